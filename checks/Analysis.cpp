@@ -42,7 +42,7 @@ std::optional<Dim3> requiredBlock(const FunctionDecl &kernel) {
 class UnitAnalyser {
 public:
   UnitAnalyser(ASTContext &ast, const ParseErrors &errors, const AnalysisOptions &options)
-      : ast(ast), errors(errors), options(options), index(ast), launches(readLaunches(index)) {}
+      : ast(ast), errors(errors), options(options), index(ast), reader(index) {}
 
   Analysis run() {
     llvm::MapVector<const FunctionDecl *, std::vector<const FunctionDecl *>> instancesByPattern;
@@ -63,26 +63,31 @@ public:
           finding.check = check.name;
           analysis.result.hostFindings.push_back(std::move(finding));
         }
-    for (const FoundLaunch &found : launches)
-      if (!found.kernel || !found.kernel->isDefined())
-        analysis.foreignLaunches.push_back(found.launch);
+    analysis.foreignLaunches = std::move(reader.foreign);
     return analysis;
   }
 
 private:
-  std::vector<const Launch *> launchesOf(const FunctionDecl &kernel) const {
+  auto foreignLaunchesOf(const FunctionDecl &kernel) const {
+    return llvm::make_filter_range(options.foreignLaunches, [&kernel](const Launch &launch) {
+      return launch.kernel == linkName(kernel) || launch.kernel == plainName(kernel);
+    });
+  }
+
+  bool hasLaunch(const FunctionDecl &kernel) const {
+    return reader.launches(kernel) || !foreignLaunchesOf(kernel).empty();
+  }
+
+  std::vector<const Launch *> launchesOf(const FunctionDecl &kernel) {
     std::vector<const Launch *> distinct;
     const auto add = [&](const Launch &launch) {
       if (distinct.size() < kMostLaunchesOfAnInstance &&
           llvm::none_of(distinct, [&](const Launch *known) { return known->isLike(launch); }))
         distinct.push_back(&launch);
     };
-    for (const FoundLaunch &found : launches)
-      if (found.kernel == &kernel)
-        add(found.launch);
-    for (const Launch &launch : options.foreignLaunches)
-      if (launch.kernel == linkName(kernel) || launch.kernel == plainName(kernel))
-        add(launch);
+    for (const Launch *launch : reader.launchesOf(kernel))
+      add(*launch);
+    llvm::for_each(foreignLaunchesOf(kernel), add);
     return distinct;
   }
 
@@ -92,8 +97,7 @@ private:
                         .coverage = Coverage::Skipped,
                         .basis = Basis::LeftToOwner,
                         .isExported = pattern.isExternallyVisible()};
-    const bool isLaunched =
-        llvm::any_of(instances, [&](const FunctionDecl *instance) { return !launchesOf(*instance).empty(); });
+    const bool isLaunched = llvm::any_of(instances, [&](const FunctionDecl *instance) { return hasLaunch(*instance); });
     const bool isInstantiated = pattern.isDependentContext() && !instances.empty();
     if (!isLaunched && !isInstantiated && !options.owns(result.place.file))
       return result;
@@ -102,13 +106,14 @@ private:
     steps = 0;
     for (const FunctionDecl *instance : farthestFirst(instances)) {
       // Explicit instances that nothing here launches add little to one that is launched, and guess its block.
-      const std::vector<const Launch *> own = launchesOf(*instance);
-      if (own.empty() && isLaunched)
+      if (isLaunched && !hasLaunch(*instance))
         continue;
-      if (steps > kStepsForInstances && !options.isThorough)
+      if (steps > kStepsForInstances && !options.isThorough) {
         ++result.instancesLeft;
-      else
-        explore({instance}, own, result);
+        continue;
+      }
+      options.instantiate(*instance);
+      explore({instance}, launchesOf(*instance), result);
     }
     if (instances.empty()) {
       const GuessedInstances guessed = options.guessInstances(pattern);
@@ -155,15 +160,13 @@ private:
   }
 
   void runChecks(const KernelView &view, KernelResult &result) const {
-    const bool isLaunchedHere =
-        llvm::any_of(launches, [&](const FoundLaunch &found) { return found.kernel == &view.kernel; });
     for (const Check &check : allChecks())
       for (Finding &finding : check.onKernel ? check.onKernel(view) : std::vector<Finding>()) {
         finding.check = check.name;
         if (check.fix && finding.severity == Severity::Warning)
           finding.fix = check.fix(view, finding);
         if (options.designExperiment)
-          finding.experiment = options.designExperiment(view, finding, isLaunchedHere);
+          finding.experiment = options.designExperiment(view, finding, reader.launches(view.kernel));
         result.findings.push_back(std::move(finding));
       }
   }
@@ -172,7 +175,7 @@ private:
   const ParseErrors &errors;
   const AnalysisOptions &options;
   const UnitIndex index;
-  const std::vector<FoundLaunch> launches;
+  LaunchReader reader;
   /// Spent on the current kernel.
   uint64_t steps = 0;
 };

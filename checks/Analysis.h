@@ -29,6 +29,8 @@ struct AnalysisOptions {
   llvm::ArrayRef<Launch> foreignLaunches;
   /// Whether this unit answers for all kernels in a file, even those that it neither launches nor instantiates.
   std::function<bool(llvm::StringRef file)> owns;
+  /// Gives a kernel's instance its body, if it has none yet.
+  std::function<void(const clang::FunctionDecl &instance)> instantiate;
   std::function<GuessedInstances(const clang::FunctionDecl &pattern)> guessInstances;
   /// Set where findings are to be validated. `isLaunchedHere` says whether the compiler will emit the kernel.
   std::function<Experiment(const KernelView &, const Finding &, bool isLaunchedHere)> designExperiment;

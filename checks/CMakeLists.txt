@@ -4,13 +4,13 @@ warplint_library(target
 warplint_library(finding
   SOURCES finding/Finding.cpp finding/FindingJson.cpp finding/Fitness.cpp finding/Fix.cpp)
 warplint_library(ast CLANG USES finding
-  SOURCES ast/Edits.cpp ast/Number.cpp ast/ParseErrors.cpp ast/Source.cpp ast/Types.cpp)
+  SOURCES ast/Edits.cpp ast/Facts.cpp ast/Number.cpp ast/ParseErrors.cpp ast/Source.cpp ast/Types.cpp)
 warplint_library(launch CLANG USES ast
   SOURCES launch/CallTrace.cpp launch/HostExpressions.cpp launch/HostStatements.cpp launch/Launch.cpp
           launch/LaunchReader.cpp launch/Terms.cpp launch/UnitIndex.cpp)
 warplint_library(warp CLANG USES launch target
   SOURCES warp/Assembly.cpp warp/Branches.cpp warp/Builtins.cpp warp/Calls.cpp warp/Explorer.cpp warp/Expressions.cpp
-          warp/LaneArithmetic.cpp warp/Locals.cpp warp/Loops.cpp warp/Memory.cpp warp/Model.cpp warp/Observations.cpp
+          warp/LaneArithmetic.cpp warp/Locals.cpp warp/Loops.cpp warp/Memory.cpp warp/Observations.cpp
           warp/Requests.cpp warp/Scenario.cpp warp/Sites.cpp warp/Statements.cpp warp/Survey.cpp
           warp/Traffic.cpp warp/Uses.cpp)
 warplint_library(core CLANG USES warp

@@ -4,12 +4,13 @@ warplint_library(project CLANG USES checks
           project/Suppressions.cpp)
 target_link_libraries(warplint_project PRIVATE -l:libyaml-cpp.a)
 warplint_library(unit CLANG USES project design validation
-  SOURCES cache/Inputs.cpp cache/Results.cpp cache/Store.cpp unit/Command.cpp unit/Directives.cpp unit/Job.cpp
-          unit/Parser.cpp unit/Preamble.cpp unit/TemplateGuesses.cpp unit/UnitLint.cpp
+  SOURCES cache/Inputs.cpp cache/Results.cpp cache/Store.cpp unit/Checkpoint.cpp unit/Command.cpp unit/Directives.cpp unit/Job.cpp
+          unit/Parser.cpp unit/Preamble.cpp unit/Instances.cpp unit/UnitLint.cpp
           unit/UnseenKernels.cpp unit/Worker.cpp)
 warplint_library(driver CLANG USES unit
   SOURCES Lint.cpp Manual.cpp Merge.cpp Options.cpp Rewrite.cpp Schedule.cpp Summary.cpp SummaryJson.cpp Validate.cpp
-          Workspace.cpp adoption/Baseline.cpp adoption/EarlierTree.cpp editor/Channel.cpp editor/Document.cpp
+          Workspace.cpp adoption/Baseline.cpp adoption/EarlierTree.cpp editor/Channel.cpp editor/Child.cpp
+          editor/Document.cpp editor/Drafts.cpp editor/Residents.cpp
           editor/Server.cpp output/JsonOutput.cpp output/MarkdownOutput.cpp output/Output.cpp output/Report.cpp
           output/ReviewOutput.cpp output/SarifOutput.cpp output/Table.cpp output/TextOutput.cpp output/Verdicts.cpp)
 target_compile_definitions(warplint_driver PRIVATE WARPLINT_VERSION="${PROJECT_VERSION}")

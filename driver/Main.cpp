@@ -3,6 +3,7 @@
 #include "driver/Rewrite.h"
 #include "driver/Validate.h"
 #include "driver/adoption/Baseline.h"
+#include "driver/editor/Residents.h"
 #include "driver/editor/Server.h"
 #include "driver/output/Output.h"
 #include "driver/output/Report.h"
@@ -87,6 +88,8 @@ int main(int argc, const char **argv) {
   const llvm::ArrayRef<const char *> arguments(argv, argc);
   if (argc == 3 && argv[1] == kWorkerFlag)
     return workerMain(argv[2]);
+  if (argc == 3 && argv[1] == kResidentFlag)
+    residentMain(argv[2]);
   if (argc > 1 && argv[1] == llvm::StringRef("clangd"))
     orExit(serve(orExit(parseOptions(arguments.take_front())), arguments.drop_front(2)));
   return run(orExit(parseOptions(arguments)));

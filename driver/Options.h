@@ -3,12 +3,16 @@
 
 #include "checks/target/Target.h"
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
 namespace warplint {
+
+struct Job;
+struct JobResult;
 
 enum class Format : uint8_t { Text, Json, Sarif, Github, Gitlab, Rdjson, Markdown, Html };
 
@@ -41,6 +45,8 @@ struct Options {
   bool usesCache = true, isThorough = false;
   /// Files to read in place of others, by the path that they stand in for.
   std::map<std::string, std::string> overlays;
+  /// Set where a job is not simply given a new process.
+  std::function<llvm::Expected<JobResult>(const Job &)> runJob;
 };
 
 /// The long options, once `parseOptions` has run.

@@ -77,9 +77,12 @@ private:
     }
     if (jobs.empty())
       return;
-    for (auto [slot, job, result] : llvm::zip(slots, jobs, runJobs(jobs, workspace.options.jobs)))
+    const Options &options = workspace.options;
+    for (auto [slot, job, result] :
+         llvm::zip(slots, jobs, runJobs(jobs, options.jobs, options.runJob ? options.runJob : runInNewProcess)))
       finished[slot] = {std::move(job), std::move(result)};
-    if (workspace.options.usesCache)
+    // It takes a look at every entry, which is too much for each keystroke.
+    if (options.usesCache && !options.runJob)
       trimCache();
   }
 

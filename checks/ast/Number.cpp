@@ -3,6 +3,7 @@
 #include <llvm/Support/MathExtras.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 namespace warplint {
@@ -63,7 +64,32 @@ uint64_t foldInteger(Op op, int64_t a, int64_t b, bool isSigned) {
   }
 }
 
+template <Op op>
+[[gnu::flatten]] void foldEach(const int64_t *a, const int64_t *b, ScalarType type, std::span<int64_t> results) {
+  const auto loop = [&](ScalarType known) {
+    for (size_t at = 0; at < results.size(); ++at)
+      results[at] = fold(op, a[at], b[at], known);
+  };
+  // The types of indices and addresses get loops of their own.
+  if (type == kInt)
+    loop(kInt);
+  else if (type == kUnsigned)
+    loop(kUnsigned);
+  else if (type == kLong)
+    loop(kLong);
+  else
+    loop(type);
+}
+
 } // namespace
+
+void foldEach(Op op, const int64_t *a, const int64_t *b, ScalarType type, std::span<int64_t> results) {
+  // A loop for each operation, so that it is not looked at again for each number.
+  static constexpr auto kLoops = []<size_t... Ops>(std::index_sequence<Ops...>) {
+    return std::array{&foldEach<static_cast<Op>(Ops)>...};
+  }(std::make_index_sequence<static_cast<size_t>(Op::Ne) + 1>());
+  kLoops[static_cast<size_t>(op)](a, b, type, results);
+}
 
 int64_t fold(Op op, int64_t a, int64_t b, ScalarType type) {
   if (type.isFloat)

@@ -3,6 +3,7 @@
 
 #include <bit>
 #include <cstdint>
+#include <span>
 
 namespace warplint {
 
@@ -29,6 +30,7 @@ constexpr double toReal(int64_t number) { return std::bit_cast<double>(number); 
 
 /// `type` is that of the operands. Total: what C++ leaves undefined wraps or gives 0.
 int64_t fold(Op op, int64_t a, int64_t b, ScalarType type);
+void foldEach(Op op, const int64_t *a, const int64_t *b, ScalarType type, std::span<int64_t> results);
 int64_t convert(int64_t number, ScalarType from, ScalarType to);
 
 /// Scatters the bits of `key`, the same way in every run.

@@ -7,6 +7,7 @@ namespace {
 constexpr size_t kMaxWrappers = 3;
 constexpr size_t kMaxCallers = 8;
 constexpr size_t kMaxTraces = 8;
+constexpr size_t kMaxArrivals = 32;
 
 /// Keeps only the terms that `values` need, with the unknowns that a condition pins replaced by their value.
 CallTrace extract(const HostEvaluator &host, std::vector<HostValue> values, const llvm::SmallBitVector &needed) {
@@ -36,58 +37,55 @@ bool sameValues(const CallTrace &a, const CallTrace &b) {
          });
 }
 
-class Tracer {
-public:
-  Tracer(const UnitIndex &index, TraceReader read) : index(index), read(read) {}
-
-  /// `chain` runs from the call of interest outwards. Returns whether the call can be reached that way.
-  bool trace(std::vector<CallSite> chain) {
-    HostEvaluator host(chain.front().caller->getASTContext());
-    for (size_t at = chain.size(); at-- > 0;) {
-      host.advanceTo(*chain[at].caller, *chain[at].call);
-      if (at > 0)
-        host.enter(*chain[at].call, *chain[at - 1].caller);
-    }
-    if (chain.size() > 1 &&
-        llvm::any_of(host.conditions, [&](TermId condition) { return host.terms.constantValue(condition) == 0; }))
-      return false;
-
-    std::vector<HostValue> values = read(host);
-    std::vector<TermId> roots;
-    for (const HostValue &value : values)
-      llvm::append_range(roots, llvm::make_second_range(value.scalars));
-    const llvm::SmallBitVector needed = host.terms.partsOf(roots);
-
-    bool traced = false;
-    if (chain.size() <= kMaxWrappers && llvm::any_of(host.parameters, [&](TermId id) { return needed.test(id); }))
-      for (const CallSite &caller : index.callersOf(*chain.back().caller).take_front(kMaxCallers)) {
-        if (traces.size() >= kMaxTraces)
-          return true;
-        chain.push_back(caller);
-        traced |= caller.caller != chain[chain.size() - 2].caller && trace(chain);
-        chain.pop_back();
-      }
-    if (!traced) {
-      CallTrace found = extract(host, std::move(values), needed);
-      if (llvm::none_of(traces, [&](const CallTrace &known) { return sameValues(known, found); }))
-        traces.push_back(std::move(found));
-    }
-    return true;
-  }
-
-  std::vector<CallTrace> traces;
-
-private:
-  const UnitIndex &index;
-  TraceReader read;
-};
-
 } // namespace
 
-std::vector<CallTrace> traceCall(const CallSite &site, const UnitIndex &index, TraceReader read) {
-  Tracer tracer(index, read);
-  tracer.trace({site});
-  return std::move(tracer.traces);
+HostEvaluator CallTracer::arriveBy(llvm::ArrayRef<CallSite> chain) {
+  const auto [arrival, isNew] = arrivals.try_emplace(chain.back().call, facts);
+  if (isNew)
+    arrival->second.advanceTo(*chain.back().caller, *chain.back().call);
+  HostEvaluator host = chain.size() > 1 ? arrival->second : std::move(arrivals.extract(arrival).mapped());
+  for (size_t at = chain.size() - 1; at-- > 0;) {
+    host.enter(*chain[at + 1].call, *chain[at].caller);
+    host.advanceTo(*chain[at].caller, *chain[at].call);
+  }
+  return host;
+}
+
+bool CallTracer::follow(std::vector<CallSite> chain, TraceReader read, std::vector<CallTrace> &traces) {
+  HostEvaluator host = arriveBy(chain);
+  if (chain.size() > 1 &&
+      llvm::any_of(host.conditions, [&](TermId condition) { return host.terms.constantValue(condition) == 0; }))
+    return false;
+
+  std::vector<HostValue> values = read(host);
+  std::vector<TermId> roots;
+  for (const HostValue &value : values)
+    llvm::append_range(roots, llvm::make_second_range(value.scalars));
+  const llvm::SmallBitVector needed = host.terms.partsOf(roots);
+
+  bool traced = false;
+  if (chain.size() <= kMaxWrappers && llvm::any_of(host.parameters, [&](TermId id) { return needed.test(id); }))
+    for (const CallSite &caller : index.callersOf(*chain.back().caller).take_front(kMaxCallers)) {
+      if (traces.size() >= kMaxTraces)
+        return true;
+      chain.push_back(caller);
+      traced |= caller.caller != chain[chain.size() - 2].caller && follow(chain, read, traces);
+      chain.pop_back();
+    }
+  if (!traced) {
+    CallTrace found = extract(host, std::move(values), needed);
+    if (llvm::none_of(traces, [&](const CallTrace &known) { return sameValues(known, found); }))
+      traces.push_back(std::move(found));
+  }
+  return true;
+}
+
+std::vector<CallTrace> CallTracer::trace(const CallSite &site, TraceReader read) {
+  if (arrivals.size() > kMaxArrivals)
+    arrivals.clear();
+  std::vector<CallTrace> traces;
+  follow({site}, read, traces);
+  return traces;
 }
 
 } // namespace warplint

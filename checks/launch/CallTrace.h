@@ -16,8 +16,24 @@ struct CallTrace {
 
 using TraceReader = llvm::function_ref<std::vector<HostValue>(HostEvaluator &)>;
 
-/// Gives one trace for each distinct way to `site`, up to a few callers deep. `read` picks the values of interest
-/// from an evaluator that stands at the call.
-std::vector<CallTrace> traceCall(const CallSite &site, const UnitIndex &index, TraceReader read);
+class CallTracer {
+public:
+  explicit CallTracer(const UnitIndex &index) : index(index), facts(index.context) {}
+
+  /// Gives one trace for each distinct way to `site`, up to a few callers deep. `read` picks the values of interest
+  /// from an evaluator that stands at the call.
+  std::vector<CallTrace> trace(const CallSite &site, TraceReader read);
+
+private:
+  /// `chain` runs from the call of interest outwards. Returns whether the call can be reached that way.
+  bool follow(std::vector<CallSite> chain, TraceReader read, std::vector<CallTrace> &traces);
+  /// An evaluator that stands at the first call of `chain`.
+  HostEvaluator arriveBy(llvm::ArrayRef<CallSite> chain);
+
+  const UnitIndex &index;
+  Facts facts;
+  /// Evaluators that stand at calls of wrappers. All the launches in a wrapper share the way there.
+  std::map<const clang::CallExpr *, HostEvaluator> arrivals;
+};
 
 } // namespace warplint

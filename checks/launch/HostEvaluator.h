@@ -4,6 +4,7 @@
 // function may change becomes a new unknown.
 #pragma once
 
+#include "checks/ast/Facts.h"
 #include "checks/launch/Terms.h"
 
 #include <clang/AST/ASTContext.h>
@@ -32,7 +33,7 @@ struct HostValue {
 
 class HostEvaluator {
 public:
-  explicit HostEvaluator(const clang::ASTContext &context) : context(context) {}
+  explicit HostEvaluator(Facts &facts) : facts(facts), context(facts.ast) {}
 
   /// Reads `function` up to `call`. Its parameters are unknown unless `enter` bound them.
   void advanceTo(const clang::FunctionDecl &function, const clang::Expr &call);
@@ -55,7 +56,8 @@ public:
   std::map<const clang::Decl *, std::map<int64_t, HostValue>> kernelArguments;
 
 private:
-  using Variables = llvm::MapVector<const clang::VarDecl *, HostValue>;
+  /// Every branch copies them, so the values are shared.
+  using Variables = llvm::MapVector<const clang::VarDecl *, std::shared_ptr<const HostValue>>;
   struct Return {
     TermId condition;
     HostValue value;
@@ -74,10 +76,13 @@ private:
   void forgetWrites(const clang::Stmt *stmt);
   void forget(const clang::Expr *object);
   void assume(TermId condition);
+  /// Gives the variables their values in `other` where `condition` holds.
+  void join(TermId condition, const Variables &other);
 
   // Expressions.
-  HostValue valueOf(const clang::VarDecl &variable);
-  HostValue wholeOf(Slot slot);
+  /// Null stands for the object under construction. The reference holds until the variable is next set.
+  const HostValue &valueOf(const clang::VarDecl *variable);
+  void set(const clang::VarDecl *variable, HostValue value);
   HostValue evaluateCast(const clang::CastExpr &cast);
   HostValue evaluateUnary(const clang::UnaryOperator &unary);
   HostValue evaluateBinary(const clang::BinaryOperator &binary);
@@ -90,10 +95,12 @@ private:
   TermId arithmetic(const clang::BinaryOperator &binary, Op op);
   std::optional<Slot> slotOf(const clang::Expr *expr);
   void assign(const clang::Expr *object, const HostValue &value);
+  ScalarType scalarType(clang::QualType type) { return facts.layoutOf(type).scalar; }
   HostValue unknown(clang::QualType type);
   HostValue merged(TermId condition, const HostValue &ifTrue, const HostValue &ifFalse);
   HostValue part(const HostValue &whole, int64_t offset, clang::QualType type);
 
+  Facts &facts;
   const clang::ASTContext &context;
   Variables variables;
   /// Values that are read but not followed, such as `tensor->size[0]`, by their spelling in the current function.

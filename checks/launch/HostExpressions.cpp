@@ -39,9 +39,11 @@ HostValue HostEvaluator::unknown(QualType type) {
   const CXXRecordDecl *record = type.getNonReferenceType()->getAsCXXRecordDecl();
   if (record && record->isInStdNamespace())
     return value;
-  for (const Leaf &leaf : leavesOf(type.getNonReferenceType(), context))
-    value.scalars[leaf.offset] =
-        leaf.type->isPointerType() ? terms.pointer() : terms.unknown(scalarTypeOf(leaf.type, context));
+  for (const Leaf &leaf : facts.leavesOf(type.getNonReferenceType())) {
+    const Facts::Layout layout = facts.layoutOf(leaf.type);
+    value.scalars.insert_or_assign(value.scalars.end(), leaf.offset,
+                                   layout.isPointer ? terms.pointer() : terms.unknown(layout.scalar));
+  }
   return value;
 }
 
@@ -64,27 +66,24 @@ HostValue HostEvaluator::part(const HostValue &whole, int64_t offset, QualType t
   return value;
 }
 
-HostValue HostEvaluator::valueOf(const VarDecl &variable) {
-  if (const auto *found = variables.find(&variable); found != variables.end())
-    return found->second;
-  HostValue value = unknown(variable.getType());
-  // Entered first, since an initialiser may name its own variable.
-  variables[&variable] = value;
-  const Expr *init = isa<ParmVarDecl>(variable) ? nullptr : variable.getAnyInitializer();
-  if (init && variable.getType().isConstQualified()) {
-    value = evaluate(init);
-    variables[&variable] = value;
+const HostValue &HostEvaluator::valueOf(const VarDecl *variable) {
+  if (!variables.contains(variable)) {
+    // Entered first, since an initialiser may name its own variable.
+    set(variable, variable ? unknown(variable->getType()) : HostValue{});
+    const Expr *init = !variable || isa<ParmVarDecl>(variable) ? nullptr : variable->getAnyInitializer();
+    if (init && variable->getType().isConstQualified())
+      set(variable, evaluate(init));
   }
-  return value;
+  return *variables[variable];
 }
 
-HostValue HostEvaluator::wholeOf(Slot slot) {
-  return slot.variable ? valueOf(*slot.variable) : variables.lookup(nullptr);
+void HostEvaluator::set(const VarDecl *variable, HostValue value) {
+  variables[variable] = std::make_shared<const HostValue>(std::move(value));
 }
 
 HostValue HostEvaluator::valueFrom(Slot slot) {
   HostValue value;
-  embed(value, -slot.offset, wholeOf(slot));
+  embed(value, -slot.offset, valueOf(slot.variable));
   value.scalars.erase(value.scalars.begin(), value.scalars.lower_bound(0));
   value.pointees.erase(value.pointees.begin(), value.pointees.lower_bound(0));
   return value;
@@ -97,7 +96,7 @@ HostValue HostEvaluator::pointeeOf(const HostValue &pointer) {
 TermId HostEvaluator::scalar(const Expr *expr) {
   const HostValue value = evaluate(expr);
   const auto found = value.scalars.find(0);
-  return found != value.scalars.end() ? found->second : terms.unknown(scalarTypeOf(expr->getType(), context));
+  return found != value.scalars.end() ? found->second : terms.unknown(scalarType(expr->getType()));
 }
 
 HostValue HostEvaluator::evaluate(const Expr *expr) {
@@ -106,8 +105,8 @@ HostValue HostEvaluator::evaluate(const Expr *expr) {
   if (const Expr *operand = transparentOperand(*expr))
     return evaluate(operand);
   if (!isa<BinaryOperator, CastExpr>(expr))
-    if (const std::optional<int64_t> number = constantOf(*expr, context))
-      return single(terms.constant(*number, scalarTypeOf(expr->getType(), context)));
+    if (const std::optional<int64_t> number = facts.constantOf(*expr))
+      return single(terms.constant(*number, scalarType(expr->getType())));
   if (const auto *cast = dyn_cast<CastExpr>(expr))
     return evaluateCast(*cast);
   if (const auto *temporary = dyn_cast<MaterializeTemporaryExpr>(expr))
@@ -138,17 +137,17 @@ HostValue HostEvaluator::evaluate(const Expr *expr) {
   }
   if (const auto *name = dyn_cast<DeclRefExpr>(expr)) {
     if (const auto *variable = dyn_cast<VarDecl>(name->getDecl()))
-      return valueOf(*variable);
+      return valueOf(variable);
     HostValue pointer;
     if (const auto *function = dyn_cast<FunctionDecl>(name->getDecl()))
       pointer.functions.insert(function);
     return pointer;
   }
   if (const std::optional<Slot> slot = slotOf(expr))
-    if (HostValue value = part(wholeOf(*slot), slot->offset, expr->getType()); !value.scalars.empty())
+    if (HostValue value = part(valueOf(slot->variable), slot->offset, expr->getType()); !value.scalars.empty())
       return value;
   if (isa<ImplicitValueInitExpr>(expr) && expr->getType()->isScalarType())
-    return single(terms.constant(0, scalarTypeOf(expr->getType(), context)));
+    return single(terms.constant(0, scalarType(expr->getType())));
   if (isa<MemberExpr, ArraySubscriptExpr>(expr))
     return evaluateByName(*expr);
   forgetWrites(expr);
@@ -172,7 +171,7 @@ HostValue HostEvaluator::evaluateCast(const CastExpr &cast) {
   case CK_IntegralToBoolean:
   case CK_IntegralToFloating:
   case CK_FloatingToIntegral:
-  case CK_FloatingCast: return single(terms.converted(scalar(operand), scalarTypeOf(cast.getType(), context)));
+  case CK_FloatingCast: return single(terms.converted(scalar(operand), scalarType(cast.getType())));
   case CK_NullToPointer: return single(terms.constant(0));
   case CK_LValueToRValue:
   case CK_FunctionToPointerDecay: return evaluate(operand);
@@ -188,7 +187,7 @@ HostValue HostEvaluator::evaluateCast(const CastExpr &cast) {
 
 HostValue HostEvaluator::evaluateUnary(const UnaryOperator &unary) {
   const Expr *operand = unary.getSubExpr();
-  const ScalarType type = scalarTypeOf(unary.getType(), context);
+  const ScalarType type = scalarType(unary.getType());
   switch (unary.getOpcode()) {
   case UO_Minus: return single(terms.binary(Op::Sub, terms.constant(0, type), scalar(operand), type));
   case UO_Not: return single(terms.binary(Op::Xor, scalar(operand), terms.constant(-1, type), type));
@@ -222,11 +221,11 @@ TermId HostEvaluator::arithmetic(const BinaryOperator &binary, Op op) {
   if (left->isPointerType() && right->isIntegerType())
     b = terms.binary(Op::Mul, b, terms.constant(sizeOf(left->getPointeeType(), context)), kLong);
   else if (left->isPointerType() || right->isPointerType() || binary.containsErrors())
-    return terms.unknown(scalarTypeOf(binary.getType(), context));
+    return terms.unknown(scalarType(binary.getType()));
   const auto *compound = dyn_cast<CompoundAssignOperator>(&binary);
-  const ScalarType type = scalarTypeOf(compound ? compound->getComputationLHSType() : left, context);
+  const ScalarType type = scalarType(compound ? compound->getComputationLHSType() : left);
   a = terms.converted(a, type);
-  return terms.converted(terms.binary(op, a, b, type), scalarTypeOf(binary.getType(), context));
+  return terms.converted(terms.binary(op, a, b, type), scalarType(binary.getType()));
 }
 
 HostValue HostEvaluator::evaluateBinary(const BinaryOperator &binary) {
@@ -264,7 +263,7 @@ std::optional<Slot> HostEvaluator::slotOf(const Expr *expr) {
     }
   } else if (const auto *element = dyn_cast<ArraySubscriptExpr>(expr)) {
     const Expr *array = element->getBase()->IgnoreParenImpCasts();
-    if (const auto index = constantOf(*element->getIdx(), context); index && array->getType()->isArrayType()) {
+    if (const auto index = facts.constantOf(*element->getIdx()); index && array->getType()->isArrayType()) {
       whole = array;
       offset = fold(Op::Mul, *index, sizeOf(element->getType(), context), kInt);
     }
@@ -283,13 +282,13 @@ void HostEvaluator::assign(const Expr *object, const HostValue &value) {
     return;
   }
   if (isa<DeclRefExpr>(object->IgnoreParenNoopCasts(context))) {
-    variables[slot->variable] = value;
+    set(slot->variable, value);
     return;
   }
-  HostValue whole = wholeOf(*slot);
+  HostValue whole = valueOf(slot->variable);
   embed(whole, slot->offset, unknown(object->getType()));
   embed(whole, slot->offset, value);
-  variables[slot->variable] = std::move(whole);
+  set(slot->variable, std::move(whole));
 }
 
 HostValue HostEvaluator::evaluateList(const InitListExpr &list) {
@@ -316,27 +315,30 @@ HostValue HostEvaluator::evaluateConstruction(const CXXConstructExpr &constructi
     forgetWrites(&construction);
     return value;
   }
-  for (const auto [parameter, argument] : llvm::zip(definition->parameters(), construction.arguments())) {
-    HostValue passed = evaluate(argument);
-    variables[parameter] = std::move(passed);
-  }
+  for (const auto [parameter, argument] : llvm::zip(definition->parameters(), construction.arguments()))
+    set(parameter, evaluate(argument));
   const llvm::SaveAndRestore deeper(depth, depth + 1);
   const llvm::SaveAndRestore ownThis(isConstructing, true);
   const llvm::SaveAndRestore ownSpellings(spelled, {});
-  HostValue outer = std::exchange(variables[nullptr], std::move(value));
+  HostValue outer = valueOf(nullptr);
+  set(nullptr, std::move(value));
   for (const CXXCtorInitializer *init : definition->inits())
     if (init->isMemberInitializer()) {
       const HostValue member = evaluate(init->getInit());
-      embed(variables[nullptr], offsetOf(*init->getMember()), member);
+      HostValue whole = valueOf(nullptr);
+      embed(whole, offsetOf(*init->getMember()), member);
+      set(nullptr, std::move(whole));
     }
   walk(body);
   if (!body->body_empty())
     forgetWrites(&construction);
-  return std::exchange(variables[nullptr], std::move(outer));
+  value = valueOf(nullptr);
+  set(nullptr, std::move(outer));
+  return value;
 }
 
 std::optional<TermId> HostEvaluator::evaluateMath(const CallExpr &call, StringRef name) {
-  const ScalarType type = scalarTypeOf(call.getType(), context);
+  const ScalarType type = scalarType(call.getType());
   if (call.getNumArgs() == 2 && (name == "min" || name == "max") && call.getType()->isArithmeticType()) {
     const TermId a = terms.converted(scalar(call.getArg(0)), type);
     return terms.binary(name == "min" ? Op::Min : Op::Max, a, terms.converted(scalar(call.getArg(1)), type), type);

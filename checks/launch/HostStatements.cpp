@@ -10,7 +10,7 @@ using namespace clang;
 void HostEvaluator::advanceTo(const FunctionDecl &function, const Expr &call) {
   for (const ParmVarDecl *parameter : function.parameters())
     if (!variables.contains(parameter))
-      llvm::append_range(parameters, llvm::make_second_range(valueOf(*parameter).scalars));
+      llvm::append_range(parameters, llvm::make_second_range(valueOf(parameter).scalars));
   target = &call;
   path.clear();
   spelled.clear();
@@ -26,7 +26,7 @@ void HostEvaluator::enter(const CallExpr &call, const FunctionDecl &callee) {
   for (const Expr *argument : llvm::drop_begin(call.arguments(), first))
     arguments.push_back(evaluate(argument));
   for (auto [parameter, argument] : llvm::zip(callee.parameters(), arguments))
-    variables[parameter] = std::move(argument);
+    set(parameter, std::move(argument));
 }
 
 bool HostEvaluator::findPath(const Stmt *stmt) {
@@ -50,8 +50,8 @@ bool HostEvaluator::walk(const Stmt *stmt) {
   if (const auto *loop = dyn_cast<CXXForRangeStmt>(stmt))
     return walkLoop(*loop, nullptr, nullptr, loop->getBody());
   if (const auto *loop = dyn_cast<DoStmt>(stmt))
-    return constantOf(*loop->getCond(), context) == 0 ? walk(loop->getBody())
-                                                      : walkLoop(*loop, nullptr, nullptr, loop->getBody());
+    return facts.constantOf(*loop->getCond()) == 0 ? walk(loop->getBody())
+                                                   : walkLoop(*loop, nullptr, nullptr, loop->getBody());
   if (const auto *choice = dyn_cast<SwitchStmt>(stmt))
     return walkSwitch(*choice);
   if (const auto *declarations = dyn_cast<DeclStmt>(stmt)) {
@@ -64,9 +64,8 @@ bool HostEvaluator::walk(const Stmt *stmt) {
         if (isAlias)
           forget(variable->getInit());
         // A static variable keeps what an earlier call left in it.
-        HostValue value =
-            variable->isStaticLocal() && !type.isConstQualified() ? unknown(type) : evaluate(variable->getInit());
-        variables[variable] = std::move(value);
+        set(variable,
+            variable->isStaticLocal() && !type.isConstQualified() ? unknown(type) : evaluate(variable->getInit()));
       }
     return false;
   }
@@ -133,11 +132,7 @@ bool HostEvaluator::walkIf(const IfStmt &branch) {
     assume(taken);
     variables = std::move(other);
   } else {
-    for (auto &[variable, value] : other) {
-      const auto [entry, isNew] = variables.try_emplace(variable, value);
-      if (!isNew)
-        entry->second = merged(taken, value, entry->second);
-    }
+    join(taken, other);
   }
   return false;
 }
@@ -204,12 +199,14 @@ bool HostEvaluator::walkSwitch(const SwitchStmt &choice) {
   if (!fallsThrough)
     variables = before;
   for (const auto &[condition, outcome] : outcomes)
-    for (const auto &[variable, value] : outcome) {
-      const auto [entry, isNew] = variables.try_emplace(variable, value);
-      if (!isNew)
-        entry->second = merged(condition, value, entry->second);
-    }
+    join(condition, outcome);
   return path.contains(&choice);
+}
+
+void HostEvaluator::join(TermId condition, const Variables &other) {
+  for (const auto &[variable, value] : other)
+    if (auto &own = variables.try_emplace(variable, value).first->second; own != value)
+      own = std::make_shared<const HostValue>(merged(condition, *value, *own));
 }
 
 void HostEvaluator::assume(TermId condition) {

@@ -6,13 +6,10 @@ namespace warplint {
 namespace json = llvm::json;
 
 json::Value toJSON(const Term &term) {
-  return json::Object{{"kind", static_cast<int>(term.kind)},
-                      {"op", static_cast<int>(term.op)},
-                      {"bits", term.type.bits},
-                      {"signed", term.type.isSigned},
-                      {"float", term.type.isFloat},
-                      {"number", term.number},
-                      {"operands", term.operands}};
+  return json::Object{
+      {"kind", static_cast<int>(term.kind)},   {"op", static_cast<int>(term.op)}, {"bits", term.type.bits},
+      {"signed", term.type.isSigned},          {"float", term.type.isFloat},      {"number", term.number},
+      {"operands", json::Array(term.operands)}};
 }
 
 json::Value toJSON(const Launch &launch) {
@@ -37,13 +34,16 @@ json::Value toJSON(const Launch &launch) {
 bool fromJSON(const json::Value &json, Term &term, json::Path path) {
   json::ObjectMapper fields(json, path);
   unsigned kind = 0, op = 0, bits = 0;
-  if (!fields || !fields.map("kind", kind) || !fields.map("op", op) || !fields.map("bits", bits))
+  std::vector<TermId> operands;
+  if (!fields || !fields.map("kind", kind) || !fields.map("op", op) || !fields.map("bits", bits) ||
+      !fields.map("operands", operands))
     return false;
+  llvm::append_range(term.operands, operands);
   term.kind = static_cast<Term::Kind>(kind);
   term.op = static_cast<Op>(op);
   term.type.bits = bits;
   return fields.map("signed", term.type.isSigned) && fields.map("float", term.type.isFloat) &&
-         fields.map("number", term.number) && fields.map("operands", term.operands);
+         fields.map("number", term.number);
 }
 
 bool fromJSON(const json::Value &json, Launch &launch, json::Path path) {

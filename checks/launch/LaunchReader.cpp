@@ -2,7 +2,6 @@
 
 #include "checks/ast/Source.h"
 #include "checks/ast/Types.h"
-#include "checks/launch/CallTrace.h"
 
 #include <clang/ASTMatchers/ASTMatchFinder.h>
 
@@ -129,47 +128,71 @@ std::vector<TermId> dimensionsOf(const HostValue &value) {
   return dimensions;
 }
 
-std::vector<CallTrace> traceLaunch(const CallSite &site, const UnitIndex &index) {
+std::vector<CallTrace> traceLaunch(const CallSite &site, CallTracer &tracer) {
   const CallExpr &call = *site.call;
   if (const auto *chevrons = dyn_cast<CUDAKernelCallExpr>(&call))
-    return traceCall(site, index, [&](HostEvaluator &host) { return readChevrons(host, *chevrons); });
+    return tracer.trace(site, [&](HostEvaluator &host) { return readChevrons(host, *chevrons); });
   const StringRef name = call.getDirectCallee() ? plainName(*call.getDirectCallee()) : "";
   if ((name == "cudaLaunchKernel" || name == "cudaLaunchCooperativeKernel") && call.getNumArgs() > FirstArgument)
-    return traceCall(site, index, [&](HostEvaluator &host) { return readPointerLaunch(host, call); });
+    return tracer.trace(site, [&](HostEvaluator &host) { return readPointerLaunch(host, call); });
   if (name == "cudaLaunchKernelEx" && call.getNumArgs() >= 2)
-    return traceCall(site, index, [&](HostEvaluator &host) { return readConfiguredLaunch(host, call); });
+    return tracer.trace(site, [&](HostEvaluator &host) { return readConfiguredLaunch(host, call); });
   if (name == "clEnqueueNDRangeKernel" && call.getNumArgs() > 5)
-    return traceCall(site, index, [&](HostEvaluator &host) { return readRange(host, call); });
+    return tracer.trace(site, [&](HostEvaluator &host) { return readRange(host, call); });
   return {};
+}
+
+Launch launchOf(const CallSite &site, const CallTrace &trace, std::string kernel) {
+  Launch launch{.kernel = std::move(kernel),
+                .place = placeOf(site.call->getBeginLoc(), site.caller->getASTContext()),
+                .sourceLine = sourceLineAt(site.call->getBeginLoc(), site.caller->getASTContext()),
+                .terms = trace.terms,
+                .grid = dimensionsOf(trace.values[Grid]),
+                .block = dimensionsOf(trace.values[Block]),
+                .conditions = trace.conditions};
+  if (const auto &scalars = trace.values[SharedBytes].scalars; scalars.contains(0))
+    launch.sharedBytes = scalars.at(0);
+  for (const HostValue &argument : llvm::drop_begin(trace.values, FirstArgument))
+    launch.arguments.push_back(argument.scalars);
+  return launch;
 }
 
 } // namespace
 
-std::vector<FoundLaunch> readLaunches(const UnitIndex &index) {
-  std::vector<FoundLaunch> launches;
-  for (const CallSite &site : index.hostCalls())
-    for (const CallTrace &trace : traceLaunch(site, index)) {
-      Launch launch{.place = placeOf(site.call->getBeginLoc(), site.caller->getASTContext()),
-                    .sourceLine = sourceLineAt(site.call->getBeginLoc(), site.caller->getASTContext()),
-                    .terms = trace.terms,
-                    .grid = dimensionsOf(trace.values[Grid]),
-                    .block = dimensionsOf(trace.values[Block]),
-                    .conditions = trace.conditions};
-      if (const auto &scalars = trace.values[SharedBytes].scalars; scalars.contains(0))
-        launch.sharedBytes = scalars.at(0);
-      for (const HostValue &argument : llvm::drop_begin(trace.values, FirstArgument))
-        launch.arguments.push_back(argument.scalars);
-      for (const FunctionDecl *kernel : trace.values[Kernel].functions) {
-        launch.kernel = linkName(*kernel);
-        launches.push_back({kernel->getDefinition() ? kernel->getDefinition() : kernel, launch});
-      }
-      if (const FunctionDecl *callee = site.call->getDirectCallee();
-          callee && plainName(*callee) == "clEnqueueNDRangeKernel") {
-        launch.kernel = nameOfHandle(site.call->getArg(1)->getReferencedDeclOfCallee(), index);
-        launches.push_back({nullptr, launch});
-      }
-    }
-  return launches;
+LaunchReader::LaunchReader(const UnitIndex &index) : index(index), tracer(index) {
+  for (const CallSite &site : index.hostCalls()) {
+    const FunctionDecl *named = isa<CUDAKernelCallExpr>(site.call) ? site.call->getDirectCallee() : nullptr;
+    if (const FunctionDecl *kernel = named ? definitionOf(*named) : nullptr)
+      byKernel[kernel].push_back({&site});
+    else
+      read(site);
+  }
+}
+
+void LaunchReader::read(const CallSite &site) {
+  const FunctionDecl *callee = site.call->getDirectCallee();
+  for (const CallTrace &trace : traceLaunch(site, tracer)) {
+    for (const FunctionDecl *named : trace.values[Kernel].functions)
+      if (const FunctionDecl *kernel = definitionOf(*named))
+        byKernel[kernel].push_back({&site, {launchOf(site, trace, linkName(*named))}});
+      else
+        foreign.push_back(launchOf(site, trace, linkName(*named)));
+    if (callee && plainName(*callee) == "clEnqueueNDRangeKernel")
+      foreign.push_back(launchOf(site, trace, nameOfHandle(site.call->getArg(1)->getReferencedDeclOfCallee(), index)));
+  }
+}
+
+std::vector<const Launch *> LaunchReader::launchesOf(const FunctionDecl &kernel) {
+  std::vector<const Launch *> all;
+  if (!launches(kernel))
+    return all;
+  for (auto &[site, ways] : byKernel[&kernel]) {
+    if (ways.empty())
+      for (const CallTrace &trace : traceLaunch(*site, tracer))
+        ways.push_back(launchOf(*site, trace, linkName(kernel)));
+    llvm::append_range(all, llvm::make_pointer_range(ways));
+  }
+  return all;
 }
 
 } // namespace warplint

@@ -1,20 +1,37 @@
 // Finds the launches in host code.
 #pragma once
 
+#include "checks/launch/CallTrace.h"
 #include "checks/launch/Launch.h"
-#include "checks/launch/UnitIndex.h"
 
 namespace warplint {
 
-struct FoundLaunch {
-  /// The kernel's definition where this unit has one. A template pattern where Clang could not pick an instance.
-  /// Null for an OpenCL kernel, which the host knows by name alone.
-  const clang::FunctionDecl *kernel;
-  Launch launch;
-};
+/// Reads `<<<>>>`, `cudaLaunchKernel`, `cudaLaunchCooperativeKernel`, `cudaLaunchKernelEx` and
+/// `clEnqueueNDRangeKernel`. A launch that names its kernel is read only when it is asked for.
+class LaunchReader {
+public:
+  explicit LaunchReader(const UnitIndex &index);
 
-/// Reads `<<<>>>`, `cudaLaunchKernel`, `cudaLaunchCooperativeKernel` , `cudaLaunchKernelEx` and
-/// `clEnqueueNDRangeKernel`.
-std::vector<FoundLaunch> readLaunches(const UnitIndex &index);
+  /// `kernel` is one of the index's. It is a template pattern where Clang could not pick an instance.
+  bool launches(const clang::FunctionDecl &kernel) const { return byKernel.contains(&kernel); }
+  /// In the order of the source.
+  std::vector<const Launch *> launchesOf(const clang::FunctionDecl &kernel);
+
+  /// Of kernels that are defined elsewhere.
+  std::vector<Launch> foreign;
+
+private:
+  struct Found {
+    const CallSite *site;
+    /// One for each way to the site; empty until they are read.
+    std::vector<Launch> ways;
+  };
+
+  void read(const CallSite &site);
+
+  const UnitIndex &index;
+  CallTracer tracer;
+  llvm::DenseMap<const clang::FunctionDecl *, std::vector<Found>> byKernel;
+};
 
 } // namespace warplint

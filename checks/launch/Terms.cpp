@@ -84,6 +84,23 @@ llvm::SmallBitVector Terms::partsOf(llvm::ArrayRef<TermId> roots) const {
   return parts;
 }
 
+std::vector<TermId> Terms::usersOf(TermId id, const llvm::SmallBitVector &among) const {
+  std::vector<TermId> users;
+  llvm::SmallBitVector reached(terms.size());
+  reached.set(id);
+  for (const TermId user : among.set_bits())
+    if (llvm::any_of(terms[user].operands, [&](TermId operand) { return reached.test(operand); })) {
+      reached.set(user);
+      users.push_back(user);
+    }
+  return users;
+}
+
+void Terms::evaluate(llvm::MutableArrayRef<int64_t> values, llvm::ArrayRef<TermId> only) const {
+  for (const TermId id : only)
+    values[id] = compute(terms[id], *this, [&](TermId operand) { return values[operand]; });
+}
+
 void Terms::evaluate(llvm::MutableArrayRef<int64_t> values) const {
   for (const auto [id, term] : llvm::enumerate(terms))
     if (!term.isOpen())

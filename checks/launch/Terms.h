@@ -24,7 +24,7 @@ struct Term {
   ScalarType type;
   Op op = Op::Add;
   int64_t number = 0;
-  std::vector<TermId> operands;
+  llvm::SmallVector<TermId, 3> operands;
 
   bool isOpen() const { return kind == Kind::Unknown || kind == Kind::Pointer; }
   ScalarType resultType() const { return kind == Kind::Binary && isComparison(op) ? kBool : type; }
@@ -52,9 +52,12 @@ public:
   std::optional<TermId> bareUnknown(TermId id) const;
   /// The terms that `roots` are made of, themselves included.
   llvm::SmallBitVector partsOf(llvm::ArrayRef<TermId> roots) const;
+  /// Those of `among` that are made with `id`, operands first.
+  std::vector<TermId> usersOf(TermId id, const llvm::SmallBitVector &among) const;
 
   /// Completes `values`, which holds a number for each unknown at its id.
   void evaluate(llvm::MutableArrayRef<int64_t> values) const;
+  void evaluate(llvm::MutableArrayRef<int64_t> values, llvm::ArrayRef<TermId> only) const;
 
   /// Copies a term of another pool. `copies` remembers what is copied, and may be seeded to substitute terms.
   TermId import(const Terms &from, TermId id, llvm::DenseMap<TermId, TermId> &copies);

@@ -11,6 +11,16 @@ using namespace clang;
 
 bool isKernel(const FunctionDecl &function) { return function.hasAttr<CUDAGlobalAttr>(); }
 
+const FunctionDecl *definitionOf(const FunctionDecl &function) {
+  if (const FunctionDecl *definition = function.getDefinition())
+    return definition;
+  if (!isKernel(function) || !function.instantiationIsPending() ||
+      function.getTemplateSpecializationKind() != TSK_ImplicitInstantiation)
+    return nullptr;
+  const FunctionDecl *pattern = function.getTemplateInstantiationPattern();
+  return pattern && pattern->isDefined() ? &function : nullptr;
+}
+
 UnitIndex::UnitIndex(ASTContext &context) : context(context) { indexScope(*context.getTranslationUnitDecl()); }
 
 llvm::ArrayRef<CallSite> UnitIndex::callersOf(const FunctionDecl &function) const {
@@ -28,7 +38,7 @@ void UnitIndex::indexScope(const DeclContext &scope) {
     } else if (const auto *functions = dyn_cast<FunctionTemplateDecl>(decl)) {
       indexFunction(*functions->getTemplatedDecl());
       for (const FunctionDecl *instance : functions->specializations())
-        if (const FunctionDecl *definition = instance->getDefinition())
+        if (const FunctionDecl *definition = definitionOf(*instance))
           indexFunction(*definition);
     } else if (const auto *classes = dyn_cast<ClassTemplateDecl>(decl)) {
       if (seen.insert(classes->getCanonicalDecl()).second)
@@ -41,7 +51,7 @@ void UnitIndex::indexScope(const DeclContext &scope) {
 }
 
 void UnitIndex::indexFunction(const FunctionDecl &function) {
-  if (!function.isThisDeclarationADefinition() || !seen.insert(&function).second)
+  if (definitionOf(function) != &function || !seen.insert(&function).second)
     return;
   if (isKernel(function))
     definitions.push_back(&function);

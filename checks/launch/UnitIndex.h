@@ -21,12 +21,13 @@ public:
   llvm::ArrayRef<CallSite> hostCalls() const { return calls; }
   llvm::ArrayRef<CallSite> callersOf(const clang::FunctionDecl &function) const;
 
+  clang::ASTContext &context;
+
 private:
   void indexFunction(const clang::FunctionDecl &function);
   void indexCalls(const clang::Stmt *stmt, const clang::FunctionDecl &caller);
   void indexScope(const clang::DeclContext &scope);
 
-  clang::ASTContext &context;
   std::vector<const clang::FunctionDecl *> definitions;
   std::vector<CallSite> calls;
   llvm::DenseMap<const clang::FunctionDecl *, llvm::SmallVector<CallSite, 1>> callers;
@@ -34,5 +35,8 @@ private:
 };
 
 bool isKernel(const clang::FunctionDecl &function);
+
+/// Also for a kernel's instance whose body is made only when it is needed. Null if the unit has none.
+const clang::FunctionDecl *definitionOf(const clang::FunctionDecl &function);
 
 } // namespace warplint

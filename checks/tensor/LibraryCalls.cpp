@@ -62,7 +62,7 @@ std::vector<Arguments> readArguments(const HostView &view, const CallSite &site)
     return values;
   };
   std::vector<Arguments> ways;
-  for (const CallTrace &trace : traceCall(site, view.index, read)) {
+  for (const CallTrace &trace : CallTracer(view.index).trace(site, read)) {
     const std::vector<int64_t> alignments = alignmentsOf(trace.terms);
     const auto numberOf = [&](TermId term) { return HostNumber{trace.terms.constantValue(term), alignments[term]}; };
     for (const auto [index, argument] : llvm::enumerate(ways.emplace_back(site.call->getNumArgs()))) {

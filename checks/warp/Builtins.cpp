@@ -17,14 +17,16 @@ using P = Provenance;
 
 bool isKnown(const Value &value) { return !value.from.has(P::Loaded | P::Guessed | P::Opaque); }
 
-unsigned sourceLane(StringRef shuffle, unsigned lane, int64_t operand, unsigned width) {
+enum class Shuffle : uint8_t { Index, Up, Down, Xor };
+
+unsigned sourceLane(Shuffle shuffle, unsigned lane, int64_t operand, unsigned width) {
   const unsigned first = lane & ~(width - 1);
   int64_t source = first + (operand & (width - 1));
-  if (shuffle.contains("up"))
+  if (shuffle == Shuffle::Up)
     source = lane - (operand & 0xFF);
-  else if (shuffle.contains("down"))
+  else if (shuffle == Shuffle::Down)
     source = lane + (operand & 0xFF);
-  else if (shuffle.contains("xor"))
+  else if (shuffle == Shuffle::Xor)
     source = lane ^ (operand & (kMaxLanes - 1));
   return source >= first && source < first + width ? source : lane;
 }
@@ -176,10 +178,15 @@ Value Interpreter::shuffle(const BuiltinCall &builtin) {
   const unsigned width = std::bit_floor<uint64_t>(std::clamp<int64_t>(valueOf(call.getArg(3)).number, 1, lanes.width));
   const Value value = parts.size() == 1 ? parts.front() : lanes.unknownFunctionOf(parts, kInt);
 
+  const Shuffle kind = llvm::StringSwitch<Shuffle>(builtin.name)
+                           .StartsWith("__shfl_up", Shuffle::Up)
+                           .StartsWith("__shfl_down", Shuffle::Down)
+                           .StartsWith("__shfl_xor", Shuffle::Xor)
+                           .Default(Shuffle::Index);
   Value result = lanes.generate(
-      value.from, [&](unsigned lane) { return value.at(sourceLane(builtin.name, lane, operand.at(lane), width)); });
+      value.from, [&](unsigned lane) { return value.at(sourceLane(kind, lane, operand.at(lane), width)); });
   result.from.knownBits = 0;
-  if (builtin.name == "__shfl_sync" && !operand.mayVary()) {
+  if (kind == Shuffle::Index && !operand.mayVary()) {
     // A broadcast.
     result.from.sharedBy = width == lanes.width ? kMaxLanes : std::max<unsigned>(result.from.sharedBy, width);
     if (width == lanes.width && (!isKnown(operand) || result.from.has(P::Opaque)))

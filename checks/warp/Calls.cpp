@@ -34,7 +34,7 @@ Value Interpreter::call(const CallExpr &call, const Value *destination) {
     noteGap("it calls through the pointer `" + spell(*call.getCallee(), ast) + "`, whose target is not known");
     return callUnknown(call, arguments, destination);
   }
-  const bool isSystem = callee->isImplicit() || !isUserCode(callee->getLocation(), ast);
+  const bool isSystem = callee->isImplicit() || !model.isUsers(*callee);
   if (isSystem && !isa<CXXMethodDecl>(callee))
     if (const std::optional<Value> result = callBuiltin({call, plainName(*callee), destination}))
       return *result;
@@ -84,7 +84,7 @@ void Interpreter::construct(const Value &address, const CXXConstructExpr &constr
 
 Value Interpreter::enter(const FunctionDecl &callee, const Expr &site, const Value &self,
                          llvm::ArrayRef<const Expr *> arguments, const Value *destination) {
-  const bool isUsers = isUserCode(callee.getLocation(), ast) && !callee.isDefaulted();
+  const bool isUsers = model.isUsers(callee) && !callee.isDefaulted();
   const Expr &userCall = frame->userCall ? *frame->userCall : site;
   Frame inner;
   inner.function = &callee;
@@ -154,7 +154,7 @@ void Interpreter::initializeMembers(const CXXConstructorDecl &constructor) {
       type = field->getType();
       offset = init->isIndirectMemberInitializer()
                    ? static_cast<int64_t>(ast.getFieldOffset(init->getIndirectMember()) / 8)
-                   : offsetOf(*field);
+                   : model.offsetOf(*field);
     }
     initialize(offsetBy(frame->self, offset), type, init->getInit());
   }

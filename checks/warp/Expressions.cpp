@@ -44,6 +44,10 @@ Value Interpreter::valueOf(const Expr *expr) {
   switch (expr->getStmtClass()) {
   case Stmt::IntegerLiteralClass:
     return constantValue(static_cast<int64_t>(cast<IntegerLiteral>(expr)->getValue().getLimitedValue()));
+  case Stmt::ImplicitCastExprClass:
+    if (const auto *read = cast<ImplicitCastExpr>(expr); read->getCastKind() == CK_LValueToRValue)
+      return valueOfRead(*read->getSubExpr());
+    break;
   case Stmt::BinaryOperatorClass: return valueOfBinary(*cast<BinaryOperator>(expr));
   case Stmt::CXXThisExprClass: return addressOfCapture(nullptr, *expr).value_or(frame->self);
   case Stmt::CXXScalarValueInitExprClass:
@@ -152,15 +156,24 @@ Value Interpreter::notUnderstood(const Expr &expr) {
   return opaqueValue();
 }
 
+Value Interpreter::valueOfRead(const Expr &object) {
+  // A function's own variable is what most reads are of.
+  if (const auto *name = dyn_cast<DeclRefExpr>(&object); name && !name->isNonOdrUse() && steps + 2 <= kMaxSteps)
+    if (const auto found = frame->addresses.find(name->getDecl()); found != frame->addresses.end()) {
+      steps += 2;
+      return load(found->second, name->getType(), {*name});
+    }
+  const Expr *bare = object.IgnoreParens();
+  // Loading in each arm gives the access its own lanes, and reads constants that have no storage.
+  if (const auto *choice = dyn_cast<ConditionalOperator>(bare))
+    return choose(*choice, [&](const Expr *arm) { return valueOf(arm); });
+  return valueOf(bare);
+}
+
 Value Interpreter::valueOfCast(const CastExpr &cast) {
   const Expr *operand = cast.getSubExpr();
   switch (cast.getCastKind()) {
-  case CK_LValueToRValue: {
-    // Loading in each arm gives the access its own lanes, and reads constants that have no storage.
-    if (const auto *choice = dyn_cast<ConditionalOperator>(operand->IgnoreParens()))
-      return choose(*choice, [&](const Expr *arm) { return valueOf(arm); });
-    return valueOf(operand->IgnoreParens());
-  }
+  case CK_LValueToRValue: return valueOfRead(*operand);
   case CK_ArrayToPointerDecay:
   case CK_FunctionToPointerDecay: return addressOf(operand);
   case CK_NullToPointer: return constantValue(0);
@@ -310,13 +323,13 @@ Value Interpreter::addressOfMember(const MemberExpr &member) {
     return addressOfVariable(*member.getMemberDecl(), member);
   Value object = member.isArrow() ? valueOf(member.getBase()) : addressOf(member.getBase());
   if (object.from.region >= kFirstRegion) {
-    const int64_t alignment = alignOf(ast.getCanonicalTagType(field->getParent()), ast);
+    const int64_t alignment = model.layoutOf(ast.getCanonicalTagType(field->getParent())).alignment;
     object.from.knownBits = std::max<uint8_t>(object.from.knownBits, std::countr_zero<uint64_t>(alignment));
   }
   // Bit-fields overlap in the model's storage, so those of a local are not followed.
   if (field->isBitField() && object.from.region == kLocalRegion)
     return opaqueValue();
-  const Value address = offsetBy(object, offsetOf(*field));
+  const Value address = offsetBy(object, model.offsetOf(*field));
   return field->getType()->isReferenceType() ? load(address, ast.VoidPtrTy, {member}) : address;
 }
 
@@ -329,11 +342,15 @@ Value Interpreter::addressOfElement(const ArraySubscriptExpr &element) {
   const Value address = combine(Op::Add, start, base->getType(), index, element.getIdx()->getType());
   if (start.from.region == kLocalRegion)
     recordLocalIndex(element, start, index);
+  const bool isInShared =
+      start.from.region >= kFirstRegion && model.sites.region(start.from.region).space == Space::Shared;
+  if (!isInShared && !model.survey)
+    return address;
   const ConstantArrayType *array = ast.getAsConstantArrayType(base->IgnoreParenImpCasts()->getType());
   if (!array)
     return address;
   Survey::noteIndex(index, array->getSExtSize());
-  if (start.from.region < kFirstRegion || model.sites.region(start.from.region).space != Space::Shared)
+  if (!isInShared)
     return address;
   if (!index.from.has(P::Open | P::Opaque) && active != 0 && !speculating && !uncertain)
     observations.contradicted |= index.at(std::bit_width(active) - 1) > array->getSExtSize();

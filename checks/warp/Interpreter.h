@@ -113,6 +113,7 @@ private:
   Value valueOf(const Expr *expr);
   Value addressOf(const Expr *expr);
   void discard(const Expr *expr);
+  Value valueOfRead(const Expr &object);
   Value valueOfCast(const clang::CastExpr &cast);
   Value valueOfUnary(const clang::UnaryOperator &unary);
   Value valueOfBinary(const clang::BinaryOperator &binary);

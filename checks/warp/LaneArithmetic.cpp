@@ -13,7 +13,9 @@ constexpr uint64_t kDataMask = (1U << 30) - 1;
 
 int64_t hashAs(ScalarType type, uint64_t key) {
   const auto number = static_cast<int64_t>(scramble(key) & kDataMask);
-  return type.isFloat ? fromReal(static_cast<double>(number) / kDataMask) : convert(number, kLong, type);
+  if (type.isFloat)
+    return fromReal(static_cast<double>(number) / kDataMask);
+  return type.bits >= 32 ? number : convert(number, kLong, type);
 }
 
 unsigned knownZeros(const Value &value) {
@@ -141,16 +143,12 @@ Value LaneArithmetic::apply(Op op, const Value &a, const Value &b, ScalarType ty
     type = kLong;
   if (!a.lanes && !b.lanes)
     return {fold(op, a.number, b.number, type), nullptr, from};
-  // Addresses are most of the work, and are made of these two.
-  if (!type.isFloat && (op == Op::Add || op == Op::Mul)) {
-    const unsigned spare = 64 - type.bits;
-    return generate(from, [&](unsigned lane) {
-      const auto x = static_cast<uint64_t>(a.at(lane)), y = static_cast<uint64_t>(b.at(lane)),
-                 high = (op == Op::Add ? x + y : x * y) << spare;
-      return type.isSigned ? static_cast<int64_t>(high) >> spare : static_cast<int64_t>(high >> spare);
-    });
-  }
-  return generate(from, [&](unsigned lane) { return fold(op, a.at(lane), b.at(lane), type); });
+  std::array<int64_t, kMaxLanes> spread, results;
+  if (!a.lanes || !b.lanes)
+    std::fill_n(spread.begin(), width, a.lanes ? b.number : a.number);
+  foldEach(op, a.lanes ? a.lanes : spread.data(), b.lanes ? b.lanes : spread.data(), type,
+           std::span(results.data(), width));
+  return intern({results.data(), width}, from);
 }
 
 Value LaneArithmetic::convert(const Value &value, ScalarType from, ScalarType to) {

@@ -130,27 +130,33 @@ private:
     if (history.front().size() != history.back().size() || history[1].size() != history.back().size())
       return;
 
-    LaneNumbers remaining(warp.lanes.width, INT32_MAX);
-    bool closes = false;
-    for (const auto [index, comparison] : llvm::enumerate(warp.comparisons))
-      for (unsigned lane = 0; lane < warp.lanes.width; ++lane) {
+    const auto tripsLeft = [&](unsigned lane) {
+      std::optional<int64_t> least;
+      for (const auto [index, comparison] : llvm::enumerate(warp.comparisons)) {
         const auto gapAt = [&](size_t time) { return history[time][index].at(lane); };
         const int64_t gap = gapAt(needed - 1), closing = fold(Op::Sub, gapAt(0), gapAt(1), kLong);
         // Floats compare by their bits here, which makes gaps far too large to be trips.
-        if (!hasLane(staying, lane) || closing == 0 || llvm::AbsoluteValue(closing) > INT32_MAX * uint64_t{1024} ||
+        if (closing == 0 || llvm::AbsoluteValue(closing) > INT32_MAX * uint64_t{1024} ||
             llvm::AbsoluteValue(gap) > INT64_MAX / 2 || fold(Op::Sub, gapAt(needed - 2), gap, kLong) != closing ||
             gap / closing < 0 || (gap < 0) != (closing < 0 && gap != 0))
           continue;
         const bool inclusive = comparison.op == Op::Le || comparison.op == Op::Ge;
-        remaining[lane] = std::min(remaining[lane], gap / closing + (inclusive || gap % closing != 0 ? 1 : 0));
-        closes = true;
+        least = std::min(least.value_or(INT32_MAX), gap / closing + (inclusive || gap % closing != 0 ? 1 : 0));
       }
-    if (!closes)
+      return least;
+    };
+    const bool lanesDiffer = llvm::any_of(history, [](llvm::ArrayRef<Value> test) {
+      return llvm::any_of(test, [](const Value &gap) { return gap.lanes; });
+    });
+    const std::optional<int64_t> common = lanesDiffer ? std::nullopt : tripsLeft(0);
+    for (LaneMask rest = staying; rest != 0; rest &= rest - 1)
+      if (const std::optional<int64_t> left = lanesDiffer ? tripsLeft(std::countr_zero(rest)) : common) {
+        counted = true;
+        if (*left != INT32_MAX)
+          trips[std::countr_zero(rest)] = pass + *left;
+      }
+    if (!counted)
       return;
-    counted = true;
-    for (unsigned lane = 0; lane < warp.lanes.width; ++lane)
-      if (hasLane(staying, lane) && remaining[lane] != INT32_MAX)
-        trips[lane] = pass + remaining[lane];
     total = *llvm::max_element(trips);
   }
 
@@ -177,8 +183,8 @@ private:
     const int64_t share = remaining / passes;
     // Lanes sit out a pass whose trips they mostly do not make.
     LaneMask absent = 0;
-    for (unsigned lane = 0; lane < warp.lanes.width; ++lane)
-      absent |= static_cast<LaneMask>(share > 1 && trips[lane] <= tripsDone + share / 2) << lane;
+    for (unsigned lane = 0; share > 1 && lane < warp.lanes.width; ++lane)
+      absent |= static_cast<LaneMask>(trips[lane] <= tripsDone + share / 2) << lane;
     stop(absent);
     warp.weight = outerWeight * static_cast<double>(share);
     tripsDone += share;
@@ -236,7 +242,7 @@ private:
   /// The first requests of the last two passes.
   std::array<size_t, 2> passStarts{};
   /// For each test so far, the distance between the sides of each comparison.
-  std::vector<llvm::SmallVector<Value, 2>> gaps;
+  llvm::SmallVector<llvm::SmallVector<Value, 2>, 3> gaps;
   bool counted = false;
   /// The condition depends on data, or on something that is not understood.
   bool isOpen = false;

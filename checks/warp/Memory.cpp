@@ -83,7 +83,7 @@ std::optional<Value> Interpreter::addressOfCapture(const ValueDecl *variable, co
   for (const auto [capture, field] : llvm::zip(closure->captures(), closure->fields())) {
     if (variable ? !capture.capturesVariable() || capture.getCapturedVar() != variable : !capture.capturesThis())
       continue;
-    const Value address = offsetBy(frame->self, offsetOf(*field));
+    const Value address = offsetBy(frame->self, model.offsetOf(*field));
     const bool isIndirect = variable ? field->getType()->isReferenceType() : field->getType()->isPointerType();
     return isIndirect ? load(address, ast.VoidPtrTy, {use}) : address;
   }
@@ -234,8 +234,9 @@ void Interpreter::store(const Value &address, QualType type, const Value &value,
 }
 
 void Interpreter::copy(const Value &to, const Value &from, QualType type, const Expr &toSite, const Expr &fromSite) {
+  const int64_t alignment = model.layoutOf(type).alignment;
   const auto aligned = [&](Value address) {
-    address.from.knownBits = std::max<uint8_t>(address.from.knownBits, std::countr_zero<uint64_t>(alignOf(type, ast)));
+    address.from.knownBits = std::max<uint8_t>(address.from.knownBits, std::countr_zero<uint64_t>(alignment));
     return address;
   };
   const Value source = aligned(from), target = aligned(to);
@@ -249,7 +250,7 @@ void Interpreter::copy(const Value &to, const Value &from, QualType type, const 
 
   // A copy of a whole struct writes its trailing padding too, which lets the stores merge.
   const int64_t end = leaves.empty() ? 0 : leaves.back().offset + bytesOf(leaves.back().type);
-  if (const int64_t padding = bytesOf(type) - end; padding > 0 && padding < alignOf(type, ast))
+  if (const int64_t padding = bytesOf(type) - end; padding > 0 && padding < alignment)
     if (Request *made = request(Request::Kind::Store, offsetBy(target, end), padding, toSite))
       made->mergeable = true;
 }
@@ -277,7 +278,7 @@ void Interpreter::initialize(const Value &address, QualType type, const Expr *ex
     initializeList(address, *list);
   } else if (const auto *lambda = dyn_cast<LambdaExpr>(expr)) {
     for (const auto [field, init] : llvm::zip(lambda->getLambdaClass()->fields(), lambda->capture_inits()))
-      initialize(offsetBy(address, offsetOf(*field)), field->getType(), init);
+      initialize(offsetBy(address, model.offsetOf(*field)), field->getType(), init);
   } else if (const auto *choice = dyn_cast<AbstractConditionalOperator>(expr)) {
     choose(*choice, [&](const Expr *arm) {
       initialize(address, type, arm);
@@ -319,7 +320,7 @@ void Interpreter::initializeList(const Value &address, const InitListExpr &list)
   for (const auto [base, init] : llvm::zip(record->bases(), list.inits()))
     initializePart(offsetOfBase(record, base.getType()->getAsCXXRecordDecl()), base.getType(), init);
   for (const auto [field, init] : llvm::zip(record->fields(), list.inits().drop_front(record->getNumBases())))
-    initializePart(offsetOf(*field), field->getType(), init);
+    initializePart(model.offsetOf(*field), field->getType(), init);
 }
 
 } // namespace warplint

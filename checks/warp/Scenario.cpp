@@ -159,22 +159,29 @@ void Sampler::satisfyConditions(Values &values, const llvm::SmallBitVector &fixe
   const bool keepsBlock = isBlockGiven() && isValidBlock(dimensions(launch.block, values));
   const auto repair = [&](TermId condition) {
     std::vector<int64_t> candidates{0, 1, 2, 32, 256, 3072, 1 << 16, 1 << 20, 1 << 24};
-    for (const llvm::SmallBitVector parts = terms.partsOf(condition); const TermId part : parts.set_bits())
+    const llvm::SmallBitVector parts = terms.partsOf(condition);
+    for (const TermId part : parts.set_bits())
       if (!terms[part].resultType().isFloat && values[part] > 0 && values[part] < INT32_MAX)
         candidates.insert(candidates.end(), {values[part], values[part] - 1, values[part] + 1, values[part] / 2});
+    llvm::sort(candidates);
+    candidates.erase(llvm::unique(candidates), candidates.end());
     for (const TermId unknown : unknownsOf(condition)) {
       if (fixed[unknown])
         continue;
-      const auto distance = [from = std::log1p(std::abs(values[unknown]))](int64_t to) {
-        return std::abs(std::log1p(to) - from);
-      };
-      llvm::sort(candidates,
-                 [&](int64_t a, int64_t b) { return std::pair(distance(a), a) < std::pair(distance(b), b); });
+      std::vector<std::pair<double, int64_t>> nearest;
+      nearest.reserve(candidates.size());
+      for (const int64_t candidate : candidates)
+        nearest.emplace_back(std::abs(std::log1p(candidate) - std::log1p(std::abs(values[unknown]))), candidate);
+      llvm::sort(nearest);
+      const std::vector<TermId> affected = terms.usersOf(unknown, parts);
       Values trial = values;
-      for (const int64_t candidate : candidates) {
+      for (const int64_t candidate : llvm::make_second_range(nearest)) {
         trial[unknown] = convert(candidate, kLong, terms[unknown].type);
+        terms.evaluate(trial, affected);
+        if (trial[condition] == 0)
+          continue;
         terms.evaluate(trial);
-        if (trial[condition] != 0 && llvm::all_of(held, [&](TermId earlier) { return trial[earlier] != 0; }) &&
+        if (llvm::all_of(held, [&](TermId earlier) { return trial[earlier] != 0; }) &&
             (!keepsBlock || isValidBlock(dimensions(launch.block, trial)))) {
           values = trial;
           return true;

@@ -103,14 +103,15 @@ void Interpreter::recordNarrowing(const Expr &conversion, QualType from) {
 
 void Interpreter::recordLocalIndex(const ArraySubscriptExpr &element, const Value &start, const Value &index) {
   const VarDecl *variable = locals.variableAt(start);
-  if (!variable || variable->getType().isConstant(ast) || frame->userCall || index.from.has(P::Opaque | P::Guessed))
+  if (!variable || frame->userCall || index.from.has(P::Opaque | P::Guessed))
     return;
   const auto countsToRunTimeBound = [&](const Guard &guard) {
     const ValueDecl *counter =
         guard.from.has(P::Argument | P::Loaded) ? counterOf(*model.sites[guard.site].stmt) : nullptr;
     return counter && mentions(element.getIdx(), counter);
   };
-  if (index.isConstant() && (index.from.step.size == 0 || llvm::none_of(guards, countsToRunTimeBound)))
+  if ((index.isConstant() && (index.from.step.size == 0 || llvm::none_of(guards, countsToRunTimeBound))) ||
+      variable->getType().isConstant(ast))
     return;
   LocalIndexObservation &seen = observations.localIndices[siteOf(Site::Kind::LocalIndex, element, element)];
   seen = {variable, seen.executions + weight, seen.differsByLane || index.mayVary()};

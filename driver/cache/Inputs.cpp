@@ -2,6 +2,7 @@
 
 #include "driver/project/Paths.h"
 
+#include <llvm/Support/Path.h>
 #include <llvm/Support/xxhash.h>
 
 namespace warplint {
@@ -9,10 +10,36 @@ namespace {
 
 constexpr size_t kAlignment = 16;
 
+bool isInstalled(llvm::StringRef path) {
+  return llvm::any_of(std::array{"/usr/include/", "/usr/lib", "/usr/bin/", "/usr/local/cuda"},
+                      [&](llvm::StringRef prefix) { return path.starts_with(prefix); });
+}
+
+/// A file that is copied into memory, never mapped: a `Checkpoint` writes to the copy.
+class CopiedFile : public llvm::vfs::File {
+public:
+  explicit CopiedFile(std::unique_ptr<File> file) : file(std::move(file)) {}
+
+  llvm::ErrorOr<llvm::vfs::Status> status() override { return file->status(); }
+  llvm::ErrorOr<std::unique_ptr<llvm::MemoryBuffer>> getBuffer(const llvm::Twine &name, int64_t size, bool needsNul,
+                                                               bool) override {
+    return file->getBuffer(name, size, needsNul, /*IsVolatile=*/true);
+  }
+  std::error_code close() override { return file->close(); }
+
+private:
+  std::unique_ptr<File> file;
+};
+
 } // namespace
 
 std::string Inputs::storedAt(const std::string &path) const {
-  const auto found = overlays.empty() ? overlays.end() : overlays.find(canonicalPath(path));
+  // Resolving the paths of a thousand system headers would be most of the work.
+  const auto mayBeMeant = [&](llvm::StringRef overlaid) {
+    return !isInstalled(path) || llvm::sys::path::filename(overlaid) == llvm::sys::path::filename(path);
+  };
+  const auto found =
+      llvm::any_of(llvm::make_first_range(overlays), mayBeMeant) ? overlays.find(canonicalPath(path)) : overlays.end();
   return found == overlays.end() ? path : found->second;
 }
 
@@ -22,9 +49,7 @@ const std::string &Inputs::stamp(const std::string &path) {
     return entry->second;
   const std::string stored = storedAt(path);
   const llvm::ErrorOr<llvm::vfs::Status> found = ProxyFileSystem::status(stored);
-  const bool isInstalled = llvm::any_of(std::array{"/usr/include/", "/usr/lib", "/usr/bin/", "/usr/local/cuda"},
-                                        [&](llvm::StringRef prefix) { return stored.starts_with(prefix); });
-  if (found && isInstalled)
+  if (found && isInstalled(stored))
     entry->second = std::to_string(found->getSize()) + " " +
                     std::to_string(found->getLastModificationTime().time_since_epoch().count());
   else if (found)
@@ -38,6 +63,12 @@ bool Inputs::areUnchanged(const Stamps &earlier) {
   return llvm::all_of(earlier, [&](const auto &entry) { return stamp(entry.first) == entry.second; });
 }
 
+bool Inputs::renew(llvm::StringRef edited) {
+  return llvm::all_of(std::exchange(stamps, {}), [&](const auto &entry) {
+    return stamp(entry.first) == entry.second || canonicalPath(entry.first) == edited;
+  });
+}
+
 llvm::ErrorOr<llvm::vfs::Status> Inputs::status(const llvm::Twine &path) {
   if (stamp(path.str()).empty())
     return std::make_error_code(std::errc::no_such_file_or_directory);
@@ -48,7 +79,11 @@ llvm::ErrorOr<llvm::vfs::Status> Inputs::status(const llvm::Twine &path) {
 llvm::ErrorOr<std::unique_ptr<llvm::vfs::File>> Inputs::openFileForRead(const llvm::Twine &path) {
   if (stamp(path.str()).empty())
     return std::make_error_code(std::errc::no_such_file_or_directory);
-  return llvm::vfs::File::getWithPath(ProxyFileSystem::openFileForRead(storedAt(path.str())), path);
+  const std::string stored = storedAt(path.str());
+  auto file = llvm::vfs::File::getWithPath(ProxyFileSystem::openFileForRead(stored), path);
+  if (file && stored != path.str())
+    return std::make_unique<CopiedFile>(std::move(*file));
+  return file;
 }
 
 llvm::vfs::directory_iterator Inputs::dir_begin(const llvm::Twine &path, std::error_code &error) {

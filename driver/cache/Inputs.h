@@ -18,6 +18,8 @@ public:
       : ProxyFileSystem(llvm::vfs::getRealFileSystem()), overlays(std::move(overlays)) {}
 
   bool areUnchanged(const Stamps &earlier);
+  /// Stamps every path again. Fails if any but `edited` has changed.
+  bool renew(llvm::StringRef edited);
 
   llvm::ErrorOr<llvm::vfs::Status> status(const llvm::Twine &path) override;
   bool exists(const llvm::Twine &path) override { return static_cast<bool>(status(path)); }

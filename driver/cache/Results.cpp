@@ -19,17 +19,15 @@ std::optional<JobResult> loadResult(const Job &job, Inputs &inputs, const Reposi
   if (!entry || !inputs.areUnchanged(unpackStamps(entry->contents)))
     return std::nullopt;
   std::optional<JobResult> result = llvm::expectedToOptional(llvm::json::parse<JobResult>(entry->contents));
-  const auto holds = [&](const Lookup &search) {
-    return repository.findHeader(search.name, search.includer).value_or("") == search.found;
-  };
-  if (!result || !llvm::all_of(result->lookups, holds))
+  if (!result || !stillHold(result->lookups, repository))
     return std::nullopt;
   result->modelSeconds = 0;
   return result;
 }
 
 void storeResult(const Job &job, const JobResult &result, Inputs &inputs) {
-  storeEntry(keyOf(job, inputs), packStamps(inputs.stamps) + llvm::formatv("{0}", toJSON(result)).str());
+  if (job.usesCache && result.failure.empty() && isCacheUsable())
+    storeEntry(keyOf(job, inputs), packStamps(inputs.stamps) + llvm::formatv("{0}", toJSON(result)).str());
 }
 
 } // namespace warplint

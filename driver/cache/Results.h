@@ -9,6 +9,7 @@ namespace warplint {
 
 /// `repository` must still find each missing header where it did.
 std::optional<JobResult> loadResult(const Job &job, Inputs &inputs, const Repository &repository);
+/// Does nothing for a failure, or a job that does not use the cache.
 void storeResult(const Job &job, const JobResult &result, Inputs &inputs);
 
 } // namespace warplint

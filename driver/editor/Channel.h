@@ -11,6 +11,7 @@ namespace warplint {
 class Channel {
 public:
   Channel(int from, int to) : input(fdopen(from, "r")), output(to, /*shouldClose=*/true) {}
+  ~Channel() { std::ignore = std::fclose(input); }
 
   /// Unset at the end of the input. A message that is no JSON object is passed over.
   std::optional<llvm::json::Object> receive();

@@ -1,16 +1,12 @@
 #include "driver/editor/Document.h"
 
 #include "checks/finding/FindingJson.h"
-#include "driver/Lint.h"
 #include "driver/Manual.h"
 #include "driver/editor/Channel.h"
 #include "driver/output/Output.h"
 #include "driver/project/Paths.h"
 
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/FileUtilities.h>
-
-#include <list>
 
 namespace warplint {
 namespace json = llvm::json;
@@ -104,22 +100,6 @@ private:
   llvm::ArrayRef<Document> open;
 };
 
-llvm::Expected<Summary> lintUnsaved(llvm::ArrayRef<Document> open, Options options) {
-  std::list<llvm::FileRemover> copies;
-  for (const Document &other : open) {
-    llvm::SmallString<128> copy;
-    if (llvm::sys::fs::exists(other.path) && textOrNothing(other.path) == other.text)
-      continue;
-    if (const std::error_code error = llvm::sys::fs::createTemporaryFile("warplint", "txt", copy))
-      return llvm::createStringError("cannot make a temporary file: " + error.message());
-    copies.emplace_back(copy);
-    if (llvm::Error error = writeText(copy, other.text))
-      return error;
-    options.overlays[other.path] = copy.str();
-  }
-  return lint(options);
-}
-
 } // namespace
 
 void Document::change(const json::Object &change) {
@@ -142,10 +122,9 @@ std::string pathOfUri(llvm::StringRef uri) {
   return canonicalPath(path);
 }
 
-std::vector<Annotation> annotate(const Document &document, llvm::ArrayRef<Document> open, Options options) {
+std::vector<Annotation> annotate(const Document &document, llvm::ArrayRef<Document> open,
+                                 llvm::Expected<Summary> summary) {
   const Annotator annotator(document, open);
-  options.paths = {document.path};
-  llvm::Expected<Summary> summary = lintUnsaved(open, std::move(options));
   if (!summary)
     return {{annotator.remark({document.path}, Error, llvm::toString(summary.takeError()))}};
   std::vector<Annotation> annotations;

@@ -22,7 +22,8 @@ struct Annotation {
 /// Empty for anything but a file.
 std::string pathOfUri(llvm::StringRef uri);
 
-/// Lints the document as it and the `open` ones stand in the editor.
-std::vector<Annotation> annotate(const Document &document, llvm::ArrayRef<Document> open, Options options);
+/// `summary` is from linting the document as it and the `open` ones stand in the editor.
+std::vector<Annotation> annotate(const Document &document, llvm::ArrayRef<Document> open,
+                                 llvm::Expected<Summary> summary);
 
 } // namespace warplint

@@ -1,7 +1,7 @@
 #include "driver/editor/Server.h"
 
-#include "driver/editor/Channel.h"
-#include "driver/editor/Document.h"
+#include "driver/editor/Child.h"
+#include "driver/editor/Drafts.h"
 #include "driver/project/Paths.h"
 #include "driver/unit/Command.h"
 
@@ -13,9 +13,6 @@
 
 #include <condition_variable>
 #include <csignal>
-#include <fcntl.h>
-#include <spawn.h>
-#include <sys/wait.h>
 #include <thread>
 #include <unistd.h>
 
@@ -25,8 +22,8 @@ namespace {
 
 class Server {
 public:
-  Server(Options options, int fromClangd, int toClangd)
-      : options(std::move(options)), editor(STDIN_FILENO, STDOUT_FILENO), clangd(fromClangd, toClangd) {}
+  Server(Options options, Channel &clangd)
+      : options(std::move(options)), editor(STDIN_FILENO, STDOUT_FILENO), clangd(clangd) {}
 
   void relayEditor() {
     while (std::optional<json::Object> message = editor.receive()) {
@@ -44,15 +41,21 @@ public:
 
   /// Edits that come while a file is being linted are linted together, next.
   [[noreturn]] void lintForever() {
+    Drafts drafts;
     for (std::unique_lock guard(lock);;) {
       changed.wait(guard, [&] { return !stale.empty(); });
       const std::string uri = stale.pop_back_val();
-      const Document document = files.at(uri).document;
       std::vector<Document> open;
       for (const File &file : llvm::make_second_range(files))
         open.push_back(file.document);
+      drafts.keepOnly(open);
+      if (!files.contains(uri))
+        continue;
+      const Document document = files.at(uri).document;
+      const bool isBeingEdited = uri == lastEdited;
       guard.unlock();
-      std::vector<Annotation> annotations = annotate(document, open, options);
+      std::vector<Annotation> annotations =
+          annotate(document, open, drafts.lint(document, open, isBeingEdited, options));
       guard.lock();
       if (const auto file = files.find(uri); file != files.end() && file->second.document.version == document.version) {
         const bool isNews = !file->second.isLinted || !llvm::equal(file->second.annotations, annotations,
@@ -136,7 +139,7 @@ private:
   void noteAbout(File &file, llvm::StringRef method, const json::Object &message) {
     const std::string uri = file.document.uri;
     if (method == "textDocument/didClose") {
-      stale.remove(uri);
+      stale.insert(uri);
       files.erase(uri);
     } else if (method == "textDocument/codeAction") {
       const auto lineAt = [](const json::Object &owner, llvm::StringRef end) {
@@ -154,6 +157,8 @@ private:
           file.document.change(change.getAsObject() ? *change.getAsObject() : json::Object());
       file.document.version =
           valueAt(message, {"params", "textDocument", "version"}).getAsInteger().value_or(file.document.version + 1);
+      if (method == "textDocument/didChange")
+        lastEdited = uri;
       file.clangds.reset();
       file.isLinted = false;
       stale.insert(uri);
@@ -182,10 +187,12 @@ private:
   }
 
   const Options options;
-  Channel editor, clangd;
+  Channel editor;
+  Channel &clangd;
   std::mutex lock;
   std::condition_variable changed;
   std::map<std::string, File> files;
+  std::string lastEdited;
   llvm::SetVector<std::string, llvm::SmallVector<std::string, 0>, std::set<std::string>> stale;
   /// Ours, for each request that clangd has yet to answer.
   std::map<std::string, json::Array> actions;
@@ -206,42 +213,29 @@ llvm::Error serve(Options options, llvm::ArrayRef<const char *> clangdArguments)
   llvm::Expected<std::string> program = findClangd();
   if (!program)
     return program.takeError();
-  std::vector<char *> command{program->data()};
+  std::vector<std::string> command{*program};
   bool speaksProtocol = true;
   for (llvm::StringRef argument : clangdArguments) {
-    command.push_back(const_cast<char *>(argument.data()));
+    command.push_back(argument.str());
     argument = argument.ltrim('-');
     speaksProtocol &= argument != "version" && !argument.starts_with("help") && !argument.starts_with("check");
     if (argument.consume_front("compile-commands-dir=") &&
         llvm::sys::fs::exists(joinPath(argument, "compile_commands.json")))
       options.database = argument;
   }
-  command.push_back(nullptr);
+  if (!speaksProtocol)
+    std::_Exit(llvm::sys::ExecuteAndWait(*program, llvm::to_vector_of<llvm::StringRef>(command)));
 
-  std::array<int, 2> down{}, up{};
-  posix_spawn_file_actions_t streams;
-  posix_spawn_file_actions_init(&streams);
-  if (speaksProtocol && (pipe2(down.data(), O_CLOEXEC) != 0 || pipe2(up.data(), O_CLOEXEC) != 0 ||
-                         posix_spawn_file_actions_adddup2(&streams, down[0], STDIN_FILENO) != 0 ||
-                         posix_spawn_file_actions_adddup2(&streams, up[1], STDOUT_FILENO) != 0))
-    return llvm::errorCodeToError(llvm::errnoAsErrorCode());
-  pid_t child = 0;
-  if (const int error = posix_spawn(&child, program->c_str(), &streams, nullptr, command.data(), environ))
-    return llvm::createFileError(*program, std::error_code(error, std::generic_category()));
-  std::optional<Server> server;
-  if (speaksProtocol) {
-    close(down[0]);
-    close(up[1]);
-    std::ignore = std::signal(SIGPIPE, SIG_IGN);
-    server.emplace(std::move(options), up[0], down[1]);
-    std::thread([&] { server->relayEditor(); }).detach();
-    std::thread([&] { server->lintForever(); }).detach();
-    server->relayClangd();
-  }
-  int status = 0;
-  waitpid(child, &status, 0);
+  llvm::Expected<std::unique_ptr<Child>> clangd = Child::start(command);
+  if (!clangd)
+    return clangd.takeError();
+  std::ignore = std::signal(SIGPIPE, SIG_IGN);
+  Server server(std::move(options), *(*clangd)->channel);
+  std::thread([&] { server.relayEditor(); }).detach();
+  std::thread([&] { server.lintForever(); }).detach();
+  server.relayClangd();
   // The other threads are blocked in reads, and still use the server.
-  std::_Exit(WIFEXITED(status) ? WEXITSTATUS(status) : 1);
+  std::_Exit((*clangd)->wait());
 }
 
 } // namespace warplint

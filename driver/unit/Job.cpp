@@ -5,6 +5,12 @@
 namespace warplint {
 namespace json = llvm::json;
 
+bool stillHold(llvm::ArrayRef<Lookup> lookups, const Repository &repository) {
+  return llvm::all_of(lookups, [&](const Lookup &search) {
+    return repository.findHeader(search.name, search.includer).value_or("") == search.found;
+  });
+}
+
 json::Value toJSON(const Job &job) {
   json::Object overlays;
   for (const auto &[file, stored] : job.overlays)

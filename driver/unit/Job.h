@@ -34,6 +34,8 @@ struct Lookup {
   std::string name, includer, found;
 };
 
+bool stillHold(llvm::ArrayRef<Lookup> lookups, const Repository &repository);
+
 struct JobResult {
   /// Why there is no result.
   std::string failure;

@@ -3,6 +3,7 @@
 #include "driver/project/Paths.h"
 #include "driver/project/Repository.h"
 #include "driver/unit/Command.h"
+#include "driver/unit/Instances.h"
 #include "driver/unit/Preamble.h"
 
 #include <clang/Basic/DiagnosticSema.h>
@@ -21,10 +22,10 @@ class ErrorCollector : public DiagnosticConsumer {
 public:
   void HandleDiagnostic(DiagnosticsEngine::Level level, const Diagnostic &diagnostic) override {
     // These are raised after the code is built, and leave it whole.
-    if (level < DiagnosticsEngine::Error ||
-        llvm::is_contained(
-            {diag::err_ref_bad_target, diag::err_asm_invalid_input_constraint, diag::err_asm_invalid_output_constraint},
-            diagnostic.getID()))
+    constexpr auto kHarmless =
+        std::to_array<unsigned>({diag::err_ref_bad_target, diag::err_asm_invalid_input_constraint,
+                                 diag::err_asm_invalid_output_constraint, diag::err_undefined_internal_type});
+    if (level < DiagnosticsEngine::Error || llvm::is_contained(kHarmless, diagnostic.getID()))
       return;
     llvm::SmallString<128> message;
     diagnostic.FormatDiagnostic(message);
@@ -84,6 +85,12 @@ public:
       disabled.push_back(range);
   }
 
+  /// Looks at the repository afresh. Fails if a header would now be found elsewhere.
+  bool renew() {
+    repository.reset();
+    return lookups.empty() || stillHold(lookups, repository.emplace(job.repository));
+  }
+
   std::vector<std::string> missing, foundFolders;
   std::vector<SourceRange> disabled;
   std::vector<FileID> userFiles;
@@ -96,9 +103,9 @@ private:
 };
 
 template <typename Watcher, typename... Arguments>
-const Watcher *watch(Preprocessor &preprocessor, const Arguments &...arguments) {
+Watcher *watch(Preprocessor &preprocessor, const Arguments &...arguments) {
   auto watcher = std::make_unique<Watcher>(preprocessor, arguments...);
-  const Watcher *kept = watcher.get();
+  Watcher *kept = watcher.get();
   preprocessor.addPPCallbacks(std::move(watcher));
   return kept;
 }
@@ -128,30 +135,40 @@ class ParseAction : public ASTFrontendAction {
 public:
   using Finish = llvm::function_ref<void(ParsedUnit &, const IncludeOrder &)>;
 
-  ParseAction(const Job &job, ErrorCollector &collector, Finish finish)
-      : job(job), collector(collector), finish(finish) {}
+  ParseAction(const Job &job, Checkpoint *checkpoint, ErrorCollector &collector, Finish finish)
+      : job(job), checkpoint(checkpoint), collector(collector), finish(finish) {}
 
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &compiler, StringRef) override {
     // The process is about to end.
     compiler.getFrontendOpts().DisableFree = true;
-    return std::make_unique<ASTConsumer>();
+    return std::make_unique<LazyInstances>([this](Sema &sema) {
+      ParsedUnit unit{sema,
+                      collector.errors,
+                      watcher->missing,
+                      watcher->disabled,
+                      watcher->userFiles,
+                      watcher->foundFolders,
+                      watcher->lookups};
+      if (collector.fatal.empty())
+        finish(unit, *order);
+    });
   }
 
   void ExecuteAction() override {
-    const auto *watcher = watch<IncludeWatcher>(getCompilerInstance().getPreprocessor(), job);
-    const auto *order = watch<IncludeOrder>(getCompilerInstance().getPreprocessor());
+    watcher = watch<IncludeWatcher>(getCompilerInstance().getPreprocessor(), job);
+    order = watch<IncludeOrder>(getCompilerInstance().getPreprocessor());
+    if (checkpoint)
+      checkpoint->watch(getCompilerInstance().getPreprocessor(), [this] { return watcher->renew(); });
     ASTFrontendAction::ExecuteAction();
-    ParsedUnit unit{
-        getCompilerInstance().getSema(), collector.errors, watcher->missing, watcher->disabled, watcher->userFiles,
-        watcher->foundFolders,           watcher->lookups};
-    if (collector.fatal.empty())
-      finish(unit, *order);
   }
 
 private:
   const Job &job;
+  Checkpoint *checkpoint;
   ErrorCollector &collector;
   Finish finish;
+  IncludeWatcher *watcher = nullptr;
+  const IncludeOrder *order = nullptr;
 };
 
 void run(const std::vector<std::string> &command, IntrusiveRefCntPtr<llvm::vfs::FileSystem> disk,
@@ -163,7 +180,8 @@ void run(const std::vector<std::string> &command, IntrusiveRefCntPtr<llvm::vfs::
 }
 
 /// Returns false, and does not call `use`, if the plan does not hold.
-bool parseByPlan(const Job &job, const Plan &plan, Inputs &inputs, llvm::function_ref<void(ParsedUnit &)> use) {
+bool parseByPlan(const Job &job, const Plan &plan, Inputs &inputs, Checkpoint *checkpoint,
+                 llvm::function_ref<void(ParsedUnit &)> use) {
   const std::optional<Preamble> preamble = Preamble::obtain(job, plan.includes, inputs);
   std::vector<std::string> command = commandFor(job);
   const IntrusiveRefCntPtr<llvm::vfs::FileSystem> disk = preamble ? preamble->attach(command, inputs) : &inputs;
@@ -174,34 +192,37 @@ bool parseByPlan(const Job &job, const Plan &plan, Inputs &inputs, llvm::functio
       use(unit);
   };
   ErrorCollector collector;
-  run(command, disk, std::make_unique<ParseAction>(job, collector, finish), collector);
+  run(command, disk, std::make_unique<ParseAction>(job, checkpoint, collector, finish), collector);
+  if (checkpoint && !holds)
+    checkpoint->isWasted = true;
   return holds;
 }
 
-bool parseWithPreamble(const Job &job, Inputs &inputs, llvm::function_ref<void(ParsedUnit &)> use) {
+bool parseWithPreamble(const Job &job, Inputs &inputs, Checkpoint *checkpoint,
+                       llvm::function_ref<void(ParsedUnit &)> use) {
   const std::string key = "plan " + llvm::join(commandFor(job), "\n");
   if (const std::optional<Entry> kept = loadEntry(key))
     if (const auto [signature, includes] = kept->contents.split('\0');
-        parseByPlan(job, {signature.str(), includes.str()}, inputs, use))
+        parseByPlan(job, {signature.str(), includes.str()}, inputs, checkpoint, use))
       return true;
   Plan plan;
   ErrorCollector collector;
   run(commandFor(job), &inputs, std::make_unique<PlanAction>(job, plan), collector);
   storeEntry(key, plan.signature + '\0' + plan.includes);
-  return parseByPlan(job, plan, inputs, use);
+  return parseByPlan(job, plan, inputs, checkpoint, use);
 }
 
 } // namespace
 
-llvm::Error parse(const Job &job, Inputs &inputs, llvm::function_ref<void(ParsedUnit &)> use) {
-  bool used = job.usesCache && isCacheUsable() && parseWithPreamble(job, inputs, use);
+llvm::Error parse(const Job &job, Inputs &inputs, Checkpoint *checkpoint, llvm::function_ref<void(ParsedUnit &)> use) {
+  bool used = job.usesCache && isCacheUsable() && parseWithPreamble(job, inputs, checkpoint, use);
   const auto finish = [&](ParsedUnit &unit, const IncludeOrder &) {
     used = true;
     use(unit);
   };
   ErrorCollector collector;
   if (!used)
-    run(commandFor(job), &inputs, std::make_unique<ParseAction>(job, collector, finish), collector);
+    run(commandFor(job), &inputs, std::make_unique<ParseAction>(job, checkpoint, collector, finish), collector);
   return used ? llvm::Error::success() : llvm::createStringError("Clang stopped: " + collector.fatal);
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "checks/ast/ParseErrors.h"
-#include "driver/cache/Inputs.h"
+#include "driver/unit/Checkpoint.h"
 #include "driver/unit/Job.h"
 
 #include <clang/Sema/Sema.h>
@@ -23,7 +23,7 @@ struct ParsedUnit {
   std::vector<Lookup> lookups;
 };
 
-/// Calls `use` while the AST is alive. Fails if Clang could not read the file at all.
-llvm::Error parse(const Job &job, Inputs &inputs, llvm::function_ref<void(ParsedUnit &)> use);
+/// Calls `use` while the AST is alive. Fails if Clang could not read the file at all. `checkpoint` may be null.
+llvm::Error parse(const Job &job, Inputs &inputs, Checkpoint *checkpoint, llvm::function_ref<void(ParsedUnit &)> use);
 
 } // namespace warplint

@@ -2,7 +2,7 @@
 
 #include "checks/ast/Source.h"
 #include "driver/project/Config.h"
-#include "driver/unit/TemplateGuesses.h"
+#include "driver/unit/Instances.h"
 #include "driver/unit/UnseenKernels.h"
 #include "validation/design/Design.h"
 
@@ -16,6 +16,12 @@ namespace {
 constexpr unsigned kMostParses = 4;
 constexpr size_t kMostProblems = 20;
 constexpr llvm::StringLiteral kOnlyCuda = "validation runs only CUDA, on NVIDIA GPUs";
+
+double secondsFor(llvm::function_ref<void()> work) {
+  const auto start = std::chrono::steady_clock::now();
+  work();
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
 
 void noteProblems(const ParsedUnit &unit, JobResult &result) {
   for (const std::string &header : unit.missingHeaders)
@@ -70,6 +76,11 @@ Macros lintParsed(ParsedUnit &unit, const Job &job, const Config &config, JobRes
                               },
                           .foreignLaunches = job.launches,
                           .owns = owns,
+                          .instantiate =
+                              [&](const FunctionDecl &instance) {
+                                // This is a part of the parse, put off.
+                                result.modelSeconds -= secondsFor([&] { defineInstance(instance, unit.sema); });
+                              },
                           .guessInstances = [&](const FunctionDecl &pattern) { return guessInstances(pattern, unit); }};
   if (job.plansValidation)
     options.designExperiment = [&](const KernelView &view, const Finding &finding, bool isLaunchedHere) {
@@ -82,10 +93,9 @@ Macros lintParsed(ParsedUnit &unit, const Job &job, const Config &config, JobRes
         experiment.flags.insert(experiment.flags.end(), {"-I", folder});
       return experiment;
     };
+  Analysis analysis;
+  result.modelSeconds += secondsFor([&] { analysis = analyse(ast, unit.errors, options); });
   noteProblems(unit, result);
-  const auto start = std::chrono::steady_clock::now();
-  Analysis analysis = analyse(ast, unit.errors, options);
-  result.modelSeconds += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   llvm::append_range(result.lookups, unit.lookups);
   std::vector<KernelResult> &kernels = analysis.result.kernels;
   Macros wanted;
@@ -112,7 +122,7 @@ Macros lintParsed(ParsedUnit &unit, const Job &job, const Config &config, JobRes
 
 } // namespace
 
-JobResult lintUnit(Job job, Inputs &inputs) {
+JobResult lintUnit(Job job, Inputs &inputs, Checkpoint *checkpoint) {
   // The config is an input too.
   if (!job.config.empty())
     inputs.exists(job.config);
@@ -125,7 +135,7 @@ JobResult lintUnit(Job job, Inputs &inputs) {
     const size_t known = result.unit.kernels.size();
     Macros wanted;
     bool isTooNew = false;
-    if (llvm::Error error = parse(job, inputs, [&](ParsedUnit &unit) {
+    if (llvm::Error error = parse(job, inputs, checkpoint, [&](ParsedUnit &unit) {
           isTooNew = !job.flagsAreExact && needsCxx20(unit);
           if (!isTooNew)
             wanted = lintParsed(unit, job, *config, result);

@@ -5,7 +5,9 @@
 
 namespace warplint {
 
+class Checkpoint;
+
 /// Parses and analyses one translation unit, in this process.
-JobResult lintUnit(Job job, Inputs &inputs);
+JobResult lintUnit(Job job, Inputs &inputs, Checkpoint *checkpoint = nullptr);
 
 } // namespace warplint

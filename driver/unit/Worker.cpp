@@ -1,7 +1,6 @@
 #include "driver/unit/Worker.h"
 
 #include "driver/cache/Results.h"
-#include "driver/cache/Store.h"
 #include "driver/project/Installation.h"
 #include "driver/project/Paths.h"
 #include "driver/unit/UnitLint.h"
@@ -13,16 +12,12 @@
 #include <llvm/Support/thread.h>
 
 #include <malloc.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 namespace warplint {
-namespace {
 
-constexpr unsigned kSecondsLimit = 300, kStackBytes = 64U << 20;
-// AddressSanitizer reserves terabytes.
-constexpr unsigned kMemoryLimitMiB = LLVM_ADDRESS_SANITIZER_BUILD ? 0 : 4000;
-
-llvm::Expected<JobResult> runInProcessOfItsOwn(const Job &job) {
+llvm::Expected<JobResult> runInNewProcess(const Job &job) {
   llvm::SmallString<128> path;
   if (const std::error_code error = llvm::sys::fs::createTemporaryFile("warplint", "json", path))
     return llvm::createStringError("cannot make a temporary file: " + error.message());
@@ -31,37 +26,42 @@ llvm::Expected<JobResult> runInProcessOfItsOwn(const Job &job) {
     return error;
   const std::string program = programPath();
   std::string problem;
-  const int status =
-      llvm::sys::ExecuteAndWait(program, {program, kWorkerFlag, path}, std::nullopt, {}, 0, kMemoryLimitMiB, &problem);
+  const int status = llvm::sys::ExecuteAndWait(program, {program, kWorkerFlag, path}, std::nullopt, {}, 0, 0, &problem);
   if (status == 0)
     return readJson<JobResult>(path);
   if (llvm::StringRef(problem).starts_with("Alarm"))
-    return llvm::createStringError(
-        llvm::formatv("the analysis took more than the limit of {0} seconds", kSecondsLimit));
+    return llvm::createStringError(llvm::formatv("the analysis took more than the limit of {0} seconds", kJobSeconds));
   return llvm::createStringError("the analysis crashed or ran out of memory or stack (" +
                                  (problem.empty() ? "exit " + std::to_string(status) : problem) + ")");
 }
 
-} // namespace
-
-int workerMain(llvm::StringRef path) {
-  alarm(kSecondsLimit);
-  const llvm::ExitOnError orExit("warplint: error: ", 2);
-  const Job job = orExit(readJson<Job>(path));
+void runAsWorker(llvm::function_ref<void()> work) {
+  constexpr unsigned kStackBytes = 64U << 20;
+  constexpr rlimit kMemory{4000ULL << 20, 4000ULL << 20};
+  alarm(kJobSeconds);
+  // AddressSanitizer reserves terabytes.
+  if (!LLVM_ADDRESS_SANITIZER_BUILD)
+    setrlimit(RLIMIT_DATA, &kMemory);
   // A second thread's own arena would grow a page at a time.
   mallopt(M_ARENA_MAX, 1);
   mallopt(M_TOP_PAD, 16 << 20);
-  llvm::thread(std::optional(kStackBytes), [&] {
+  llvm::thread(std::optional(kStackBytes), work).join();
+}
+
+int workerMain(llvm::StringRef path) {
+  runAsWorker([&] {
+    const llvm::ExitOnError orExit("warplint: error: ", 2);
+    const Job job = orExit(readJson<Job>(path));
     const auto inputs = llvm::makeIntrusiveRefCnt<Inputs>(job.overlays);
     const JobResult result = lintUnit(job, *inputs);
-    if (job.usesCache && result.failure.empty() && isCacheUsable())
-      storeResult(job, result, *inputs);
+    storeResult(job, result, *inputs);
     orExit(writeJson(path, result));
-  }).join();
+  });
   return 0;
 }
 
-std::vector<JobResult> runJobs(llvm::ArrayRef<Job> jobs, unsigned threads) {
+std::vector<JobResult> runJobs(llvm::ArrayRef<Job> jobs, unsigned threads,
+                               llvm::function_ref<llvm::Expected<JobResult>(const Job &)> run) {
   std::vector<JobResult> results(jobs.size());
   std::mutex progressLock;
   size_t done = 0;
@@ -76,7 +76,7 @@ std::vector<JobResult> runJobs(llvm::ArrayRef<Job> jobs, unsigned threads) {
   llvm::DefaultThreadPool pool(llvm::hardware_concurrency(threads));
   for (size_t index = 0; index < jobs.size(); ++index)
     pool.async([&, index] {
-      if (llvm::Error error = runInProcessOfItsOwn(jobs[index]).moveInto(results[index]))
+      if (llvm::Error error = run(jobs[index]).moveInto(results[index]))
         results[index].failure = llvm::toString(std::move(error));
       showProgress(1);
     });

@@ -1,4 +1,6 @@
-#include "driver/unit/TemplateGuesses.h"
+#include "driver/unit/Instances.h"
+
+#include "checks/launch/UnitIndex.h"
 
 #include <clang/AST/DeclTemplate.h>
 #include <clang/Sema/TemplateDeduction.h>
@@ -68,12 +70,31 @@ FunctionDecl *instantiate(FunctionTemplateDecl &kernel, const Guess &guess, Sema
   sema::TemplateDeductionInfo deduction(location);
   if (sema.DeduceTemplateArguments(&kernel, &arguments, instance, deduction) != TemplateDeductionResult::Success)
     return nullptr;
-  sema.InstantiateFunctionDefinition(location, instance, /*Recursive=*/true, /*DefinitionRequired=*/false,
-                                     /*AtEndOfTU=*/true);
+  defineInstance(*instance, sema);
   return instance->getDefinition();
 }
 
 } // namespace
+
+void LazyInstances::HandleCXXImplicitFunctionInstantiation(FunctionDecl *instance) {
+  // Clang has just queued it.
+  if (auto &pending = sema->PendingInstantiations;
+      isKernel(*instance) && !pending.empty() && pending.back().first == instance &&
+      instance->getTemplateSpecializationKind() == TSK_ImplicitInstantiation)
+    pending.pop_back();
+}
+
+void LazyInstances::HandleTranslationUnit(ASTContext &) {
+  // Clang has let go of the scope, but an instance may need a builtin declared there.
+  sema->TUScope = sema->getCurScope();
+  finish(*sema);
+}
+
+void defineInstance(const FunctionDecl &instance, Sema &sema) {
+  if (!instance.isDefined())
+    sema.InstantiateFunctionDefinition(instance.getLocation(), const_cast<FunctionDecl *>(&instance),
+                                       /*Recursive=*/true, /*DefinitionRequired=*/false, /*AtEndOfTU=*/true);
+}
 
 GuessedInstances guessInstances(const FunctionDecl &pattern, ParsedUnit &unit) {
   GuessedInstances guessed{.failure = "nothing instantiates it, and no plausible template arguments fit"};

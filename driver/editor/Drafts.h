@@ -1,0 +1,23 @@
+// Lints files as they stand in the editor.
+#pragma once
+
+#include "driver/editor/Document.h"
+#include "driver/editor/Residents.h"
+
+namespace warplint {
+
+class Drafts {
+public:
+  /// `isBeingEdited` says that the document is the likeliest to change next.
+  llvm::Expected<Summary> lint(const Document &document, llvm::ArrayRef<Document> open, bool isBeingEdited,
+                               Options options);
+  /// Lets go of what was kept for files that have been closed.
+  void keepOnly(llvm::ArrayRef<Document> open);
+
+private:
+  /// For each file that has differed from the disk, a file in memory. Clang knows a file by its inode, so they last.
+  std::map<std::string, int> copies;
+  Residents residents;
+};
+
+} // namespace warplint

@@ -1,0 +1,32 @@
+// Instances of kernel templates, made as the analysis asks for them.
+#pragma once
+
+#include "checks/Analysis.h"
+#include "driver/unit/Parser.h"
+
+#include <clang/Sema/SemaConsumer.h>
+
+namespace warplint {
+
+/// A dispatch may name hundreds of a kernel's instances, of which few are run. This leaves them all without bodies.
+class LazyInstances : public clang::SemaConsumer {
+public:
+  /// `finish` is called at the end of the unit, while instances can still be defined.
+  explicit LazyInstances(std::function<void(clang::Sema &)> finish) : finish(std::move(finish)) {}
+
+  void InitializeSema(clang::Sema &own) override { sema = &own; }
+  void HandleCXXImplicitFunctionInstantiation(clang::FunctionDecl *instance) override;
+  void HandleTranslationUnit(clang::ASTContext &) override;
+
+private:
+  std::function<void(clang::Sema &)> finish;
+  clang::Sema *sema = nullptr;
+};
+
+/// Gives it its body, if it has none yet.
+void defineInstance(const clang::FunctionDecl &instance, clang::Sema &sema);
+
+/// Instantiates a kernel template that nothing else does, with a few sets of plausible arguments.
+GuessedInstances guessInstances(const clang::FunctionDecl &pattern, ParsedUnit &unit);
+
+} // namespace warplint

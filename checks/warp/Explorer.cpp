@@ -11,6 +11,8 @@ namespace {
 
 /// A kernel this short has up to `kMostWarps` warps run; a longer one the first, a middle one and the last.
 constexpr uint64_t kShortRun = 4000;
+/// One this long does without the middle warp in its second sample, if the warps of the first were alike.
+constexpr uint64_t kLongRun = 50'000;
 constexpr int64_t kMostWarps = 8;
 constexpr size_t kMostGroups = 12;
 /// No further group of scenarios is started after this many steps.
@@ -68,43 +70,54 @@ Exploration::Exploration(const Subject &subject, const Target &target, const Par
     grantWishes(instances.front());
 }
 
-Observations Exploration::runBlock(const FunctionDecl &kernel, Scenario scenario) const {
+Observations Exploration::runBlock(const FunctionDecl &kernel, Scenario scenario, const Observations *like) const {
   Observations observations{.kernel = &kernel, .scenario = std::move(scenario)};
   Traffic traffic(model.target, model.sites);
   const auto runWarp = [&](int64_t warp, double weight) {
+    const uint64_t before = observations.steps;
     Interpreter interpreter(model, observations, warp, weight);
     traffic.add(mergeRequests(interpreter.run(kernel), model.target.warpSize), observations);
+    return observations.steps - before;
   };
-  runWarp(0, 1);
+  const uint64_t first = runWarp(0, 1);
   const int64_t others = (observations.scenario.threads() - 1) / model.target.warpSize;
-  const int64_t samples = std::min(others, observations.steps <= kShortRun ? kMostWarps - 1 : 2);
+  const bool needsMiddle =
+      first <= kLongRun || !like || !like->areWarpsAlike || like->scenario.block != observations.scenario.block;
+  const int64_t samples = std::min(others, first <= kShortRun ? kMostWarps - 1 : needsMiddle ? 2 : 1);
   for (int64_t sample = 1; sample <= samples; ++sample)
-    runWarp(samples == 2 && sample == 1 ? (others / 2) | 1 : others * sample / samples,
-            static_cast<double>(others) / static_cast<double>(samples));
+    observations.areWarpsAlike &=
+        first == runWarp(samples == 2 && sample == 1 ? (others / 2) | 1 : others * sample / samples,
+                         static_cast<double>(others) / static_cast<double>(samples));
   traffic.finish(observations);
   steps += observations.steps;
   return observations;
+}
+
+Observations Exploration::runPilot(Instance &instance, const Dim3 &shape) {
+  bool isVoid = false;
+  const auto note = [&](uint64_t arguments) { return isVoid |= instance.sampler.treatAsTotals(arguments); };
+  const llvm::SaveAndRestore<decltype(model.noteTotals)> noting(model.noteTotals, note);
+  for (const uint64_t before = steps;; steps = before, isVoid = false)
+    if (Observations pilot = runBlock(*instance.kernel, instance.sampler.sample(0, shape, {})); !isVoid)
+      return pilot;
 }
 
 void Exploration::runFirstGroup(Instance &instance, std::vector<Observations> &group) {
   Sampler &sampler = instance.sampler;
   const FunctionDecl &kernel = *instance.kernel;
   const Dim3 known = sampler.knownBlock();
-  const auto run = [&](unsigned sample, const Dim3 &shape) {
-    return runBlock(kernel, sampler.sample(sample, shape, {}));
-  };
 
-  // A pilot run shows which axes the kernel reads, and which arguments count the whole grid's work.
+  // A pilot run shows which axes the kernel reads.
   std::vector<Dim3> shapes = shapesFor(0, known, launchBound(kernel));
   const Dim3 pilotShape = shapes.front();
-  std::optional<Observations> pilot = run(0, pilotShape);
+  std::optional<Observations> pilot = runPilot(instance, pilotShape);
   shapes = shapesFor(pilot->threadAxes, known, launchBound(kernel));
-  if (sampler.treatAsTotals(pilot->totals) || shapes.front() != pilotShape)
+  if (shapes.front() != pilotShape)
     pilot.reset();
 
   std::vector<Observations> runs;
   for (const Dim3 &shape : shapes) {
-    runs.push_back(pilot ? std::move(*pilot) : run(0, shape));
+    runs.push_back(pilot ? std::move(*pilot) : runBlock(kernel, sampler.sample(0, shape, {})));
     pilot.reset();
     if (!runs.back().contradicted)
       instance.shapes.push_back(shape);
@@ -114,7 +127,7 @@ void Exploration::runFirstGroup(Instance &instance, std::vector<Observations> &g
   if (instance.shapes.empty())
     instance.shapes.push_back(shapes.front());
   if (sampler.hasSampledArguments())
-    runs.push_back(run(1, instance.shapes.front()));
+    runs.push_back(runBlock(kernel, sampler.sample(1, instance.shapes.front(), {}), &runs.front()));
   else if (sampler.isBlockGiven() && runs.size() == 1)
     addBarriersOfLastBlock(kernel, runs.front());
   llvm::append_range(group, std::move(runs));

@@ -77,7 +77,10 @@ private:
     std::vector<Dim3> shapes;
   };
 
-  Observations runBlock(const clang::FunctionDecl &kernel, Scenario scenario) const;
+  /// `like` is an earlier run down the same arms.
+  Observations runBlock(const clang::FunctionDecl &kernel, Scenario scenario, const Observations *like = nullptr) const;
+  /// Starts again each time that an argument turns out to count the whole grid's work.
+  Observations runPilot(Instance &instance, const Dim3 &shape);
   void runFirstGroup(Instance &instance, std::vector<Observations> &group);
   /// Bounds guards split only the grid's last block, where a barrier inside one goes wrong.
   void addBarriersOfLastBlock(const clang::FunctionDecl &kernel, Observations &interior);

@@ -247,8 +247,8 @@ Value Interpreter::combine(Op op, const Value &left, QualType leftType, const Va
   spend(costOf(op, result, right, type, model.target));
   if (type.isFloat && !isComparison(op) && !result.isConstant())
     observations.laneFlops += weight * std::popcount(active);
-  if (op == Op::Div && right.from.has(P::GridSize))
-    observations.totals |= left.from.arguments;
+  if (op == Op::Div && right.from.has(P::GridSize) && model.noteTotals && model.noteTotals(left.from.arguments))
+    steps = kMaxSteps;
   if (isComparison(op)) {
     comparisons.push_back({op, left, right});
     // In `k < start + 16`, with `k` counting from a loaded `start`, the data cancels out.

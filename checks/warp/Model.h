@@ -22,6 +22,8 @@ public:
   Sites sites;
   /// Set while a run is surveyed.
   Survey *survey = nullptr;
+  /// Set during a pilot run, and told of sampled arguments that are divided by the grid's size. True ends the run.
+  llvm::function_ref<bool(uint64_t arguments)> noteTotals;
 
 private:
   llvm::DenseMap<const clang::FunctionDecl *, std::optional<ParseErrors::Damage>> damage;

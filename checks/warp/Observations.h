@@ -153,8 +153,8 @@ struct Observations {
   double laneInstructions = 0, laneFlops = 0, matrixFlops = 0;
 
   std::set<Wish> wishes;
-  /// The sampled arguments that were divided by the grid's size.
-  uint64_t totals = 0;
+  /// Every warp that was run took as many steps as the first.
+  bool areWarpsAlike = true;
   /// The components of `threadIdx` that were read, as `Provenance` flags.
   uint32_t threadAxes = 0;
   /// An assertion failed, or a shared array was overrun: the scenario cannot be a real one.

@@ -86,8 +86,8 @@ def time_file(source: Path, flags: list[str]) -> dict[str, float]:
     }
 
 
-def time_in_editor(source: Path, program: str) -> float:
-    """The median delay from an edit to its diagnostics. Both servers are given the same working command."""
+def time_in_editor(source: Path, program: str) -> tuple[float, float]:
+    """The median delay from an edit to its diagnostics, and the first edit's. Both servers are given the same working command."""
     sys.path.insert(0, str(ROOT / "test/Inputs"))
     editor = __import__("lsp").Editor(program, source)
     editor.open(text := source.read_text())
@@ -100,7 +100,7 @@ def time_in_editor(source: Path, program: str) -> float:
         editor.change({"text": f"{text}\nint edit{time.time_ns()};"})
         delays.append(time.perf_counter() - start)
     editor.quit()
-    return statistics.median(delays)
+    return statistics.median(delays), delays[0]
 
 
 def spread(files: list[Path], sample: int) -> list[Path]:
@@ -115,11 +115,14 @@ def time_editing(folder: Path, flags: list[str], sample: int) -> None:
     for name, files in (("with kernels", definers), ("without", [file for file in sources if file not in definers])):
         chosen = spread(files, sample)
         delays = [(time_in_editor(file, "clangd-22"), time_in_editor(file, WARPLINT + "-clangd")) for file in chosen]
-        if delays:
-            plain, ours = (statistics.mean(column) for column in zip(*delays, strict=True))
+        for index, edits in enumerate(("median edit", "first edit") if delays else ()):
+            pairs = [(plain[index], ours[index]) for plain, ours in delays]
+            plain_mean, our_mean = (statistics.mean(column) for column in zip(*pairs, strict=True))
+            ratios = [ours / plain for plain, ours in pairs]
             print(
-                f"editor, {len(delays)} of {len(files)} files {name}: clangd {plain:.3f} s, warplint-clangd {ours:.3f} s, "
-                f"ratio {ours / plain:.2f}, the worst file's {max(linted / unlinted for unlinted, linted in delays):.2f}"
+                f"editor, {len(chosen)} of {len(files)} files {name}, {edits}: clangd {plain_mean:.3f} s, "
+                f"warplint-clangd {our_mean:.3f} s, ratio {our_mean / plain_mean:.2f}, the worst file's {max(ratios):.2f}, "
+                f"{sum(ratio > 1.5 for ratio in ratios)} over 1.5"
             )
 
 

@@ -6,7 +6,7 @@
 template <int Stride>
 __global__ void defined_later(float *x);
 void early(float *x) { defined_later<33><<<64, 256>>>(x); }
-// CHECK: finding [[@LINE+1]]: {{.*}} 132 bytes apart
+// CHECK: finding [[@LINE+2]]: {{.*}} 132 bytes apart
 template <int Stride>
 __global__ void defined_later(float *x) { x[threadIdx.x * Stride] = 0; }
 

@@ -223,8 +223,15 @@ llvm::Error serve(Options options, llvm::ArrayRef<const char *> clangdArguments)
         llvm::sys::fs::exists(joinPath(argument, "compile_commands.json")))
       options.database = argument;
   }
-  if (!speaksProtocol)
-    std::_Exit(llvm::sys::ExecuteAndWait(*program, llvm::to_vector_of<llvm::StringRef>(command)));
+  if (!speaksProtocol) {
+    std::string problem;
+    bool didNotStart = false;
+    const int status = llvm::sys::ExecuteAndWait(*program, llvm::to_vector_of<llvm::StringRef>(command), std::nullopt,
+                                                 {}, 0, 0, &problem, &didNotStart);
+    if (didNotStart)
+      return llvm::createFileError(*program, llvm::createStringError(problem));
+    std::_Exit(status < 0 ? 1 : status);
+  }
 
   llvm::Expected<std::unique_ptr<Child>> clangd = Child::start(command);
   if (!clangd)

@@ -6,9 +6,8 @@ namespace warplint {
 using namespace clang;
 
 Facts::Layout Facts::lookUpLayout(QualType type) {
-  return askOnce(layouts, type.getTypePtr(), [&] {
-    return Layout{scalarTypeOf(type, ast), type->isPointerType(), sizeOf(type, ast), alignOf(type, ast)};
-  });
+  return askOnce(layouts, type.getTypePtr(),
+                 [&] { return Layout{scalarTypeOf(type, ast), sizeOf(type, ast), alignOf(type, ast)}; });
 }
 
 llvm::ArrayRef<Leaf> Facts::leavesOf(QualType type) {

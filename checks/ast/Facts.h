@@ -11,7 +11,6 @@ public:
 
   struct Layout {
     ScalarType scalar;
-    bool isPointer;
     int64_t size, alignment;
   };
 

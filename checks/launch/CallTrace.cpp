@@ -40,10 +40,14 @@ bool sameValues(const CallTrace &a, const CallTrace &b) {
 } // namespace
 
 HostEvaluator CallTracer::arriveBy(llvm::ArrayRef<CallSite> chain) {
-  const auto [arrival, isNew] = arrivals.try_emplace(chain.back().call, facts);
-  if (isNew)
-    arrival->second.advanceTo(*chain.back().caller, *chain.back().call);
-  HostEvaluator host = chain.size() > 1 ? arrival->second : std::move(arrivals.extract(arrival).mapped());
+  const CallSite &outermost = chain.back();
+  const auto kept = arrivals.find(outermost.call);
+  HostEvaluator host = kept != arrivals.end() ? kept->second : HostEvaluator(facts);
+  if (kept == arrivals.end()) {
+    host.advanceTo(*outermost.caller, *outermost.call);
+    if (chain.size() > 1)
+      arrivals.emplace(outermost.call, host);
+  }
   for (size_t at = chain.size() - 1; at-- > 0;) {
     host.enter(*chain[at + 1].call, *chain[at].caller);
     host.advanceTo(*chain[at].caller, *chain[at].call);

@@ -83,6 +83,7 @@ private:
   /// Null stands for the object under construction. The reference holds until the variable is next set.
   const HostValue &valueOf(const clang::VarDecl *variable);
   void set(const clang::VarDecl *variable, HostValue value);
+  void setPart(Slot slot, const HostValue &part);
   HostValue evaluateCast(const clang::CastExpr &cast);
   HostValue evaluateUnary(const clang::UnaryOperator &unary);
   HostValue evaluateBinary(const clang::BinaryOperator &binary);

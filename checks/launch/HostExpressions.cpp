@@ -39,11 +39,9 @@ HostValue HostEvaluator::unknown(QualType type) {
   const CXXRecordDecl *record = type.getNonReferenceType()->getAsCXXRecordDecl();
   if (record && record->isInStdNamespace())
     return value;
-  for (const Leaf &leaf : facts.leavesOf(type.getNonReferenceType())) {
-    const Facts::Layout layout = facts.layoutOf(leaf.type);
+  for (const Leaf &leaf : facts.leavesOf(type.getNonReferenceType()))
     value.scalars.insert_or_assign(value.scalars.end(), leaf.offset,
-                                   layout.isPointer ? terms.pointer() : terms.unknown(layout.scalar));
-  }
+                                   leaf.type->isPointerType() ? terms.pointer() : terms.unknown(scalarType(leaf.type)));
   return value;
 }
 
@@ -79,6 +77,12 @@ const HostValue &HostEvaluator::valueOf(const VarDecl *variable) {
 
 void HostEvaluator::set(const VarDecl *variable, HostValue value) {
   variables[variable] = std::make_shared<const HostValue>(std::move(value));
+}
+
+void HostEvaluator::setPart(Slot slot, const HostValue &part) {
+  HostValue whole = valueOf(slot.variable);
+  embed(whole, slot.offset, part);
+  set(slot.variable, std::move(whole));
 }
 
 HostValue HostEvaluator::valueFrom(Slot slot) {
@@ -285,10 +289,9 @@ void HostEvaluator::assign(const Expr *object, const HostValue &value) {
     set(slot->variable, value);
     return;
   }
-  HostValue whole = valueOf(slot->variable);
-  embed(whole, slot->offset, unknown(object->getType()));
-  embed(whole, slot->offset, value);
-  set(slot->variable, std::move(whole));
+  HostValue part = unknown(object->getType());
+  embed(part, 0, value);
+  setPart(*slot, part);
 }
 
 HostValue HostEvaluator::evaluateList(const InitListExpr &list) {
@@ -323,12 +326,8 @@ HostValue HostEvaluator::evaluateConstruction(const CXXConstructExpr &constructi
   HostValue outer = valueOf(nullptr);
   set(nullptr, std::move(value));
   for (const CXXCtorInitializer *init : definition->inits())
-    if (init->isMemberInitializer()) {
-      const HostValue member = evaluate(init->getInit());
-      HostValue whole = valueOf(nullptr);
-      embed(whole, offsetOf(*init->getMember()), member);
-      set(nullptr, std::move(whole));
-    }
+    if (init->isMemberInitializer())
+      setPart({nullptr, offsetOf(*init->getMember())}, evaluate(init->getInit()));
   walk(body);
   if (!body->body_empty())
     forgetWrites(&construction);

@@ -11,13 +11,15 @@ using namespace clang;
 
 bool isKernel(const FunctionDecl &function) { return function.hasAttr<CUDAGlobalAttr>(); }
 
+bool awaitsBody(const FunctionDecl &function) {
+  return isKernel(function) && function.instantiationIsPending() &&
+         function.getTemplateSpecializationKind() == TSK_ImplicitInstantiation;
+}
+
 const FunctionDecl *definitionOf(const FunctionDecl &function) {
   if (const FunctionDecl *definition = function.getDefinition())
     return definition;
-  if (!isKernel(function) || !function.instantiationIsPending() ||
-      function.getTemplateSpecializationKind() != TSK_ImplicitInstantiation)
-    return nullptr;
-  const FunctionDecl *pattern = function.getTemplateInstantiationPattern();
+  const FunctionDecl *pattern = awaitsBody(function) ? function.getTemplateInstantiationPattern() : nullptr;
   return pattern && pattern->isDefined() ? &function : nullptr;
 }
 

@@ -36,7 +36,10 @@ private:
 
 bool isKernel(const clang::FunctionDecl &function);
 
-/// Also for a kernel's instance whose body is made only when it is needed. Null if the unit has none.
+/// Whether it is a kernel's instance whose body is made only when it is needed.
+bool awaitsBody(const clang::FunctionDecl &function);
+
+/// Also for an instance that awaits its body. Null if the unit has none.
 const clang::FunctionDecl *definitionOf(const clang::FunctionDecl &function);
 
 } // namespace warplint

@@ -97,9 +97,14 @@ Observations Exploration::runPilot(Instance &instance, const Dim3 &shape) {
   bool isVoid = false;
   const auto note = [&](uint64_t arguments) { return isVoid |= instance.sampler.treatAsTotals(arguments); };
   const llvm::SaveAndRestore<decltype(model.noteTotals)> noting(model.noteTotals, note);
-  for (const uint64_t before = steps;; steps = before, isVoid = false)
-    if (Observations pilot = runBlock(*instance.kernel, instance.sampler.sample(0, shape, {})); !isVoid)
+  const uint64_t before = steps;
+  while (true) {
+    Observations pilot = runBlock(*instance.kernel, instance.sampler.sample(0, shape, {}));
+    if (!std::exchange(isVoid, false))
       return pilot;
+    // A void run is ended by using up its steps, which are no work done.
+    steps = before;
+  }
 }
 
 void Exploration::runFirstGroup(Instance &instance, std::vector<Observations> &group) {

@@ -1,5 +1,4 @@
 // Variables, and reads and writes of memory.
-#include "checks/ast/Source.h"
 #include "checks/warp/Interpreter.h"
 
 #include <clang/AST/ASTLambda.h>
@@ -92,8 +91,7 @@ std::optional<Value> Interpreter::addressOfCapture(const ValueDecl *variable, co
 
 std::optional<Value> Interpreter::builtinVariable(const VarDecl &variable) {
   const StringRef name = plainName(variable);
-  if (isUserCode(variable.getLocation(), ast) ||
-      !llvm::is_contained({"threadIdx", "blockIdx", "blockDim", "gridDim"}, name))
+  if (model.isUsers(variable) || !llvm::is_contained({"threadIdx", "blockIdx", "blockDim", "gridDim"}, name))
     return std::nullopt;
   const Scenario &scenario = observations.scenario;
   const Value address = locals.allocate(3 * sizeof(uint32_t), launched, /*permanent=*/true);

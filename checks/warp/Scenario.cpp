@@ -168,10 +168,11 @@ void Sampler::satisfyConditions(Values &values, const llvm::SmallBitVector &fixe
     for (const TermId unknown : unknownsOf(condition)) {
       if (fixed[unknown])
         continue;
+      const double from = std::log1p(std::abs(values[unknown]));
       std::vector<std::pair<double, int64_t>> nearest;
       nearest.reserve(candidates.size());
       for (const int64_t candidate : candidates)
-        nearest.emplace_back(std::abs(std::log1p(candidate) - std::log1p(std::abs(values[unknown]))), candidate);
+        nearest.emplace_back(std::abs(std::log1p(candidate) - from), candidate);
       llvm::sort(nearest);
       const std::vector<TermId> affected = terms.usersOf(unknown, parts);
       Values trial = values;

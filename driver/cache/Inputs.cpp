@@ -34,12 +34,12 @@ private:
 } // namespace
 
 std::string Inputs::storedAt(const std::string &path) const {
+  const llvm::StringRef name = llvm::sys::path::filename(path);
+  const auto hasName = [&](const auto &overlay) { return llvm::sys::path::filename(overlay.first) == name; };
   // Resolving the paths of a thousand system headers would be most of the work.
-  const auto mayBeMeant = [&](llvm::StringRef overlaid) {
-    return !isInstalled(path) || llvm::sys::path::filename(overlaid) == llvm::sys::path::filename(path);
-  };
-  const auto found =
-      llvm::any_of(llvm::make_first_range(overlays), mayBeMeant) ? overlays.find(canonicalPath(path)) : overlays.end();
+  if (overlays.empty() || (isInstalled(path) && llvm::none_of(overlays, hasName)))
+    return path;
+  const auto found = overlays.find(canonicalPath(path));
   return found == overlays.end() ? path : found->second;
 }
 

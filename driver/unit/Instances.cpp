@@ -79,8 +79,7 @@ FunctionDecl *instantiate(FunctionTemplateDecl &kernel, const Guess &guess, Sema
 void LazyInstances::HandleCXXImplicitFunctionInstantiation(FunctionDecl *instance) {
   // Clang has just queued it.
   if (auto &pending = sema->PendingInstantiations;
-      isKernel(*instance) && !pending.empty() && pending.back().first == instance &&
-      instance->getTemplateSpecializationKind() == TSK_ImplicitInstantiation)
+      awaitsBody(*instance) && !pending.empty() && pending.back().first == instance)
     pending.pop_back();
 }
 

@@ -15,7 +15,7 @@ demo: all
 
 test: all build/python
 	cmake --build build
-	ctest --test-dir build --output-on-failure
+	ctest --test-dir build -j2 --output-on-failure
 
 sanitize: packages
 	cmake --preset sanitize

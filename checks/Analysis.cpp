@@ -2,6 +2,7 @@
 
 #include "checks/Fitness.h"
 #include "checks/Registry.h"
+#include "checks/ast/Reach.h"
 #include "checks/ast/Source.h"
 #include "checks/ast/Types.h"
 #include "checks/launch/LaunchReader.h"
@@ -159,14 +160,34 @@ private:
     }
   }
 
-  void runChecks(const KernelView &view, KernelResult &result) const {
+  std::vector<Variant> variantsThatRun(const FunctionDecl &function, const KernelView &view) {
+    std::vector<Variant> variants{{&view.kernel, view.launch}};
+    for (const FunctionDecl *kernel : index.kernels()) {
+      if (kernel->isDependentContext() || (isKernel(function) && kernel->getLocation() != function.getLocation()))
+        continue;
+      options.instantiate(*kernel);
+      if (!Reach(*kernel).holdsTextOf(function))
+        continue;
+      for (const Launch *launch : reader.launchesOf(*kernel))
+        variants.push_back({kernel, launch});
+      for (const Launch &launch : foreignLaunchesOf(*kernel))
+        variants.push_back({kernel, &launch});
+      if (!hasLaunch(*kernel))
+        variants.push_back({kernel, nullptr});
+    }
+    return variants;
+  }
+
+  void runChecks(const KernelView &view, KernelResult &result) {
+    const Surroundings surroundings{[&](const FunctionDecl &function) { return variantsThatRun(function, view); },
+                                    options.disabled};
     for (const Check &check : allChecks())
       for (Finding &finding : check.onKernel ? check.onKernel(view) : std::vector<Finding>()) {
         finding.check = check.name;
-        if (check.fix && finding.severity == Severity::Warning)
-          finding.fix = check.fix(view, finding);
+        for (const auto fix : check.fixes)
+          finding.fix = finding.fix ? finding.fix : fix(view, finding, surroundings);
         if (options.designExperiment)
-          finding.experiment = options.designExperiment(view, finding, reader.launches(view.kernel));
+          finding.experiment = options.designExperiment(view, finding);
         result.findings.push_back(std::move(finding));
       }
   }

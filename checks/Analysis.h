@@ -25,6 +25,8 @@ struct AnalysisOptions {
   /// The block shape for launches that do not show theirs.
   std::optional<Dim3> fallbackBlock;
   std::function<KernelHints(const clang::FunctionDecl &)> hintsFor;
+  /// What conditional directives left out.
+  llvm::ArrayRef<clang::SourceRange> disabled;
   /// Launches of this unit's kernels from other files.
   llvm::ArrayRef<Launch> foreignLaunches;
   /// Whether this unit answers for all kernels in a file, even those that it neither launches nor instantiates.
@@ -32,8 +34,8 @@ struct AnalysisOptions {
   /// Gives a kernel's instance its body, if it has none yet.
   std::function<void(const clang::FunctionDecl &instance)> instantiate;
   std::function<GuessedInstances(const clang::FunctionDecl &pattern)> guessInstances;
-  /// Set where findings are to be validated. `isLaunchedHere` says whether the compiler will emit the kernel.
-  std::function<Experiment(const KernelView &, const Finding &, bool isLaunchedHere)> designExperiment;
+  /// Set where findings are to be validated.
+  std::function<Experiment(const KernelView &, const Finding &)> designExperiment;
 };
 
 struct Analysis {

@@ -1,10 +1,11 @@
 warplint_library(target
-  SOURCES target/Cost.cpp target/Fragments.cpp target/GemmRules.cpp target/InstructionCosts.cpp target/MatrixInstructions.cpp
+  SOURCES target/Architecture.cpp target/Cost.cpp target/Fragments.cpp target/GemmRules.cpp target/InstructionCosts.cpp target/MatrixInstructions.cpp
           target/MemoryRules.cpp target/Occupancy.cpp target/Target.cpp)
 warplint_library(finding
   SOURCES finding/Finding.cpp finding/FindingJson.cpp finding/Fitness.cpp finding/Fix.cpp)
-warplint_library(ast CLANG USES finding
-  SOURCES ast/Edits.cpp ast/Facts.cpp ast/Number.cpp ast/ParseErrors.cpp ast/Source.cpp ast/Types.cpp)
+warplint_library(ast CLANG USES finding target
+  SOURCES ast/Bounds.cpp ast/Edits.cpp ast/Facts.cpp ast/Number.cpp ast/ParseErrors.cpp ast/Promotion.cpp ast/Reach.cpp
+    ast/Source.cpp ast/Types.cpp)
 warplint_library(launch CLANG USES ast
   SOURCES launch/CallTrace.cpp launch/HostExpressions.cpp launch/HostStatements.cpp launch/Launch.cpp
           launch/LaunchReader.cpp launch/Terms.cpp launch/UnitIndex.cpp)
@@ -25,6 +26,7 @@ warplint_library(tensor CLANG USES core
 warplint_library(resources CLANG USES core
   SOURCES resources/DoublePrecision.cpp resources/LocalMemory.cpp resources/LowOccupancy.cpp)
 warplint_library(fix CLANG USES core
-  SOURCES fix/Coalescing.cpp fix/Padding.cpp)
+  
+  SOURCES fix/Accounting.cpp fix/Axes.cpp fix/ChunkLoop.cpp fix/FloatConstants.cpp fix/Padding.cpp fix/TileUses.cpp)
 warplint_library(checks CLANG USES memory control tensor resources fix
   SOURCES Analysis.cpp Fitness.cpp Registry.cpp)

@@ -10,8 +10,8 @@ namespace warplint {
 
 const std::vector<Check> &allChecks() {
   static const std::vector<Check> checks{
-      {"uncoalesced-access", checkUncoalescedAccess, nullptr, fixUncoalescedAccess},
-      {"bank-conflict", checkBankConflict, nullptr, padSharedTile},
+      {"uncoalesced-access", checkUncoalescedAccess, nullptr, {swapAxes, strideOverGrid}},
+      {"bank-conflict", checkBankConflict, nullptr, {padSharedTile}},
       {"divergent-branch", checkDivergentBranch},
       {"divergent-loop", checkDivergentLoop},
       {"divergent-barrier", checkDivergentBarrier},
@@ -19,7 +19,7 @@ const std::vector<Check> &allChecks() {
       {"tensor-core-layout", checkInstructionLayout, checkLibraryLayout},
       {"tensor-core-precision", nullptr, checkTensorCorePrecision},
       {"tensor-core-unused", checkTensorCoreUnused},
-      {"double-precision", checkDoublePrecision},
+      {"double-precision", checkDoublePrecision, nullptr, {makeConstantsFloat}},
       {"local-memory", checkLocalMemory},
       {"low-occupancy", checkLowOccupancy},
   };

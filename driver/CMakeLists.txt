@@ -1,11 +1,11 @@
 warplint_library(project CLANG USES checks
-  SOURCES project/CompileDatabase.cpp project/CompilerFlags.cpp project/Config.cpp project/Installation.cpp
+  SOURCES project/CompileDatabase.cpp project/CompilerFlags.cpp project/Config.cpp project/GpuCode.cpp project/Installation.cpp
           project/PathPatterns.cpp project/Paths.cpp project/Repository.cpp project/Settings.cpp
           project/Suppressions.cpp)
 target_link_libraries(warplint_project PRIVATE -l:libyaml-cpp.a)
 warplint_library(unit CLANG USES project design validation
   SOURCES cache/Inputs.cpp cache/Results.cpp cache/Store.cpp unit/Checkpoint.cpp unit/Command.cpp unit/Directives.cpp unit/Job.cpp
-          unit/Parser.cpp unit/Preamble.cpp unit/Instances.cpp unit/UnitLint.cpp
+          unit/Parser.cpp unit/Preamble.cpp unit/Instances.cpp unit/UnitLint.cpp unit/UnreadCode.cpp
           unit/UnseenKernels.cpp unit/Worker.cpp)
 warplint_library(driver CLANG USES unit
   SOURCES Lint.cpp Manual.cpp Merge.cpp Options.cpp Rewrite.cpp Schedule.cpp Summary.cpp SummaryJson.cpp Validate.cpp

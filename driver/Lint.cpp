@@ -1,11 +1,35 @@
 #include "driver/Lint.h"
 
 #include "driver/adoption/EarlierTree.h"
+#include "driver/project/Paths.h"
+#include "validation/Bundle.h"
 
 #include <llvm/ADT/StringExtras.h>
 
 namespace warplint {
 namespace {
+
+/// Shards may run on different machines, so nothing here holds a path outside the repository.
+std::map<std::string, std::string> settingOf(const Workspace &workspace) {
+  const Options &options = workspace.options;
+  std::string files, configs, macros;
+  for (const std::string &flag : options.compilerFlags)
+    macros += llvm::StringRef(flag).contains('/') ? "" : flag + ' ';
+  std::set<std::string> seen;
+  for (const std::string &file : workspace.allShares) {
+    files += pathInRepository(file) + hashOf(llvm::join(llvm::split(textOrNothing(file), '\r'), ""));
+    if (const std::string config = Config::locate(file); seen.insert(config).second)
+      configs += llvm::join(llvm::split(textOrNothing(config), '\r'), "");
+  }
+  return {{"files", hashOf(files)},
+          {"configs", hashOf(configs)},
+          {"checks", llvm::join(options.checks, ",")},
+          {"targets", options.targets.empty() ? "" : options.targets.front().name},
+          {"versions of warplint", WARPLINT_VERSION},
+          {"options", hashOf(llvm::formatv("{0} {1} {2} {3} {4} {5}", options.block, options.showsNotes,
+                                           options.isThorough, options.since, hashOfFile(options.baseline), macros)
+                                 .str())}};
+}
 
 llvm::Expected<Summary> lintTree(const Options &options) {
   Workspace workspace(options);
@@ -14,7 +38,10 @@ llvm::Expected<Summary> lintTree(const Options &options) {
   llvm::Expected<std::vector<FinishedJob>> jobs = analyseWorkspace(workspace);
   if (!jobs)
     return jobs.takeError();
-  return summarise(workspace, std::move(*jobs));
+  llvm::Expected<Summary> summary = summarise(workspace, std::move(*jobs));
+  if (summary && options.shards > 1)
+    summary->setting = settingOf(workspace);
+  return summary;
 }
 
 /// Each finding stands once, as it is on the target where it costs most, and names those where it is as severe.
@@ -30,13 +57,16 @@ llvm::Expected<Summary> lintTargets(const Options &options) {
       return error;
     for (const Finding &finding : llvm::concat<Finding>(part.findings, part.hiddenNotes))
       for (const Place &place : llvm::concat<const Place>(llvm::ArrayRef(finding.place), finding.also))
-        holders[{finding.check, place.file, place.line, finding.severity}].push_back(target->name.str());
+        holders[{finding.check, place.file, place.line, finding.severity}].push_back(target.name);
   }
   Summary all = combine(parts);
   for (Finding &finding : llvm::concat<Finding>(all.findings, all.hiddenNotes)) {
     finding.targets = holders[{finding.check, finding.place.file, finding.place.line, finding.severity}];
     finding.message += " (on " + llvm::join(finding.targets, ", ") + ")";
   }
+  all.setting = parts.front().setting;
+  for (const Architecture &target : llvm::drop_begin(options.targets))
+    all.setting["targets"] += "," + target.name;
   all.shard = options.shard;
   all.shards = options.shards;
   assignFingerprints(all);
@@ -51,7 +81,8 @@ llvm::Expected<Summary> lint(const Options &options) {
   EarlierTree tree;
   Options earlier = options;
   if (llvm::Error error =
-          tree.checkOut(options.since, options.paths.empty() ? "." : options.paths.front()).moveInto(earlier.overlays))
+          tree.checkOut(options.since, options.paths.empty() ? std::vector<std::string>{"."} : options.paths)
+              .moveInto(earlier.overlays))
     return error;
   llvm::Expected<Summary> now = lintTargets(options);
   if (!now || now->warnings + now->notes == 0)
@@ -59,13 +90,10 @@ llvm::Expected<Summary> lint(const Options &options) {
   llvm::Expected<Summary> before = lintTargets(earlier);
   if (!before)
     return before;
-  // A note that has grown into a warning is new.
-  llvm::StringMap<Severity> known;
+  llvm::StringMap<Extent> known;
   for (const Finding &finding : llvm::concat<Finding>(before->findings, before->hiddenNotes))
-    known[finding.fingerprint] = finding.severity;
-  now->known = now->remove([&](const Finding &finding) {
-    return known.contains(finding.fingerprint) && known[finding.fingerprint] >= finding.severity;
-  });
+    known[finding.fingerprint] = Extent::of(finding);
+  now->leaveOutKnown(known);
   return now;
 }
 

@@ -24,13 +24,15 @@ template <typename Result> auto orExit(Result result) {
 
 /// What is fixed is no longer a finding.
 void rewrite(const Options &options, Summary &summary) {
-  const Rewrite rewrite(summary.findings, options.allowsUnsafeFixes);
+  const Rewrite rewrite(summary.findings, options.allowsUnsafeFixes, /*sparesReadOnly=*/options.fixes);
   orExit(options.fixes ? rewrite.apply() : rewrite.print(llvm::outs()));
   llvm::outs().flush();
   llvm::errs() << "warplint: " << rewrite.cured.size() << (options.fixes ? " fixed" : " can be fixed");
   if (rewrite.unsafeLeft > 0)
     llvm::errs() << ", and " << rewrite.unsafeLeft << " more with --unsafe-fixes";
   llvm::errs() << '\n';
+  for (const std::string &file : rewrite.readOnly)
+    summary.advice.push_back({{file}, "the file is read-only, so it is not fixed"});
   if (options.fixes)
     summary.remove([&](const Finding &finding) { return rewrite.cured.contains(finding.fingerprint); });
 }
@@ -44,7 +46,10 @@ bool deliver(const Options &options, Summary &summary) {
     return false;
   }
   if (!options.newBaseline.empty()) {
-    orExit(writeBaseline(summary, options.newBaseline));
+    CheckSelection checks;
+    orExit(checks.apply(options.checks));
+    if (const size_t gone = orExit(writeBaseline(summary, checks.enabled, options.newBaseline)))
+      llvm::errs() << "warplint: " << gone << " of the baseline's entries are no longer found, and were removed\n";
     return false;
   }
   if (options.command == Command::Report) {
@@ -92,5 +97,11 @@ int main(int argc, const char **argv) {
     residentMain(argv[2]);
   if (argc > 1 && argv[1] == llvm::StringRef("clangd"))
     orExit(serve(orExit(parseOptions(arguments.take_front())), arguments.drop_front(2)));
-  return run(orExit(parseOptions(arguments)));
+  const ExitStatus status = run(orExit(parseOptions(arguments)));
+  llvm::outs().flush();
+  if (const std::error_code error = llvm::outs().error()) {
+    llvm::outs().clear_error();
+    orExit(llvm::createStringError("cannot write the results: " + error.message()));
+  }
+  return status;
 }

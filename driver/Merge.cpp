@@ -36,6 +36,11 @@ llvm::Expected<Summary> mergeShards(llvm::ArrayRef<std::string> paths) {
   if (shards.empty())
     return llvm::createStringError("merge needs the JSON output of each shard");
 
+  for (const auto &[index, shard] : shards)
+    for (const auto &[name, hash] : shard.setting)
+      if (const auto &first = shards.begin()->second.setting; first.contains(name) && first.at(name) != hash)
+        return llvm::createStringError(llvm::formatv("shards {0} and {1} are not parts of one run: their {2} differ",
+                                                     shards.begin()->first, index, name));
   return combine(llvm::to_vector_of<Summary, 0>(llvm::make_second_range(shards)));
 }
 
@@ -46,7 +51,10 @@ Summary combine(llvm::ArrayRef<Summary> parts) {
     llvm::append_range(merged.hiddenNotes, part.hiddenNotes);
     llvm::append_range(merged.incomplete, part.incomplete);
     llvm::append_range(merged.failures, part.failures);
-    llvm::append_range(merged.advice, part.advice);
+    for (const auto list : {&Summary::advice, &Summary::unread})
+      for (const Remark &remark : part.*list)
+        if (!llvm::is_contained(merged.*list, remark))
+          (merged.*list).push_back(remark);
     llvm::append_range(merged.files, part.files);
     llvm::append_range(merged.rows, part.rows);
     merged.known += part.known;

@@ -7,6 +7,7 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/Support/CommandLine.h>
+#include <llvm/Support/FileSystem.h>
 
 namespace warplint {
 namespace cl = llvm::cl;
@@ -57,6 +58,29 @@ llvm::Error parseShard(llvm::StringRef text, Options &options) {
                        options.shard >= 1 && options.shard <= options.shards))
     return llvm::Error::success();
   return llvm::createStringError("--shard: '" + text + "' is not I/N, with I from 1 to N");
+}
+
+Options::Command commandNamed(llvm::StringRef word) {
+  return llvm::StringSwitch<Options::Command>(word)
+      .Case("explain", Options::Command::Explain)
+      .Case("validate", Options::Command::Validate)
+      .Case("report", Options::Command::Report)
+      .Case("merge", Options::Command::Merge)
+      .Case("completion", Options::Command::Completion)
+      .Default(Options::Command::Lint);
+}
+
+llvm::Error parseTargets(llvm::ArrayRef<std::string> names, Options &options) {
+  for (std::string name : names) {
+    if (llvm::Error error = name == "native" ? findNativeArchitecture().moveInto(name) : llvm::Error::success())
+      return error;
+    llvm::Expected<Architecture> found = Architecture::parse(name);
+    if (!found)
+      return found.takeError();
+    if (!llvm::is_contained(options.targets, *found))
+      options.targets.push_back(*found);
+  }
+  return llvm::Error::success();
 }
 
 } // namespace
@@ -130,15 +154,7 @@ llvm::Expected<Options> parseOptions(llvm::ArrayRef<const char *> arguments) {
   }
   std::vector<const char *> own = arguments.take_until([](llvm::StringRef word) { return word == "--"; });
   llvm::append_range(options.compilerFlags, arguments.drop_front(std::min(own.size() + 1, arguments.size())));
-  options.command = llvm::StringSwitch<Options::Command>(own.size() > 1 ? own[1] : "")
-                        .Case("explain", Options::Command::Explain)
-                        .Case("validate", Options::Command::Validate)
-                        .Case("report", Options::Command::Report)
-                        .Case("merge", Options::Command::Merge)
-                        .Case("completion", Options::Command::Completion)
-                        .Default(Options::Command::Lint);
-  if (options.command != Options::Command::Lint)
-    own.erase(own.begin() + 1);
+
   std::string problem;
   llvm::raw_string_ostream problems(problem);
   if (!cl::ParseCommandLineOptions(static_cast<int>(own.size()), own.data(), kOverview, &problems)) {
@@ -147,13 +163,14 @@ llvm::Expected<Options> parseOptions(llvm::ArrayRef<const char *> arguments) {
     return llvm::createStringError(text.empty() ? "the command line is not valid; see --help" : text.rtrim());
   }
 
-  for (const std::string &target : targets) {
-    llvm::Expected<const Target &> found = findTarget(target);
-    if (!found)
-      return found.takeError();
-    if (!llvm::is_contained(options.targets, &*found))
-      options.targets.push_back(&*found);
-  }
+  options.paths = paths;
+  // Behind an option, a file or a folder of the command's name comes first.
+  if (!paths.empty() && (paths.getPosition(0) == 1 || !llvm::sys::fs::exists(paths.front())))
+    options.command = commandNamed(paths.front());
+  if (options.command != Options::Command::Lint)
+    options.paths.erase(options.paths.begin());
+  if (llvm::Error error = parseTargets(targets, options))
+    return error;
   if (llvm::Error error = block.empty() ? llvm::Error::success() : parseBlock(block).takeError())
     return error;
   if (llvm::Error error = CheckSelection().apply(checks))
@@ -162,7 +179,6 @@ llvm::Expected<Options> parseOptions(llvm::ArrayRef<const char *> arguments) {
     options.toolkit = toolkit.empty() ? findToolkitHeaders() : canonicalPath(joinPath(toolkit, "include"));
   if (!options.toolkit.empty() && !holdsToolkitHeaders(options.toolkit))
     return llvm::createStringError("--cuda-path: " + options.toolkit + " does not hold the CUDA headers");
-  options.paths = paths;
   options.database = database;
   options.block = block;
   options.checks = checks;

@@ -1,7 +1,7 @@
 // The command line.
 #pragma once
 
-#include "checks/target/Target.h"
+#include "checks/target/Architecture.h"
 
 #include <functional>
 #include <map>
@@ -25,7 +25,7 @@ struct Options {
   std::vector<std::string> compilerFlags;
   std::string database;
   /// Empty where the config or the compile command is to say.
-  std::vector<const Target *> targets;
+  std::vector<Architecture> targets;
   std::string block;
   std::vector<std::string> checks;
   bool showsNotes = false, verbose = false;

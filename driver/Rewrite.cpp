@@ -17,6 +17,12 @@ bool overlap(const Edit &a, const Edit &b) {
          b.offset <= a.offset + a.original.size();
 }
 
+/// By its mode, which binds root too, or by who asks.
+bool isReadOnly(const std::string &file) {
+  const llvm::ErrorOr<llvm::sys::fs::perms> mode = llvm::sys::fs::getPermissions(file);
+  return mode && ((*mode & llvm::sys::fs::all_write) == 0 || !llvm::sys::fs::can_write(file));
+}
+
 struct Change {
   std::string before, after;
 };
@@ -80,13 +86,17 @@ int64_t printHunk(llvm::raw_ostream &out, StringRef text, size_t first, size_t e
 
 } // namespace
 
-Rewrite::Rewrite(llvm::ArrayRef<Finding> findings, bool allowsUnsafe) {
+Rewrite::Rewrite(llvm::ArrayRef<Finding> findings, bool allowsUnsafe, bool sparesReadOnly) {
   for (const Finding &finding : findings) {
     if (!finding.fix)
       continue;
     const std::vector<Edit> &own = finding.fix->edits;
+    const auto locked =
+        llvm::find_if(own, [&](const Edit &edit) { return sparesReadOnly && isReadOnly(edit.place.file); });
     if (!finding.fix->isSafe && !allowsUnsafe) {
       ++unsafeLeft;
+    } else if (locked != own.end()) {
+      readOnly.insert(locked->place.file);
     } else if (llvm::all_of(own, [&](const Edit &edit) { return llvm::is_contained(edits, edit); })) {
       cured.insert(finding.fingerprint);
     } else if (std::ranges::find_first_of(own, edits, overlap) == own.end()) {
@@ -100,14 +110,9 @@ llvm::Error Rewrite::apply() const {
   llvm::Expected<std::map<std::string, Change>> changes = changesOf(edits);
   if (!changes)
     return changes.takeError();
-  for (const auto &[file, change] : *changes) {
-    const llvm::ErrorOr<llvm::sys::fs::perms> permissions = llvm::sys::fs::getPermissions(file);
-    if (llvm::Error error = writeText(file, change.after))
+  for (const auto &[file, change] : *changes)
+    if (llvm::Error error = overwriteText(file, change.before, change.after))
       return error;
-    if (const std::error_code error =
-            permissions ? llvm::sys::fs::setPermissions(file, *permissions) : permissions.getError())
-      return llvm::createFileError(file, error);
-  }
   return llvm::Error::success();
 }
 

@@ -2,6 +2,7 @@
 
 #include "driver/cache/Results.h"
 #include "driver/cache/Store.h"
+#include "driver/project/GpuCode.h"
 #include "driver/project/Paths.h"
 #include "driver/unit/Worker.h"
 
@@ -12,8 +13,12 @@ namespace {
 
 using Basis = KernelResult::Basis;
 
-/// How many files outside the request are read for one kernel's launches.
-constexpr size_t kMostLaunchers = 2;
+/// A launch names its kernel with its scope, its template arguments and its type.
+llvm::StringRef qualifiedNameOf(const Launch &launch) {
+  return llvm::StringRef(launch.kernel).take_until([](char c) { return c == ' ' || c == '<'; });
+}
+
+llvm::StringRef unqualified(llvm::StringRef name) { return name.substr(name.rfind(':') + 1); }
 
 class Schedule {
 public:
@@ -36,6 +41,7 @@ public:
       plan(file);
     runRound();
     planLaunchers();
+    planDefiners();
     runRound();
     planOwners();
     planForeignLaunches();
@@ -96,54 +102,70 @@ private:
     return unread;
   }
 
-  /// For each requested kernel, the first job that knew the most about it.
+  /// For each kernel, the first job that knew the most about it.
   std::map<Place, std::pair<const FinishedJob *, const KernelResult *>> bestResults() const {
     std::map<Place, std::pair<const FinishedJob *, const KernelResult *>> best;
     for (const FinishedJob &done : finished)
       for (const KernelResult &kernel : done.result.unit.kernels)
         if (auto &entry = best[kernel.place]; !entry.second || kernel.basis > entry.second->basis)
           entry = {&done, &kernel};
-    std::erase_if(best, [&](const auto &entry) { return !workspace.requested.contains(entry.first.file); });
     return best;
   }
 
+  /// Plans the unit through which a file is read, unless it has been.
+  void planReading(const std::string &file) {
+    const std::string unit = workspace.repositoryOf(file).includerOf(file).value_or(file);
+    if (!started.contains(unit))
+      plan(unit);
+  }
+
+  /// A run on a few files must see the launches that a run on all of them does.
   void planLaunchers() {
-    for (const auto best = bestResults(); const auto [done, kernel] : llvm::make_second_range(best)) {
-      if (kernel->basis == Basis::Launched || !kernel->isExported)
-        continue;
-      const std::string name = kernel->name.substr(kernel->name.rfind(':') + 1);
-      const std::vector<std::string> launchers =
-          workspace.repositoryOf(done->job.file).launchersOf(name, kernel->place.file);
-      for (const std::string &file : llvm::ArrayRef(launchers).take_front(kMostLaunchers))
-        // One in another folder than the nearest is more likely a copy of the program.
-        if (!started.contains(file) &&
-            llvm::sys::path::parent_path(file) == llvm::sys::path::parent_path(launchers.front()))
-          plan(file);
-    }
+    for (const auto best = bestResults(); const auto [done, kernel] : llvm::make_second_range(best))
+      if (kernel->isExported && workspace.requested.contains(kernel->place.file))
+        for (const std::string &file :
+             workspace.repositoryOf(done->job.file).launchersOf(unqualified(kernel->name), kernel->place.file))
+          // A port to another language is another program, though it may share the kernel's text.
+          if (includesHip(workspace.textOf(file)) == includesHip(workspace.textOf(done->job.file)))
+            planReading(file);
+  }
+
+  /// And the kernels that those files launch.
+  void planDefiners() {
+    for (const FinishedJob &done : finished)
+      for (const Launch &launch : done.result.launches)
+        if (workspace.requested.contains(launch.place.file))
+          if (const std::optional<std::string> file =
+                  workspace.repositoryOf(done.job.file).definerOf(unqualified(qualifiedNameOf(launch)), done.job.file))
+            planReading(*file);
   }
 
   void planOwners() {
     for (const auto best = bestResults(); const auto [done, kernel] : llvm::make_second_range(best))
-      if (kernel->basis == Basis::LeftToOwner)
+      if (kernel->basis == Basis::LeftToOwner && workspace.requested.contains(kernel->place.file))
         plan(done->job.file).owned.push_back(kernel->place.file);
   }
 
   /// A launch goes to the nearest unit that defines a kernel of its name: a repository may hold many programs.
   void planForeignLaunches() {
-    llvm::StringMap<std::vector<std::string>> definers;
+    std::map<std::string, std::map<std::string, std::string>, std::less<>> definers;
     for (const auto best = bestResults(); const auto [done, kernel] : llvm::make_second_range(best))
       if (kernel->isExported)
-        definers[kernel->name].push_back(done->job.file);
+        definers[kernel->name][kernel->place.file] = done->job.file;
     for (const FinishedJob &done : finished)
       for (const Launch &launch : done.result.launches) {
-        std::vector<std::string> units = definers.lookup(launch.kernel.substr(0, launch.kernel.find_first_of(" <")));
+        const auto found = definers.find(qualifiedNameOf(launch));
         // An OpenCL host names its kernel with no type.
         const bool isOpenCl = !llvm::StringRef(launch.kernel).contains(' ');
-        std::erase_if(units,
-                      [&](const std::string &unit) { return (languageOf(unit, "") == Language::OpenCl) != isOpenCl; });
-        sortByNearness(units, done.job.file);
-        if (!units.empty())
-          plan(units.front()).launches.push_back(launch);
+        std::vector<std::string> files;
+        if (found != definers.end())
+          llvm::copy_if(llvm::make_first_range(found->second), std::back_inserter(files), [&](const std::string &file) {
+            return (languageOf(found->second.at(file), "") == Language::OpenCl) == isOpenCl;
+          });
+        sortByNearness(files, done.job.file);
+        if (!files.empty() &&
+            (workspace.requested.contains(files.front()) || workspace.requested.contains(launch.place.file)))
+          plan(found->second.at(files.front())).launches.push_back(launch);
       }
   }
 

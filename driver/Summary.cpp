@@ -1,5 +1,6 @@
 #include "driver/Summary.h"
 
+#include "checks/target/Architecture.h"
 #include "driver/project/Paths.h"
 #include "driver/project/Suppressions.h"
 #include "validation/Bundle.h"
@@ -23,14 +24,15 @@ void makeRelative(Summary &summary) {
     makeRelative(row.place.file, current);
   for (Failure &failure : summary.failures)
     makeRelative(failure.file, current);
-  for (Remark &remark : summary.advice)
+  for (Remark &remark : llvm::concat<Remark>(summary.advice, summary.unread))
     makeRelative(remark.place.file, current);
 }
 
-void nameTarget(std::vector<Finding> &findings, const std::string &target) {
+void nameTarget(std::vector<Finding> &findings, const Architecture &architecture) {
+  const std::string target = architecture.target->name.str();
   for (Finding &finding : findings) {
-    finding.targets = {target};
-    if (llvm::cantFail(findTarget(target)).isAmd())
+    finding.targets = {architecture.hasStandIn() ? architecture.name : target};
+    if (architecture.target->isAmd())
       finding.notes.push_back(
           {finding.place, "the figures for " + target + " come from AMD's documents, and are not measured"});
   }
@@ -42,7 +44,9 @@ public:
 
   llvm::Expected<Summary> run(std::vector<FinishedJob> jobs) {
     llvm::append_range(summary.files, workspace.requested);
+    llvm::append_range(summary.files, workspace.plainHeaders);
     summary.failures = workspace.failures;
+    summary.unread = workspace.unread;
     summary.shard = workspace.options.shard;
     summary.shards = workspace.options.shards;
     for (FinishedJob &done : jobs)
@@ -76,20 +80,29 @@ public:
 private:
   /// A unit that was read only for a header's sake, or for its launches, contributes only what touches the request.
   void collect(FinishedJob &done) {
+    const Architecture architecture = Architecture::nearest(done.job.target);
+    if (architecture.hasStandIn() && standIns.insert(architecture.name).second)
+      summary.advice.push_back({{"warplint"},
+                                llvm::formatv("there are no figures for {0}, so it is judged as {1}", architecture.name,
+                                              architecture.target->name)});
     for (KernelResult &kernel : done.result.unit.kernels)
-      nameTarget(kernel.findings, done.job.target);
-    nameTarget(done.result.unit.hostFindings, done.job.target);
+      nameTarget(kernel.findings, architecture);
+    nameTarget(done.result.unit.hostFindings, architecture);
     const auto isRequested = [&](const Place &place) { return workspace.requested.contains(place.file); };
     const bool isWanted = workspace.requested.contains(done.job.file);
     if (!done.result.failure.empty() && isWanted &&
         llvm::none_of(summary.failures, [&](const Failure &known) { return known.file == done.job.file; }))
       summary.failures.push_back({done.job.file, done.result.failure});
+    for (const Remark &gap : done.result.unread)
+      if ((isWanted || isRequested(gap.place)) && !llvm::is_contained(summary.unread, gap))
+        summary.unread.push_back(gap);
     summary.modelSeconds += done.result.modelSeconds;
     if (workspace.options.verbose)
       for (const std::string &problem : done.result.problems)
         summary.advice.push_back({{done.job.file}, problem});
     const auto touchesRequest = [&](const Finding &finding) {
-      return isWanted || isRequested(finding.place) || llvm::any_of(finding.also, isRequested);
+      return isWanted || isRequested(finding.place) || llvm::any_of(finding.also, isRequested) ||
+             isLaunchedByRequest(finding, done.job);
     };
     for (KernelResult &kernel : done.result.unit.kernels) {
       if (kernel.basis == KernelResult::Basis::LeftToOwner && !isRequested(kernel.place))
@@ -103,6 +116,13 @@ private:
       if (isWanted || isRequested(call.place))
         libraryCalls.emplace(call.place, call);
     llvm::copy_if(done.result.unit.hostFindings, std::back_inserter(candidates), touchesRequest);
+  }
+
+  bool isLaunchedByRequest(const Finding &finding, const Job &job) const {
+    return llvm::any_of(job.launches, [&](const Launch &launch) {
+      return workspace.requested.contains(launch.place.file) &&
+             llvm::any_of(finding.notes, [&](const Remark &note) { return note.place == launch.place; });
+    });
   }
 
   /// Of one kernel's results in several units, those that stood on the most facts count.
@@ -144,7 +164,7 @@ private:
   bool isSuppressed(const Place &place, llvm::StringRef check) {
     auto found = suppressions.find(place.file);
     if (found == suppressions.end()) {
-      found = suppressions.emplace(place.file, Suppressions(workspace.textOf(place.file))).first;
+      found = suppressions.emplace(place.file, Suppressions(withLineFeeds(workspace.textOf(place.file)))).first;
       for (const unsigned line : found->second.unmatched)
         summary.advice.push_back(
             {{place.file, line},
@@ -178,7 +198,7 @@ private:
   std::vector<Finding> candidates;
   std::map<Place, Fitness> libraryCalls;
   std::map<std::string, Suppressions> suppressions;
-  std::set<std::string> showingNotes;
+  std::set<std::string> showingNotes, standIns;
 };
 
 } // namespace
@@ -191,6 +211,14 @@ size_t Summary::remove(llvm::function_ref<bool(const Finding &)> isGone) {
   };
   std::erase_if(hiddenNotes, uncount);
   return std::erase_if(findings, uncount);
+}
+
+void Summary::leaveOutKnown(const llvm::StringMap<Extent> &earlier) {
+  known += remove([&](const Finding &finding) {
+    const auto found = earlier.find(finding.fingerprint);
+    const Extent now = Extent::of(finding);
+    return found != earlier.end() && found->second.severity >= now.severity && found->second.lines >= now.lines;
+  });
 }
 
 void assignFingerprints(Summary &summary) {

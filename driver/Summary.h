@@ -4,7 +4,17 @@
 #include "driver/Schedule.h"
 #include "validation/Measurements.h"
 
+#include <llvm/ADT/StringMap.h>
+
 namespace warplint {
+
+/// How far a known finding went. One that has since become a warning, or spread to more lines, is new again.
+struct Extent {
+  static Extent of(const Finding &finding) { return {finding.severity, finding.also.size() + 1}; }
+
+  Severity severity = Severity::Warning;
+  size_t lines = SIZE_MAX;
+};
 
 struct Summary {
   /// Most costly first. Paths are relative to the working directory where they lie under it.
@@ -13,6 +23,8 @@ struct Summary {
   /// The kernels that were not analysed in full.
   std::vector<KernelResult> incomplete;
   std::vector<Failure> failures;
+  /// What was not read, besides kernels and failed files.
+  std::vector<Remark> unread;
   /// Things to tell the user that are no findings.
   std::vector<Remark> advice;
   std::vector<std::string> files;
@@ -25,11 +37,15 @@ struct Summary {
   double modelSeconds = 0;
   /// Which share of the files this is, and of how many.
   unsigned shard = 1, shards = 1;
+  /// What all shards of one run have in common, by a name for the user.
+  std::map<std::string, std::string> setting;
   /// Set after validation.
   std::optional<Measurements> measurements;
 
   /// Takes out the findings, shown or hidden, that `isGone` picks. Returns how many shown ones there were.
   size_t remove(llvm::function_ref<bool(const Finding &)> isGone);
+  /// `earlier` is by fingerprint.
+  void leaveOutKnown(const llvm::StringMap<Extent> &earlier);
   /// Whether a file failed, or there were kernels and none could be analysed.
   bool hasFailed() const { return !failures.empty() || (analysed == 0 && skipped > 0 && warnings == 0); }
 };

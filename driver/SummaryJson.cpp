@@ -9,7 +9,12 @@ json::Value toJSON(const Failure &failure) {
 }
 
 json::Value toJSON(const Summary &summary) {
+  json::Object setting;
+  for (const auto &[name, hash] : summary.setting)
+    setting[name] = hash;
   return json::Object{{"findings", summary.findings},
+                      {"unread", summary.unread},
+                      {"setting", std::move(setting)},
                       {"hiddenNotes", summary.hiddenNotes},
                       {"incomplete", summary.incomplete},
                       {"failures", summary.failures},
@@ -40,7 +45,8 @@ bool fromJSON(const json::Value &json, Summary &summary, json::Path path) {
          fields.map("warnings", summary.warnings) && fields.map("notes", summary.notes) &&
          fields.map("rows", summary.rows) && fields.map("known", summary.known) &&
          fields.map("instancesLeft", summary.instancesLeft) && fields.map("shard", summary.shard) &&
-         fields.map("shards", summary.shards);
+         fields.map("shards", summary.shards) && fields.mapOptional("unread", summary.unread) &&
+         fields.mapOptional("setting", summary.setting);
 }
 
 } // namespace warplint

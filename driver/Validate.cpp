@@ -80,7 +80,10 @@ llvm::Expected<size_t> planValidation(Summary summary, llvm::ArrayRef<std::strin
     plan.sources[relativePath(file, plan.directory)] = hash;
   for (Finding &finding : summary.findings)
     if (const std::optional<Experiment> whole = finding.experiment)
-      finding.experiment = {.obstacle = whole->obstacle, .change = whole->change, .isRealFix = whole->isRealFix};
+      finding.experiment = {.obstacle = whole->obstacle,
+                            .change = whole->change,
+                            .isRealFix = whole->isRealFix,
+                            .isUpperBound = whole->isUpperBound};
   plan.summary = std::move(summary);
 
   std::error_code unread;

@@ -1,5 +1,7 @@
 #include "driver/Workspace.h"
 
+#include "driver/project/GpuCode.h"
+#include "driver/project/Installation.h"
 #include "driver/project/Paths.h"
 
 #include <llvm/Support/FileSystem.h>
@@ -10,13 +12,6 @@ namespace fs = llvm::sys::fs;
 namespace {
 
 constexpr uint64_t kLargestFile = 32 << 20;
-
-/// Whether plain C++ may call a library that the checks know.
-bool includesGpuLibrary(llvm::StringRef text) {
-  return llvm::any_of(
-      std::array{"cublas_v2.h", "cublasLt.h", "cudnn.h", "NvInfer.h", "hip/hip_runtime.h", "hipblas.h", "rocblas.h"},
-      [&](llvm::StringRef header) { return text.contains(header); });
-}
 
 /// `stored` is where the file's text is.
 llvm::Error checkSource(const std::string &file, const std::string &stored) {
@@ -35,15 +30,6 @@ llvm::Error checkSource(const std::string &file, const std::string &stored) {
   return text.takeError();
 }
 
-/// The newest known target that can run code built for `capability`, or the oldest one.
-const Target &targetFor(unsigned capability) {
-  if (capability == 0)
-    return defaultTarget();
-  const auto older =
-      allTargets().take_while([&](const Target &target) { return target.capability <= capability && !target.isAmd(); });
-  return older.empty() ? allTargets().front() : older.back();
-}
-
 /// Loads what is at `path` once.
 template <typename T> llvm::Expected<const T &> cached(std::map<std::string, T> &cache, const std::string &path) {
   if (!cache.contains(path)) {
@@ -60,17 +46,57 @@ template <typename T> llvm::Expected<const T &> cached(std::map<std::string, T> 
 llvm::Error Workspace::collectFiles() {
   for (const std::string &given : options.paths.empty() ? std::vector<std::string>{"."} : options.paths) {
     const std::string path = canonicalPath(given);
-    const bool isFolder = fs::is_directory(path);
-    for (const std::string &file : isFolder ? sourcesUnder(path) : std::vector{path})
-      if (llvm::Error error = request(file, !isFolder))
-        return error;
+    if (llvm::Error error = fs::is_directory(path) ? requestFolder(path) : request(path, /*isNamed=*/true))
+      return error;
   }
+  allShares = requested;
   // Neighbours in order tend to cost alike, so they are dealt out in turn.
   size_t index = 0;
   std::erase_if(requested, [&](const std::string &) { return index++ % options.shards + 1 != options.shard; });
-  if (options.shard != 1)
+  if (options.shard != 1) {
     failures.clear();
+    unread.clear();
+  }
   return llvm::Error::success();
+}
+
+llvm::Error Workspace::requestFolder(const std::string &folder) {
+  const Listing listing = listFolder(folder);
+  for (const std::string &file : listing.sources)
+    if (llvm::Error error = request(file, /*isNamed=*/false))
+      return error;
+  const auto isWanted = [&](const std::string &inner) {
+    llvm::Expected<const Config &> config = configFor(inner);
+    return !config ? (llvm::consumeError(config.takeError()), true) : !config->excluded.covers(joinPath(inner, "*"));
+  };
+  for (const auto &[inner, error] : listing.unreadableFolders)
+    if (isWanted(inner))
+      failures.push_back({inner, "the folder cannot be read: " + error.message()});
+  for (const std::string &link : listing.linkedFolders) {
+    const std::string target = canonicalPath(link);
+    const auto leadsThere = [&](const std::string &given) { return isWithin(target, canonicalPath(given)); };
+    if (isWanted(link) && !leadsThere(folder) && llvm::none_of(options.paths, leadsThere))
+      unread.push_back({{link, 1, 1, 1}, "a link to a folder is not followed; name it to lint it, or exclude it"});
+  }
+  return llvm::Error::success();
+}
+
+llvm::Expected<bool> Workspace::isOfInterest(const std::string &file, bool isNamed) {
+  llvm::Expected<const CompileDatabase &> database = databaseFor(file);
+  if (!database)
+    return database.takeError();
+  const bool isHeader = kindOf(file) == FileKind::Header;
+  if (isDeviceCode(kindOf(file)) || database->compiles(file) || (isNamed && !isHeader))
+    return true;
+  // What cannot be read is asked for, so that it fails by name. In UTF-16, ASCII letters are every other byte.
+  std::optional<std::string> text =
+      llvm::expectedToOptional(readText(options.overlays.contains(file) ? options.overlays.at(file) : file));
+  if (!text)
+    return isNamed || fs::exists(file);
+  llvm::erase(*text, '\0');
+  return mayHoldKernel(*text) || ((isNamed || !isHeader) && includesGpuLibrary(*text)) ||
+         repositoryOf(file).usesKernelMacro(*text) ||
+         (isNamed && (holdsWord(*text, "__device__") || repositoryOf(file).includerOf(file)));
 }
 
 std::string Workspace::textOf(const std::string &file) const {
@@ -83,13 +109,11 @@ llvm::Error Workspace::request(const std::string &file, bool isNamed) {
     return config.takeError();
   if (config->excluded.covers(file))
     return llvm::Error::success();
-  const FileKind kind = kindOf(file);
-  if (!isNamed && kind == FileKind::Header && !llvm::StringRef(textOrNothing(file)).contains("__global__"))
-    return llvm::Error::success();
-  if (!isNamed && kind == FileKind::Source) {
-    llvm::Expected<const CompileDatabase &> database = databaseFor(file);
-    if (!database || (!database->compiles(file) && !includesGpuLibrary(textOrNothing(file))))
-      return database.takeError();
+  llvm::Expected<bool> isWanted = isOfInterest(file, isNamed);
+  if (!isWanted || !*isWanted) {
+    if (isNamed)
+      plainHeaders.insert(file);
+    return isWanted.takeError();
   }
   if (llvm::Error error = checkSource(file, options.overlays.contains(file) ? options.overlays.at(file) : file))
     failures.push_back({file, llvm::toString(std::move(error))});
@@ -141,13 +165,12 @@ llvm::Expected<Job> Workspace::jobFor(const std::string &file) {
           .usesCache = options.usesCache,
           .isThorough = options.isThorough};
 
-  unsigned capability = 0;
-  const Target *amd = nullptr;
+  std::optional<Architecture> built;
   const auto add = [&](llvm::Expected<CompilerFlags> flags) {
     if (flags) {
       llvm::append_range(job.flags, flags->arguments);
-      capability = flags->capability != 0 ? flags->capability : capability;
-      amd = flags->amdTarget ? flags->amdTarget : amd;
+      built = flags->architecture ? flags->architecture : built;
+      job.olderStandard = flags->olderStandard.empty() ? job.olderStandard : flags->olderStandard;
       job.language = flags->isHip && job.language == Language::Cuda ? Language::Hip : job.language;
     }
     return flags.takeError();
@@ -158,9 +181,12 @@ llvm::Expected<Job> Workspace::jobFor(const std::string &file) {
   error = llvm::joinErrors(std::move(error), add(translateFlags(options.compilerFlags, canonicalPath("."))));
   if (error)
     return error;
-  const Target *target = !options.targets.empty() ? options.targets.front() : config->target ? config->target : amd;
-  job.isTargetAssumed = !target && capability == 0;
-  job.target = (target ? *target : targetFor(capability)).name;
+  llvm::append_range(job.flags, includeFlagsOfEnvironment());
+  const std::optional<Architecture> target = !options.targets.empty() ? options.targets.front()
+                                             : config->target         ? config->target
+                                                                      : built;
+  job.isTargetAssumed = !target || !llvm::any_of(target->name, llvm::isDigit);
+  job.target = target ? target->name : defaultTarget().name.str();
   return job;
 }
 

@@ -34,9 +34,18 @@ public:
   const Options &options;
   std::set<std::string> requested;
   std::vector<Failure> failures;
+  /// What was left out without being at fault.
+  std::vector<Remark> unread;
+  /// Named headers that hold nothing for a GPU, and that no device code includes.
+  std::set<std::string> plainHeaders;
+  /// Every share's files.
+  std::set<std::string> allShares;
 
 private:
+  llvm::Error requestFolder(const std::string &folder);
   llvm::Error request(const std::string &file, bool isNamed);
+  /// Whether plain C++, or a header, may hold something to check.
+  llvm::Expected<bool> isOfInterest(const std::string &file, bool isNamed);
 
   std::map<std::string, Config> configs;
   std::map<std::string, CompileDatabase> databases;

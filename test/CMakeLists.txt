@@ -20,6 +20,17 @@ endforeach()
 add_test(NAME lit COMMAND ${LLVM_TOOLS_BINARY_DIR}/lit --verbose --show-unsupported
   -Dbuild=${PROJECT_BINARY_DIR} -Dllvm=${LLVM_TOOLS_BINARY_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
 
+# Each script is one promise of the manual, tried as a user would. Some need a CUDA toolkit, and exit with 77 without it.
+if(NOT WARPLINT_FUZZ)
+  file(GLOB promises CONFIGURE_DEPENDS promises/*.sh)
+  foreach(script ${promises})
+    cmake_path(GET script STEM name)
+    add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E env WARPLINT=$<TARGET_FILE:warplint>
+      WARPLINT_SOURCE=${PROJECT_SOURCE_DIR} bash ${script})
+    set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
+  endforeach()
+endif()
+
 # Debian's LLVM is not instrumented: its allocators cannot unpoison what ours poison, it leaks by design, and it puts a
 # signal stack of its own in place of the sanitizer's.
 get_directory_property(tests TESTS)

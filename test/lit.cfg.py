@@ -9,7 +9,7 @@ build = os.path.abspath(lit_config.params["build"])
 config.name = "warplint"
 config.test_format = lit.formats.ShTest(execute_external=True)
 config.suffixes = [".cu", ".test"]
-config.excludes = ["basics", "cases", "fragments", "idioms", "rules", "Inputs"]
+config.excludes = ["basics", "cases", "fragments", "idioms", "rules", "promises", "Inputs"]
 config.test_source_root = os.path.dirname(__file__)
 config.test_exec_root = os.path.join(build, "test")
 config.environment["PATH"] = os.pathsep.join([os.path.join(build, "bin"), lit_config.params["llvm"], os.environ["PATH"]])

@@ -18,6 +18,20 @@ struct Preamble {
   std::vector<std::string> folders;
 };
 
+/// Offsets and lines stay as they are, for the twin's edits and for the profiler.
+std::string withBlanks(std::string text, StringRef file, llvm::ArrayRef<Blank> blanks) {
+  for (const Blank &blank : blanks) {
+    bool isKept = false;
+    for (size_t at = blank.begin; blank.file == file && at < std::min<size_t>(blank.end, text.size()); ++at)
+      if (text[at] == '\n')
+        isKept = (isKept && StringRef(text).take_front(at).rtrim('\r').ends_with("\\")) ||
+                 StringRef(text).substr(at + 1).ltrim(" \t").starts_with("#");
+      else if (!isKept || blank.isDirective)
+        text[at] = ' ';
+  }
+  return text;
+}
+
 class Planner {
 public:
   explicit Planner(llvm::ArrayRef<Finding> findings) {
@@ -79,21 +93,28 @@ private:
     return preamble;
   }
 
-  /// An edited unit has all of its files to itself, since includes are found beside their includer.
+  /// A unit has all of its files to itself, since includes are found beside their includer.
   llvm::Expected<size_t> addUnit(const Experiment &experiment, llvm::ArrayRef<Edit> edits, const std::string &prelude) {
     const auto [entry, isNew] = units.try_emplace(
-        {experiment.files.front(), experiment.flags, experiment.reference + prelude, edits.vec()}, units.size());
-    const std::string folder = "units/" + std::to_string(entry->second),
-                      tree = edits.empty() ? "sources" : folder + "/sources";
+        {experiment.files.front(), experiment.flags, experiment.reference + prelude, edits.vec(), experiment.blanks},
+        units.size());
+    const std::string folder = "units/" + std::to_string(entry->second), tree = folder + "/sources";
     if (bundle.files.contains(folder + "/unit.cu"))
       return entry->second;
+    std::vector<Edit> deviceEdits = edits.vec();
+    std::erase_if(deviceEdits, [&](const Edit &edit) {
+      return llvm::any_of(experiment.blanks, [&](const Blank &blank) {
+        return blank.file == edit.place.file && blank.begin <= edit.offset && edit.offset < blank.end;
+      });
+    });
     for (const std::string &file : experiment.files) {
       const auto buffer = llvm::MemoryBuffer::getFile(file);
       if (!buffer)
         return llvm::createFileError(file, buffer.getError());
       bundle.sources[file] = hashOf((*buffer)->getBuffer());
       if (llvm::Error error =
-              applyEdits(file, (*buffer)->getBuffer(), edits).moveInto(bundle.files[tree + file.substr(root.size())]))
+              applyEdits(file, withBlanks((*buffer)->getBuffer().str(), file, experiment.blanks), deviceEdits)
+                  .moveInto(bundle.files[tree + file.substr(root.size())]))
         return error;
     }
     const Preamble preamble = preambleFor(experiment, tree);
@@ -112,7 +133,9 @@ private:
 
   /// The folder that holds every source.
   std::string root;
-  std::map<std::tuple<std::string, std::vector<std::string>, std::string, std::vector<Edit>>, size_t> units;
+  std::map<std::tuple<std::string, std::vector<std::string>, std::string, std::vector<Edit>, std::vector<Blank>>,
+           size_t>
+      units;
 };
 
 } // namespace

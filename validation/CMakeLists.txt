@@ -1,5 +1,5 @@
 warplint_library(design CLANG USES tensor
-  SOURCES design/Design.cpp design/Inputs.cpp design/WhatIf.cpp)
+  SOURCES design/Design.cpp design/DeviceSide.cpp design/Inputs.cpp design/WhatIf.cpp)
 warplint_library(validation USES finding
   SOURCES Bundle.cpp Judge.cpp Measurements.cpp Profile.cpp Results.cpp)
 

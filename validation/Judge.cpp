@@ -2,6 +2,7 @@
 
 #include "validation/Profile.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Path.h>
 
 #include <set>
@@ -84,6 +85,9 @@ std::pair<Verdict, std::string> verdictOnTimes(const Validation &validation, con
   const double speedup = *validation.speedup;
   if (measured.outputs == "different")
     return {Verdict::Inconclusive, "the fix changed the kernel's outputs"};
+  if (validation.isUpperBound && speedup * noise >= kLeastSpeedup)
+    return {Verdict::Inconclusive,
+            "that is an upper bound: it shows that the GPU has room, not that the work can be spread"};
   if (speedup / noise >= kLeastSpeedup)
     return {Verdict::Confirmed,
             measured.outputs == "unstable" ? "the outputs vary from run to run, so they were not compared" : ""};
@@ -99,11 +103,27 @@ std::pair<Verdict, std::string> verdictOnTimes(const Validation &validation, con
   return {Verdict::Harmless, validation.counter ? "" : "no counter shows whether the waste is there"};
 }
 
+std::pair<Verdict, std::string> verdictOfSanitizer(StringRef report) {
+  for (StringRef line : llvm::split(report, '\n'))
+    if (line = line.ltrim("= "); line.starts_with("Barrier error") || line.contains("Race reported"))
+      return {Verdict::Confirmed, "compute-sanitizer: " + line.rtrim().str()};
+  if (report.contains("SUMMARY: 0 "))
+    return {Verdict::Refuted, "compute-sanitizer saw no such fault on the generated inputs"};
+  return {Verdict::NotRun, "compute-sanitizer: " + report.split('\n').second.split('\n').first.ltrim("= ").str()};
+}
+
 Validation judgeTwin(const Finding &finding, const Measured *measured, llvm::ArrayRef<std::string> files) {
   const Experiment experiment = finding.experiment.value_or(Experiment{.obstacle = "the call cannot be replayed"});
-  Validation validation{.reason = experiment.obstacle, .change = experiment.change, .isRealFix = experiment.isRealFix};
+  Validation validation{.reason = experiment.obstacle,
+                        .change = experiment.change,
+                        .isRealFix = experiment.isRealFix,
+                        .isUpperBound = experiment.isUpperBound || finding.cause == "small-grid"};
   if (!experiment.obstacle.empty())
     return validation;
+  if (measured && !measured->sanitizer.empty()) {
+    std::tie(validation.verdict, validation.reason) = verdictOfSanitizer(measured->sanitizer);
+    return validation;
+  }
   if (measured && !measured->refusal.empty()) {
     validation.verdict = Verdict::Confirmed;
     validation.reason = "the call was refused with " + measured->refusal + ", and its twin ran";

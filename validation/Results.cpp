@@ -18,8 +18,9 @@ bool fromJSON(const json::Value &json, Resources &resources, json::Path path) {
 bool fromJSON(const json::Value &json, Measured &measured, json::Path path) {
   json::ObjectMapper fields(json, path);
   return fields && fields.mapOptional("failure", measured.failure) && fields.mapOptional("refusal", measured.refusal) &&
-         fields.mapOptional("original", measured.original) && fields.mapOptional("twin", measured.twin) &&
-         fields.mapOptional("control", measured.control) && fields.mapOptional("outputs", measured.outputs) &&
+         fields.mapOptional("sanitizer", measured.sanitizer) && fields.mapOptional("original", measured.original) &&
+         fields.mapOptional("twin", measured.twin) && fields.mapOptional("control", measured.control) &&
+         fields.mapOptional("outputs", measured.outputs) &&
          fields.map("originalResources", measured.originalResources) &&
          fields.map("twinResources", measured.twinResources) && fields.mapOptional("lines", measured.lines) &&
          fields.mapOptional("kernels", measured.kernels) && fields.mapOptional("launches", measured.launches) &&

@@ -17,6 +17,8 @@ struct Measured {
   std::string failure;
   /// The status with which a library refused the original.
   std::string refusal;
+  /// What compute-sanitizer said, where it is the judge.
+  std::string sanitizer;
   /// In microseconds.
   std::vector<double> original, twin, control;
   /// `same`, `different`, or `unstable` where the original does not repeat its own.

@@ -24,6 +24,8 @@ CharSourceRange Editor::charactersOf(SourceRange range) {
     if (sources.getFileID(begin) == sources.getFileID(end))
       found = inFile({sources.getSpellingLoc(begin), sources.getSpellingLoc(end)});
   }
+  // A macro may use its argument twice, or for something else.
+  isSpoiled |= macros == Macros::Kept && found.getBegin() != sources.getExpansionLoc(range.getBegin());
   isSpoiled |= found.isInvalid() || !isUserCode(found.getBegin(), ast) || placeOf(found.getBegin(), ast).file.empty();
   return isSpoiled ? CharSourceRange() : found;
 }

@@ -54,11 +54,26 @@ struct HostView {
   Finding findingAt(const clang::CallExpr &call) const;
 };
 
+/// A kernel's instance under one of its launches, or under none.
+struct Variant {
+  const clang::FunctionDecl *kernel;
+  const Launch *launch;
+};
+
+/// What an edit of a kernel's text bears on, beyond the instance and the launch of its finding.
+struct Surroundings {
+  /// Every variant in the unit that runs the function's text.
+  std::function<std::vector<Variant>(const clang::FunctionDecl &)> variantsThatRun;
+  /// What conditional directives left out.
+  llvm::ArrayRef<clang::SourceRange> disabled;
+};
+
 struct Check {
   llvm::StringLiteral name;
   std::vector<Finding> (*onKernel)(const KernelView &) = nullptr;
   std::vector<Finding> (*onHost)(const HostView &) = nullptr;
-  std::optional<Fix> (*fix)(const KernelView &, const Finding &) = nullptr;
+  /// The first that applies is offered.
+  std::vector<std::optional<Fix> (*)(const KernelView &, const Finding &, const Surroundings &)> fixes;
 };
 
 /// "32", "3.9": whole numbers plainly, others to one decimal.

@@ -7,6 +7,15 @@
 
 namespace warplint {
 
+/// Bytes of a source that become spaces. Line ends stay, and so do the directives inside, unless it is one itself.
+struct Blank {
+  std::string file;
+  unsigned begin = 0, end = 0;
+  bool isDirective = false;
+
+  auto operator<=>(const Blank &) const = default;
+};
+
 struct Experiment {
   /// Why it cannot be run; empty if it can.
   std::string obstacle;
@@ -19,6 +28,10 @@ struct Experiment {
   std::string prelude;
   /// Whether the twin must compute what the original does.
   bool isRealFix = false;
+  /// Whether no cure can gain more than the twin does, and any may gain less.
+  bool isUpperBound = false;
+  /// What the kernel does not need.
+  std::vector<Blank> blanks;
   /// Names a kernel that the compiler would otherwise leave out.
   std::string reference;
 
@@ -39,7 +52,7 @@ struct Validation {
   std::optional<double> speedup;
   std::optional<Timing> original, twin, control;
   std::string change;
-  bool isRealFix = false;
+  bool isRealFix = false, isUpperBound = false;
   /// What the profiler or the compiler saw of the mechanism: a ratio to the ideal, active lanes or stack bytes.
   std::optional<double> counter;
   std::string counterUnit;

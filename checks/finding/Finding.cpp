@@ -46,6 +46,9 @@ void mergeFindings(std::vector<Finding> &findings) {
       };
       if (kept.check == finding.check && (isSameLine(kept.place) || llvm::any_of(kept.also, isSameLine))) {
         llvm::append_range(kept.also, finding.also);
+        // Another unit's instance or launch may not bear the edit.
+        if (kept.severity == finding.severity && kept.place == finding.place && !finding.fix)
+          kept.fix.reset();
         break;
       }
     }

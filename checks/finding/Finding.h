@@ -17,6 +17,8 @@ enum class Severity : uint8_t { Note, Warning };
 struct Remark {
   Place place;
   std::string message;
+
+  bool operator==(const Remark &) const = default;
 };
 
 /// Sectors or wavefronts per request.

@@ -72,6 +72,11 @@ json::Value toJSON(const Fix &fix) {
   return json::Object{{"description", jsonText(fix.description)}, {"safe", fix.isSafe}, {"edits", fix.edits}};
 }
 
+json::Value toJSON(const Blank &blank) {
+  return json::Object{
+      {"file", jsonText(blank.file)}, {"begin", blank.begin}, {"end", blank.end}, {"directive", blank.isDirective}};
+}
+
 json::Value toJSON(const Experiment &experiment) {
   return json::Object{{"obstacle", jsonText(experiment.obstacle)},
                       {"original", experiment.original},
@@ -80,6 +85,8 @@ json::Value toJSON(const Experiment &experiment) {
                       {"edits", experiment.edits},
                       {"prelude", experiment.prelude},
                       {"realFix", experiment.isRealFix},
+                      {"upperBound", experiment.isUpperBound},
+                      {"blanks", experiment.blanks},
                       {"reference", jsonText(experiment.reference)},
                       {"files", jsonTexts(experiment.files)},
                       {"flags", jsonTexts(experiment.flags)}};
@@ -93,6 +100,8 @@ json::Value toJSON(const Validation &validation) {
   json::Object fields{{"verdict", nameOf(validation.verdict)}, {"reason", jsonText(validation.reason)}};
   if (validation.speedup)
     fields["speedup"] = rounded(*validation.speedup);
+  if (validation.isUpperBound)
+    fields["upperBound"] = true;
   if (validation.original)
     fields["original"] = *validation.original;
   if (validation.control)
@@ -201,12 +210,19 @@ bool fromJSON(const json::Value &json, Fix &fix, json::Path path) {
          fields.map("edits", fix.edits);
 }
 
+bool fromJSON(const json::Value &json, Blank &blank, json::Path path) {
+  json::ObjectMapper fields(json, path);
+  return fields && fields.map("file", blank.file) && fields.map("begin", blank.begin) && fields.map("end", blank.end) &&
+         fields.map("directive", blank.isDirective);
+}
+
 bool fromJSON(const json::Value &json, Experiment &experiment, json::Path path) {
   json::ObjectMapper fields(json, path);
   return fields && fields.map("obstacle", experiment.obstacle) && fields.map("original", experiment.original) &&
          fields.map("twin", experiment.twin) && fields.map("change", experiment.change) &&
          fields.map("edits", experiment.edits) && fields.map("prelude", experiment.prelude) &&
-         fields.map("realFix", experiment.isRealFix) && fields.map("reference", experiment.reference) &&
+         fields.map("realFix", experiment.isRealFix) && fields.mapOptional("upperBound", experiment.isUpperBound) &&
+         fields.mapOptional("blanks", experiment.blanks) && fields.map("reference", experiment.reference) &&
          fields.map("files", experiment.files) && fields.map("flags", experiment.flags);
 }
 

@@ -24,6 +24,7 @@ llvm::json::Value toJSON(const Prediction &prediction);
 llvm::json::Value toJSON(const Picture &picture);
 llvm::json::Value toJSON(const Edit &edit);
 llvm::json::Value toJSON(const Fix &fix);
+llvm::json::Value toJSON(const Blank &blank);
 llvm::json::Value toJSON(const Experiment &experiment);
 llvm::json::Value toJSON(const Timing &timing);
 llvm::json::Value toJSON(const Validation &validation);
@@ -39,6 +40,7 @@ bool fromJSON(const llvm::json::Value &json, Prediction &prediction, llvm::json:
 bool fromJSON(const llvm::json::Value &json, Picture &picture, llvm::json::Path path);
 bool fromJSON(const llvm::json::Value &json, Edit &edit, llvm::json::Path path);
 bool fromJSON(const llvm::json::Value &json, Fix &fix, llvm::json::Path path);
+bool fromJSON(const llvm::json::Value &json, Blank &blank, llvm::json::Path path);
 bool fromJSON(const llvm::json::Value &json, Experiment &experiment, llvm::json::Path path);
 bool fromJSON(const llvm::json::Value &json, Finding &finding, llvm::json::Path path);
 bool fromJSON(const llvm::json::Value &json, KernelResult &kernel, llvm::json::Path path);

@@ -22,4 +22,18 @@ llvm::Expected<std::string> applyEdits(llvm::StringRef file, llvm::StringRef tex
   return edited + text.substr(copied).str();
 }
 
+llvm::Expected<Edit> joinEdits(llvm::StringRef text, llvm::ArrayRef<Edit> edits) {
+  const auto endOf = [](const Edit &edit) { return edit.offset + edit.original.size(); };
+  Edit whole = *llvm::min_element(edits, [](const Edit &a, const Edit &b) { return a.offset < b.offset; });
+  const Edit &last = *llvm::max_element(edits, [&](const Edit &a, const Edit &b) { return endOf(a) < endOf(b); });
+  llvm::Expected<std::string> edited = applyEdits(whole.place.file, text.take_front(endOf(last)), edits);
+  if (!edited)
+    return edited.takeError();
+  whole.place.endColumn = last.place.endColumn;
+  whole.endLine = last.endLine;
+  whole.original = text.slice(whole.offset, endOf(last));
+  whole.replacement = edited->substr(whole.offset);
+  return whole;
+}
+
 } // namespace warplint

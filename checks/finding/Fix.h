@@ -26,10 +26,15 @@ struct Fix {
   /// Whether it keeps the results, and suits every launch.
   bool isSafe = false;
   std::vector<Edit> edits;
+
+  bool operator==(const Fix &) const = default;
 };
 
 /// Applies the edits that are for `file`; those at one offset go in the order given. Fails if they overlap, or if the
 /// text is not what they were made for.
 llvm::Expected<std::string> applyEdits(llvm::StringRef file, llvm::StringRef text, llvm::ArrayRef<Edit> edits);
+
+/// One edit that does what all of these do. They are for the file that holds `text`, and there is at least one.
+llvm::Expected<Edit> joinEdits(llvm::StringRef text, llvm::ArrayRef<Edit> edits);
 
 } // namespace warplint

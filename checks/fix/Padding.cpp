@@ -1,9 +1,11 @@
 #include "checks/ast/Edits.h"
+#include "checks/ast/Reach.h"
 #include "checks/ast/Source.h"
+#include "checks/fix/Accounting.h"
 #include "checks/fix/Fixes.h"
+#include "checks/fix/TileUses.h"
 #include "checks/target/Fragments.h"
 
-#include <clang/AST/ParentMap.h>
 #include <clang/ASTMatchers/ASTMatchFinder.h>
 #include <llvm/Support/FormatVariadic.h>
 
@@ -13,63 +15,6 @@ using namespace clang::ast_matchers;
 namespace {
 
 constexpr int64_t kStaticSharedLimit = 48 << 10;
-
-/// What a tile's uses ask of a longer row.
-struct Uses {
-  /// Rows must stay a multiple of this many bytes.
-  int64_t alignment = 1;
-  /// The `ldm` arguments that give the row's length.
-  std::vector<const Expr *> pitches;
-};
-
-/// Whether a pointer to an element is used up on the spot, so that it cannot run on into the next row.
-bool staysInRow(const Expr &pointer, int64_t rowLength, const ParentMap &parents, const ASTContext &ast, Uses &uses) {
-  const Stmt *user = parents.getParentIgnoreParenCasts(const_cast<Expr *>(&pointer));
-  const auto *unary = dyn_cast_or_null<UnaryOperator>(user);
-  const auto *element = dyn_cast_or_null<ArraySubscriptExpr>(user);
-  if ((unary && unary->getOpcode() == UO_Deref) || (element && constantOf(*element->getIdx(), ast) == 0)) {
-    const Expr &object = *cast<Expr>(user);
-    const auto *outer = dyn_cast_or_null<UnaryOperator>(parents.getParentIgnoreParens(user));
-    uses.alignment = std::max(uses.alignment, alignOf(object.getType(), ast));
-    return sizeOf(object.getType(), ast) == alignOf(object.getType(), ast) &&
-           (!outer || outer->getOpcode() != UO_AddrOf);
-  }
-  const auto *call = dyn_cast_or_null<CallExpr>(user);
-  if (!call || !call->getDirectCallee() || isUserCode(call->getDirectCallee()->getLocation(), ast))
-    return false;
-  const StringRef name = plainName(*call->getDirectCallee());
-  if (!name.ends_with("_matrix_sync") || call->getNumArgs() < 3)
-    return name.starts_with("atomic");
-  uses.alignment = std::max(uses.alignment, kFragmentPitchBytes);
-  uses.pitches.push_back(call->getArg(2));
-  return constantOf(*call->getArg(2), ast) == rowLength;
-}
-
-/// Unset where a use depends on the rows being contiguous, or on their length.
-std::optional<Uses> usesOf(const VarDecl &tile, int64_t rowLength) {
-  const auto *function = dyn_cast<FunctionDecl>(tile.getDeclContext());
-  if (!function)
-    return std::nullopt;
-  ASTContext &ast = tile.getASTContext();
-  const ParentMap parents(function->getBody());
-  Uses uses;
-  for (const BoundNodes &found :
-       match(findAll(declRefExpr(to(equalsNode(&tile))).bind("use")), *function->getBody(), ast)) {
-    const Expr *element = found.getNodeAs<Expr>("use");
-    while (element && element->getType()->isArrayType())
-      element = dyn_cast_or_null<ArraySubscriptExpr>(parents.getParentIgnoreParenImpCasts(const_cast<Expr *>(element)));
-    if (!element)
-      return std::nullopt;
-    const Stmt *user = parents.getParentIgnoreParens(element);
-    if (const auto *address = dyn_cast_or_null<UnaryOperator>(user); address && address->getOpcode() == UO_AddrOf) {
-      if (!staysInRow(*address, rowLength, parents, ast, uses))
-        return std::nullopt;
-    } else if (const auto *view = dyn_cast_or_null<ExplicitCastExpr>(user); view && view->isGLValue()) {
-      uses.alignment = std::max(uses.alignment, alignOf(view->getType(), ast));
-    }
-  }
-  return uses;
-}
 
 const Expr *lastDimensionOf(const VarDecl &tile) {
   const Expr *size = nullptr;
@@ -103,56 +48,105 @@ std::optional<std::pair<double, double>> costOf(const Observations &run, RegionI
   return cost;
 }
 
-/// Whether other instances of a template share the tile's text but may not share its shape.
-bool differsByInstance(const VarDecl &tile) {
-  const FunctionTemplateDecl *pattern = cast<FunctionDecl>(tile.getDeclContext())->getPrimaryTemplate();
-  if (!pattern || llvm::hasSingleElement(pattern->specializations()))
-    return false;
-  return llvm::any_of(pattern->getTemplatedDecl()->decls(), [&](const Decl *written) {
-    const auto *variable = dyn_cast<VarDecl>(written);
-    return variable && variable->getLocation() == tile.getLocation() && variable->getType()->isDependentType();
-  });
+/// How often a function's text names the tile, also in types and in arms that an instance drops.
+size_t mentionsOf(const VarDecl &tile) {
+  const auto *function = cast<FunctionDecl>(tile.getDeclContext());
+  const FunctionDecl *pattern = function->getTemplateInstantiationPattern();
+  std::set<const Stmt *> mentions;
+  for (const BoundNodes &found :
+       match(findAll(declRefExpr().bind("name")), *(pattern ? pattern : function)->getBody(), tile.getASTContext()))
+    if (const auto *name = found.getNodeAs<DeclRefExpr>("name"); name->getDecl()->getLocation() == tile.getLocation())
+      mentions.insert(name);
+  return mentions.size();
+}
+
+/// What all instances and launches allow of a padding.
+struct Allowance {
+  /// Its alignment is in elements a row, as is `most`.
+  TileUses uses;
+  int64_t most = INT64_MAX;
+  bool isCertain = true;
+};
+
+std::optional<Allowance> allowanceFor(const VarDecl &written, const Dim3 &assumed, const KernelView &view,
+                                      const Surroundings &surroundings) {
+  const ASTContext &ast = view.ast();
+  const auto &function = *cast<FunctionDecl>(written.getDeclContext());
+  Allowance allowance{.isCertain =
+                          !isSharedWithOtherUnits(function) && (view.launch || !function.isTemplateInstantiation())};
+  for (const Variant &variant : surroundings.variantsThatRun(function)) {
+    const Reach reach(*variant.kernel);
+    int64_t bytesPerElement = 0;
+    for (const VarDecl *tile : reach.sharedVariables) {
+      if (tile->getLocation() != written.getLocation())
+        continue;
+      const std::optional<TileUses> uses = usesOf(*tile, blockOf(variant, view), assumed);
+      const int64_t elementBytes = sizeOf(ast.getBaseElementType(tile->getType()), ast);
+      const int64_t rowLength = constantOf(*lastDimensionOf(*tile), ast).value_or(0);
+      if (!uses || uses->count != mentionsOf(*tile) || rowLength == 0 ||
+          rowLength * elementBytes % uses->alignment != 0)
+        return std::nullopt;
+      allowance.uses = {std::max(allowance.uses.alignment, uses->alignment / elementBytes), uses->pitches};
+      bytesPerElement += sizeOf(tile->getType(), ast) / rowLength;
+    }
+    int64_t bytes = reach.staticSharedBytes();
+    if (variant.launch && variant.launch->sharedBytes) {
+      const std::optional<int64_t> dynamic = variant.launch->terms.constantValue(*variant.launch->sharedBytes);
+      allowance.isCertain &= dynamic.has_value();
+      bytes += dynamic.value_or(0);
+    } else {
+      allowance.isCertain &=
+          llvm::all_of(reach.sharedVariables, [](const VarDecl *other) { return hasLayout(other->getType()); });
+    }
+    if (reach.isOpen)
+      return std::nullopt;
+    if (bytesPerElement > 0)
+      allowance.most = std::min(allowance.most, (kStaticSharedLimit - bytes) / bytesPerElement);
+  }
+  return allowance;
 }
 
 } // namespace
 
-std::optional<Fix> padSharedTile(const KernelView &view, const Finding &finding) {
+std::optional<Fix> padSharedTile(const KernelView &view, const Finding &finding, const Surroundings &surroundings) {
   const ASTContext &ast = view.ast();
   const Observations &witness = view.exploration.witnessOf(finding.sites.front());
   const RegionId region = witness.accesses.at(finding.sites.front()).region;
   const VarDecl *tile = view.region(region).variable;
-  const Expr *dimension = tile && hasLayout(tile->getType()) ? lastDimensionOf(*tile) : nullptr;
-  const int64_t rowLength = dimension ? constantOf(*dimension, ast).value_or(0) : 0;
-  // An index past its row relies on the rows being contiguous.
-  const std::optional<Uses> uses = rowLength > 0 && !witness.contradicted ? usesOf(*tile, rowLength) : std::nullopt;
-  if (!uses)
+  const Expr *dimension =
+      tile && tile->isLocalVarDecl() && hasLayout(tile->getType()) ? lastDimensionOf(*tile) : nullptr;
+  if (finding.severity != Severity::Warning || !dimension ||
+      !ast.getAsArrayType(tile->getType())->getElementType()->isArrayType() ||
+      dependsOnDisabledCode(*cast<FunctionDecl>(tile->getDeclContext()), surroundings))
     return std::nullopt;
-  const int64_t elementBytes = sizeOf(ast.getBaseElementType(tile->getType()), ast),
-                rowBytes = rowLength * elementBytes;
-  const int64_t rows = sizeOf(tile->getType(), ast) / rowBytes;
+  const std::optional<Allowance> allowance = allowanceFor(*tile, witness.scenario.block, view, surroundings);
+  if (!allowance)
+    return std::nullopt;
 
+  const int64_t elementBytes = sizeOf(ast.getBaseElementType(tile->getType()), ast);
   std::optional<std::pair<double, double>> least = costOf(witness, region, {});
   int64_t chosen = 0;
-  for (int64_t bytes = std::max(elementBytes, uses->alignment); bytes <= view.target.sectorBytes; bytes *= 2) {
-    if (rows == 1 || view.exploration.staticSharedBytes() + rows * bytes > kStaticSharedLimit)
-      break;
+  for (int64_t elements = allowance->uses.alignment;
+       elements <= allowance->most && elements * elementBytes <= view.target.sectorBytes; elements *= 2) {
     Scenario padded = witness.scenario;
-    padded.padding = {region, rowBytes, bytes};
+    padded.padding = {region, *constantOf(*dimension, ast) * elementBytes, elements * elementBytes};
     if (const auto cost = costOf(view.exploration.runAgain(witness, padded), region, finding.sites);
         cost && cost < least) {
       least = cost;
-      chosen = bytes / elementBytes;
+      chosen = elements;
     }
   }
   Editor editor(ast);
   addTo(*dimension, chosen, editor);
-  for (const Expr *pitch : uses->pitches)
+  for (const Expr *pitch : allowance->uses.pitches)
     addTo(*pitch, chosen, editor);
   const std::optional<std::vector<Edit>> edits = editor.finish();
   if (chosen == 0 || !edits)
     return std::nullopt;
-  return Fix{llvm::formatv("pad each row of `{0}` by {1} element{2}", tile->getName(), chosen, chosen == 1 ? "" : "s"),
-             !differsByInstance(*tile), *edits};
+  return Fix{llvm::formatv("pad each row of `{0}` by {1} element{2}{3}", tile->getName(), chosen,
+                           chosen == 1 ? "" : "s",
+                           allowance->isCertain ? "" : ", if every instance and launch has the shared memory to spare"),
+             allowance->isCertain, *edits};
 }
 
 } // namespace warplint

@@ -70,21 +70,12 @@ llvm::StringRef nameOf(MatrixType type) {
 
 llvm::ArrayRef<Target> allTargets() { return kTargets; }
 
-const Target &defaultTarget() { return llvm::cantFail(findTarget("sm_90")); }
+const Target &defaultTarget() { return targetNamed("sm_90"); }
 
-llvm::Expected<const Target &> findTarget(llvm::StringRef name) {
-  llvm::StringRef number = name;
-  unsigned capability = 0;
-  if ((number.consume_front("sm_") || number.consume_front("compute_")) && !number.consumeInteger(10, capability) &&
-      llvm::is_contained({"", "a", "f"}, number))
-    for (const Target &target : kTargets)
-      if (target.capability == capability && !target.isAmd())
-        return target;
-  for (const Target &target : kTargets)
-    if (target.name == name.split(':').first)
-      return target;
-  const auto names = llvm::map_range(kTargets, [](const Target &target) -> llvm::StringRef { return target.name; });
-  return llvm::createStringError("unknown target '" + name + "'; the targets are " + llvm::join(names, ", "));
+const Target &targetNamed(llvm::StringRef name) {
+  const auto *found = llvm::find_if(kTargets, [&](const Target &target) { return target.name == name; });
+  assert(found != kTargets.end() && "not a target's own name");
+  return *found;
 }
 
 } // namespace warplint

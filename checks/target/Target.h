@@ -69,7 +69,7 @@ llvm::StringRef nameOf(MatrixType type);
 llvm::ArrayRef<Target> allTargets();
 const Target &defaultTarget();
 
-/// Accepts `sm_90`, `sm_90a`, `compute_90`, `gfx90a` and `gfx90a:xnack-`.
-llvm::Expected<const Target &> findTarget(llvm::StringRef name);
+/// `name` must be a target's own; see `Architecture` for what users write.
+const Target &targetNamed(llvm::StringRef name);
 
 } // namespace warplint

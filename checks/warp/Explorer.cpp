@@ -198,10 +198,10 @@ const Observations &Exploration::witnessOf(SiteId site) const {
   return groups.front().front();
 }
 
-Scenario Exploration::enlarge(const Observations &run, Enlargement enlargement) const {
+Scenario Exploration::resize(const Observations &run, Sizing sizing) const {
   const Instance &instance =
       *llvm::find_if(instances, [&](const Instance &known) { return known.kernel == run.kernel; });
-  return instance.sampler.sample(run.scenario.sample, run.scenario.block, run.scenario.pins, enlargement);
+  return instance.sampler.sample(run.scenario.sample, run.scenario.block, run.scenario.pins, sizing);
 }
 
 Observations Exploration::runAgain(const Observations &run, Scenario scenario, Survey *survey) const {

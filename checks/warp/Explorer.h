@@ -66,7 +66,7 @@ public:
   }
   /// The first run that reaches a site.
   const Observations &witnessOf(SiteId site) const;
-  Scenario enlarge(const Observations &run, Enlargement enlargement) const;
+  Scenario resize(const Observations &run, Sizing sizing) const;
   /// Runs one more block, which changes no evidence.
   Observations runAgain(const Observations &run, Scenario scenario, Survey *survey = nullptr) const;
 

@@ -148,6 +148,7 @@ private:
   const LoadEvent *recordLoad(Request &request, bool needed);
   /// Replaces a loaded value with what the survey has put in memory.
   void readSurveyed(Value &value, const Request &request, QualType type);
+  void noteIfLost(const Value &address, const Expr &site);
   void bindArguments(const clang::FunctionDecl &kernel);
 
   // Statements.cpp

@@ -1,8 +1,11 @@
 // Variables, and reads and writes of memory.
+#include "checks/ast/Source.h"
 #include "checks/warp/Interpreter.h"
 
 #include <clang/AST/ASTLambda.h>
 #include <clang/AST/Attr.h>
+#include <llvm/Support/FormatVariadic.h>
+#include <llvm/Support/Path.h>
 
 namespace warplint {
 using namespace clang;
@@ -192,6 +195,18 @@ void Interpreter::readSurveyed(Value &value, const Request &request, QualType ty
   });
 }
 
+void Interpreter::noteIfLost(const Value &address, const Expr &site) {
+  // A local's bit-fields are not followed either, but are no traffic. An argument with no region is null.
+  if (address.from.region == kNoRegion && address.from.has(P::Opaque) && !address.from.has(P::Argument) &&
+      active != 0 && observations.gap.empty() && !site.refersToBitField() &&
+      !isa<DeclRefExpr>(site.IgnoreParenImpCasts())) {
+    const Expr &shown = frame->userCall ? *frame->userCall : site;
+    const Place place = placeOf(shown.getExprLoc(), ast);
+    noteGap(llvm::formatv("{0}:{1}: it is not known which memory `{2}` is in", llvm::sys::path::filename(place.file),
+                          place.line, spell(shown, ast)));
+  }
+}
+
 Value Interpreter::load(const Value &address, QualType type, const Access &access) {
   const ScalarType scalar = scalarType(type);
   if (address.from.region == kLocalRegion) {
@@ -201,6 +216,7 @@ Value Interpreter::load(const Value &address, QualType type, const Access &acces
     observations.threadAxes |= value.from.flags & P::Thread;
     return value;
   }
+  noteIfLost(address, access.site);
   if (address.from.region == kNoRegion && !address.from.has(P::Loaded))
     return opaqueValue();
 
@@ -225,6 +241,7 @@ void Interpreter::store(const Value &address, QualType type, const Value &value,
     locals.write(address, scalarType(type), value, active, live());
     return;
   }
+  noteIfLost(address, access.site);
   if (value.from.load)
     value.from.load->needed = true;
   if (Request *made = request(Request::Kind::Store, address, bytesOf(type), access.site))

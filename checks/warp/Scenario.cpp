@@ -8,7 +8,7 @@ namespace warplint {
 using namespace clang;
 namespace {
 
-constexpr int64_t kRoundSize = 2048, kAwkwardSize = 3001, kTotalScale = 1 << 13;
+constexpr int64_t kAwkwardSize = 3001, kTotalScale = 1 << 13;
 constexpr Dim3 kAssumedGrid{64, 64, 8};
 constexpr int64_t kAllocationAlignment = 256;
 
@@ -19,7 +19,7 @@ int64_t plausibleValue(const Term &term, unsigned sample) {
     return fromReal(1.5);
   if (term.type == kBool)
     return sample % 2 == 0 ? 1 : 0;
-  const int64_t size = sample % 2 == 0 ? kRoundSize : kAwkwardSize;
+  const int64_t size = sample % 2 == 0 ? kSampledSize : kAwkwardSize;
   return term.type.bits <= 8 ? size / 32 : size;
 }
 
@@ -196,22 +196,25 @@ void Sampler::satisfyConditions(Values &values, const llvm::SmallBitVector &fixe
       held.push_back(condition);
 }
 
-Scenario Sampler::sample(unsigned index, const Dim3 &shape, const Pins &pins, Enlargement enlargement) const {
+Scenario Sampler::sample(unsigned index, const Dim3 &shape, const Pins &pins, Sizing sizing) const {
   const Terms &terms = launch.terms;
   Values values(terms.size());
   llvm::SmallBitVector fixed(terms.size());
   for (const auto [id, term] : llvm::enumerate(terms.all()))
     if (term.isOpen())
       values[id] = plausibleValue(term, index) * (totals.contains(id) ? kTotalScale : 1);
-  if (enlargement.size != 0) {
+  for (const auto [id, term] : llvm::enumerate(terms.all()))
+    if (sizing.rest != 0 && term.kind == Term::Kind::Unknown && !term.type.isFloat && term.type.bits > 8)
+      values[id] = totals.contains(id) ? sizing.rest * sizing.rest * sizing.rest : sizing.rest;
+  if (sizing.grown != 0) {
     std::vector<TermId> sizes = launch.grid;
     for (const auto [argument, term] : llvm::enumerate(llvm::ArrayRef(argumentTerms).take_front(64)))
-      if (hasLane(enlargement.arguments, argument))
+      if (hasLane(sizing.arguments, argument))
         sizes.push_back(term);
     for (const TermId size : sizes)
       for (const TermId unknown : unknownsOf(size))
         if (terms[unknown].type.bits >= 32 && !totals.contains(unknown))
-          values[unknown] = enlargement.size;
+          values[unknown] = sizing.grown;
   }
   for (const auto [argument, number] : pins)
     if (const std::optional<TermId> unknown = terms.bareUnknown(argumentTerms[argument])) {

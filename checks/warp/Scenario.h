@@ -24,6 +24,9 @@ struct Argument {
   bool isNull = false;
 };
 
+/// What an unknown size is taken to be, in the first sample.
+constexpr int64_t kSampledSize = 2048;
+
 /// Values for free arguments, by their index in `Scenario::arguments`.
 using Pins = std::map<unsigned, int64_t>;
 
@@ -53,11 +56,14 @@ struct Scenario {
   Witness witness(const clang::ASTContext &context) const;
 };
 
-/// Makes the unknowns behind the grid, and behind some arguments, as large as a real problem's.
-struct Enlargement {
-  int64_t size = 0;
+/// Gives the unknowns a real problem's sizes.
+struct Sizing {
+  /// For those behind the grid and behind `arguments`; 0 leaves them as they are sampled.
+  int64_t grown = 0;
   /// One bit for each of `Scenario::arguments`.
   uint64_t arguments = 0;
+  /// The same for all others. A count of the whole grid's work gets its cube.
+  int64_t rest = 0;
 };
 
 class Sampler {
@@ -67,7 +73,7 @@ public:
           std::optional<Dim3> fallbackBlock);
 
   /// Sample 0 has round sizes and sample 1 awkward ones. `shape` fills the block's open dimensions.
-  Scenario sample(unsigned index, const Dim3 &shape, const Pins &pins, Enlargement enlargement = {}) const;
+  Scenario sample(unsigned index, const Dim3 &shape, const Pins &pins, Sizing sizing = {}) const;
 
   /// The block's dimensions, with 0 for each that is not known.
   Dim3 knownBlock() const;

@@ -16,7 +16,7 @@ EarlierTree::~EarlierTree() {
     std::ignore = llvm::sys::fs::remove_directories(folder);
 }
 
-llvm::Expected<std::string> EarlierTree::git(std::vector<StringRef> arguments) {
+llvm::Expected<std::string> EarlierTree::git(const std::string &root, std::vector<StringRef> arguments) {
   const llvm::ErrorOr<std::string> program = llvm::sys::findProgramByName("git");
   if (!program)
     return llvm::createStringError("--since needs git on the path");
@@ -33,47 +33,67 @@ llvm::Expected<std::string> EarlierTree::git(std::vector<StringRef> arguments) {
 }
 
 llvm::Expected<std::map<std::string, std::string>> EarlierTree::checkOut(const std::string &reference,
-                                                                         const std::string &path) {
-  root = findUpward(canonicalPath(path), ".git");
-  if (root.empty())
-    return llvm::createStringError("--since: " + path + " is not in a git checkout");
+                                                                         llvm::ArrayRef<std::string> paths) {
   if (const std::error_code error = llvm::sys::fs::createUniqueDirectory("warplint-since", folder))
     return llvm::createStringError("cannot make a temporary folder: " + error.message());
-  std::string output;
-  if (llvm::Error error = git({"merge-base", "--end-of-options", reference, "HEAD"}).moveInto(output))
-    return error;
-  const std::string base = StringRef(textOrNothing(output)).trim().str();
+  // The reference is the working directory's, also for a path that leads into a submodule.
+  const std::string current = findUpward(canonicalPath("."), ".git");
+  std::set<std::string> roots;
+  for (const std::string &path : paths) {
+    const std::string own = findUpward(canonicalPath(path), ".git");
+    if (own.empty())
+      return llvm::createStringError("--since: " + path + " is not in a git checkout");
+    const bool isSubmodule = !llvm::sys::fs::is_directory(joinPath(own, ".git"));
+    roots.insert(!current.empty() && isSubmodule && isWithin(own, current) ? current : own);
+  }
+  for (const std::string &root : roots) {
+    std::string output;
+    if (llvm::Error error = git(root, {"merge-base", "--end-of-options", reference, "HEAD"}).moveInto(output))
+      return error;
+    if (llvm::Error error = readTree(root, StringRef(textOrNothing(output)).trim().str()))
+      return error;
+  }
+  for (const std::string &root : roots)
+    for (const std::string &file : listFolder(root).sources)
+      if (!stored.contains(file))
+        if (llvm::Error error = writeText(overlays[file] = joinPath(folder, llvm::Twine(++files)), ""))
+          return error;
+  return overlays;
+}
 
+llvm::Error EarlierTree::readTree(const std::string &root, const std::string &commit) {
+  std::string output;
   // The tree and the index are read as they are stored, so that none of the repository's filters is run.
-  if (llvm::Error error =
-          git({"diff-index", "--cached", "-M", "--diff-filter=R", "--name-status", "-z", base}).moveInto(output))
+  if (llvm::Error error = git(root, {"diff-index", "--cached", "-M", "--diff-filter=R", "--name-status", "-z", commit})
+                              .moveInto(output))
     return error;
   std::map<std::string, std::string> renamed, blobs;
   const std::string renames = textOrNothing(output);
   const auto words = llvm::to_vector(llvm::split(renames, '\0'));
   for (size_t at = 0; at + 2 < words.size(); at += 3)
     renamed[words[at + 1].str()] = words[at + 2];
-  if (llvm::Error error = git({"ls-tree", "-r", "-z", base}).moveInto(output))
+  if (llvm::Error error = git(root, {"ls-tree", "-r", "-z", commit}).moveInto(output))
     return error;
-  for (const std::string tree = textOrNothing(output); const StringRef entry : llvm::split(tree, '\0'))
-    if (const auto [head, name] = entry.split('\t'); head.starts_with("100") && kindOf(name) != FileKind::Other)
-      blobs[joinPath(root, renamed.contains(name.str()) ? renamed[name.str()] : name)] = head.rsplit(' ').second;
-
-  std::map<std::string, std::string> overlays;
-
-  // A submodule's files are in no tree of this repository, and stay as they are.
-  for (const std::string &file : sourcesUnder(root))
-    if (!blobs.contains(file) && repositoryRootOf(file) == root)
-      if (llvm::Error error = writeText(overlays[file] = joinPath(folder, llvm::Twine(++files)), ""))
-        return error;
+  for (const std::string tree = textOrNothing(output); const StringRef entry : llvm::split(tree, '\0')) {
+    const auto [head, name] = entry.split('\t');
+    const std::string path = joinPath(root, renamed.contains(name.str()) ? renamed[name.str()] : name),
+                      object = head.rsplit(' ').second.str();
+    if (head.starts_with("100") && kindOf(name) != FileKind::Other)
+      blobs[path] = object;
+    else if (head.starts_with("160000") && llvm::sys::fs::exists(joinPath(path, ".git")))
+      if (llvm::Error error = readTree(path, object))
+        return llvm::createStringError(llvm::toString(std::move(error)) + "; fetch commit " + object +
+                                       " of the submodule " + path);
+  }
   for (const auto &[file, blob] : blobs) {
+    stored.insert(file);
     const std::string text = textOrNothing(file), object = "blob " + std::to_string(text.size()) + '\0' + text;
     if (llvm::toHex(llvm::SHA1::hash(llvm::arrayRefFromStringRef(object)), /*LowerCase=*/true) == blob)
       continue;
-    if (llvm::Error error = git({"cat-file", "blob", blob}).moveInto(overlays[file]))
+    if (llvm::Error error = git(root, {"cat-file", "blob", blob}).moveInto(overlays[file]))
       return error;
   }
-  return overlays;
+  return llvm::Error::success();
 }
 
 } // namespace warplint

@@ -1,6 +1,9 @@
 #include "driver/cache/Results.h"
 
 #include "driver/cache/Store.h"
+#include "driver/unit/Command.h"
+
+#include <llvm/ADT/StringExtras.h>
 
 namespace warplint {
 namespace {
@@ -9,7 +12,7 @@ namespace {
 std::string keyOf(Job job, Inputs &inputs) {
   inputs.exists(job.file);
   job.overlays.clear();
-  return llvm::formatv("result {0} {1}", inputs.stamps[job.file], toJSON(job));
+  return llvm::formatv("result {0} {1} {2}", inputs.stamps[job.file], toJSON(job), llvm::join(commandFor(job), "\n"));
 }
 
 } // namespace

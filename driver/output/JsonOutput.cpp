@@ -14,6 +14,12 @@ void writeJsonFindings(const Summary &summary, llvm::raw_ostream &out) {
                                    {"kernel", jsonText(kernel.name)},
                                    {"reason", jsonText(kernel.reason)},
                                    {"partial", kernel.coverage == KernelResult::Coverage::Partial}});
+  for (const Remark &gap : summary.unread)
+    skipped.push_back(json::Object{{"file", jsonText(gap.place.file)},
+                                   {"line", gap.place.line},
+                                   {"kernel", ""},
+                                   {"reason", jsonText(gap.message)},
+                                   {"partial", true}});
   for (const Failure &failure : summary.failures)
     skipped.push_back(json::Object{
         {"file", jsonText(failure.file)}, {"kernel", ""}, {"reason", jsonText(failure.reason)}, {"partial", false}});

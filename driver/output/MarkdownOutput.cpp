@@ -44,7 +44,9 @@ void writeMarkdown(const Summary &summary, llvm::raw_ostream &out) {
   for (const Remark &gap : gapsOf(summary))
     parts.push_back("- " + markdownText(fileAndLine(gap.place) + ": " + gap.message) + '\n');
   size_t length = 0, left = 0;
-  for (const std::string &part : parts) {
+  for (std::string &part : parts) {
+    if (!llvm::json::isUTF8(part))
+      part = llvm::json::fixUTF8(part);
     const bool fits = length + part.size() <= kLongestPage;
     out << (fits ? part : "");
     (fits ? length : left) += fits ? part.size() : 1;

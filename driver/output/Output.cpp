@@ -22,13 +22,15 @@ std::string fullMessage(const Finding &finding) {
 
 std::vector<Remark> gapsOf(const Summary &summary) {
   std::vector<Remark> gaps;
-  gaps.reserve(summary.incomplete.size() + summary.failures.size());
+  gaps.reserve(summary.incomplete.size() + summary.unread.size() + summary.failures.size());
   for (const KernelResult &kernel : summary.incomplete)
     gaps.push_back(
         {kernel.place, "`" + kernel.name +
                            (kernel.coverage == KernelResult::Coverage::Skipped ? "` was not analysed: "
                                                                                : "` was analysed in part: ") +
                            kernel.reason});
+  for (const Remark &gap : summary.unread)
+    gaps.push_back({gap.place, "not analysed: " + gap.message});
   for (const Failure &failure : summary.failures)
     gaps.push_back({{failure.file, 1, 1, 1}, "the file was not analysed: " + failure.reason});
   return gaps;

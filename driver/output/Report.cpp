@@ -20,6 +20,7 @@ struct Row {
   const Fitness &fitness;
   std::vector<Finding> findings;
   const KernelMeasurement *measured = nullptr;
+  bool isPartial = false;
 
   double gigabytesPerSecond() const { return measured->dramBytes / measured->microseconds / 1000; }
   /// A product is held to the matrix units, and any other kernel to the busier of the lanes and DRAM.
@@ -43,6 +44,8 @@ std::vector<Row> rowsOf(const Summary &summary) {
   std::vector<Row> rows;
   for (const Fitness &fitness : summary.rows) {
     Row &row = rows.emplace_back(Row{fitness});
+    row.isPartial =
+        llvm::any_of(summary.incomplete, [&](const KernelResult &kernel) { return kernel.place == fitness.place; });
     for (const Finding &finding : llvm::concat<const Finding>(summary.findings, summary.hiddenNotes))
       if (belongsTo(finding, fitness))
         row.findings.push_back(finding);
@@ -83,7 +86,8 @@ Table tableOf(llvm::ArrayRef<Row> rows, bool isMeasured) {
     const Fitness &fitness = row.fitness;
     const std::string name = fitness.name.size() > kLongestName ? plainKernelName(fitness.name).str() : fitness.name;
     std::vector<std::string> &cells = table.rows.emplace_back(std::vector<std::string>{
-        name, fileAndLine(fitness.place), fitness.bucket, percent(fitness.laneUse), percent(fitness.sectorEfficiency),
+        name + (row.isPartial ? " (in part)" : ""), fileAndLine(fitness.place), fitness.bucket,
+        percent(fitness.laneUse), percent(fitness.sectorEfficiency),
         fitness.intensity ? llvm::formatv("{0:f1}", *fitness.intensity).str() : "-",
         fitness.roof.empty() ? "-" : fitness.roof,
         fitness.occupancy ? percent(fitness.occupancy) + (*fitness.occupancy < 1 ? " (" + fitness.limiter + ")" : "")
@@ -124,6 +128,7 @@ json::Object jsonOf(const Summary &summary, llvm::ArrayRef<Row> rows) {
     json::Value value = toJSON(row.fitness);
     json::Object &fields = *value.getAsObject();
     fields["findings"] = row.findings;
+    fields["partial"] = row.isPartial;
     if (row.measured)
       fields["measured"] = json::Object{{"microseconds", rounded(row.measured->microseconds)},
                                         {"gigabytesPerSecond", rounded(row.gigabytesPerSecond())},
@@ -189,6 +194,9 @@ llvm::Error writeReport(Format format, const Summary &summary, llvm::raw_ostream
   (table.*(format == Format::Text ? &Table::writeText : &Table::writeMarkdown))(out);
   for (const std::string &remark : remarksOn(summary, rows))
     out << '\n' << (format == Format::Text ? remark : markdownText(remark)) << '\n';
+  // As text, they are on stderr already.
+  for (const Remark &gap : format == Format::Markdown ? gapsOf(summary) : std::vector<Remark>())
+    out << "\n- " << markdownText(fileAndLine(gap.place) + ": " + gap.message) << '\n';
   return llvm::Error::success();
 }
 

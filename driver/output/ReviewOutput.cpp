@@ -4,6 +4,7 @@
 #include "validation/Bundle.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/MemoryBuffer.h>
 
 namespace warplint {
 namespace json = llvm::json;
@@ -36,6 +37,20 @@ json::Object rangeOf(const Place &place, unsigned endLine) {
 
 json::Object locationOf(const Place &place) {
   return json::Object{{"path", jsonText(place.file)}, {"range", rangeOf(place, place.line)}};
+}
+
+/// A reviewer accepts suggestions one by one, so all of a fix's edits make one. A suggestion names no file of its own.
+json::Array suggestionsFor(const Finding &finding) {
+  if (!finding.fix ||
+      llvm::any_of(finding.fix->edits, [&](const Edit &edit) { return edit.place.file != finding.place.file; }))
+    return {};
+  const auto text = llvm::MemoryBuffer::getFile(finding.place.file);
+  const std::optional<Edit> whole =
+      text ? llvm::expectedToOptional(joinEdits((*text)->getBuffer(), finding.fix->edits)) : std::nullopt;
+  if (!whole)
+    return {};
+  return json::Array{
+      json::Object{{"range", rangeOf(whole->place, whole->endLine)}, {"text", jsonText(whole->replacement)}}};
 }
 
 } // namespace
@@ -76,20 +91,14 @@ void writeGitlabReport(const Summary &summary, llvm::raw_ostream &out) {
 void writeRdjson(const Summary &summary, llvm::raw_ostream &out) {
   json::Array diagnostics;
   for (const Finding &finding : withGaps(summary)) {
-    json::Array suggestions, related;
-    // A suggestion names no file of its own.
-    if (finding.fix &&
-        llvm::all_of(finding.fix->edits, [&](const Edit &edit) { return edit.place.file == finding.place.file; }))
-      for (const Edit &edit : finding.fix->edits)
-        suggestions.push_back(
-            json::Object{{"range", rangeOf(edit.place, edit.endLine)}, {"text", jsonText(edit.replacement)}});
+    json::Array related;
     for (const Remark &note : finding.notes)
       related.push_back(json::Object{{"message", jsonText(note.message)}, {"location", locationOf(note.place)}});
     diagnostics.push_back(json::Object{{"message", jsonText(fullMessage(finding))},
                                        {"location", locationOf(finding.place)},
                                        {"severity", finding.severity == Severity::Warning ? "WARNING" : "INFO"},
                                        {"code", json::Object{{"value", "warplint-" + finding.check}}},
-                                       {"suggestions", std::move(suggestions)},
+                                       {"suggestions", suggestionsFor(finding)},
                                        {"related_locations", std::move(related)}});
   }
   out << llvm::formatv("{0:2}\n", json::Value(json::Object{{"source", json::Object{{"name", "warplint"}}},

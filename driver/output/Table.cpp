@@ -1,6 +1,7 @@
 #include "driver/output/Table.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/JSON.h>
 #include <llvm/Support/Unicode.h>
 
 namespace warplint {
@@ -23,7 +24,7 @@ std::string markdownText(llvm::StringRef text) {
   std::string escaped;
   for (const char c : printable(text))
     escaped += (llvm::StringRef("\\`*_[]<>|&~#@$!").contains(c) ? "\\" : "") + std::string(1, c);
-  return escaped;
+  return llvm::json::isUTF8(escaped) ? escaped : llvm::json::fixUTF8(escaped);
 }
 
 void Table::writeText(llvm::raw_ostream &out) const {

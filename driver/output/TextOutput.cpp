@@ -89,6 +89,8 @@ void writeStatus(const Summary &summary, llvm::raw_ostream &out) {
   for (const KernelResult &kernel : summary.incomplete)
     writeLine(out, kernel.place, kernel.coverage == KernelResult::Coverage::Skipped ? "skipped" : "partly analysed",
               Colour::YELLOW, "`" + kernel.name + "`: " + kernel.reason);
+  for (const Remark &gap : summary.unread)
+    writeLine(out, gap.place, "not analysed", Colour::YELLOW, gap.message);
   for (const Failure &failure : summary.failures)
     writeLine(out, {failure.file}, "error", Colour::RED, failure.reason);
   out << "warplint: " << countsOf(summary) << '\n';
@@ -107,6 +109,8 @@ std::string countsOf(const Summary &summary) {
       ++verdicts[finding.validation->verdict];
   for (const auto [verdict, count] : verdicts)
     out << ", " << count << ' ' << nameOf(verdict);
+  if (!summary.unread.empty())
+    out << ", " << counted(summary.unread.size(), "other part") << " not analysed";
   if (!summary.failures.empty())
     out << ", " << counted(summary.failures.size(), "file") << " failed";
   if (summary.instancesLeft > 0)

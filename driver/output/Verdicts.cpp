@@ -27,8 +27,8 @@ std::string describeCounter(const Validation &validation) {
 std::string describe(const Validation &validation) {
   std::string text = nameOf(validation.verdict).str();
   if (validation.speedup)
-    text += llvm::formatv(": {0:f2} times as fast with {1} ({2})", *validation.speedup,
-                          validation.isRealFix ? "the fix" : "a what-if", validation.change);
+    text += llvm::formatv(": {0}{1:f2} times as fast with {2} ({3})", validation.isUpperBound ? "at most " : "",
+                          *validation.speedup, validation.isRealFix ? "the fix" : "a what-if", validation.change);
   return validation.reason.empty() ? text : text + (validation.speedup ? "; " : ": ") + validation.reason;
 }
 
@@ -40,7 +40,8 @@ std::vector<TitledTable> validationTables(const Summary &summary) {
     const Validation &validation = *finding.validation;
     verdicts.rows.push_back({fileAndLine(finding.place), finding.check,
                              finding.predicted ? times(finding.predicted->actual / finding.predicted->ideal) : "-",
-                             describeCounter(validation), times(finding.speedup), times(validation.speedup),
+                             describeCounter(validation), times(finding.speedup),
+                             (validation.isUpperBound ? "≤" : "") + times(validation.speedup),
                              describe(validation.original), describe(validation.twin),
                              !validation.twin       ? "-"
                              : validation.isRealFix ? "fix"

@@ -183,6 +183,20 @@ private:
     return llvm::Error::success();
   }
 
+  /// `value` is a name, a list of them, or a part of `arch=compute_90,code=[sm_90]`.
+  void noteArchitectures(StringRef value) {
+    const auto rank = [](const Architecture &named) {
+      return std::tuple(named.target->isAmd(), named.name.starts_with("sm_"), named.capability, named.name.size());
+    };
+    llvm::SmallVector<StringRef> words;
+    llvm::SplitString(value, words, "=,;[]\"\\ ");
+    for (const StringRef word : words)
+      if (const Architecture named = Architecture::nearest(word);
+          word != "arch" && word != "code" &&
+          (!flags.architecture || named.target->isAmd() || rank(named) > rank(*flags.architecture)))
+        flags.architecture = named;
+  }
+
   void applyPlain(const ValuedOption &option, StringRef value) {
     switch (option.meaning) {
     case Meaning::Macro: flags.arguments.push_back((option.translation + value).str()); break;
@@ -197,15 +211,10 @@ private:
       // The headers that warplint ships need C++17.
       if (value.contains("++2"))
         flags.arguments.push_back("-std=" + value.str());
+      flags.olderStandard =
+          llvm::is_contained({"98", "03", "0x", "11", "1y", "14"}, value.split("++").second) ? value : "";
       break;
-    case Meaning::Architecture:
-      for (const Target &target : allTargets())
-        if (target.isAmd() && value.contains(target.name))
-          flags.amdTarget = &target;
-      for (const StringRef prefix : {"compute_", "sm_"})
-        if (unsigned capability = 0; !value.split(prefix).second.take_while(llvm::isDigit).getAsInteger(10, capability))
-          flags.capability = std::max(flags.capability, capability);
-      break;
+    case Meaning::Architecture: noteArchitectures(value); break;
     case Meaning::Language:
       flags.isHip = value == "hip";
       flags.forcesCuda = value == "cu" || value == "cuda" || flags.isHip;

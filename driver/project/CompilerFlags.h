@@ -1,7 +1,7 @@
 // Reads what matters for parsing from an nvcc, Clang or GCC command line.
 #pragma once
 
-#include "checks/target/Target.h"
+#include "checks/target/Architecture.h"
 
 #include <llvm/ADT/ArrayRef.h>
 #include <llvm/Support/Error.h>
@@ -16,10 +16,10 @@ struct CompilerFlags {
   /// For Clang: macros, include paths, forced includes and the standard. Nothing else is passed on, so no flag from
   /// a project can load a plugin or write a file.
   std::vector<std::string> arguments;
-  /// The newest compute capability named, times ten; 0 if none is.
-  unsigned capability = 0;
-  /// The last known AMD target named.
-  const Target *amdTarget = nullptr;
+  /// The last AMD GPU named, else the newest NVIDIA one.
+  std::optional<Architecture> architecture;
+  /// A standard older than the C++17 that warplint's own headers need, such as `c++14`.
+  std::string olderStandard;
   /// Whether the command compiles device code whatever the file is called, and whether that is HIP.
   bool forcesCuda = false, isHip = false;
 };

@@ -132,7 +132,7 @@ void readEntry(const std::string &key, const YAML::Node &value, Config &config) 
       (name == "speedup" ? config.thresholds.speedup : config.thresholds.ratio) = threshold;
     });
   } else if (key == "target") {
-    config.target = &require<const Target &>(value, findTarget(scalar<std::string>(value, "a target such as sm_90")));
+    config.target = require(value, Architecture::parse(scalar<std::string>(value, "a target such as sm_90")));
   } else if (key == "exclude") {
     for (const std::string &pattern : strings(value, "\n"))
       require(value, config.excluded.add(pattern, config.directory));
@@ -153,7 +153,8 @@ llvm::Expected<Config> Config::parse(const std::string &text, StringRef path) {
     return llvm::createStringError(path + ": larger than the limit of 1 MiB");
   Config config{.directory = llvm::sys::path::parent_path(path).str()};
   try {
-    forEachEntry(YAML::Load(text), {"checks", "severities", "thresholds", "target", "exclude", "flags", "kernels"},
+    forEachEntry(YAML::Load(withLineFeeds(text)),
+                 {"checks", "severities", "thresholds", "target", "exclude", "flags", "kernels"},
                  [&](const std::string &key, const YAML::Node &value) { readEntry(key, value, config); });
   } catch (const YAML::Exception &problem) {
     return llvm::createStringError(

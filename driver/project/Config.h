@@ -3,7 +3,7 @@
 
 #include "checks/core/Thresholds.h"
 #include "checks/launch/KernelHints.h"
-#include "checks/target/Target.h"
+#include "checks/target/Architecture.h"
 #include "driver/project/PathPatterns.h"
 #include "driver/project/Settings.h"
 
@@ -26,7 +26,7 @@ struct Config {
   CheckSelection checks;
   std::map<std::string, Severity> severities;
   Thresholds thresholds;
-  const Target *target = nullptr;
+  std::optional<Architecture> target;
   PathPatterns excluded;
   std::vector<std::string> flags;
   std::vector<std::pair<std::string, KernelHints>> kernels;

@@ -2,7 +2,9 @@
 
 #include "driver/project/Paths.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
+#include <llvm/Support/FileUtilities.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/Process.h>
 #include <llvm/Support/Program.h>
@@ -36,6 +38,30 @@ std::string findToolkitHeaders() {
     if (!prefix.empty() && prefix != "/usr" && holdsToolkitHeaders(joinPath(prefix, "include")))
       return joinPath(prefix, "include");
   return {};
+}
+
+llvm::Expected<std::string> findNativeArchitecture() {
+  const llvm::ErrorOr<std::string> program = llvm::sys::findProgramByName("nvidia-smi");
+  llvm::SmallString<128> output;
+  if (program && !llvm::sys::fs::createTemporaryFile("warplint", "txt", output)) {
+    const llvm::FileRemover remover(output);
+    const int status = llvm::sys::ExecuteAndWait(
+        *program, {*program, "--query-gpu=compute_cap", "--format=csv,noheader"}, std::nullopt, {"", output.str(), ""});
+    const std::string text = textOrNothing(output);
+    if (const auto [major, minor] = llvm::StringRef(text).split('\n').first.trim().split('.');
+        status == 0 && !minor.empty())
+      return ("sm_" + major + minor).str();
+  }
+  return llvm::createStringError("--arch native: nvidia-smi shows no GPU here; name a target, such as sm_90");
+}
+
+std::vector<std::string> includeFlagsOfEnvironment() {
+  std::vector<std::string> flags;
+  for (const auto [variable, flag] : {std::pair{"CPATH", "-I"}, std::pair{"CPLUS_INCLUDE_PATH", "-isystem"}})
+    if (const std::string list = llvm::sys::Process::GetEnv(variable).value_or(""); !list.empty())
+      for (const llvm::StringRef folder : llvm::split(list, ':'))
+        llvm::append_values(flags, flag, canonicalPath(folder.empty() ? "." : folder));
+  return flags;
 }
 
 } // namespace warplint

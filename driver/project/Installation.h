@@ -19,4 +19,9 @@ bool holdsToolkitHeaders(llvm::StringRef directory);
 /// Empty if there is none.
 std::string findToolkitHeaders();
 
+/// The architecture of this machine's first NVIDIA GPU, such as `sm_90`.
+llvm::Expected<std::string> findNativeArchitecture();
+/// The folders in `CPATH` and `CPLUS_INCLUDE_PATH`, as flags.
+std::vector<std::string> includeFlagsOfEnvironment();
+
 } // namespace warplint

@@ -69,6 +69,35 @@ llvm::Error writeText(llvm::StringRef path, llvm::StringRef text) {
   return error ? llvm::joinErrors(llvm::createFileError(path, error), draft->discard()) : draft->keep(path);
 }
 
+llvm::Error overwriteText(llvm::StringRef path, llvm::StringRef before, llvm::StringRef after) {
+  const auto put = [&](llvm::StringRef text) {
+    int file = -1;
+    if (const std::error_code error = fs::openFileForWrite(path, file, fs::CD_OpenExisting))
+      return error;
+    llvm::raw_fd_ostream out(file, /*shouldClose=*/true);
+    (out << text).flush();
+    const std::error_code error = out.has_error() ? out.error() : fs::resize_file(file, text.size());
+    out.clear_error();
+    return error;
+  };
+  // The copy outlives a crash in mid-write.
+  const std::string copy = path.str() + ".warplint-original";
+  if (llvm::Error error = writeText(copy, before))
+    return error;
+  const std::error_code error = put(after);
+  if (error && put(before))
+    return llvm::createStringError(path + ": " + error.message() + "; its old text is in " + copy);
+  std::ignore = fs::remove(copy);
+  return error ? llvm::createFileError(path, error) : llvm::Error::success();
+}
+
+std::string withLineFeeds(std::string text) {
+  for (size_t at = text.find('\r'); at != std::string::npos; at = text.find('\r', at + 1))
+    if (text[at + 1] != '\n')
+      text[at] = '\n';
+  return text;
+}
+
 std::string textOrNothing(const llvm::Twine &path) { return llvm::expectedToOptional(readText(path)).value_or(""); }
 
 } // namespace warplint

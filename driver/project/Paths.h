@@ -30,6 +30,10 @@ std::string findUpward(llvm::StringRef directory, llvm::StringRef name);
 /// Without a byte order mark. The error names the file.
 llvm::Expected<std::string> readText(const llvm::Twine &path);
 
+/// Ends with LF each line that ends in CR alone. Offsets stay as they are.
+std::string withLineFeeds(std::string text);
+/// Writes into the file itself, so that it keeps its links, its owner and its mode. On failure it gets `before` back.
+llvm::Error overwriteText(llvm::StringRef path, llvm::StringRef before, llvm::StringRef after);
 /// Replaces the file atomically.
 llvm::Error writeText(llvm::StringRef path, llvm::StringRef text);
 

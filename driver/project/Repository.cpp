@@ -1,5 +1,6 @@
 #include "driver/project/Repository.h"
 
+#include "driver/project/GpuCode.h"
 #include "driver/project/PathPatterns.h"
 #include "driver/project/Paths.h"
 
@@ -20,7 +21,7 @@ void addIgnoreFile(PathPatterns &ignored, llvm::StringRef directory) {
   ignored.addLines(textOrNothing(joinPath(directory, ".gitignore")), directory);
 }
 
-void walk(llvm::StringRef directory, const PathPatterns &outer, std::vector<std::string> &files) {
+void walk(llvm::StringRef directory, const PathPatterns &outer, Listing &listing) {
   std::optional<PathPatterns> own;
   if (fs::exists(joinPath(directory, ".gitignore")))
     addIgnoreFile(own.emplace(outer), directory);
@@ -29,27 +30,21 @@ void walk(llvm::StringRef directory, const PathPatterns &outer, std::vector<std:
   for (fs::directory_iterator entry(directory, error, /*follow_symlinks=*/false), end; entry != end && !error;
        entry.increment(error)) {
     const std::string &path = entry->path();
-    if (entry->type() == fs::file_type::directory_file) {
-      if (!paths::filename(path).starts_with(".") && !ignored.matches(path, true))
-        walk(path, ignored, files);
-    } else if (kindOf(path) != FileKind::Other && fs::is_regular_file(path) && !ignored.matches(path, false)) {
-      files.push_back(entry->type() == fs::file_type::symlink_file ? canonicalPath(path) : path);
+    const bool isLink = entry->type() == fs::file_type::symlink_file;
+    if (entry->type() == fs::file_type::directory_file || (isLink && fs::is_directory(path))) {
+      if (paths::filename(path).starts_with(".") || ignored.matches(path, true))
+        continue;
+      if (isLink)
+        listing.linkedFolders.push_back(path);
+      else
+        walk(path, ignored, listing);
+    } else if (kindOf(path) != FileKind::Other && !ignored.matches(path, false) &&
+               (fs::is_regular_file(path) || !fs::exists(path))) {
+      listing.sources.push_back(isLink ? canonicalPath(path) : path);
     }
   }
-}
-
-/// The names in a file's `#include` lines, whatever conditions they stand under.
-std::vector<llvm::StringRef> includedNames(llvm::StringRef text) {
-  std::vector<llvm::StringRef> names;
-  for (llvm::StringRef line : llvm::split(text, '\n')) {
-    const auto consume = [&](llvm::StringRef word) {
-      line = line.ltrim();
-      return line.consume_front(word);
-    };
-    if (consume("#") && consume("include") && (consume("\"") || consume("<")))
-      names.push_back(line.substr(0, line.find_first_of("\">")));
-  }
-  return names;
+  if (error)
+    listing.unreadableFolders.emplace_back(directory, error);
 }
 
 } // namespace
@@ -66,24 +61,25 @@ FileKind kindOf(llvm::StringRef path) {
 Language languageOf(llvm::StringRef path, llvm::StringRef text) {
   if (path.ends_with_insensitive(".cl"))
     return Language::OpenCl;
-  const bool includesHip =
-      text.contains("hip/hip_runtime.h") || text.contains("hipblas.h") || text.contains("rocblas.h");
-  return path.ends_with_insensitive(".hip") || (includesHip && !isDeviceCode(kindOf(path))) ? Language::Hip
-                                                                                            : Language::Cuda;
+
+  return path.ends_with_insensitive(".hip") || (includesHip(text) && !isDeviceCode(kindOf(path))) ? Language::Hip
+                                                                                                  : Language::Cuda;
 }
 
-std::vector<std::string> sourcesUnder(llvm::StringRef directory) {
+Listing listFolder(llvm::StringRef directory) {
   PathPatterns ignored;
   if (const std::string root = findUpward(directory, ".git"); !root.empty()) {
     ignored.addLines(textOrNothing(joinPath(root, ".git/info/exclude")), root);
     for (size_t end = root.size(); end < directory.size(); end = directory.find('/', end + 1))
       addIgnoreFile(ignored, directory.take_front(end));
   }
-  std::vector<std::string> files;
-  walk(directory, ignored, files);
-  llvm::sort(files);
-  files.erase(llvm::unique(files), files.end());
-  return files;
+  Listing listing;
+  walk(directory, ignored, listing);
+  llvm::sort(listing.sources);
+  listing.sources.erase(llvm::unique(listing.sources), listing.sources.end());
+  llvm::sort(listing.linkedFolders);
+  llvm::sort(listing.unreadableFolders);
+  return listing;
 }
 
 std::string repositoryRootOf(llvm::StringRef path) {
@@ -136,11 +132,9 @@ void Repository::scan(const std::vector<FileKind> &kinds) {
       if (kindOf(name) != FileKind::Other)
         if (const std::optional<std::string> included = findHeader(name, file))
           includers[*included].push_back(file);
-    const std::vector<llvm::StringRef> marks = kind == FileKind::Source
-                                                   ? std::vector<llvm::StringRef>{"clEnqueueNDRange"}
-                                                   : std::vector<llvm::StringRef>{"<<<", "cudaLaunch", "hipLaunch"};
-    if ((kind == FileKind::CudaSource || kind == FileKind::Source) &&
-        llvm::any_of(marks, [&](llvm::StringRef mark) { return llvm::StringRef(text).contains(mark); }))
+    for (const std::string &kernel : kernelsDefinedIn(text))
+      definers[kernel].push_back(file);
+    if (mayLaunch(text))
       launching[file] = std::move(text);
   }
   for (const FileKind kind : kinds)
@@ -167,14 +161,42 @@ std::optional<std::string> Repository::includerOf(llvm::StringRef file) {
 }
 
 std::vector<std::string> Repository::launchersOf(llvm::StringRef kernel, llvm::StringRef definition) {
-  const FileKind hostKind = languageOf(definition, "") == Language::OpenCl ? FileKind::Source : FileKind::CudaSource;
-  scan({hostKind});
+  const bool isOpenCl = languageOf(definition, "") == Language::OpenCl;
+  scan({FileKind::CudaSource, FileKind::CudaHeader, FileKind::Source, FileKind::Header});
   std::vector<std::string> found;
-  for (const auto &[file, text] : launching)
-    if (file != definition && kindOf(file) == hostKind && llvm::StringRef(text).contains(kernel))
+  for (const auto &[file, text] : launching) {
+    if (file == definition || !holdsWord(text, kernel) || llvm::StringRef(text).contains("clEnqueue") != isOpenCl)
+      continue;
+    // A repository may hold many programs, with kernels of one name.
+    std::vector<std::string> rivals = isOpenCl ? std::vector<std::string>() : definers.lookup(kernel);
+    rivals.push_back(definition.str());
+    sortByNearness(rivals, file);
+    if (rivals.front() == definition)
       found.push_back(file.str());
+  }
   sortByNearness(found, definition);
+  if (isOpenCl)
+    std::erase_if(found, [folder = found.empty() ? "" : paths::parent_path(found.front()).str()](llvm::StringRef file) {
+      return paths::parent_path(file) != folder;
+    });
   return found;
+}
+
+std::optional<std::string> Repository::definerOf(llvm::StringRef kernel, llvm::StringRef launcher) {
+  scan({FileKind::CudaSource, FileKind::CudaHeader, FileKind::Source, FileKind::Header});
+  std::vector<std::string> candidates = definers.lookup(kernel);
+  sortByNearness(candidates, launcher);
+  return candidates.empty() ? std::nullopt : std::optional(candidates.front());
+}
+
+bool Repository::usesKernelMacro(llvm::StringRef text) {
+  if (!kernelMacros) {
+    MacroTexts macros;
+    for (const std::string &file : files)
+      llvm::append_range(macros, macrosDefinedIn(textOrNothing(file)));
+    kernelMacros = kernelMacrosAmong(macros);
+  }
+  return llvm::any_of(*kernelMacros, [&](llvm::StringRef name) { return holdsWord(text, name); });
 }
 
 } // namespace warplint

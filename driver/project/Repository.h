@@ -21,8 +21,15 @@ FileKind kindOf(llvm::StringRef path);
 Language languageOf(llvm::StringRef path, llvm::StringRef text);
 inline bool isDeviceCode(FileKind kind) { return kind == FileKind::CudaSource || kind == FileKind::CudaHeader; }
 
-/// The C, C++ and CUDA files under a folder that git would not ignore, in order.
-std::vector<std::string> sourcesUnder(llvm::StringRef directory);
+/// What lies under a folder that git would not ignore, in order.
+struct Listing {
+  /// C, C++ and CUDA files, and links of such names that lead nowhere.
+  std::vector<std::string> sources;
+  /// Links to folders, which are not followed.
+  std::vector<std::string> linkedFolders;
+  std::vector<std::pair<std::string, std::error_code>> unreadableFolders;
+};
+Listing listFolder(llvm::StringRef directory);
 
 /// The checkout that holds `path`. Outside one: the working directory if it holds `path`, else the file's folder.
 std::string repositoryRootOf(llvm::StringRef path);
@@ -32,7 +39,7 @@ std::string pathInRepository(llvm::StringRef path);
 
 class Repository {
 public:
-  explicit Repository(llvm::StringRef root) : files(sourcesUnder(root)) {}
+  explicit Repository(llvm::StringRef root) : files(listFolder(root).sources) {}
 
   /// The file that `#include "name"` in `includer` most likely means.
   std::optional<std::string> findHeader(llvm::StringRef name, llvm::StringRef includer) const;
@@ -40,8 +47,12 @@ public:
   /// The nearest `.cu` file that includes `file`, however indirectly, and that nothing else includes.
   std::optional<std::string> includerOf(llvm::StringRef file);
 
-  /// The files that may launch `kernel`, nearest to `definition` first.
+  /// The files that may launch `kernel`, and that have no nearer definition of it than the one in `definition`.
   std::vector<std::string> launchersOf(llvm::StringRef kernel, llvm::StringRef definition);
+  /// The file nearest to `launcher` that defines a CUDA or HIP kernel of this name.
+  std::optional<std::string> definerOf(llvm::StringRef kernel, llvm::StringRef launcher);
+  /// Whether `text` names a macro that some file defines with `__global__`, however indirectly.
+  bool usesKernelMacro(llvm::StringRef text);
 
   /// Whether any file but `except` holds one of the words.
   bool mentions(const std::vector<std::string> &words, const std::string &except);
@@ -54,6 +65,8 @@ private:
   llvm::StringMap<std::vector<std::string>> includers;
   /// The text of each scanned source that launches anything.
   llvm::StringMap<std::string> launching;
+  llvm::StringMap<std::vector<std::string>> definers;
+  std::optional<std::set<std::string>> kernelMacros;
   mutable llvm::StringMap<std::vector<std::string>> filesByName;
   std::map<std::vector<std::string>, std::set<std::string>> mentioning;
 };

@@ -1,6 +1,6 @@
 #include "driver/unit/Command.h"
 
-#include "checks/target/Target.h"
+#include "checks/target/Architecture.h"
 #include "driver/project/Installation.h"
 #include "driver/project/Paths.h"
 
@@ -18,22 +18,23 @@ bool isInstalledPyTorch(llvm::StringRef folder, llvm::StringRef repository) {
 
 /// Every language is parsed as CUDA's device side. It differs in the macros that its compiler defines, and in the
 /// header that spells its builtins in CUDA's terms.
-std::vector<std::string> preludeFor(Language language, const Target &target) {
+std::vector<std::string> preludeFor(Language language, const Architecture &architecture) {
+  const Target &target = *architecture.target;
   // Clang needs no more of the GPU than its name in a macro, and may not know the newest ones.
-  const std::string architecture = std::to_string(target.capability * 10);
   std::vector<std::string> words{"-U__CUDA_ARCH__", "-D__WARPLINT__",
                                  "-D__WARPLINT_WARP=" + std::to_string(target.warpSize)};
-  if (language == Language::Cuda || (language == Language::Hip && !target.isAmd()))
-    llvm::append_values(words, "-D__CUDA_ARCH__=" + architecture, "-D__CUDA_ARCH_LIST__=" + architecture,
-                        "-D__CUDACC__", "-D__NVCC__", "-D__CUDACC_VER_MAJOR__=13", "-D__CUDACC_VER_MINOR__=0",
+  if (language == Language::Cuda || (language == Language::Hip && !target.isAmd())) {
+    llvm::append_range(words, architecture.cudaMacros());
+    llvm::append_values(words, "-D__CUDACC__", "-D__NVCC__", "-D__CUDACC_VER_MAJOR__=13", "-D__CUDACC_VER_MINOR__=0",
                         "-D__CUDACC_VER_BUILD__=0", "-D__CUDACC_RELAXED_CONSTEXPR__", "-D__CUDACC_EXTENDED_LAMBDA__");
+  }
   if (language == Language::Hip)
     llvm::append_values(words, "-D__HIPCC__", "-D__HIP_DEVICE_COMPILE__",
                         target.isAmd() ? "-D__HIP_PLATFORM_AMD__" : "-D__HIP_PLATFORM_NVIDIA__");
   if (language != Language::Cuda && target.isAmd())
     llvm::append_values(words, "-D__AMDGCN__", "-D__AMDGCN_WAVEFRONT_SIZE=__WARPLINT_WARP",
-                        "-D__AMDGCN_WAVEFRONT_SIZE__=__WARPLINT_WARP", "-D__" + target.name.str() + "__",
-                        target.warpSize == kMaxLanes ? "-D__GFX9__" : "-D__GFX11__");
+                        "-D__AMDGCN_WAVEFRONT_SIZE__=__WARPLINT_WARP", "-D__" + architecture.name + "__",
+                        "-D__" + llvm::StringRef(architecture.name).drop_back(2).upper() + "__");
   llvm::append_values(words, "-isystem", resourcePath("headers/device"), "-include",
                       language == Language::OpenCl ? "warplint/opencl.h"
                       : language == Language::Hip  ? "hip/hip_runtime.h"
@@ -85,7 +86,7 @@ std::vector<std::string> commandFor(const Job &job) {
                                    "-fcuda-allow-variadic-functions",
                                    "-resource-dir",
                                    resourcePath("clang")};
-  llvm::append_range(command, preludeFor(job.language, llvm::cantFail(findTarget(job.target))));
+  llvm::append_range(command, preludeFor(job.language, Architecture::nearest(job.target)));
   llvm::append_range(command, flags);
   if (!toolkit.empty())
     llvm::append_values(command, "-isystem", toolkit, "-isystem", joinPath(toolkit, "cccl"));

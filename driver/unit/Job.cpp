@@ -28,6 +28,7 @@ json::Value toJSON(const Job &job) {
                       {"launches", job.launches},
                       {"overlays", std::move(overlays)},
                       {"isTargetAssumed", job.isTargetAssumed},
+                      {"olderStandard", job.olderStandard},
                       {"language", static_cast<int>(job.language)},
                       {"usesCache", job.usesCache},
                       {"isThorough", job.isThorough}};
@@ -47,6 +48,7 @@ bool fromJSON(const json::Value &json, Lookup &lookup, json::Path path) {
 json::Value toJSON(const JobResult &result) {
   return json::Object{{"failure", jsonText(result.failure)},
                       {"unit", result.unit},
+                      {"unread", result.unread},
                       {"launches", result.launches},
                       {"files", jsonTexts(result.files)},
                       {"problems", jsonTexts(result.problems)},
@@ -65,16 +67,16 @@ bool fromJSON(const json::Value &json, Job &job, json::Path path) {
          fields.map("flagsAreExact", job.flagsAreExact) && fields.map("block", job.block) &&
          fields.map("plansValidation", job.plansValidation) && fields.map("owned", job.owned) &&
          fields.map("launches", job.launches) && fields.map("overlays", job.overlays) &&
-         fields.map("isTargetAssumed", job.isTargetAssumed) && fields.map("usesCache", job.usesCache) &&
-         fields.map("isThorough", job.isThorough);
+         fields.map("isTargetAssumed", job.isTargetAssumed) && fields.map("olderStandard", job.olderStandard) &&
+         fields.map("usesCache", job.usesCache) && fields.map("isThorough", job.isThorough);
 }
 
 bool fromJSON(const json::Value &json, JobResult &result, json::Path path) {
   json::ObjectMapper fields(json, path);
   return fields && fields.map("failure", result.failure) && fields.map("unit", result.unit) &&
-         fields.map("launches", result.launches) && fields.map("files", result.files) &&
-         fields.map("problems", result.problems) && fields.map("lookups", result.lookups) &&
-         fields.map("modelSeconds", result.modelSeconds);
+         fields.map("unread", result.unread) && fields.map("launches", result.launches) &&
+         fields.map("files", result.files) && fields.map("problems", result.problems) &&
+         fields.map("lookups", result.lookups) && fields.map("modelSeconds", result.modelSeconds);
 }
 
 } // namespace warplint

@@ -25,6 +25,8 @@ struct Job {
   /// Files to read in place of others.
   std::map<std::string, std::string> overlays;
   bool isTargetAssumed = false;
+  /// The standard that the flags ask for, where it is older than can be read.
+  std::string olderStandard;
   Language language = Language::Cuda;
   bool usesCache = false, isThorough = false;
 };
@@ -40,6 +42,8 @@ struct JobResult {
   /// Why there is no result.
   std::string failure;
   UnitResult unit;
+  /// Code that was not read, and of which it is not known that it is a kernel.
+  std::vector<Remark> unread;
   /// Launches of kernels that are defined elsewhere.
   std::vector<Launch> launches;
   /// The user's files that were read.

@@ -44,7 +44,7 @@ public:
 
   bool FileNotFound(StringRef) override { return true; }
 
-  void InclusionDirective(SourceLocation here, const Token &, StringRef name, bool, CharSourceRange,
+  void InclusionDirective(SourceLocation here, const Token &, StringRef name, bool, CharSourceRange spelling,
                           OptionalFileEntryRef file, StringRef, StringRef, const Module *, bool,
                           SrcMgr::CharacteristicKind) override {
     SourceManager &sources = preprocessor.getSourceManager();
@@ -61,9 +61,9 @@ public:
         folder.consume_back(name.ltrim("./")) && !llvm::is_contained(foundFolders, folder.drop_back()))
       foundFolders.push_back(folder.drop_back().str());
     if (!found) {
-      missing.push_back(name.str());
       if (name.starts_with("torch/") || name.starts_with("ATen/") || name.starts_with("c10/"))
         directive = "#include <pytorch.h>\n";
+      missing.push_back({name.str(), {here, spelling.getEnd()}, !directive.empty()});
     }
     // Going through a directive of our own keeps `#pragma once` and the include stack right.
     if (!directive.empty())
@@ -91,7 +91,8 @@ public:
     return lookups.empty() || stillHold(lookups, repository.emplace(job.repository));
   }
 
-  std::vector<std::string> missing, foundFolders;
+  std::vector<MissingHeader> missing;
+  std::vector<std::string> foundFolders;
   std::vector<SourceRange> disabled;
   std::vector<FileID> userFiles;
   std::vector<Lookup> lookups;

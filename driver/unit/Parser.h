@@ -9,12 +9,19 @@
 
 namespace warplint {
 
+struct MissingHeader {
+  std::string name;
+  /// From the `#` to the end of the name.
+  clang::SourceRange directive;
+  bool hasStandIn;
+};
+
 struct ParsedUnit {
   clang::Sema &sema;
   /// Grows if more templates are instantiated.
   ParseErrors &errors;
   /// In the user's code.
-  std::vector<std::string> missingHeaders;
+  std::vector<MissingHeader> missingHeaders;
   /// What conditional directives left out, each from its directive on.
   std::vector<clang::SourceRange> disabled;
   std::vector<clang::FileID> userFiles;

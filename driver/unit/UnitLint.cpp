@@ -1,10 +1,13 @@
 #include "driver/unit/UnitLint.h"
 
 #include "checks/ast/Source.h"
+#include "checks/target/Architecture.h"
 #include "driver/project/Config.h"
 #include "driver/unit/Instances.h"
+#include "driver/unit/UnreadCode.h"
 #include "driver/unit/UnseenKernels.h"
 #include "validation/design/Design.h"
+#include "validation/design/DeviceSide.h"
 
 #include <llvm/Support/FormatVariadic.h>
 
@@ -24,8 +27,8 @@ double secondsFor(llvm::function_ref<void()> work) {
 }
 
 void noteProblems(const ParsedUnit &unit, JobResult &result) {
-  for (const std::string &header : unit.missingHeaders)
-    result.problems.push_back("'" + header + "' was not found");
+  for (const MissingHeader &header : unit.missingHeaders)
+    result.problems.push_back("'" + header.name + "' was not found");
   for (const ParseErrors::Error &error : unit.errors.all()) {
     if (result.problems.size() >= kMostProblems || !isUserCode(error.location, unit.sema.getASTContext()))
       continue;
@@ -64,7 +67,7 @@ Macros lintParsed(ParsedUnit &unit, const Job &job, const Config &config, JobRes
     if (std::string path = placeOf(ast.getSourceManager().getLocForStartOfFile(file), ast).file;
         !llvm::is_contained(files, path))
       files.push_back(std::move(path));
-  AnalysisOptions options{.target = llvm::cantFail(findTarget(job.target)),
+  AnalysisOptions options{.target = *Architecture::nearest(job.target).target,
                           .isTargetAssumed = job.isTargetAssumed,
                           .isThorough = job.isThorough,
                           .thresholds = config.thresholds,
@@ -74,6 +77,7 @@ Macros lintParsed(ParsedUnit &unit, const Job &job, const Config &config, JobRes
                                 return config.hintsFor(
                                     {kernel.getNameAsString(), kernel.getQualifiedNameAsString(), displayName(kernel)});
                               },
+                          .disabled = unit.disabled,
                           .foreignLaunches = job.launches,
                           .owns = owns,
                           .instantiate =
@@ -83,10 +87,14 @@ Macros lintParsed(ParsedUnit &unit, const Job &job, const Config &config, JobRes
                               },
                           .guessInstances = [&](const FunctionDecl &pattern) { return guessInstances(pattern, unit); }};
   if (job.plansValidation)
-    options.designExperiment = [&](const KernelView &view, const Finding &finding, bool isLaunchedHere) {
+    options.designExperiment = [&](const KernelView &view, const Finding &finding) {
       if (job.language != Language::Cuda || view.target.isAmd())
         return Experiment{.obstacle = kOnlyCuda.str()};
-      Experiment experiment = designExperiment(view, finding, isLaunchedHere);
+      Experiment experiment = designExperiment(view, finding);
+      std::vector<SourceRange> missing;
+      for (const MissingHeader &header : unit.missingHeaders)
+        missing.push_back(header.directive);
+      isolateKernel(*view.exploration.witnessOf(finding.sites.front()).kernel, unit.errors, missing, experiment);
       experiment.files = files;
       experiment.flags = job.flags;
       for (const std::string &folder : unit.foundFolders)
@@ -103,11 +111,14 @@ Macros lintParsed(ParsedUnit &unit, const Job &job, const Config &config, JobRes
                    [](const KernelResult &kernel) { return StringRef(kernel.reason).contains("did not compile"); }))
     addMacrosForUnknownNames(unit, wanted);
   llvm::append_range(kernels, findUnseenKernels(unit, kernels, owns, wanted));
+  llvm::append_range(kernels, findForeignKernels(unit));
+  // A later parse has more macros defined, and leaves less unread.
+  result.unread = findUnreadCode(unit, job, !kernels.empty());
   if (kernels.empty() && isNotSource(unit))
     result.failure = "it is not CUDA source: " + unit.errors.all().front().message;
   for (KernelResult &kernel : kernels)
     if (StringRef(kernel.reason).contains("did not") && !unit.missingHeaders.empty())
-      kernel.reason += " ('" + unit.missingHeaders.front() + "' was not found)";
+      kernel.reason += " ('" + unit.missingHeaders.front().name + "' was not found)";
 
   for (Finding &finding : analysis.result.hostFindings)
     if (job.plansValidation && (job.language != Language::Cuda || options.target.isAmd()))

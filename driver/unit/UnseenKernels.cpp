@@ -1,6 +1,7 @@
 #include "driver/unit/UnseenKernels.h"
 
 #include "checks/ast/Source.h"
+#include "driver/project/GpuCode.h"
 
 #include <set>
 
@@ -51,17 +52,24 @@ std::vector<KernelResult> findUnseenKernels(const ParsedUnit &unit, llvm::ArrayR
   for (const KernelResult &kernel : seen)
     seenLines.emplace(kernel.place.file, kernel.place.line);
 
+  MacroTexts macros;
+  for (const FileID file : unit.userFiles)
+    if (sources.getBufferData(file).contains("__global__"))
+      llvm::append_range(macros, macrosDefinedIn(sources.getBufferData(file)));
+  std::set<std::string> starters = kernelMacrosAmong(macros);
+  starters.insert("__kernel");
+
   std::vector<KernelResult> unseen;
   std::set<std::string> visited;
   for (const FileID file : unit.userFiles) {
     const std::string path = placeOf(sources.getLocForStartOfFile(file), ast).file;
-    if ((!sources.getBufferData(file).contains("__global__") && !sources.getBufferData(file).contains("__kernel")) ||
+    if (llvm::none_of(starters, [&](StringRef word) { return sources.getBufferData(file).contains(word); }) ||
         !visited.insert(path).second)
       continue;
     const std::vector<Word> words = wordsOf(file, ast);
     forEachWord(words, [&](size_t at, llvm::ArrayRef<Condition> conditions) {
       const auto isDead = [](Condition condition) { return condition.size() == 2 && condition[1].text == "0"; };
-      if (!startsKernel(words[at].text) || (at > 0 && words[at - 1].text == "define") ||
+      if (!llvm::is_contained(starters, words[at].text.str()) || (at > 0 && words[at - 1].text == "define") ||
           llvm::any_of(conditions, isDead))
         return;
       const std::optional<WrittenKernel> kernel = readDefinition(llvm::ArrayRef(words).drop_front(at));

@@ -11,7 +11,9 @@
 #include <llvm/Support/ThreadPool.h>
 #include <llvm/Support/thread.h>
 
+#include <csignal>
 #include <malloc.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -49,6 +51,7 @@ void runAsWorker(llvm::function_ref<void()> work) {
 }
 
 int workerMain(llvm::StringRef path) {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
   runAsWorker([&] {
     const llvm::ExitOnError orExit("warplint: error: ", 2);
     const Job job = orExit(readJson<Job>(path));

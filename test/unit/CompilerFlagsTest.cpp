@@ -51,13 +51,14 @@ TEST(CompilerFlags, ReadsOptionsFiles) {
 }
 
 TEST(CompilerFlags, TakesTheNewestArchitecture) {
-  const auto capabilityOf = [](const std::vector<std::string> &command) {
-    return llvm::cantFail(translate(command)).capability;
+  const auto architectureOf = [](const std::vector<std::string> &command) {
+    return llvm::cantFail(translate(command)).architecture->name;
   };
-  EXPECT_EQ(capabilityOf({"nvcc", "--generate-code=arch=compute_90a,code=[compute_90a,sm_90a]", "-arch", "sm_75"}),
-            90U);
-  EXPECT_EQ(capabilityOf({"clang++", "--offload-arch=sm_120"}), 120U);
-  EXPECT_EQ(capabilityOf({"nvcc", "-arch=native"}), 0U);
+  EXPECT_EQ(architectureOf({"nvcc", "--generate-code=arch=compute_90a,code=[compute_90a,sm_90a]", "-arch", "sm_75"}),
+            "sm_90a");
+  EXPECT_EQ(architectureOf({"clang++", "--offload-arch=sm_120"}), "sm_120");
+  EXPECT_EQ(architectureOf({"nvcc", "-arch=native"}), "native");
+  EXPECT_EQ(architectureOf({"hipcc", "--offload-arch=gfx908:xnack-"}), "gfx908");
 }
 
 } // namespace

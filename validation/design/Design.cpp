@@ -16,6 +16,11 @@ constexpr double kEnoughWork = 2e7, kTooMuchWork = 1e10;
 constexpr int64_t kEnoughThreads = 1 << 18;
 constexpr size_t kMostBuffers = 256;
 
+/// Enough blocks to fill a large GPU several times.
+constexpr int64_t kLeastCutGrid = 2048;
+
+bool fits(const Inputs &inputs) { return inputs.totalBytes() <= kMostBufferBytes; }
+
 double workOf(const Inputs &inputs) {
   return inputs.run.demand().cycles() * static_cast<double>(inputs.run.scenario.blocks());
 }
@@ -40,32 +45,46 @@ void fitGrid(const KernelView &view, const Observations &witness, SiteId site, S
 }
 
 /// The witness's launch, with what the source leaves open grown until the GPU is busy.
-Inputs planLaunch(const KernelView &view, const Finding &finding, const Observations &witness) {
-  Enlargement enlargement;
+Inputs planLaunch(const KernelView &view, const Finding &finding, const Observations &witness, bool grows) {
+  Sizing sizing;
   for (const BranchObservation &branch : llvm::make_second_range(witness.branches))
-    enlargement.arguments |= branch.from.has(Provenance::Block) ? branch.from.arguments : 0;
+    sizing.arguments |= branch.from.has(Provenance::Block) ? branch.from.arguments : 0;
   const auto plan = [&](Scenario scenario) {
     fitGrid(view, witness, finding.sites.front(), scenario);
     Inputs inputs = planInputs(view, finding, scenario);
-    while (!scenario.isGridGiven && scenario.blocks() > 4 && inputs.totalBytes() > kMostBufferBytes) {
+    // A part of a grid needs a part of the memory, unless the grid's size decides each thread's share.
+    while (scenario.blocks() > (scenario.isGridGiven ? kLeastCutGrid : 4) && !fits(inputs)) {
       *llvm::max_element(scenario.grid) /= 2;
-      inputs = planInputs(view, finding, scenario);
+      Inputs smaller = planInputs(view, finding, scenario);
+      if (smaller.totalBytes() >= inputs.totalBytes())
+        break;
+      inputs = std::move(smaller);
     }
     return inputs;
   };
   Inputs inputs = plan(witness.scenario);
-  for (const int bits : {12, 13, 14, 16, 18, 20, 22, 24}) {
-    const Scenario &current = inputs.run.scenario;
-    if (workOf(inputs) >= kEnoughWork && current.blocks() * current.threads() >= kEnoughThreads)
+  // Several sampled sizes multiply. They shrink for as long as the fault stays.
+  for (const int64_t rest : {512, 128, 64, 32, 16, 8, 4}) {
+    if (fits(inputs) && workOf(inputs) <= kTooMuchWork)
       break;
-    enlargement.size = int64_t{1} << bits;
-    const Scenario scenario = view.exploration.enlarge(witness, enlargement);
-    if (scenario.block != current.block || (!scenario.gridSampled && enlargement.arguments == 0) ||
+    sizing.rest = rest;
+    Inputs smaller = plan(view.exploration.resize(witness, sizing));
+    if (smaller.run.scenario.block == witness.scenario.block && smaller.run.reaches(finding.sites.front()))
+      inputs = std::move(smaller);
+  }
+  for (const int bits : {8, 10, 12, 13, 14, 16, 18, 20, 22, 24}) {
+    if ((int64_t{1} << bits) <= (sizing.rest != 0 ? sizing.rest : kSampledSize))
+      continue;
+    const Scenario &current = inputs.run.scenario;
+    if (!grows || (workOf(inputs) >= kEnoughWork && current.blocks() * current.threads() >= kEnoughThreads))
+      break;
+    sizing.grown = int64_t{1} << bits;
+    const Scenario scenario = view.exploration.resize(witness, sizing);
+    if (scenario.block != current.block || (!scenario.gridSampled && sizing.arguments == 0) ||
         std::max(scenario.grid[1], scenario.grid[2]) > UINT16_MAX)
       break;
     Inputs larger = plan(scenario);
-    if (larger.totalBytes() > kMostBufferBytes || workOf(larger) > kTooMuchWork ||
-        !larger.run.reaches(finding.sites.front()))
+    if (!fits(larger) || workOf(larger) > kTooMuchWork || !larger.run.reaches(finding.sites.front()))
       break;
     inputs = std::move(larger);
   }
@@ -145,6 +164,7 @@ void repack(const KernelView &view, const Finding &finding, const Inputs &inputs
       llvm::formatv("#define WARPLINT_PACKING {0}, {1:$[, ]}, {2:$[, ]}\n#include \"../../runner/Packing.cuh\"\n",
                     packed, llvm::iterator_range(own.grid), llvm::iterator_range(own.block));
   experiment.twin = describeKernel(inputs, real, 0) + llvm::formatv("copies {0}\n", copies).str();
+  experiment.isUpperBound = isSmallGrid;
   experiment.change = isSmallGrid ? llvm::formatv("the time of one of {0} such grids that run at once", copies).str()
                                   : llvm::formatv("the same threads, with {0} blocks packed into one", packed).str();
 }
@@ -184,12 +204,14 @@ void callLibrary(const Finding &finding, const Inputs &inputs, Experiment &exper
 
 } // namespace
 
-Experiment designExperiment(const KernelView &view, const Finding &finding, bool isLaunchedHere) {
+Experiment designExperiment(const KernelView &view, const Finding &finding) {
   const bool mayFault = finding.check == "tensor-core-layout" && finding.cause != "target";
-  if (!finding.speedup && !mayFault)
+  const bool isForSanitizer = finding.check == "divergent-barrier";
+  if (!finding.speedup && !mayFault && !isForSanitizer)
     return {.obstacle = "the code's behaviour is undefined, so it has no time to compare"};
   const Observations &witness = view.exploration.witnessOf(finding.sites.front());
-  Inputs inputs = planLaunch(view, finding, witness);
+  // A sanitizer is slow, and needs no busy GPU.
+  Inputs inputs = planLaunch(view, finding, witness, /*grows=*/!isForSanitizer);
   if (inputs.buffers.size() > kMostBuffers || llvm::any_of(inputs.buffers, [](const PlannedBuffer &buffer) {
         return buffer.bytes + buffer.margin > kMostBufferBytes;
       }))
@@ -198,7 +220,7 @@ Experiment designExperiment(const KernelView &view, const Finding &finding, bool
   Experiment experiment;
   if (finding.fix)
     experiment = {.change = finding.fix->description, .edits = finding.fix->edits, .isRealFix = true};
-  else if (!mayFault && finding.check != "low-occupancy" && finding.check != "tensor-core-unused")
+  else if (!mayFault && !isForSanitizer && finding.check != "low-occupancy" && finding.check != "tensor-core-unused")
     makeWhatIf(view, finding, inputs, experiment);
   // A what-if may stray a little past a shared array. Both get the room, so that their occupancy stays alike.
   const bool strays = !experiment.isRealFix && !experiment.edits.empty() &&
@@ -211,8 +233,8 @@ Experiment designExperiment(const KernelView &view, const Finding &finding, bool
     repack(view, finding, inputs, experiment);
   else if (finding.check == "tensor-core-unused")
     callLibrary(finding, inputs, experiment);
-  if (!isLaunchedHere && (witness.kernel->isTemplateInstantiation() || !witness.kernel->isExternallyVisible()))
-    experiment.reference = displayName(*witness.kernel);
+  else if (isForSanitizer)
+    experiment.twin = "sanitizer synccheck\n";
   return experiment;
 }
 

@@ -6,6 +6,6 @@
 namespace warplint {
 
 /// Leaves the translation unit's files and flags to the caller.
-Experiment designExperiment(const KernelView &view, const Finding &finding, bool isLaunchedHere);
+Experiment designExperiment(const KernelView &view, const Finding &finding);
 
 } // namespace warplint

@@ -83,17 +83,19 @@ private:
     return kNoRegion;
   }
 
-  /// Runs the grid's corners, the block inside the far one, and last the middle.
+  /// Runs the grid's corners, the block inside the far one, and the middle. Gives the middle, unless only the first has
+  /// work.
   Observations runBlocks(Survey &survey) const {
     Scenario placed = scenario;
     const auto runAt = [&](auto indexIn) {
       llvm::transform(scenario.grid, placed.blockIndex.begin(), indexIn);
       return view.exploration.runAgain(witness, placed, &survey);
     };
-    runAt([](int64_t) { return int64_t{0}; });
+    Observations first = runAt([](int64_t) { return int64_t{0}; });
     runAt([](int64_t size) { return size - 1; });
     runAt([](int64_t size) { return std::max<int64_t>(size - 2, 0); });
-    return runAt([](int64_t size) { return (size - 1) / 2; });
+    Observations middle = runAt([](int64_t size) { return (size - 1) / 2; });
+    return std::move(middle.reaches(finding.sites.front()) || !first.reaches(finding.sites.front()) ? middle : first);
   }
 
   std::function<int64_t(const SurveyedField &, int64_t)> contentsBy(int64_t (*number)(const Field &, int64_t)) const {

@@ -1,6 +1,7 @@
 #include "validation/design/WhatIf.h"
 
 #include "checks/ast/Edits.h"
+#include "checks/ast/Promotion.h"
 #include "checks/target/Fragments.h"
 
 #include <clang/ASTMatchers/ASTMatchFinder.h>
@@ -118,6 +119,14 @@ public:
     return "a constant subscript, which keeps the array in registers";
   }
 
+  StringRef narrowConstants() {
+    for (const SiteId site : sites)
+      for (const Promotion promotion(*cast<Expr>(view.site(site).stmt), view.ast());
+           const Expr *constant : promotion.constants)
+        editor.wrap(constant->getSourceRange(), "float(", ")");
+    return "the constants as floats";
+  }
+
   Editor editor;
 
 private:
@@ -168,6 +177,8 @@ void makeWhatIf(const KernelView &view, const Finding &finding, Inputs &inputs, 
     experiment.change = twin.computeLinks();
   else if (finding.check == "local-memory")
     experiment.change = twin.pinSubscripts();
+  else if (finding.check == "double-precision")
+    experiment.change = twin.narrowConstants();
   else if (finding.cause == "interleaved-guard")
     experiment.change = twin.packGuard();
   else if (finding.check == "divergent-branch" || finding.check == "divergent-loop")

@@ -61,9 +61,7 @@ public:
     for (std::thread &thread : threads)
       thread = std::thread([&] {
         for (size_t index = next++; index < queue.size(); index = next++)
-          if (const std::string &path = queue[index].first;
-              !std::filesystem::exists(path) && spawn(queue[index].second, path + ".log").failure.empty())
-            std::filesystem::rename(path + ".part", path);
+          build(queue[index].first, queue[index].second);
       });
     for (std::thread &thread : threads)
       thread.join();
@@ -97,6 +95,21 @@ public:
   }
 
 private:
+  /// A failure is left in the log, for the cases that need `path` to report.
+  static void build(const std::string &path, const Words &command) {
+    constexpr unsigned kLongestBuild = 900;
+    try {
+      if (std::filesystem::exists(path))
+        return;
+      if (const Outcome outcome = spawn(command, path + ".log", kLongestBuild); outcome.failure.empty())
+        std::filesystem::rename(path + ".part", path);
+      else
+        std::ofstream(path + ".log", std::ios::app) << outcome.failure << '\n';
+    } catch (const std::exception &error) {
+      std::ofstream(path + ".log") << error.what() << '\n';
+    }
+  }
+
   std::string plan(const std::string &name, Words command) {
     command.insert(command.end(), {"-arch=" + architecture, "-o", folder + name + ".part"});
     commands[folder + name] = command;

@@ -8,8 +8,9 @@
 #include "Convolution.cuh"
 #endif
 
+#include <fcntl.h>
 #include <fstream>
-#include <iostream>
+#include <unistd.h>
 
 namespace warplint {
 
@@ -76,14 +77,12 @@ std::string warmUp(Subject &subject, const std::string &name) try {
   throw std::runtime_error("the " + name + " failed: " + error.what());
 }
 
-void compare(Subject &original, Subject &twin, const Buffers &buffers, bool comparesOutputs, int copies) {
+std::string compare(Subject &original, Subject &twin, const Buffers &buffers, bool comparesOutputs, int copies) {
   const std::string refusal = warmUp(original, "original");
   if (const std::string reason = warmUp(twin, "twin"); !reason.empty())
     throw std::runtime_error("the twin was refused: " + reason);
-  if (!refusal.empty()) {
-    std::cout << R"("refusal": ")" << refusal << '"';
-    return;
-  }
+  if (!refusal.empty())
+    return R"("refusal": ")" + refusal + '"';
   constexpr size_t kLeastRounds = 3, kMostRounds = 15;
   constexpr double kEnoughMicroseconds = 1e6;
   Stopwatch stopwatch;
@@ -102,14 +101,15 @@ void compare(Subject &original, Subject &twin, const Buffers &buffers, bool comp
                         : agree(original, twin, buffers)     ? "same"
                         : agree(original, original, buffers) ? "different"
                                                              : "unstable";
+  std::string members;
   for (int subject = 0; subject < 3; ++subject)
-    std::cout << '"' << names[subject] << "\": [" << samples[subject] << "], ";
-  std::cout << R"("outputs": ")" << outputs << '"';
+    members += '"' + std::string(names[subject]) + "\": [" + samples[subject] + "], ";
+  return members + R"("outputs": ")" + outputs + '"';
 }
 
 } // namespace warplint
 
-int main(int argc, char **argv) try {
+std::string measure(int argc, char **argv) {
   using namespace warplint;
   if (argc < 3)
     throw std::runtime_error("usage: measure SCALE ORIGINAL [TWIN]");
@@ -119,12 +119,22 @@ int main(int argc, char **argv) try {
   const std::unique_ptr<Subject> original = subjectOf(setup, buffers);
   if (argc == 3) {
     warmUp(*original, "original");
-    return 0;
+    return "";
   }
   const Setup twin = readSetup(argv[3]);
-  compare(*original, *subjectOf(twin, buffers), buffers, numbersOf(twin).count("compare") != 0,
-          std::max<int>(numbersOf(twin)["copies"], 1));
-} catch (const std::exception &error) {
-  std::cout << error.what();
-  return 1;
+  return compare(*original, *subjectOf(twin, buffers), buffers, numbersOf(twin).count("compare") != 0,
+                 std::max<int>(numbersOf(twin)["copies"], 1));
+}
+
+int main(int argc, char **argv) {
+  // What a kernel prints, by `printf` or a failed `assert`, goes nowhere.
+  const int results = dup(STDOUT_FILENO), nowhere = open("/dev/null", O_WRONLY);
+  dup2(nowhere, STDOUT_FILENO);
+  dup2(nowhere, STDERR_FILENO);
+  try {
+    return dprintf(results, "%s", measure(argc, argv).c_str()) < 0;
+  } catch (const std::exception &error) {
+    dprintf(results, "%s", error.what());
+    return 1;
+  }
 }

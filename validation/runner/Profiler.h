@@ -46,11 +46,12 @@ private:
     words.insert(words.end(), selection.begin(), selection.end());
     words.insert(words.end(), command.begin(), command.end());
     const Outcome outcome = spawn(words, "build/ncu.log", seconds, directory);
-    if (outcome.output.empty() && !outcome.failure.empty())
+    if (outcome.failure == "ncu could not be started")
       obstacle = outcome.failure;
     else if (!lineWith(outcome.output, "ERR_NVGPUCTRPERM").empty())
       obstacle = "this user may not read the GPU's counters (ERR_NVGPUCTRPERM)";
-    else if (!hasWorked && !std::filesystem::exists(kReport))
+    else if (!hasWorked && !std::filesystem::exists(kReport) &&
+             !lineWith(outcome.output, "Failed to initialize").empty())
       obstacle = lineWith(outcome.output, "==ERROR==");
     hasWorked |= std::filesystem::exists(kReport);
     return std::filesystem::exists(kReport);

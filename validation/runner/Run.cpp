@@ -51,7 +51,19 @@ struct Side {
 struct Case {
   std::string number, program;
   Side original, twin;
+  /// Why it could not be read.
+  std::string failure;
 };
+
+/// The measuring program's last line, which must be nothing but a result. A library may print ahead of it.
+std::string resultIn(const std::string &output) {
+  static const std::regex result(R"("refusal": "\w+"|("\w+": \[[0-9.]+(, [0-9.]+)*\], ){3}"outputs": "\w*")");
+  constexpr size_t kLongestResult = 4096;
+  std::string line = output.substr(output.rfind('\n') + 1);
+  if (line.size() > kLongestResult || !std::regex_match(line, result))
+    throw std::runtime_error("the measuring program gave no result");
+  return line;
+}
 
 class Run {
 public:
@@ -100,7 +112,7 @@ private:
     gpu = found.output;
   }
 
-  static Case readCase(const std::string &number, Build &build) {
+  static Case readCase(const std::string &number, Build &build) try {
     const auto readSide = [&](const std::string &name) {
       Side side;
       side.name = name;
@@ -111,11 +123,15 @@ private:
       return side;
     };
     Case read{number, "", readSide("original"), readSide("twin")};
-    read.program = build.program(read.twin.head[0]);
+    read.program = build.program(read.twin.head[0] == "sanitizer" ? "kernel" : read.twin.head[0]);
     return read;
+  } catch (const std::exception &) {
+    return {number, "", {}, {}, "its files in the bundle are damaged"};
   }
 
   static void link(Case &built) {
+    if (!built.failure.empty())
+      throw std::runtime_error(built.failure);
     Build::require(built.program, "the measuring program");
     for (Side *side : {&built.original, &built.twin}) {
       if (!side->cubin.empty()) {
@@ -132,7 +148,7 @@ private:
     for (Case &built : cases)
       try {
         link(built);
-      } catch (const std::runtime_error &error) {
+      } catch (const std::exception &error) {
         std::cerr << "warplint: case " << built.number << ": " << error.what() << '\n';
         status = 1;
       }
@@ -142,6 +158,8 @@ private:
   /// Gives JSON members.
   std::string measure(Case &built) try {
     link(built);
+    if (built.twin.head[0] == "sanitizer")
+      return sanitize(built);
     const auto time = [&](const std::string &scale) {
       return spawn({built.program, scale, "build/original", "build/twin"}, "build/measure.log", options.seconds);
     };
@@ -155,18 +173,33 @@ private:
       }
     if (!outcome.failure.empty())
       throw std::runtime_error(outcome.output.empty() ? outcome.failure : outcome.output);
-    std::string members = outcome.output;
+    std::string members = resultIn(outcome.output);
     for (const Side *side : {&built.original, &built.twin})
       if (!side->cubin.empty())
         members += ", \"" + side->name + "Resources\": " + side->entry.resources;
     // Counting by line slows a kernel about a hundredfold.
     constexpr double kLongestProfiled = 1e5;
-    if (!built.original.cubin.empty() && std::stod(members.substr(members.find('[') + 1)) < kLongestProfiled)
+    if (!built.original.cubin.empty() && std::strtod(&members[members.find('[') + 1], nullptr) < kLongestProfiled)
       members += profiler.counters({"--kernel-name-base", "mangled", "-k", built.original.entry.symbol},
                                    {built.program, scale, "build/original"}, 4 * options.seconds, ".");
     return members;
-  } catch (const std::runtime_error &error) {
+  } catch (const std::exception &error) {
     return R"("failure": )" + jsonString(error.what());
+  }
+
+  /// The twin is `sanitizer TOOL`.
+  std::string sanitize(const Case &built) const {
+    constexpr size_t kLongestReport = 2000;
+    fs::remove("build/sanitizer.log");
+    const Outcome outcome = spawn({"compute-sanitizer", "--tool", built.twin.head.at(1), "--print-limit", "1",
+                                   "--show-backtrace", "no", "--kernel-name", "kne=" + built.original.entry.symbol,
+                                   "--log-file", "build/sanitizer.log", built.program, "1", "build/original"},
+                                  "build/measure.log", options.seconds);
+    const std::string report = readFile("build/sanitizer.log").substr(0, kLongestReport);
+    if (!outcome.failure.empty() && lineWith(report, "Barrier error").empty() &&
+        lineWith(report, "Race reported").empty())
+      throw std::runtime_error(outcome.output.empty() ? outcome.failure : outcome.output);
+    return R"("sanitizer": )" + jsonString(report);
   }
 
   std::string profileProgram() {

@@ -1,6 +1,7 @@
 // Files, processes and JSON text with the standard library alone, which is all that a GPU host is sure to have.
 #pragma once
 
+#include <chrono>
 #include <csignal>
 #include <cstring>
 #include <fcntl.h>
@@ -8,7 +9,9 @@
 #include <fstream>
 #include <sstream>
 #include <string>
+#include <sys/prctl.h>
 #include <sys/wait.h>
+#include <thread>
 #include <unistd.h>
 #include <vector>
 
@@ -62,7 +65,8 @@ struct Outcome {
   std::string output;
 };
 
-/// Runs a command with both of its streams in `log`. `seconds` of 0 is no limit.
+/// Runs a command with both of its streams in `log`. Past `seconds`, unless that is 0, it ends with all that it
+/// started.
 inline Outcome spawn(Words command, const std::string &log, unsigned seconds = 0, const std::string &directory = ".") {
   std::vector<char *> arguments;
   for (std::string &word : command)
@@ -72,18 +76,29 @@ inline Outcome spawn(Words command, const std::string &log, unsigned seconds = 0
   const pid_t child = fork();
   if (child == 0) {
     const int file = open(log.c_str(), O_WRONLY | O_CREAT | O_TRUNC, 0666);
-    alarm(seconds);
+    if (seconds != 0) {
+      setpgid(0, 0);
+      prctl(PR_SET_PDEATHSIG, SIGKILL);
+    }
     if (dup2(file, STDOUT_FILENO) >= 0 && dup2(file, STDERR_FILENO) >= 0 && chdir(directory.c_str()) == 0)
       execvp(arguments.front(), arguments.data());
     _exit(kNotFound);
   }
-  int status = 0;
-  if (child < 0 || waitpid(child, &status, 0) < 0)
+  if (child < 0)
     throw std::runtime_error("cannot start " + command.front() + ": " + std::strerror(errno));
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(seconds);
+  int status = 0;
+  bool isLate = false;
+  while (waitpid(child, &status, seconds == 0 || isLate ? 0 : WNOHANG) == 0) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+    isLate = std::chrono::steady_clock::now() > deadline;
+    if (isLate)
+      kill(-child, SIGKILL);
+  }
   Outcome outcome{"", readFile(log)};
   if (WIFSIGNALED(status))
-    outcome.failure = WTERMSIG(status) == SIGALRM ? "it did not finish in " + std::to_string(seconds) + " seconds"
-                                                  : strsignal(WTERMSIG(status));
+    outcome.failure =
+        isLate ? "it did not finish in " + std::to_string(seconds) + " seconds" : strsignal(WTERMSIG(status));
   else if (WEXITSTATUS(status) == kNotFound)
     outcome.failure = command.front() + " could not be started";
   else if (WEXITSTATUS(status) != 0)

@@ -1,0 +1,206 @@
+#include "checks/ast/Edits.h"
+#include "checks/ast/Reach.h"
+#include "checks/ast/Source.h"
+#include "checks/fix/Accounting.h"
+#include "checks/fix/Fixes.h"
+
+#include <clang/ASTMatchers/ASTMatchFinder.h>
+
+namespace warplint {
+using namespace clang;
+using namespace clang::ast_matchers;
+namespace {
+
+std::vector<const DeclRefExpr *> namesIn(const Stmt *root) {
+  std::vector<const DeclRefExpr *> names;
+  forEachStmt(root, [&](const Stmt &stmt) {
+    if (const auto *name = dyn_cast<DeclRefExpr>(&stmt))
+      names.push_back(name);
+  });
+  return names;
+}
+
+const Expr *resolve(const Expr *expr) {
+  expr = expr->IgnoreParenCasts();
+  const auto *name = dyn_cast<DeclRefExpr>(expr);
+  const auto *variable = name ? dyn_cast<VarDecl>(name->getDecl()) : nullptr;
+  return variable && variable->isLocalVarDecl() && variable->hasInit() ? variable->getInit()->IgnoreParenCasts() : expr;
+}
+
+bool dependsOn(const Stmt &root, StringRef builtin, unsigned depth = 0) {
+  constexpr unsigned kDeepest = 16;
+  return llvm::any_of(namesIn(&root), [&](const DeclRefExpr *name) {
+    const Stmt *definition = isa<FunctionDecl>(name->getDecl()) ? name->getDecl()->getBody() : resolve(name);
+    return plainName(*name->getDecl()) == builtin ||
+           (definition && definition != name && (depth == kDeepest || dependsOn(*definition, builtin, depth + 1)));
+  });
+}
+
+/// Rewrites `for (i = id * chunk; i < min(id * chunk + chunk, n); ++i)`, whose parts may stand in variables.
+class ChunkLoop {
+public:
+  ChunkLoop(const FunctionDecl &kernel, const ForStmt &loop)
+      : kernel(kernel), ast(kernel.getASTContext()), body(*kernel.getBody()), loop(loop), bounds(kernel), editor(ast) {}
+
+  std::optional<Fix> rewrite() {
+    if (!readParts() || !coversEachElementOnce() || !isAllThatThreadsDo() || !arePassesIndependent())
+      return std::nullopt;
+    const Expr *bound = total->IgnoreImplicit();
+    const auto *binary = dyn_cast<BinaryOperator>(bound);
+    const bool bindsLooser =
+        isa<ConditionalOperator>(bound) || (binary && !binary->isAdditiveOp() && !binary->isMultiplicativeOp());
+    editor.replace(start->getSourceRange(), editor.textOf(id->IgnoreParenImpCasts()->getSourceRange()));
+    editor.replace(end->getSourceRange(),
+                   (bindsLooser ? "(" : "") + editor.textOf(total->getSourceRange()) + (bindsLooser ? ")" : ""));
+    editor.replace(loop.getInc()->getSourceRange(), counter->getName() + " += gridDim.x * blockDim.x");
+    removeUnused({start, end}, {id, total});
+    const std::optional<std::vector<Edit>> edits = editor.finish();
+    return edits ? std::optional(
+                       Fix{"make the loop a grid-stride loop, which changes the order of the work", false, *edits})
+                 : std::nullopt;
+  }
+
+private:
+  bool readParts() {
+    const auto own = ignoringImpCasts(declRefExpr(to(equalsBoundNode("counter"))));
+    const auto shape =
+        forStmt(hasLoopInit(declStmt(hasSingleDecl(varDecl(hasInitializer(expr().bind("start"))).bind("counter")))),
+                hasCondition(binaryOperator(hasOperatorName("<"), hasRHS(expr().bind("end")), hasLHS(own))),
+                hasIncrement(unaryOperator(hasOperatorName("++"), hasUnaryOperand(own))));
+    const auto matches = match(shape, loop, ast);
+    if (matches.empty())
+      return false;
+    counter = matches[0].getNodeAs<VarDecl>("counter");
+    start = matches[0].getNodeAs<Expr>("start");
+    end = matches[0].getNodeAs<Expr>("end");
+    const auto *product = dyn_cast<BinaryOperator>(resolve(start));
+    const auto *least = dyn_cast<CallExpr>(resolve(end));
+    if (!product || product->getOpcode() != BO_Mul || !least || least->getNumArgs() != 2)
+      return false;
+    id = dependsOn(*product->getLHS(), "gridDim") ? product->getRHS() : product->getLHS();
+    total = least->getArg(dependsOn(*least->getArg(0), "gridDim") ? 1 : 0);
+    return true;
+  }
+
+  /// Computes each thread's range under launches of round and awkward sizes.
+  bool coversEachElementOnce() {
+    for (const auto [blocks, threads, size] :
+         {std::array<int64_t, 3>{2, 4, 64}, {3, 5, 1}, {3, 5, 44}, {7, 3, 1009}, {5, 2, 51}}) {
+      int64_t next = size;
+      for (const ParmVarDecl *parameter : kernel.parameters())
+        bounds.given[plainName(*parameter).str()] = {next, next}, next += 3;
+      bounds.given["gridDim.x"] = {blocks, blocks};
+      bounds.given["blockDim.x"] = {threads, threads};
+      std::optional<int64_t> covered = 0;
+      for (int64_t thread = 0; thread < blocks * threads; ++thread) {
+        bounds.given["blockIdx.x"] = {thread / threads, thread / threads};
+        bounds.given["threadIdx.x"] = {thread % threads, thread % threads};
+        const std::optional<int64_t> from = bounds.of(*start).single(), to = bounds.of(*end).single();
+        if (!from || !to || bounds.of(*id).single() != thread || (from < to && from != covered))
+          return false;
+        covered = from < to ? to : covered;
+      }
+      if (covered != bounds.of(*total).single())
+        return false;
+    }
+    return true;
+  }
+
+  /// Whether nothing but the loop's header tells the threads apart, and nothing beside the loop touches their elements.
+  bool isAllThatThreadsDo() const {
+    const bool isAlone = llvm::all_of(body.children(), [&](const Stmt *stmt) {
+      const auto *declaration = dyn_cast<DeclStmt>(stmt);
+      return stmt == &loop ||
+             (declaration && llvm::all_of(declaration->decls(), [&](const Decl *decl) {
+                const auto *variable = dyn_cast<VarDecl>(decl);
+                return !variable || (variable->getType()->isArithmeticType() && variable->hasInit() &&
+                                     !variable->getInit()->HasSideEffects(ast, false) && bounds.isOnlyRead(*variable));
+              }));
+    });
+    return isAlone && llvm::none_of(namesIn(loop.getBody()), [&](const DeclRefExpr *name) {
+             return name->getDecl() != counter && !isInLoop(*name->getDecl()) &&
+                    (dependsOn(*name, "threadIdx") || dependsOn(*name, "blockIdx"));
+           });
+  }
+
+  bool isInLoop(const Decl &decl) const {
+    return loop.getBody()->getSourceRange().fullyContains(decl.getSourceRange());
+  }
+
+  /// Whether each pass writes only its own variables and its own element, and reads no other pass's.
+  bool arePassesIndependent() const {
+    const auto named = [&](const auto &inner) { return ignoringParenImpCasts(declRefExpr(to(inner))); };
+    const auto ownElement =
+        arraySubscriptExpr(hasIndex(named(equalsNode(counter))), hasBase(named(parmVarDecl().bind("array"))));
+    const auto target =
+        expr(anyOf(ownElement, memberExpr(hasObjectExpression(ownElement)),
+                   declRefExpr(to(varDecl(unless(hasType(referenceType()))).bind("variable"))), anything()));
+    const auto write =
+        stmt(anyOf(binaryOperation(isAssignmentOperator(), hasLHS(ignoringParens(target))),
+                   unaryOperator(hasAnyOperatorName("++", "--", "&"), hasUnaryOperand(ignoringParens(target)))));
+    const auto takesAddress = hasAnyParameter(
+        hasType(hasCanonicalType(anyOf(pointerType(), references(qualType(unless(isConstQualified())))))));
+    const auto findAllOf = [&](const StatementMatcher &matcher) {
+      return match(findAll(stmt(matcher).bind("each")), *loop.getBody(), ast);
+    };
+    if (!findAllOf(stmt(anyOf(breakStmt(), returnStmt(), gotoStmt(), asmStmt(), lambdaExpr(),
+                              callExpr(callee(functionDecl(anyOf(takesAddress, returns(voidType()))))))))
+             .empty())
+      return false;
+    return llvm::all_of(findAllOf(write), [&](const BoundNodes &found) {
+      if (const auto *variable = found.getNodeAs<VarDecl>("variable"))
+        return isInLoop(*variable) && variable->hasLocalStorage();
+      const auto *array = found.getNodeAs<VarDecl>("array");
+      return array && findAllOf(declRefExpr(to(equalsNode(array)))).size() ==
+                          findAllOf(arraySubscriptExpr(ownElement, hasBase(named(equalsNode(array))))).size();
+    });
+  }
+
+  /// Removes the variables that only the dropped expressions used, so that the compiler does not warn of them.
+  void removeUnused(llvm::ArrayRef<const Stmt *> dropped, llvm::ArrayRef<const Stmt *> copied) {
+    llvm::DenseMap<const Decl *, int> uses;
+    llvm::DenseSet<const Decl *> touched;
+    const auto count = [&](const Stmt *root, int change) {
+      for (const DeclRefExpr *name : namesIn(root)) {
+        uses[name->getDecl()] += change;
+        if (change < 0)
+          touched.insert(name->getDecl());
+      }
+    };
+    count(&body, 1);
+    for (const auto [roots, change] : {std::pair{dropped, -1}, std::pair{copied, 1}})
+      for (const Stmt *root : roots)
+        count(root, change);
+    for (const Stmt *stmt : llvm::reverse(cast<CompoundStmt>(body).body()))
+      if (const auto *declaration = dyn_cast<DeclStmt>(stmt); declaration && declaration->isSingleDecl() &&
+                                                              touched.contains(declaration->getSingleDecl()) &&
+                                                              uses[declaration->getSingleDecl()] == 0) {
+        editor.remove(declaration->getSourceRange());
+        count(declaration, -1);
+      }
+  }
+
+  const FunctionDecl &kernel;
+  ASTContext &ast;
+  const Stmt &body;
+  const ForStmt &loop;
+  Bounds bounds;
+  Editor editor;
+  const VarDecl *counter = nullptr;
+  const Expr *start = nullptr, *end = nullptr, *id = nullptr, *total = nullptr;
+};
+
+} // namespace
+
+std::optional<Fix> strideOverGrid(const KernelView &view, const Finding &finding, const Surroundings &surroundings) {
+  const FunctionDecl &kernel = *view.exploration.witnessOf(finding.sites.front()).kernel;
+  if (finding.cause != "per-thread-chunk" || finding.severity != Severity::Warning ||
+      dependsOnDisabledCode(kernel, surroundings))
+    return std::nullopt;
+  for (const Stmt *stmt : kernel.getBody()->children())
+    if (const auto *loop = dyn_cast<ForStmt>(stmt))
+      return ChunkLoop(kernel, *loop).rewrite();
+  return std::nullopt;
+}
+
+} // namespace warplint

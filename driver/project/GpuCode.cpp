@@ -1,0 +1,103 @@
+#include "driver/project/GpuCode.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+
+namespace warplint {
+using llvm::StringRef;
+namespace {
+
+bool isNameLetter(char c) { return llvm::isAlnum(c) || c == '_'; }
+
+bool holdsAny(StringRef text, std::initializer_list<StringRef> marks) {
+  return llvm::any_of(marks, [&](StringRef mark) { return text.contains(mark); });
+}
+
+/// Takes `# name` off the front of a line.
+bool consumeDirective(StringRef &line, StringRef name) {
+  return llvm::all_of(std::array<StringRef, 2>{"#", name}, [&](StringRef word) {
+    line = line.ltrim();
+    return line.consume_front(word);
+  });
+}
+
+} // namespace
+
+bool holdsWord(StringRef text, StringRef word) {
+  for (size_t at = text.find(word); at != StringRef::npos && !word.empty(); at = text.find(word, at + 1))
+    if (const size_t end = at + word.size();
+        (at == 0 || !isNameLetter(text[at - 1])) && (end == text.size() || !isNameLetter(text[end])))
+      return true;
+  return false;
+}
+
+bool mayHoldForeignKernel(StringRef text) {
+  return holdsAny(text, {"omp target", "pragma acc", "RAJA::"}) ||
+         (holdsAny(text, {"parallel_", "single_task"}) && holdsAny(text, {"sycl", "SYCL", "Kokkos"}));
+}
+
+bool mayHoldKernel(StringRef text) {
+  return holdsAny(text, {"__global__", "threadIdx", "blockIdx"}) || mayHoldForeignKernel(text) ||
+         (text.contains("__device__") && holdsAny(text, {"thrust::", "cub::"}));
+}
+
+bool includesGpuLibrary(StringRef text) {
+  return holdsAny(text, {"cublas_v2.h", "cublasLt.h", "cudnn.h", "NvInfer.h"}) || includesHip(text);
+}
+
+bool includesHip(StringRef text) { return holdsAny(text, {"hip/hip_runtime.h", "hipblas.h", "rocblas.h"}); }
+
+bool mayLaunch(StringRef text) { return holdsAny(text, {"<<<", "cudaLaunch", "hipLaunch", "clEnqueueNDRange"}); }
+
+std::vector<std::string> kernelsDefinedIn(StringRef text) {
+  std::vector<std::string> names;
+  for (const StringRef rest : llvm::drop_begin(llvm::split(text, "__global__"))) {
+    const size_t end = rest.find_first_of(";{");
+    if (end == StringRef::npos || rest[end] == ';')
+      continue;
+    // Attributes have parentheses too.
+    for (const StringRef before : llvm::split(rest.take_front(end).rsplit('(').first, '(')) {
+      StringRef name = before.rtrim();
+      name = name.take_back(llvm::find_if_not(llvm::reverse(name), isNameLetter) - name.rbegin());
+      if (!name.empty() && !name.starts_with("__"))
+        names.push_back(name.str());
+    }
+  }
+  return names;
+}
+
+MacroTexts macrosDefinedIn(StringRef text) {
+  MacroTexts macros;
+  bool continues = false;
+  for (StringRef line : llvm::split(text, '\n')) {
+    if (!continues) {
+      if (!consumeDirective(line, "define"))
+        continue;
+      const StringRef name = line.ltrim().take_while(isNameLetter);
+      macros.emplace_back(name, "");
+      line = line.ltrim().drop_front(name.size());
+    }
+    macros.back().second += line;
+    continues = line.rtrim().ends_with("\\");
+  }
+  return macros;
+}
+
+std::set<std::string> kernelMacrosAmong(const MacroTexts &macros) {
+  std::set<std::string> found{"__global__"};
+  for (size_t known = 0; std::exchange(known, found.size()) < found.size();)
+    for (const auto &[name, body] : macros)
+      if (llvm::any_of(found, [&](StringRef word) { return holdsWord(body, word); }))
+        found.insert(name);
+  return found;
+}
+
+std::vector<StringRef> includedNames(StringRef text) {
+  std::vector<StringRef> names;
+  for (StringRef line : llvm::split(text, '\n'))
+    if (consumeDirective(line, "include") && (line.ltrim().starts_with("\"") || line.ltrim().starts_with("<")))
+      names.push_back(line.ltrim().drop_front().take_until([](char c) { return c == '"' || c == '>'; }));
+  return names;
+}
+
+} // namespace warplint

@@ -29,17 +29,6 @@ std::vector<const FunctionDecl *> farthestFirst(llvm::ArrayRef<const FunctionDec
   return {ordered.begin(), ordered.end()};
 }
 
-/// The block that OpenCL's `reqd_work_group_size` demands.
-std::optional<Dim3> requiredBlock(const FunctionDecl &kernel) {
-  for (const AnnotateAttr *note : kernel.specific_attrs<AnnotateAttr>())
-    if (Dim3 block{}; note->getAnnotation() == "warplint.block" && note->args_size() == block.size()) {
-      llvm::transform(note->args(), block.begin(),
-                      [&](const Expr *size) { return constantOf(*size, kernel.getASTContext()).value_or(1); });
-      return block;
-    }
-  return std::nullopt;
-}
-
 class UnitAnalyser {
 public:
   UnitAnalyser(ASTContext &ast, const ParseErrors &errors, const AnalysisOptions &options)
@@ -61,7 +50,7 @@ public:
     for (const Check &check : allChecks())
       if (check.onHost)
         for (Finding &finding : check.onHost(host)) {
-          finding.check = check.name;
+          finding.check = check.id;
           analysis.result.hostFindings.push_back(std::move(finding));
         }
     analysis.foreignLaunches = std::move(reader.foreign);
@@ -138,9 +127,13 @@ private:
     if (given.empty())
       given.push_back(nullptr);
     KernelHints hints = options.hintsFor(kernel);
-    hints.block = hints.block ? hints.block : requiredBlock(kernel);
+    std::vector<KernelEntry> entries;
+    entries.reserve(instances.size());
+    for (const FunctionDecl *instance : instances)
+      entries.push_back(options.language.entryOf(*instance));
+    hints.block = hints.block ? hints.block : entries.front().requiredBlock;
     for (const Launch *launch : given) {
-      const Exploration exploration({instances, launch, hints, options.fallbackBlock}, options.target, errors);
+      const Exploration exploration({entries, launch, hints, options.fallbackBlock}, options.target, errors);
       steps += exploration.stepsTaken();
       const std::string gap = damage ? "a part of it did not compile: " + damage->message : exploration.gap();
       if (result.coverage == Coverage::Skipped || (!gap.empty() && result.coverage == Coverage::Full)) {
@@ -155,6 +148,8 @@ private:
       };
       const bool wasClean = warnings() == 0;
       runChecks(view, result);
+      if (options.listTraces)
+        result.traces += options.listTraces(view);
       if (!result.fitness || !result.fitness->sectorEfficiency || (wasClean && warnings() > 0))
         result.fitness = fitnessOf(view, result.findings);
     }
@@ -183,7 +178,7 @@ private:
                                     options.disabled};
     for (const Check &check : allChecks())
       for (Finding &finding : check.onKernel ? check.onKernel(view) : std::vector<Finding>()) {
-        finding.check = check.name;
+        finding.check = check.id;
         for (const auto fix : check.fixes)
           finding.fix = finding.fix ? finding.fix : fix(view, finding, surroundings);
         if (options.designExperiment)

@@ -3,6 +3,7 @@
 
 #include "checks/core/Check.h"
 #include "checks/finding/UnitResult.h"
+#include "checks/launch/Language.h"
 
 #include <functional>
 
@@ -18,6 +19,7 @@ struct GuessedInstances {
 
 struct AnalysisOptions {
   const Target &target;
+  const Language &language;
   bool isTargetAssumed = false;
   /// Whether to run every instance of a template, however long they take.
   bool isThorough = false;
@@ -34,6 +36,8 @@ struct AnalysisOptions {
   /// Gives a kernel's instance its body, if it has none yet.
   std::function<void(const clang::FunctionDecl &instance)> instantiate;
   std::function<GuessedInstances(const clang::FunctionDecl &pattern)> guessInstances;
+  /// Set where a kernel's traces are wanted as text.
+  std::function<std::string(const KernelView &)> listTraces;
   /// Set where findings are to be validated.
   std::function<Experiment(const KernelView &, const Finding &)> designExperiment;
 };

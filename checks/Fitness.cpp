@@ -60,16 +60,16 @@ Fitness fitnessOf(const KernelView &view, llvm::ArrayRef<Finding> findings) {
   if (const double bytes = run.demand().dram / kCyclesPerDramSector * view.target.sectorBytes; bytes > 0)
     row.intensity = (run.laneFlops + run.matrixFlops) / bytes;
 
-  const auto has = [&](llvm::StringRef check) {
+  const auto has = [&](CheckId check) {
     return llvm::any_of(findings, [&](const Finding &finding) { return finding.check == check; });
   };
   // A CPU's few threads each wait far less than a GPU's.
   const bool isSerial =
       !scenario.gridSampled && !scenario.blockSampled && scenario.blocks() * scenario.threads() <= view.target.warpSize;
-  row.bucket = run.matrixFlops > 0                  ? bucket::kMatrix
-               : has("tensor-core-unused")          ? bucket::kEligible
-               : isSerial || has("pointer-chasing") ? bucket::kLatency
-                                                    : bucket::kSimt;
+  row.bucket = run.matrixFlops > 0                        ? bucket::kMatrix
+               : has(CheckId::TensorCoreUnused)           ? bucket::kEligible
+               : isSerial || has(CheckId::PointerChasing) ? bucket::kLatency
+                                                          : bucket::kSimt;
   if (row.bucket == bucket::kLatency)
     row.roof = "latency";
   return row;

@@ -10,27 +10,20 @@ namespace warplint {
 
 const std::vector<Check> &allChecks() {
   static const std::vector<Check> checks{
-      {"uncoalesced-access", checkUncoalescedAccess, nullptr, {swapAxes, strideOverGrid}},
-      {"bank-conflict", checkBankConflict, nullptr, {padSharedTile}},
-      {"divergent-branch", checkDivergentBranch},
-      {"divergent-loop", checkDivergentLoop},
-      {"divergent-barrier", checkDivergentBarrier},
-      {"pointer-chasing", checkPointerChasing},
-      {"tensor-core-layout", checkInstructionLayout, checkLibraryLayout},
-      {"tensor-core-precision", nullptr, checkTensorCorePrecision},
-      {"tensor-core-unused", checkTensorCoreUnused},
-      {"double-precision", checkDoublePrecision, nullptr, {makeConstantsFloat}},
-      {"local-memory", checkLocalMemory},
-      {"low-occupancy", checkLowOccupancy},
+      {CheckId::UncoalescedAccess, checkUncoalescedAccess, nullptr, {swapAxes, strideOverGrid}},
+      {CheckId::BankConflict, checkBankConflict, nullptr, {padSharedTile}},
+      {CheckId::DivergentBranch, checkDivergentBranch},
+      {CheckId::DivergentLoop, checkDivergentLoop},
+      {CheckId::DivergentBarrier, checkDivergentBarrier},
+      {CheckId::PointerChasing, checkPointerChasing},
+      {CheckId::TensorCoreLayout, checkInstructionLayout, checkLibraryLayout},
+      {CheckId::TensorCorePrecision, nullptr, checkTensorCorePrecision},
+      {CheckId::TensorCoreUnused, checkTensorCoreUnused},
+      {CheckId::DoublePrecision, checkDoublePrecision, nullptr, {makeConstantsFloat}},
+      {CheckId::LocalMemory, checkLocalMemory},
+      {CheckId::LowOccupancy, checkLowOccupancy},
   };
   return checks;
-}
-
-std::vector<llvm::StringRef> checkNames() {
-  std::vector<llvm::StringRef> names;
-  for (const Check &check : allChecks())
-    names.push_back(check.name);
-  return names;
 }
 
 } // namespace warplint

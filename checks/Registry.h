@@ -1,4 +1,4 @@
-// Every check, by name.
+// Every check, with what runs it and what fixes it.
 #pragma once
 
 #include <llvm/ADT/StringRef.h>
@@ -10,6 +10,5 @@ namespace warplint {
 struct Check;
 
 const std::vector<Check> &allChecks();
-std::vector<llvm::StringRef> checkNames();
 
 } // namespace warplint

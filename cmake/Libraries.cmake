@@ -22,11 +22,28 @@ target_precompile_headers(warplint_precompiled PRIVATE
 add_compile_options("SHELL:-Xclang -fno-pch-timestamp")
 target_compile_options(warplint_precompiled PRIVATE "SHELL:-Xclang -fno-pch-timestamp")
 
-# warplint_library(NAME [CLANG] SOURCES ... USES ...): a library that may use only what USES lists.
+# warplint_library(NAME FOLDER... [CLANG] [USES LIBRARY...]): the sources of the folders, but for a Main.cpp. They may
+# include only each other and the libraries that USES lists, or the build fails.
 function(warplint_library name)
-  cmake_parse_arguments(ARG "CLANG" "" "SOURCES;USES" ${ARGN})
-  add_library(warplint_${name} STATIC ${ARG_SOURCES})
+  cmake_parse_arguments(ARG "CLANG" "" "USES" ${ARGN})
+  foreach(relative ${ARG_UNPARSED_ARGUMENTS})
+    get_filename_component(folder ${relative} ABSOLUTE)
+    file(GLOB found CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/*.h)
+    list(APPEND files ${found})
+    list(APPEND allowed ${folder})
+  endforeach()
+  set_property(GLOBAL PROPERTY warplint_${name}_folders ${allowed})
   list(TRANSFORM ARG_USES PREPEND warplint_)
+  foreach(used ${ARG_USES})
+    get_property(folders GLOBAL PROPERTY ${used}_folders)
+    list(APPEND allowed ${folders})
+  endforeach()
+  add_custom_command(OUTPUT ${name}.layer DEPENDS ${files} VERBATIM
+    COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} "-DFILES=${files}" "-DALLOWED=${allowed}"
+      -P ${PROJECT_SOURCE_DIR}/cmake/CheckLayer.cmake
+    COMMAND ${CMAKE_COMMAND} -E touch ${name}.layer)
+  list(FILTER files EXCLUDE REGEX "/Main.cpp$")
+  add_library(warplint_${name} STATIC ${files} ${name}.layer)
   target_link_libraries(warplint_${name} PUBLIC ${ARG_USES} warplint_llvm)
   if(ARG_CLANG)
     target_precompile_headers(warplint_${name} REUSE_FROM warplint_precompiled)

@@ -1,18 +1,7 @@
-warplint_library(project CLANG USES checks
-  SOURCES project/CompileDatabase.cpp project/CompilerFlags.cpp project/Config.cpp project/GpuCode.cpp project/Installation.cpp
-          project/PathPatterns.cpp project/Paths.cpp project/Repository.cpp project/Settings.cpp
-          project/Suppressions.cpp)
+warplint_library(project project CLANG USES core finding launch target)
 target_link_libraries(warplint_project PRIVATE -l:libyaml-cpp.a)
-warplint_library(unit CLANG USES project design validation
-  SOURCES cache/Inputs.cpp cache/Results.cpp cache/Store.cpp unit/Checkpoint.cpp unit/Command.cpp unit/Directives.cpp unit/Job.cpp
-          unit/Parser.cpp unit/Preamble.cpp unit/Instances.cpp unit/UnitLint.cpp unit/UnreadCode.cpp
-          unit/UnseenKernels.cpp unit/Worker.cpp)
-warplint_library(driver CLANG USES unit
-  SOURCES Lint.cpp Manual.cpp Merge.cpp Options.cpp Rewrite.cpp Schedule.cpp Summary.cpp SummaryJson.cpp Validate.cpp
-          Workspace.cpp adoption/Baseline.cpp adoption/EarlierTree.cpp editor/Channel.cpp editor/Child.cpp
-          editor/Document.cpp editor/Drafts.cpp editor/Residents.cpp
-          editor/Server.cpp output/JsonOutput.cpp output/MarkdownOutput.cpp output/Output.cpp output/Report.cpp
-          output/ReviewOutput.cpp output/SarifOutput.cpp output/Table.cpp output/TextOutput.cpp output/Verdicts.cpp)
+warplint_library(unit cache unit CLANG USES ast checks core design finding launch project target validation)
+warplint_library(driver . adoption editor output CLANG USES checks core finding project target unit validation)
 target_compile_definitions(warplint_driver PRIVATE WARPLINT_VERSION="${PROJECT_VERSION}")
 
 add_executable(warplint Main.cpp)
@@ -23,7 +12,8 @@ endif()
 configure_file(editor/warplint-clangd ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/warplint-clangd COPYONLY)
 
 # The plugin takes Clang's and LLVM's symbols from the clang-tidy that loads it.
-add_library(warplint-tidy MODULE tidy/Plugin.cpp ../checks/finding/FindingJson.cpp ../checks/finding/Fitness.cpp)
+add_library(warplint-tidy MODULE tidy/Plugin.cpp ../checks/finding/FindingJson.cpp ../checks/finding/Fitness.cpp
+  ../checks/finding/Names.cpp)
 set_target_properties(warplint-tidy PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
 # The program finds its data in ../share/warplint, in the build tree as when installed.

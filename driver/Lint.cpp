@@ -49,7 +49,7 @@ llvm::Expected<Summary> lintTargets(const Options &options) {
   if (options.targets.size() <= 1)
     return lintTree(options);
   std::vector<Summary> parts(options.targets.size());
-  std::map<std::tuple<std::string, std::string, unsigned, Severity>, std::vector<std::string>> holders;
+  std::map<std::tuple<CheckId, std::string, unsigned, Severity>, std::vector<std::string>> holders;
   for (const auto [target, part] : llvm::zip(options.targets, parts)) {
     Options one = options;
     one.targets = {target};

@@ -7,6 +7,7 @@
 #include "driver/editor/Server.h"
 #include "driver/output/Output.h"
 #include "driver/output/Report.h"
+#include "driver/output/Table.h"
 #include "driver/project/Paths.h"
 #include "driver/unit/Worker.h"
 
@@ -50,6 +51,14 @@ bool deliver(const Options &options, Summary &summary) {
     orExit(checks.apply(options.checks));
     if (const size_t gone = orExit(writeBaseline(summary, checks.enabled, options.newBaseline)))
       llvm::errs() << "warplint: " << gone << " of the baseline's entries are no longer found, and were removed\n";
+    return false;
+  }
+  if (options.command == Command::Trace) {
+    if (summary.traces.empty()) {
+      writeStatus(summary, llvm::errs());
+      orExit(llvm::createStringError("no kernel that was analysed matches '" + options.kernel + "'"));
+    }
+    llvm::outs() << llvm::join(llvm::map_range(llvm::to_vector(llvm::split(summary.traces, '\n')), printable), "\n");
     return false;
   }
   if (options.command == Command::Report) {

@@ -1,6 +1,6 @@
 #include "driver/Manual.h"
 
-#include "checks/Registry.h"
+#include "checks/finding/Names.h"
 #include "driver/Options.h"
 #include "driver/project/Installation.h"
 #include "driver/project/Paths.h"
@@ -28,7 +28,7 @@ llvm::Error explain(llvm::ArrayRef<std::string> checks, llvm::raw_ostream &out) 
 }
 
 llvm::Error writeCompletion(llvm::StringRef shell, llvm::raw_ostream &out) {
-  constexpr const char *kCommands = "explain report validate merge completion";
+  constexpr const char *kCommands = "explain report validate trace merge completion";
   const std::string checks = llvm::join(checkNames(), " ");
   const std::map<std::string, std::string> values{
       {"arch",

@@ -8,6 +8,7 @@
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/FileSystem.h>
+#include <llvm/Support/GlobPattern.h>
 
 namespace warplint {
 namespace cl = llvm::cl;
@@ -22,6 +23,7 @@ constexpr const char *kOverview = R"(finds the lines of CUDA code that waste the
   warplint --diff .                   show the safe fixes; --fix applies them
   warplint validate .                 test each warning on this machine's GPU
   warplint report --format html .     one row a kernel: which of the GPU's peaks it can reach
+  warplint trace --kernel scale a.cu  print what the model saw of a kernel
   warplint --since origin/main .      only what a change introduced
   warplint merge 1.json 2.json        join the output of --shard
   warplint completion bash            print a script for bash, zsh or fish
@@ -45,6 +47,11 @@ llvm::Error checkCombination(const Options &options) {
           : options.format == Format::Html)
     return llvm::createStringError(
         "`warplint report` has the formats text, json, markdown and html, and html is for it alone");
+  if (options.command == Options::Command::Trace ? options.format != Format::Text || options.targets.size() > 1
+                                                 : !options.kernel.empty())
+    return llvm::createStringError("--kernel belongs to `warplint trace`, which prints text for one target");
+  if (llvm::Error error = llvm::GlobPattern::create(options.kernel).takeError())
+    return llvm::createStringError("--kernel: " + llvm::toString(std::move(error)));
   if (!options.newBaseline.empty() && (options.command != Options::Command::Lint || !options.baseline.empty() ||
                                        !options.since.empty() || options.fixes || options.showsDiff))
     return llvm::createStringError(
@@ -65,6 +72,7 @@ Options::Command commandNamed(llvm::StringRef word) {
       .Case("explain", Options::Command::Explain)
       .Case("validate", Options::Command::Validate)
       .Case("report", Options::Command::Report)
+      .Case("trace", Options::Command::Trace)
       .Case("merge", Options::Command::Merge)
       .Case("completion", Options::Command::Completion)
       .Default(Options::Command::Lint);
@@ -141,6 +149,8 @@ llvm::Expected<Options> parseOptions(llvm::ArrayRef<const char *> arguments) {
   static cl::opt<std::string> since("since", cl::value_desc("ref"),
                                     cl::desc("Leave out the findings that a git commit had"));
   static cl::opt<std::string> shard("shard", cl::value_desc("I/N"), cl::desc("Lint one of N shares of the files"));
+  static cl::opt<std::string> kernel("kernel", cl::value_desc("name"),
+                                     cl::desc("trace: only this kernel; may be a glob"));
   cl::SetVersionPrinter(
       [](llvm::raw_ostream &out) { out << "warplint " WARPLINT_VERSION " (Clang " LLVM_VERSION_STRING ")\n"; });
 
@@ -181,6 +191,7 @@ llvm::Expected<Options> parseOptions(llvm::ArrayRef<const char *> arguments) {
     return llvm::createStringError("--cuda-path: " + options.toolkit + " does not hold the CUDA headers");
   options.database = database;
   options.block = block;
+  options.kernel = kernel.empty() && options.command == Options::Command::Trace ? "*" : kernel.getValue();
   options.checks = checks;
   options.showsNotes = notes || options.command == Options::Command::Report;
   options.verbose = verbose;

@@ -17,7 +17,7 @@ struct JobResult;
 enum class Format : uint8_t { Text, Json, Sarif, Github, Gitlab, Rdjson, Markdown, Html };
 
 struct Options {
-  enum class Command : uint8_t { Lint, Explain, Validate, Report, Merge, Completion };
+  enum class Command : uint8_t { Lint, Explain, Validate, Report, Merge, Completion, Trace };
 
   Command command = Command::Lint;
   /// Files and folders; for `explain` and `completion`, a name.
@@ -27,6 +27,8 @@ struct Options {
   /// Empty where the config or the compile command is to say.
   std::vector<Architecture> targets;
   std::string block;
+  /// For `trace`: a glob.
+  std::string kernel;
   std::vector<std::string> checks;
   bool showsNotes = false, verbose = false;
   Format format = Format::Text;

@@ -160,7 +160,7 @@ private:
         std::vector<std::string> files;
         if (found != definers.end())
           llvm::copy_if(llvm::make_first_range(found->second), std::back_inserter(files), [&](const std::string &file) {
-            return (languageOf(found->second.at(file), "") == Language::OpenCl) == isOpenCl;
+            return (languageOf(found->second.at(file), "") == Dialect::OpenCl) == isOpenCl;
           });
         sortByNearness(files, done.job.file);
         if (!files.empty() &&

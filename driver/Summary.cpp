@@ -147,6 +147,7 @@ private:
       if (standing(result) == standing(best)) {
         llvm::append_range(candidates, result.findings);
         summary.instancesLeft += result.instancesLeft;
+        summary.traces += result.traces;
       }
   }
 
@@ -161,7 +162,7 @@ private:
     return true;
   }
 
-  bool isSuppressed(const Place &place, llvm::StringRef check) {
+  bool isSuppressed(const Place &place, CheckId check) {
     auto found = suppressions.find(place.file);
     if (found == suppressions.end()) {
       found = suppressions.emplace(place.file, Suppressions(withLineFeeds(workspace.textOf(place.file)))).first;
@@ -170,7 +171,7 @@ private:
             {{place.file, line},
              "this NOLINTBEGIN or NOLINTEND has no partner with the same checks, and suppresses nothing"});
     }
-    return found->second.covers(place.line, check);
+    return found->second.covers(place.line, nameOf(check));
   }
 
   llvm::Error admit(Finding finding) {
@@ -228,7 +229,7 @@ void assignFingerprints(Summary &summary) {
   llvm::StringMap<unsigned> counts;
   for (Finding *finding : llvm::make_second_range(inOrder)) {
     const std::string key =
-        finding->check + '\n' + pathInRepository(finding->place.file) + '\n' + finding->subject + '\n';
+        nameOf(finding->check).str() + '\n' + pathInRepository(finding->place.file) + '\n' + finding->subject + '\n';
     finding->fingerprint = hashOf(key + std::to_string(counts[key]++));
   }
 }

@@ -31,6 +31,7 @@ struct Summary {
   size_t analysed = 0, skipped = 0, warnings = 0, notes = 0;
   /// One for each kernel that was analysed, and for each library call.
   std::vector<Fitness> rows;
+  std::string traces;
   /// How many findings a baseline or an earlier commit already had.
   size_t known = 0;
   size_t instancesLeft = 0;

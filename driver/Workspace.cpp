@@ -159,6 +159,8 @@ llvm::Expected<Job> Workspace::jobFor(const std::string &file) {
           .flagsAreExact = database->compiles(file),
           .block = options.block,
           .plansValidation = options.command == Options::Command::Validate,
+          .tracedKernels = options.command == Options::Command::Trace ? options.kernel : "",
+          .tracesAllWarps = options.command == Options::Command::Trace && options.verbose,
           .owned = {file},
           .overlays = options.overlays,
           .language = languageOf(file, textOf(file)),
@@ -171,12 +173,12 @@ llvm::Expected<Job> Workspace::jobFor(const std::string &file) {
       llvm::append_range(job.flags, flags->arguments);
       built = flags->architecture ? flags->architecture : built;
       job.olderStandard = flags->olderStandard.empty() ? job.olderStandard : flags->olderStandard;
-      job.language = flags->isHip && job.language == Language::Cuda ? Language::Hip : job.language;
+      job.language = flags->isHip && job.language == Dialect::Cuda ? Dialect::Hip : job.language;
     }
     return flags.takeError();
   };
   llvm::Error error =
-      add(database->empty() || job.language == Language::OpenCl ? CompilerFlags{} : database->flagsFor(file));
+      add(database->empty() || job.language == Dialect::OpenCl ? CompilerFlags{} : database->flagsFor(file));
   error = llvm::joinErrors(std::move(error), add(translateFlags(config->flags, config->directory)));
   error = llvm::joinErrors(std::move(error), add(translateFlags(options.compilerFlags, canonicalPath("."))));
   if (error)

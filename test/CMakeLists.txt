@@ -1,6 +1,6 @@
 find_package(GTest REQUIRED)
-add_executable(warplint-unit unit/ArithmeticTest.cpp unit/CompilerFlagsTest.cpp unit/ConfigTest.cpp
-  unit/MemoryRulesTest.cpp unit/OccupancyTest.cpp unit/PathPatternsTest.cpp)
+file(GLOB units CONFIGURE_DEPENDS unit/*.cpp)
+add_executable(warplint-unit ${units})
 target_link_libraries(warplint-unit PRIVATE warplint_project GTest::gtest_main)
 target_include_directories(warplint-unit SYSTEM PRIVATE /usr/local/cuda/include)
 add_test(NAME unit COMMAND warplint-unit)

@@ -1,7 +1,7 @@
-warplint_library(design CLANG USES tensor
-  SOURCES design/Design.cpp design/DeviceSide.cpp design/Inputs.cpp design/WhatIf.cpp)
-warplint_library(validation USES finding
-  SOURCES Bundle.cpp Judge.cpp Measurements.cpp Profile.cpp Results.cpp)
+set_property(GLOBAL PROPERTY warplint_contents_folders ${CMAKE_CURRENT_SOURCE_DIR}/runner)
+add_library(warplint_contents INTERFACE)
+warplint_library(design design CLANG USES ast contents core finding launch measure resources run target tensor)
+warplint_library(validation . USES finding)
 
 # A bundle builds its runner on the GPU host. It is compiled here only to hold it to the project's warnings.
 add_library(warplint_runner OBJECT runner/Run.cpp)

@@ -49,7 +49,8 @@ Counters relocate(const Counters &counters, llvm::ArrayRef<std::string> files) {
 void readCounter(const Finding &finding, const Counters &counters, Validation &validation) {
   std::vector<Place> places = finding.also;
   places.push_back(finding.place);
-  const bool isAboutLanes = StringRef(finding.check).starts_with("divergent") || finding.cause == "partial-warp";
+  const bool isAboutLanes = llvm::is_contained({CheckId::DivergentBranch, CheckId::DivergentLoop}, finding.check) ||
+                            finding.cause == Cause::PartialWarp;
   for (const auto &[name, kernel] : counters) {
     if (plainKernelName(name) != plainKernelName(finding.kernel))
       continue;
@@ -63,9 +64,9 @@ void readCounter(const Finding &finding, const Counters &counters, Validation &v
         validation.counterUnit = unit;
       }
     };
-    if (finding.check == "uncoalesced-access")
+    if (finding.check == CheckId::UncoalescedAccess)
       take("sectors", sum.sectors, sum.idealSectors);
-    else if (finding.check == "bank-conflict")
+    else if (finding.check == CheckId::BankConflict)
       take("wavefronts", sum.wavefronts, sum.idealWavefronts);
     else if (isAboutLanes)
       take("lanes", kernel.total().activeLanes, kernel.total().instructions);
@@ -117,7 +118,7 @@ Validation judgeTwin(const Finding &finding, const Measured *measured, llvm::Arr
   Validation validation{.reason = experiment.obstacle,
                         .change = experiment.change,
                         .isRealFix = experiment.isRealFix,
-                        .isUpperBound = experiment.isUpperBound || finding.cause == "small-grid"};
+                        .isUpperBound = experiment.isUpperBound || finding.cause == Cause::SmallGrid};
   if (!experiment.obstacle.empty())
     return validation;
   if (measured && !measured->sanitizer.empty()) {
@@ -143,7 +144,7 @@ Validation judgeTwin(const Finding &finding, const Measured *measured, llvm::Arr
   validation.control = timingOf(measured->control);
   validation.speedup = validation.original->median / std::max(validation.twin->median, 1e-3);
   readCounter(finding, relocate(readLineCounters(measured->lines), files), validation);
-  if (finding.cause == "stack" && measured->originalResources) {
+  if (finding.cause == Cause::Stack && measured->originalResources) {
     validation.counter = measured->originalResources->stack;
     validation.counterUnit = "stack bytes";
   }
@@ -166,7 +167,7 @@ void judgeOnRealData(const Finding &finding, const Counters &counters, Validatio
   validation.counterUnit = real.counterUnit;
   validation.isOnRealData = true;
   // A short, predicated arm hardly moves a whole kernel's count of lanes.
-  if (deniesMechanism(real) && (real.counterUnit != "lanes" || finding.cause == "data")) {
+  if (deniesMechanism(real) && (real.counterUnit != "lanes" || finding.cause == Cause::Data)) {
     validation.verdict = Verdict::Refuted;
     validation.reason = "the predicted waste is not there on the program's data";
   } else if (validation.verdict == Verdict::NotRun || validation.verdict == Verdict::Refuted) {

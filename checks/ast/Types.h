@@ -1,7 +1,7 @@
 // Clang's types, operators and constants in the model's terms.
 #pragma once
 
-#include "checks/ast/Number.h"
+#include "checks/warp/value/Number.h"
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Expr.h>

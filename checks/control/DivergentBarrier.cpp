@@ -33,13 +33,13 @@ std::vector<Finding> checkDivergentBarrier(const KernelView &view) {
     Finding finding = view.findingAt(sync.site, sync.run());
     finding.severity = Severity::Warning;
     if (view.site(sync.site).kind == Site::Kind::Shuffle) {
-      finding.cause = "shuffle";
+      finding.cause = Cause::Shuffle;
       finding.message =
           llvm::formatv("the mask names {0} live lanes but only {1} reach this call: the result is undefined",
                         seen.expected, seen.arrived);
       finding.help = "let every lane make the call, or take the mask from `__ballot_sync` ahead of the condition";
     } else {
-      finding.cause = "barrier";
+      finding.cause = Cause::Barrier;
       finding.message = seen.splitBy ? llvm::formatv("only {0} of a warp's {1} live lanes reach this barrier",
                                                      seen.arrived, seen.expected)
                                            .str()

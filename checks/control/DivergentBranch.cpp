@@ -26,8 +26,7 @@ bool isInterleavedGuard(const Observations &run, const BranchObservation &seen, 
 bool isIdiom(const BranchObservation &seen) {
   if (seen.splitByData || isTwoSided(seen))
     return false;
-  const bool isBoundsGuard =
-      !seen.from.has(Provenance::Wrapped) && seen.from.has(Provenance::Block | Provenance::Argument);
+  const bool isBoundsGuard = !seen.from.isWrapped() && (seen.from.followsBlock() || seen.from.hasArgument());
   return seen.mostWorkingLanes == 1 || std::popcount(seen.splitWarps) < 2 || isBoundsGuard;
 }
 
@@ -90,7 +89,7 @@ std::vector<Finding> checkDivergentBranch(const KernelView &view) {
     finding.severity =
         isInterleaved || (pays && speedup >= view.thresholds.speedup) ? Severity::Warning : Severity::Note;
     finding.speedup = speedup;
-    finding.cause = seen.splitByData ? "data" : isInterleaved ? "interleaved-guard" : "thread-index";
+    finding.cause = seen.splitByData ? Cause::Data : isInterleaved ? Cause::InterleavedGuard : Cause::ThreadIndex;
     const StringRef hedge = seen.splitByData ? "where the data differs between lanes, " : "";
     if (isTwoSided(seen))
       finding.message = llvm::formatv(

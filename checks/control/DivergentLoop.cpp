@@ -29,13 +29,13 @@ std::vector<Finding> checkDivergentLoop(const KernelView &view) {
     finding.severity = isCurable && speedup >= view.thresholds.speedup ? Severity::Warning : Severity::Note;
     finding.speedup = speedup;
     if (seen.splitByData) {
-      finding.cause = "data";
+      finding.cause = Cause::Data;
       finding.message =
           "each lane leaves this loop when its own data says so, and the warp runs on until the last one has";
       finding.help =
           "give each long item a whole warp, or sort the items by length so that a warp's lanes finish together";
     } else {
-      finding.cause = "thread-index";
+      finding.cause = Cause::ThreadIndex;
       finding.message = llvm::formatv(
           "the lanes of a warp differ by up to {0} trips in this loop: on average {1} of {2} are at work",
           seen.tripSpread, formatCount(std::round(seen.workingLanes / seen.executions)), view.target.warpSize);

@@ -21,6 +21,16 @@ std::string describeBlock(const Dim3 &block) {
   return text + (text == "1" ? " thread a block" : " threads a block");
 }
 
+Witness witnessOf(const Scenario &scenario, const ASTContext &context) {
+  Witness witness{scenario.grid, scenario.block, scenario.blockSampled, {}};
+  for (const Argument &argument : scenario.arguments)
+    if (argument.type->isArithmeticType() || argument.type->isEnumeralType())
+      witness.arguments.push_back({argument.name,
+                                   toReal(convert(argument.number, scalarTypeOf(argument.type, context), kDouble)),
+                                   argument.sampled});
+  return witness;
+}
+
 Picture pictureOf(const KernelView &view, SiteId id, const Observations &run) {
   if (const auto access = run.accesses.find(id); access != run.accesses.end() && !access->second.worst.lanes.empty())
     return {view.region(access->second.region).space == Space::Shared ? "bank" : "sector", access->second.worst.lanes};
@@ -54,7 +64,7 @@ Finding KernelView::findingAt(SiteId id, const Observations &run) const {
                   .kernel = displayName(kernel),
                   .subject =
                       (site(id).context == 0 ? plainName(kernel).str() + ":" : "") + compactText(site(id).range, ast()),
-                  .witness = run.scenario.witness(ast()),
+                  .witness = witnessOf(run.scenario, ast()),
                   .sites = {id}};
   finding.picture = pictureOf(*this, id, run);
   const std::vector<const Expr *> calls = exploration.sites().callsTo(id);

@@ -2,8 +2,9 @@
 #pragma once
 
 #include "checks/core/Thresholds.h"
+#include "checks/finding/Finding.h"
 #include "checks/launch/UnitIndex.h"
-#include "checks/warp/Explorer.h"
+#include "checks/warp/explore/Explorer.h"
 
 #include <clang/ASTMatchers/ASTMatchers.h>
 
@@ -26,11 +27,10 @@ struct KernelView {
   Place placeOf(SiteId id) const;
 
   /// The observations of one kind at the sites that `matcher` accepts.
-  template <typename Observation>
-  std::vector<Evidence<Observation>> evidence(std::map<SiteId, Observation> Observations::*kind,
-                                              const clang::ast_matchers::StatementMatcher &matcher) const {
-    std::vector<Evidence<Observation>> found = exploration.evidence(kind);
-    llvm::erase_if(found, [&](const Evidence<Observation> &evidence) { return !matches(evidence.site, matcher); });
+  template <typename Observe>
+  auto evidence(Observe observe, const clang::ast_matchers::StatementMatcher &matcher) const {
+    auto found = exploration.evidence(observe);
+    llvm::erase_if(found, [&](const auto &evidence) { return !matches(evidence.site, matcher); });
     return found;
   }
   bool matches(SiteId id, const clang::ast_matchers::StatementMatcher &matcher) const;
@@ -69,7 +69,7 @@ struct Surroundings {
 };
 
 struct Check {
-  llvm::StringLiteral name;
+  CheckId id;
   std::vector<Finding> (*onKernel)(const KernelView &) = nullptr;
   std::vector<Finding> (*onHost)(const HostView &) = nullptr;
   /// The first that applies is offered.

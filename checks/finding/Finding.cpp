@@ -21,13 +21,13 @@ void forEachPlace(Finding &finding, llvm::function_ref<void(Place &)> visit) {
 void mergeFindings(std::vector<Finding> &findings) {
   const auto rank = [](const Finding &finding) {
     const double speedup = finding.speedup.value_or(std::numeric_limits<double>::infinity());
-    return std::tuple<bool, double, const Place &, const std::string &, const std::string &, const std::string &,
+    return std::tuple<bool, double, const Place &, llvm::StringRef, const std::string &, const std::string &,
                       const std::vector<Place> &>(finding.severity != Severity::Warning, -speedup, finding.place,
-                                                  finding.check, finding.kernel, finding.message, finding.also);
+                                                  nameOf(finding.check), finding.kernel, finding.message, finding.also);
   };
   llvm::sort(findings, [&](const Finding &a, const Finding &b) { return rank(a) < rank(b); });
 
-  std::set<std::tuple<std::string, std::string, unsigned>> reported;
+  std::set<std::tuple<CheckId, std::string, unsigned>> reported;
   std::vector<Finding> merged;
   for (Finding &finding : findings) {
     const auto isRepeat = [&](const Place &place) {

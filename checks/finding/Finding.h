@@ -2,6 +2,8 @@
 #pragma once
 
 #include "checks/finding/Experiment.h"
+#include "checks/finding/Names.h"
+#include "checks/target/Target.h"
 
 #include <array>
 #include <compare>
@@ -27,8 +29,6 @@ struct Prediction {
   double ideal = 0;
 };
 
-using Dim3 = std::array<int64_t, 3>;
-
 struct WitnessArgument {
   std::string name;
   double value = 0;
@@ -52,7 +52,7 @@ struct Picture {
 };
 
 struct Finding {
-  std::string check;
+  CheckId check = CheckId::NotAnalysed;
   Severity severity = Severity::Note;
   Place place;
   std::string sourceLine;
@@ -61,7 +61,7 @@ struct Finding {
   /// The code at fault with no white space, and the kernel that holds it: what stays the same when lines move.
   std::string subject;
   std::string fingerprint;
-  std::string cause;
+  Cause cause = Cause::None;
   std::string message;
   std::string help;
   /// How many times faster a fix is estimated to make the kernel. Unset where the code is wrong, not slow.

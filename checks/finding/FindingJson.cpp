@@ -119,11 +119,11 @@ json::Value toJSON(const Validation &validation) {
 }
 
 json::Value toJSON(const Finding &finding) {
-  json::Object fields = at(finding.place, {{"check", finding.check},
+  json::Object fields = at(finding.place, {{"check", nameOf(finding.check)},
                                            {"severity", nameOf(finding.severity)},
                                            {"source", jsonText(finding.sourceLine)},
                                            {"kernel", jsonText(finding.kernel)},
-                                           {"cause", finding.cause},
+                                           {"cause", nameOf(finding.cause)},
                                            {"targets", finding.targets},
                                            {"subject", jsonText(finding.subject)},
                                            {"fingerprint", finding.fingerprint},
@@ -158,7 +158,8 @@ json::Value toJSON(const KernelResult &kernel) {
                            {"exported", kernel.isExported},
                            {"instancesLeft", kernel.instancesLeft},
                            {"findings", kernel.findings},
-                           {"fitness", kernel.fitness}});
+                           {"fitness", kernel.fitness},
+                           {"traces", jsonText(kernel.traces)}});
 }
 
 json::Value toJSON(const UnitResult &unit) {
@@ -232,8 +233,16 @@ bool fromJSON(const json::Value &json, Finding &finding, json::Path path) {
   if (!fromJSON(json, finding.place, path) || !fields.map("severity", severity))
     return false;
   finding.severity = severity == nameOf(Severity::Warning) ? Severity::Warning : Severity::Note;
-  return fields.map("check", finding.check) && fields.map("source", finding.sourceLine) &&
-         fields.map("kernel", finding.kernel) && fields.map("cause", finding.cause) &&
+  std::string check, cause;
+  if (!fields.map("check", check) || !fields.map("cause", cause))
+    return false;
+  if (!checkNamed(check) || !causeNamed(cause)) {
+    path.field(checkNamed(check) ? "cause" : "check").report("a newer warplint wrote this");
+    return false;
+  }
+  finding.check = *checkNamed(check);
+  finding.cause = *causeNamed(cause);
+  return fields.map("source", finding.sourceLine) && fields.map("kernel", finding.kernel) &&
          fields.map("targets", finding.targets) && fields.map("subject", finding.subject) &&
          fields.map("fingerprint", finding.fingerprint) && fields.map("message", finding.message) &&
          fields.map("help", finding.help) && fields.map("notes", finding.notes) && fields.map("also", finding.also) &&
@@ -252,7 +261,8 @@ bool fromJSON(const json::Value &json, KernelResult &kernel, json::Path path) {
   kernel.basis = static_cast<KernelResult::Basis>(basis);
   return fields.map("kernel", kernel.name) && fields.map("reason", kernel.reason) &&
          fields.map("exported", kernel.isExported) && fields.map("instancesLeft", kernel.instancesLeft) &&
-         fields.map("findings", kernel.findings) && fields.map("fitness", kernel.fitness);
+         fields.map("findings", kernel.findings) && fields.map("fitness", kernel.fitness) &&
+         fields.mapOptional("traces", kernel.traces);
 }
 
 bool fromJSON(const json::Value &json, UnitResult &unit, json::Path path) {

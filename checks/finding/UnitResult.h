@@ -25,6 +25,8 @@ struct KernelResult {
   std::vector<Finding> findings;
   /// Under the first launch that has a warning, else the first that touches memory.
   std::optional<Fitness> fitness;
+  /// For `warplint trace`.
+  std::string traces;
 };
 
 struct UnitResult {

@@ -52,20 +52,21 @@ std::optional<std::vector<Edit>> swapIn(const FunctionDecl &kernel) {
 
 std::optional<Fix> swapAxes(const KernelView &view, const Finding &finding, const Surroundings &surroundings) {
   const Observations &witness = view.exploration.witnessOf(finding.sites.front());
-  if (finding.cause != "swapped-axes" || finding.severity != Severity::Warning || witness.scenario.blockSampled ||
-      witness.scenario.block[0] != witness.scenario.block[1] || dependsOnDisabledCode(*witness.kernel, surroundings))
+  if (finding.cause != Cause::SwappedAxes || finding.severity != Severity::Warning || witness.scenario.blockSampled ||
+      witness.scenario.block[0] != witness.scenario.block[1] ||
+      dependsOnDisabledCode(*witness.entry->function, surroundings))
     return std::nullopt;
-  const std::optional<std::vector<Edit>> edits = swapIn(*witness.kernel);
+  const std::optional<std::vector<Edit>> edits = swapIn(*witness.entry->function);
   // An instance lacks the arms of `if constexpr` that it does not take.
-  const FunctionDecl *pattern = witness.kernel->getTemplateInstantiationPattern();
+  const FunctionDecl *pattern = witness.entry->function->getTemplateInstantiationPattern();
   if (!edits || (pattern && swapIn(*pattern) != edits))
     return std::nullopt;
-  for (const Variant &variant : surroundings.variantsThatRun(*witness.kernel))
+  for (const Variant &variant : surroundings.variantsThatRun(*witness.entry->function))
     if (const Dim3 block = blockOf(variant, view);
         block[0] != block[1] || (variant.launch && block[0] == 0) || knowsItsPlace(*variant.kernel))
       return std::nullopt;
   Scenario swapped = witness.scenario;
-  swapped.swapsAxes = true;
+  swapped.laneOrder = {1, 0, 2};
   if (view.exploration.runAgain(witness, swapped).demand().cycles() * view.thresholds.speedup >
       witness.demand().cycles())
     return std::nullopt;

@@ -193,8 +193,8 @@ private:
 } // namespace
 
 std::optional<Fix> strideOverGrid(const KernelView &view, const Finding &finding, const Surroundings &surroundings) {
-  const FunctionDecl &kernel = *view.exploration.witnessOf(finding.sites.front()).kernel;
-  if (finding.cause != "per-thread-chunk" || finding.severity != Severity::Warning ||
+  const FunctionDecl &kernel = *view.exploration.witnessOf(finding.sites.front()).entry->function;
+  if (finding.cause != Cause::PerThreadChunk || finding.severity != Severity::Warning ||
       dependsOnDisabledCode(kernel, surroundings))
     return std::nullopt;
   for (const Stmt *stmt : kernel.getBody()->children())

@@ -1,8 +1,8 @@
 #include "checks/ast/Edits.h"
-#include "checks/ast/Promotion.h"
 #include "checks/ast/Reach.h"
 #include "checks/fix/Accounting.h"
 #include "checks/fix/Fixes.h"
+#include "checks/resources/Promotion.h"
 
 namespace warplint {
 using namespace clang;

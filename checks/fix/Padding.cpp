@@ -4,6 +4,7 @@
 #include "checks/fix/Accounting.h"
 #include "checks/fix/Fixes.h"
 #include "checks/fix/TileUses.h"
+#include "checks/measure/Alignment.h"
 #include "checks/target/Fragments.h"
 
 #include <clang/ASTMatchers/ASTMatchFinder.h>
@@ -42,7 +43,7 @@ std::optional<std::pair<double, double>> costOf(const Observations &run, RegionI
     if (access.region == tile)
       cost = {cost.first + access.actual, cost.second + access.requests};
   }
-  for (const FragmentObservation &fragment : llvm::make_second_range(run.fragments))
+  for (const auto &[site, fragment] : measureAlignment(run.traces))
     if (fragment.badOffset || fragment.badPitch)
       return std::nullopt;
   return cost;

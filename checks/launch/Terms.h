@@ -1,7 +1,7 @@
 // Host values as formulas over the unknowns that the source leaves open.
 #pragma once
 
-#include "checks/ast/Number.h"
+#include "checks/warp/value/Number.h"
 
 #include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/DenseMap.h>

@@ -35,7 +35,7 @@ std::string cureFor(const KernelView &view, const AccessEvidence &evidence) {
 std::vector<Finding> checkBankConflict(const KernelView &view) {
   const auto conflicts = [&](const Observations &, const AccessObservation &seen) {
     // Whether lanes collide turns on a run-time stride's low bits, of which a sample says nothing.
-    return seen.understood > 0 && seen.ratio() >= view.thresholds.ratio && !seen.from.has(Provenance::OpenStride);
+    return seen.understood > 0 && seen.ratio() >= view.thresholds.ratio && !seen.from.hasOpenStride();
   };
   std::map<std::pair<RegionId, bool>, std::vector<AccessEvidence>> groups;
   for (const AccessEvidence &access : view.evidence(&Observations::accesses, expr()))
@@ -53,7 +53,7 @@ std::vector<Finding> checkBankConflict(const KernelView &view) {
       finding.severity = Severity::Note;
 
     const Prediction predicted = finding.predicted.value_or(Prediction{});
-    finding.cause = access.from.isLaneData() ? "data" : "stride";
+    finding.cause = access.from.isLaneData() ? Cause::Data : Cause::Stride;
     const int ways = std::popcount(access.worst.conflictingLanes);
     finding.message = llvm::formatv(
         "{0} of {1} has a{5} {2}-way bank conflict: {3} wavefronts a request where {4} would do",

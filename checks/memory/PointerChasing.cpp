@@ -1,3 +1,4 @@
+#include "checks/measure/Requests.h"
 #include "checks/memory/MemoryChecks.h"
 
 #include <llvm/Support/FormatVariadic.h>
@@ -5,16 +6,37 @@
 namespace warplint {
 using namespace clang::ast_matchers;
 
+namespace {
+
+struct Walk {
+  RegionId region = kNoRegion;
+  /// All requests, and those whose address came from an earlier load of the same site.
+  double requests = 0, chained = 0;
+};
+
+std::map<SiteId, Walk> walksOf(const Observations &run) {
+  std::map<SiteId, Walk> walks;
+  for (const auto &[site, access] : run.accesses)
+    walks[site] = {access.region, access.requests};
+  for (const Trace &trace : run.traces)
+    for (const Event &event : trace.events)
+      if (event.kind == Event::Kind::Load && previousLink(trace, event) != kNoEvent)
+        walks[event.site].chained += event.weight;
+  return walks;
+}
+
+} // namespace
+
 std::vector<Finding> checkPointerChasing(const KernelView &view) {
   // Measured against independent loads with 16 warps an SM.
   constexpr double kTypicalSlowdown = 3.7;
-  const auto isChain = [&](const Observations &run, const AccessObservation &seen) {
+  const auto isChain = [&](const Observations &run, const Walk &seen) {
     // A fixed look-up of two levels repeats once; a walk goes on. Recursion is followed only that far in any case.
     const double warps = std::ceil(static_cast<double>(run.scenario.threads()) / view.target.warpSize);
     return seen.chained > 0 && (seen.chained > warps || seen.requests < 2 * warps || seen.chained > seen.requests / 2);
   };
   std::map<std::pair<RegionId, ContextId>, Finding> walks;
-  for (const AccessEvidence &load : view.evidence(&Observations::accesses, expr())) {
+  for (const Evidence<Walk> &load : view.evidence(walksOf, expr())) {
     const RegionId region = load.seen().region;
     if (region == kNoRegion || view.region(region).space != Space::Global || !load.always(isChain))
       continue;
@@ -27,7 +49,7 @@ std::vector<Finding> checkPointerChasing(const KernelView &view) {
     finding = view.findingAt(load.site, load.run());
     finding.severity = Severity::Warning;
     finding.speedup = kTypicalSlowdown;
-    finding.cause = view.region(region).name.empty() ? "pointer" : "index";
+    finding.cause = view.region(region).name.empty() ? Cause::Pointer : Cause::Index;
     finding.message = llvm::formatv("each read {0}{1} needs the address that the one before it loads, so a thread "
                                     "waits out the full memory latency at every step",
                                     view.region(region).name.empty() ? "" : "of ", view.nameOf(region));

@@ -7,26 +7,27 @@ namespace warplint {
 using namespace clang::ast_matchers;
 namespace {
 
-struct Cause {
-  llvm::StringLiteral name, explanation, cure;
+struct Diagnosis {
+  Cause name;
+  llvm::StringLiteral explanation, cure;
 };
 
-constexpr Cause kGather{"gather", "the address comes from loaded data, so the cost depends on that data",
-                        "sort or group the indices so that neighbouring threads get neighbouring elements"};
-constexpr Cause kThreadPerRow{"thread-per-row", "each thread walks a row of its own",
-                              "give each row a warp and let the inner index follow the lane, or store the data "
-                              "transposed"};
-constexpr Cause kChunk{"per-thread-chunk", "each thread takes a chunk of consecutive elements",
-                       "interleave the threads, as a grid-stride loop does, or move a short chunk as one vector"};
-constexpr Cause kArrayOfStructs{"array-of-structs", "each thread touches a part of an interleaved record",
-                                "keep each field in an array of its own, or align the record and move it whole"};
-constexpr Cause kSwappedAxes{"swapped-axes", "the lanes run along the array's slow axis",
-                             "let threadIdx.x follow the innermost index; for a transposition, stage the data in a "
-                             "shared tile"};
-constexpr Cause kShortRows{"short-rows", "a warp covers several short, separate stretches",
-                           "widen the block along x, or give each thread a wider element"};
-constexpr Cause kColumn{"column", "the lanes run down a column",
-                        "store the data transposed, or let the lanes run along a row"};
+constexpr Diagnosis kGather{Cause::Gather, "the address comes from loaded data, so the cost depends on that data",
+                            "sort or group the indices so that neighbouring threads get neighbouring elements"};
+constexpr Diagnosis kThreadPerRow{Cause::ThreadPerRow, "each thread walks a row of its own",
+                                  "give each row a warp and let the inner index follow the lane, or store the data "
+                                  "transposed"};
+constexpr Diagnosis kChunk{Cause::PerThreadChunk, "each thread takes a chunk of consecutive elements",
+                           "interleave the threads, as a grid-stride loop does, or move a short chunk as one vector"};
+constexpr Diagnosis kArrayOfStructs{Cause::ArrayOfStructs, "each thread touches a part of an interleaved record",
+                                    "keep each field in an array of its own, or align the record and move it whole"};
+constexpr Diagnosis kSwappedAxes{Cause::SwappedAxes, "the lanes run along the array's slow axis",
+                                 "let threadIdx.x follow the innermost index; for a transposition, stage the data in a "
+                                 "shared tile"};
+constexpr Diagnosis kShortRows{Cause::ShortRows, "a warp covers several short, separate stretches",
+                               "widen the block along x, or give each thread a wider element"};
+constexpr Diagnosis kColumn{Cause::Column, "the lanes run down a column",
+                            "store the data transposed, or let the lanes run along a row"};
 
 /// Lanes this close together are in one small record or chunk.
 constexpr int64_t kSmallStride = 64;
@@ -34,14 +35,14 @@ constexpr int64_t kSmallStride = 64;
 bool isWasteful(const KernelView &view, const AccessObservation &access) {
   // A run-time stride may be 1, unless a finer term in the index shows it to be the length of a row.
   const uint32_t step = access.from.step.size;
-  if (access.from.has(Provenance::OpenStride) && (step == 0 || step > kSmallStride))
+  if (access.from.hasOpenStride() && (step == 0 || step > kSmallStride))
     return false;
   constexpr double kFewestSectors = 3;
   return access.understood > 0 && access.actual >= view.thresholds.ratio * access.idealWithGaps &&
          access.actual >= kFewestSectors * access.understood;
 }
 
-const Cause &causeOf(const KernelView &view, const AccessEvidence &evidence) {
+const Diagnosis &causeOf(const KernelView &view, const AccessEvidence &evidence) {
   const AccessObservation &access = evidence.seen();
   const int64_t stride = access.worst.stride;
   const Step step = access.from.step;
@@ -58,8 +59,7 @@ const Cause &causeOf(const KernelView &view, const AccessEvidence &evidence) {
   if (isRecord && (!hasFinerTerm || stride <= kSmallStride))
     return kArrayOfStructs;
   if (hasFinerTerm && step.source == Step::Loop)
-    return access.from.has(Provenance::Cursor | Provenance::GridSize) || stride <= kSmallStride ? kChunk
-                                                                                                : kThreadPerRow;
+    return (access.from.isCursor() || access.from.hasGridSize()) || stride <= kSmallStride ? kChunk : kThreadPerRow;
   if (hasFinerTerm && step.source != Step::Block)
     return kSwappedAxes;
   return stride != 0 && stride <= kSmallStride ? kArrayOfStructs : kColumn;
@@ -70,14 +70,14 @@ std::string describeSpread(const AccessObservation &access) {
   if (access.from.isLaneData() || stride <= access.worst.width)
     return "at scattered addresses";
   // A product of assumed sizes is too far from any real stride to be worth quoting.
-  return std::popcount(access.from.arguments) > 1 && stride > 1 << 20 ? "far apart"
-                                                                      : std::to_string(stride) + " bytes apart";
+  return std::popcount(access.from.arguments()) > 1 && stride > 1 << 20 ? "far apart"
+                                                                        : std::to_string(stride) + " bytes apart";
 }
 
 std::string describeAssumptions(const AccessEvidence &evidence) {
   std::string text;
   for (const auto [index, argument] : llvm::enumerate(evidence.run().scenario.arguments))
-    if (index < 64 && hasLane(evidence.seen().from.arguments, index))
+    if (index < 64 && hasLane(evidence.seen().from.arguments(), index))
       text += llvm::formatv("{0}`{1}` = {2}", text.empty() ? " (assumed " : ", ", argument.name, argument.number);
   return text.empty() ? text : text + ")";
 }
@@ -85,7 +85,7 @@ std::string describeAssumptions(const AccessEvidence &evidence) {
 } // namespace
 
 std::vector<Finding> checkUncoalescedAccess(const KernelView &view) {
-  std::map<std::pair<llvm::StringRef, int64_t>, std::vector<AccessEvidence>> groups;
+  std::map<std::pair<Cause, int64_t>, std::vector<AccessEvidence>> groups;
   for (const AccessEvidence &access : view.evidence(&Observations::accesses, expr()))
     // A fragment's lane layout is the hardware's, not the author's.
     if (view.region(access.seen().region).space == Space::Global && !access.seen().isFragment &&
@@ -98,7 +98,7 @@ std::vector<Finding> checkUncoalescedAccess(const KernelView &view) {
     Finding finding = findingForGroup(view, group);
     const AccessEvidence &worst = group.front();
     const AccessObservation &access = worst.seen();
-    const Cause &cause = causeOf(view, worst);
+    const Diagnosis &cause = causeOf(view, worst);
     const bool isStore = view.site(worst.site).kind == Site::Kind::Store;
     // Reading every other element is what decimation is; there is no better way to write it.
     const bool isInherent =

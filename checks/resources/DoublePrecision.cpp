@@ -1,6 +1,6 @@
-#include "checks/ast/Promotion.h"
 #include "checks/ast/Source.h"
 #include "checks/ast/Types.h"
+#include "checks/resources/Promotion.h"
 #include "checks/resources/ResourceChecks.h"
 
 #include <llvm/Support/FormatVariadic.h>
@@ -9,6 +9,20 @@ namespace warplint {
 using namespace clang;
 using namespace clang::ast_matchers;
 
+namespace {
+
+/// How often a `double` became something narrower.
+std::map<SiteId, double> narrowingsOf(const Observations &run) {
+  std::map<SiteId, double> executions;
+  for (const Trace &trace : run.traces)
+    for (const Event &event : trace.events)
+      if (event.kind == Event::Kind::Arithmetic && event.operation == Operation::Narrow)
+        executions[event.site] += event.weight;
+  return executions;
+}
+
+} // namespace
+
 std::vector<Finding> checkDoublePrecision(const KernelView &view) {
   // Measured where FP64 has half the rate: a conversion still takes the time of six instructions.
   const double slowdown = view.target.fp64Slowdown, conversionCost = std::max(6.0, slowdown);
@@ -16,8 +30,7 @@ std::vector<Finding> checkDoublePrecision(const KernelView &view) {
   const Observations *run = nullptr;
   double converting = 0, computing = 0;
 
-  for (const Evidence<double> &narrowing :
-       view.evidence(&Observations::narrowings, expr(anyOf(castExpr(), binaryOperator())))) {
+  for (const Evidence<double> &narrowing : view.evidence(narrowingsOf, expr(anyOf(castExpr(), binaryOperator())))) {
     const Promotion promotion(*cast<Expr>(view.site(narrowing.site).stmt), view.ast());
     if (!promotion.isAccidental())
       continue;
@@ -42,7 +55,7 @@ std::vector<Finding> checkDoublePrecision(const KernelView &view) {
   after.issue = std::max(after.issue - computing * kCyclesPerInstruction, after.issue / slowdown);
   finding->speedup = before.cycles() / after.cycles();
   finding->severity = *finding->speedup >= view.thresholds.speedup ? Severity::Warning : Severity::Note;
-  finding->cause = "constant";
+  finding->cause = Cause::Constant;
   finding->help = "write the constants as floats, with an `f`";
 
   return {*finding};

@@ -12,6 +12,50 @@ namespace {
 /// second, which is also about all that registers can hold, in any case. Below that the compiler uses selects.
 constexpr int64_t kSpilledInALoop = 64, kAlwaysSpilled = 256;
 
+/// A subscript of a thread's own array that the compiler cannot resolve.
+struct LocalIndexObservation {
+  const VarDecl *variable = nullptr;
+  double executions = 0;
+  bool differsByLane = false;
+};
+
+bool mentions(const Stmt *stmt, const ValueDecl *variable) {
+  const auto *name = dyn_cast_or_null<DeclRefExpr>(stmt);
+  return name ? name->getDecl() == variable
+              : stmt && llvm::any_of(stmt->children(), [&](const Stmt *child) { return mentions(child, variable); });
+}
+
+/// The variable of `i < bound`. A loop with any other condition may have a constant limit too.
+const ValueDecl *counterOf(const Stmt &loop) {
+  const auto *counting = dyn_cast<ForStmt>(&loop);
+  const auto *test =
+      counting && counting->getCond() ? dyn_cast<BinaryOperator>(counting->getCond()->IgnoreParenImpCasts()) : nullptr;
+  const auto *name =
+      test && test->isComparisonOp() ? dyn_cast<DeclRefExpr>(test->getLHS()->IgnoreParenImpCasts()) : nullptr;
+  return name ? name->getDecl() : nullptr;
+}
+
+std::map<SiteId, LocalIndexObservation> subscriptsOf(const KernelView &view, const Observations &run) {
+  std::map<SiteId, LocalIndexObservation> sites;
+  for (const Trace &trace : run.traces)
+    for (const Event &event : trace.events) {
+      if (event.kind != Event::Kind::Subscript)
+        continue;
+      const Subscript &index = trace.subscripts[event.detail];
+      const auto *variable = static_cast<const VarDecl *>(index.array);
+      const auto countsToRunTimeBound = [&](SiteId guard) {
+        const ValueDecl *counter = counterOf(*view.site(guard).stmt);
+        return counter && mentions(cast<ArraySubscriptExpr>(view.site(event.site).stmt)->getIdx(), counter);
+      };
+      if (!variable || !index.from.isUnderstood() || variable->getType().isConstant(view.ast()) ||
+          (index.from.isConstant() && llvm::none_of(index.openGuards, countsToRunTimeBound)))
+        continue;
+      LocalIndexObservation &seen = sites[event.site];
+      seen = {variable, seen.executions + event.weight, seen.differsByLane || index.differsByLane};
+    }
+  return sites;
+}
+
 Finding findingFor(const KernelView &view, const VarDecl &array,
                    llvm::ArrayRef<Evidence<LocalIndexObservation>> subscripts) {
   const Observations &run = subscripts.front().run();
@@ -39,7 +83,7 @@ Finding findingFor(const KernelView &view, const VarDecl &array,
   finding.severity = isSpilled && bytes <= kAlwaysSpilled && *finding.speedup >= view.thresholds.speedup
                          ? Severity::Warning
                          : Severity::Note;
-  finding.cause = isSpilled ? "stack" : "selects";
+  finding.cause = isSpilled ? Cause::Stack : Cause::Selects;
   finding.message = llvm::formatv("this subscript is not known at compile time, so the {0} bytes of `{1}` {2}", bytes,
                                   plainName(array),
                                   isSpilled ? "live in local memory, not in registers"
@@ -54,7 +98,7 @@ Finding findingFor(const KernelView &view, const VarDecl &array,
 std::vector<Finding> checkLocalMemory(const KernelView &view) {
   llvm::MapVector<const VarDecl *, std::vector<Evidence<LocalIndexObservation>>> arrays;
   for (const Evidence<LocalIndexObservation> &subscript :
-       view.evidence(&Observations::localIndices, arraySubscriptExpr()))
+       view.evidence([&](const Observations &run) { return subscriptsOf(view, run); }, arraySubscriptExpr()))
     arrays[subscript.seen().variable].push_back(subscript);
   std::vector<Finding> findings;
   for (const auto &[array, subscripts] : arrays)

@@ -1,4 +1,6 @@
 #include "checks/ast/Source.h"
+#include "checks/measure/Alignment.h"
+#include "checks/measure/Products.h"
 #include "checks/resources/ResourceChecks.h"
 #include "checks/target/Occupancy.h"
 
@@ -11,7 +13,7 @@ namespace {
 constexpr double kShortestGrid = 2e4;
 
 struct Fault {
-  llvm::StringRef cause;
+  Cause cause;
   double speedup;
   bool isCertain;
   std::string message;
@@ -37,7 +39,7 @@ std::optional<Fault> partialWarp(const KernelView &view, const Observations &run
   // Measured: below a warp, the time follows the number of blocks whatever the kernel does.
   const bool isTiny = 2 * threads <= view.target.warpSize;
   return Fault{
-      "partial-warp", isTiny ? waste : before.cycles() / after.cycles(), isTiny || view.launch != nullptr,
+      Cause::PartialWarp, isTiny ? waste : before.cycles() / after.cycles(), isTiny || view.launch != nullptr,
       llvm::formatv("a block of {0} thread{1} leaves {2} of its {3} lanes empty", threads, threads == 1 ? "" : "s",
                     lanes - threads, lanes),
       "make the block a multiple of the warp, such as 128 or 256 threads, with several items in each if need be"};
@@ -49,11 +51,12 @@ std::optional<Fault> fewResidentWarps(const KernelView &view, const Observations
   const Occupancy occupancy = occupancyOf(view.target, run.scenario.threads(), bytes);
   // Tiled products trade warps for tiles on purpose, and hide latency within a thread.
   if (occupancy.limiter != "shared memory" || occupancy.warps > kFewWarps || occupancy.blocks == 0 ||
-      run.matrixFlops > 0 || !run.products.empty() || !run.fragments.empty() || !isBusy(view, run) ||
+      run.matrixFlops > 0 || !measureProducts(run.traces).empty() || !measureAlignment(run.traces).empty() ||
+      !isBusy(view, run) ||
       (!run.scenario.gridSampled && run.scenario.blocks() <= occupancy.blocks * view.target.gpu.processors))
     return std::nullopt;
   return Fault{
-      "shared-memory", slowdownAtResidentWarps(static_cast<double>(occupancy.warps)), true,
+      Cause::SharedMemory, slowdownAtResidentWarps(static_cast<double>(occupancy.warps)), true,
       llvm::formatv("{0} KiB of shared memory a block leave room for {1} of an SM's {2} warps, too few to hide latency",
                     bytes / 1024, occupancy.warps, view.target.residentWarps),
       "use less shared memory for each thread: a smaller tile, or more threads around the same one"};
@@ -66,9 +69,9 @@ std::optional<Fault> smallGrid(const KernelView &view, const Observations &run) 
       run.demand().cycles() < kShortestGrid)
     return std::nullopt;
   const bool isWorkKnown = llvm::none_of(llvm::make_second_range(run.branches), [](const BranchObservation &branch) {
-    return branch.mostTrips > 0 && branch.from.has(Provenance::Open);
+    return branch.mostTrips > 0 && branch.from.isOpen();
   });
-  return Fault{"small-grid", static_cast<double>(processors) / static_cast<double>(scenario.blocks()), isWorkKnown,
+  return Fault{Cause::SmallGrid, static_cast<double>(processors) / static_cast<double>(scenario.blocks()), isWorkKnown,
                llvm::formatv("a grid of {0} block{1} leaves most of the GPU idle: the {2} has {3} SMs",
                              scenario.blocks(), scenario.blocks() == 1 ? "" : "s", view.target.gpu.name, processors),
                "spread the work over more blocks, a few for each SM"};
@@ -81,8 +84,8 @@ std::vector<Finding> checkLowOccupancy(const KernelView &view) {
   const Observations &run = runs.front();
   // With no launch in sight, a bound is the best that the block can be.
   const bool isBlockKnown =
-      !run.scenario.blockSampled || (!view.launch && launchBound(view.kernel) == run.scenario.threads());
-  const bool isGuessed = runs.back().kernel != run.kernel;
+      !run.scenario.blockSampled || (!view.launch && run.entry->mostThreads == run.scenario.threads());
+  const bool isGuessed = runs.back().entry != run.entry;
   if (!isBlockKnown || (isGuessed && run.scenario.blockSampled) || run.accesses.empty())
     return {};
   std::optional<Fault> worst;

@@ -15,6 +15,12 @@ using LaneMask = uint64_t;
 constexpr unsigned kMaxLanes = 64;
 constexpr unsigned kMaxBlockThreads = 1024;
 
+/// Along x, y and z.
+using Dim3 = std::array<int64_t, 3>;
+
+/// Which memory an address is in.
+enum class Space : uint8_t { Global, Shared, Constant };
+
 constexpr LaneMask firstLanes(unsigned count) { return count >= kMaxLanes ? ~LaneMask{0} : (LaneMask{1} << count) - 1; }
 constexpr bool hasLane(LaneMask mask, unsigned lane) { return (mask >> lane & 1) != 0; }
 

@@ -1,5 +1,7 @@
 // `tensor-core-layout` in kernels: WMMA, `ldmatrix`, asynchronous copies, and what the target lacks.
+#include "checks/measure/Alignment.h"
 #include "checks/target/Fragments.h"
+#include "checks/target/MatrixInstructions.h"
 #include "checks/tensor/TensorChecks.h"
 
 #include <llvm/Support/FormatVariadic.h>
@@ -7,11 +9,41 @@
 namespace warplint {
 using namespace clang::ast_matchers;
 
+namespace {
+
+struct FragmentObservation : AlignmentObservation {
+  /// What the instruction needs that the target does not have.
+  std::string lacked;
+};
+
+std::map<SiteId, FragmentObservation> needsOf(const Observations &run, const Target &target) {
+  std::map<SiteId, FragmentObservation> sites;
+  for (const auto &[site, seen] : measureAlignment(run.traces))
+    sites[site] = {seen};
+  for (const Trace &trace : run.traces)
+    for (const Event &event : trace.events) {
+      if (event.kind != Event::Kind::Instruction)
+        continue;
+      const Instruction &used = trace.instructions[event.detail];
+      if (std::string lacked =
+              used.fragment ? lackedFor(*used.fragment, used.type, target) : lackedFor(used.name, target);
+          !lacked.empty()) {
+        FragmentObservation &seen = sites[event.site];
+        seen.instruction = seen.instruction.empty() ? used.name : seen.instruction;
+        seen.lacked = std::move(lacked);
+      }
+    }
+  return sites;
+}
+
+} // namespace
+
 std::vector<Finding> checkInstructionLayout(const KernelView &view) {
   std::vector<Finding> findings;
   // Inline PTX is placed at its string.
   for (const Evidence<FragmentObservation> &use :
-       view.evidence(&Observations::fragments, expr(anyOf(callExpr(), stringLiteral())))) {
+       view.evidence([&](const Observations &run) { return needsOf(run, view.target); },
+                     expr(anyOf(callExpr(), stringLiteral())))) {
     const auto isAlways = [&](std::optional<int64_t> FragmentObservation::*fault) {
       return use.always(
           [&](const Observations &, const FragmentObservation &sample) { return (sample.*fault).has_value(); });
@@ -23,19 +55,19 @@ std::vector<Finding> checkInstructionLayout(const KernelView &view) {
     finding.severity = Severity::Warning;
     if (!seen.lacked.empty()) {
       finding.severity = view.isTargetAssumed ? Severity::Note : Severity::Warning;
-      finding.cause = "target";
+      finding.cause = Cause::Target;
       finding.message = llvm::formatv("{0} lacks {1}, so this {2} cannot be built for it", view.target.name,
                                       seen.lacked, seen.instruction);
       finding.help = "guard it with `__CUDA_ARCH__`, and give this target another path";
     } else if (isAlways(&FragmentObservation::badPitch)) {
-      finding.cause = "pitch";
+      finding.cause = Cause::Pitch;
       finding.message =
           llvm::formatv("ldm = {0} is {1} bytes, and WMMA needs a multiple of {2}: the result is undefined",
                         *seen.badPitch, *seen.badPitch * seen.elementBytes, kFragmentPitchBytes);
       finding.help =
           llvm::formatv("pad the rows to a multiple of {0} elements", kFragmentPitchBytes / seen.elementBytes);
     } else if (isAlways(&FragmentObservation::badOffset) && !isSampleAtFault) {
-      finding.cause = "alignment";
+      finding.cause = Cause::Alignment;
       finding.message =
           llvm::formatv("the pointer is {0} bytes past the {1}-byte boundary that {2} needs: the result is undefined",
                         *seen.badOffset, seen.alignment, seen.instruction);

@@ -78,7 +78,7 @@ std::optional<Finding> checkGemm(const HostView &view, const Gemm &gemm) {
   Finding finding = view.findingAt(*gemm.call);
   if (gemm.inputType() == kFp8 && !view.target.multiplies(kFp8)) {
     finding.severity = Severity::Warning;
-    finding.cause = "target";
+    finding.cause = Cause::Target;
     finding.message =
         llvm::formatv("{0} lacks {1}: cuBLAS refuses the call", view.target.name, lackedFor(kFp8, view.target));
     finding.help = "use FP16 or BF16 on this target";
@@ -94,7 +94,7 @@ std::optional<Finding> checkGemm(const HostView &view, const Gemm &gemm) {
     names.insert(layout.quantities[culprit].name);
   finding.severity = penalty->slowdown && gemm.isSmall() ? Severity::Note : Severity::Warning;
   finding.speedup = penalty->slowdown;
-  finding.cause = names.empty() ? "transposes" : "alignment";
+  finding.cause = names.empty() ? Cause::Transposes : Cause::Alignment;
   finding.message = names.empty() ? "8-bit inputs are not in the TN form"
                                   : llvm::formatv("{0} {1} not a multiple of 16 bytes", llvm::join(names, ", "),
                                                   names.size() == 1 ? "is" : "are")
@@ -136,7 +136,7 @@ std::optional<Finding> checkConvolution(const HostView &view, const Convolution 
   Finding finding = view.findingAt(*convolution.call);
   finding.severity = convolution.isHalf() && !isPointwise ? Severity::Warning : Severity::Note;
   finding.speedup = convolution.isHalf() && !isPointwise ? kHalfSlowdown : kFloatSlowdown;
-  finding.cause = isRagged ? "channels" : "nchw";
+  finding.cause = isRagged ? Cause::Channels : Cause::Nchw;
   finding.message =
       isRagged
           ? llvm::formatv("the {0} channels are not a multiple of {1}, so cuDNN pads a copy of the data on every call",
@@ -198,7 +198,7 @@ std::vector<Finding> checkLibraryLayout(const HostView &view) {
       if (const std::string fault = faultOfTensorMap(arguments); !fault.empty()) {
         Finding &finding = findings.emplace_back(view.findingAt(*site.call));
         finding.severity = Severity::Warning;
-        finding.cause = "tensor-map";
+        finding.cause = Cause::TensorMap;
         finding.message = fault + ": the driver refuses the tensor map";
         finding.help = "pad the tensor's rows, and choose a box within these limits";
       }

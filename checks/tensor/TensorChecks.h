@@ -11,7 +11,4 @@ std::vector<Finding> checkLibraryLayout(const HostView &view);
 std::vector<Finding> checkTensorCorePrecision(const HostView &view);
 std::vector<Finding> checkTensorCoreUnused(const KernelView &view);
 
-/// Whether a product's operands are rows and columns, and it is the kernel's main work.
-bool isMatrixProduct(const Observations &run, const ProductObservation &product);
-
 } // namespace warplint

@@ -20,7 +20,7 @@ std::optional<Finding> checkGemm(const HostView &view, const Gemm &gemm) {
   Finding finding = view.findingAt(*gemm.call);
   finding.severity = isHalf ? Severity::Warning : Severity::Note;
   finding.speedup = isHalf ? kPedanticSlowdown : kFp32Slowdown;
-  finding.cause = gemm.isPedantic() ? "pedantic" : "fp32";
+  finding.cause = gemm.isPedantic() ? Cause::Pedantic : Cause::Fp32;
   finding.message = llvm::formatv(
       "{0}, so this product runs on the lanes, about {1} times slower than on the tensor cores",
       gemm.isPedantic() ? "a pedantic mode is asked for" : "nothing allows TF32", formatCount(*finding.speedup));
@@ -50,7 +50,7 @@ std::optional<Finding> checkConvolution(const HostView &view, const Convolution 
   const bool isDefault = convolution.math == cudnn::DefaultMath;
   finding.severity = convolution.isHalf() ? Severity::Warning : Severity::Note;
   finding.speedup = convolution.format.constant == cudnn::Nhwc ? kInterleavedSlowdown : kPlanarSlowdown;
-  finding.cause = "math-type";
+  finding.cause = Cause::MathType;
   finding.message = llvm::formatv("the math type is {0}, which keeps this convolution off the tensor cores",
                                   isDefault ? "the default" : "CUDNN_FMA_MATH");
   finding.help = "call cudnnSetConvolutionMathType with CUDNN_TENSOR_OP_MATH";
@@ -77,7 +77,7 @@ void checkEngineBuilds(const HostView &view, std::vector<Finding> &findings) {
       continue;
     Finding &finding = findings.emplace_back(view.findingAt(*site.call));
     finding.speedup = 1;
-    finding.cause = "tensorrt";
+    finding.cause = Cause::Tensorrt;
     finding.message = "this engine is built with no reduced precision, so its layers use TF32 at best";
     finding.help = "set BuilderFlag::kFP16 or kBF16 on the configuration, or build a strongly typed network, and check "
                    "its accuracy";

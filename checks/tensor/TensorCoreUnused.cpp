@@ -1,3 +1,4 @@
+#include "checks/measure/Products.h"
 #include "checks/tensor/TensorChecks.h"
 
 #include <llvm/Support/FormatVariadic.h>
@@ -33,8 +34,7 @@ std::string adviceFor(MatrixType type, const Target &target) {
   }
 }
 
-} // namespace
-
+/// Whether a product's operands are rows and columns, and it is the kernel's main work.
 bool isMatrixProduct(const Observations &run, const ProductObservation &product) {
   constexpr double kLeastShare = 0.1;
   return product.isOuter && product.advances[0] && product.advances[1] && !product.slides && run.matrixFlops == 0 &&
@@ -42,13 +42,16 @@ bool isMatrixProduct(const Observations &run, const ProductObservation &product)
          product.multiplications >= kLeastShare * run.laneFlops;
 }
 
+} // namespace
+
 std::vector<Finding> checkTensorCoreUnused(const KernelView &view) {
   // Lanes that add up each other's sums make dot products, a few columns at a time, and are bound by memory.
   const bool sumsAcrossLanes =
       !view.evidence(&Observations::syncs, callExpr(callee(functionDecl(matchesName("__shfl"))))).empty();
   std::map<SiteId, Finding> loops;
   for (const Evidence<ProductObservation> &product :
-       view.evidence(&Observations::products, expr(anyOf(binaryOperator(), callExpr())))) {
+       view.evidence([](const Observations &run) { return measureProducts(run.traces); },
+                     expr(anyOf(binaryOperator(), callExpr())))) {
     const ProductObservation &seen = product.seen();
     if (!product.always(isMatrixProduct) || (sumsAcrossLanes && !seen.isTiled) || !view.matches(seen.loop, stmt()))
       continue;
@@ -67,10 +70,10 @@ std::vector<Finding> checkTensorCoreUnused(const KernelView &view) {
                                                                                               : type == kFp64 ? 12
                                                                                                               : 1);
     finding.picture = {};
-    finding.cause = seen.isTiled ? "tiled" : "naive";
+    finding.cause = seen.isTiled ? Cause::Tiled : Cause::Naive;
     finding.message = "this loop is a matrix product in scalar arithmetic, and leaves the matrix units idle";
     finding.help = adviceFor(type, view.target);
-    if (const BranchObservation &loop = product.run().branches.at(seen.loop); !loop.from.has(Provenance::Open))
+    if (const BranchObservation &loop = product.run().branches.at(seen.loop); !loop.from.isOpen())
       finding.notes.insert(
           finding.notes.begin(),
           {finding.place,

@@ -58,8 +58,7 @@ llvm::Expected<Baseline> readBaseline(llvm::StringRef path) {
 
 } // namespace
 
-llvm::Expected<size_t> writeBaseline(const Summary &summary, const std::set<std::string> &checksRun,
-                                     llvm::StringRef path) {
+llvm::Expected<size_t> writeBaseline(const Summary &summary, const std::set<CheckId> &checksRun, llvm::StringRef path) {
   llvm::Expected<Baseline> baseline = llvm::sys::fs::exists(path) ? readBaseline(path) : Baseline{};
   if (!baseline)
     return baseline.takeError();
@@ -77,14 +76,15 @@ llvm::Expected<size_t> writeBaseline(const Summary &summary, const std::set<std:
     hidden.insert(finding.fingerprint);
   for (const Finding &finding : summary.findings) {
     shown.insert(finding.fingerprint);
-    entries.insert({pathInRepository(finding.place.file), finding.check, finding.subject, finding.fingerprint,
-                    nameOf(finding.severity).str(), Extent::of(finding).lines});
+    entries.insert({pathInRepository(finding.place.file), nameOf(finding.check).str(), finding.subject,
+                    finding.fingerprint, nameOf(finding.severity).str(), Extent::of(finding).lines});
   }
   size_t gone = 0;
   for (const Entry &entry : baseline->findings) {
     if (shown.contains(entry.fingerprint))
       continue;
-    if (!linted.contains(entry.file) || !checksRun.contains(entry.check) || hidden.contains(entry.fingerprint))
+    if (!linted.contains(entry.file) || !checksRun.contains(checkNamed(entry.check).value_or(CheckId::NotAnalysed)) ||
+        hidden.contains(entry.fingerprint))
       entries.insert(entry);
     else
       ++gone;

@@ -7,8 +7,7 @@ namespace warplint {
 
 /// Keeps the entries that this run could not have seen: those of other files and checks, of hidden notes, and of files
 /// with a skipped kernel. Returns how many others are gone.
-llvm::Expected<size_t> writeBaseline(const Summary &summary, const std::set<std::string> &checksRun,
-                                     llvm::StringRef path);
+llvm::Expected<size_t> writeBaseline(const Summary &summary, const std::set<CheckId> &checksRun, llvm::StringRef path);
 /// Takes the listed findings out of the summary.
 llvm::Error applyBaseline(Summary &summary, llvm::StringRef path);
 

@@ -57,8 +57,8 @@ public:
     Annotation annotation{
         remark(shown, finding.severity == Severity::Warning ? Warning : Information,
                (isHere(finding.place) ? "" : "in " + finding.place.file + ": ") + fullMessage(finding))};
-    annotation.diagnostic["code"] = "warplint-" + finding.check;
-    annotation.diagnostic["codeDescription"] = json::Object{{"href", uriOf(pathOfPage(finding.check))}};
+    annotation.diagnostic["code"] = "warplint-" + nameOf(finding.check).str();
+    annotation.diagnostic["codeDescription"] = json::Object{{"href", uriOf(pathOfPage(nameOf(finding.check).str()))}};
     annotation.diagnostic["relatedInformation"] = std::move(related);
     if (!finding.fix)
       return annotation;

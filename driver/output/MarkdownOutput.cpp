@@ -22,7 +22,7 @@ std::string fenced(llvm::StringRef language, llvm::StringRef text) {
 std::string sectionOf(const Finding &finding) {
   std::string text =
       llvm::formatv("### {0}: {1}, {2}\n\n{3}", markdownText(fileAndLine(finding.place)), nameOf(finding.severity),
-                    finding.check, fenced("cuda", printable(finding.sourceLine)));
+                    nameOf(finding.check).str(), fenced("cuda", printable(finding.sourceLine)));
   for (const std::string message = fullMessage(finding); const llvm::StringRef line : llvm::split(message, '\n'))
     text += "- " + markdownText(line) + '\n';
   std::string patch;

@@ -92,10 +92,11 @@ Table tableOf(llvm::ArrayRef<Row> rows, bool isMeasured) {
         fitness.roof.empty() ? "-" : fitness.roof,
         fitness.occupancy ? percent(fitness.occupancy) + (*fitness.occupancy < 1 ? " (" + fitness.limiter + ")" : "")
                           : "-",
-        row.findings.empty() ? "-"
-                             : llvm::formatv("{0}:{1}{2}", row.findings.front().check, row.findings.front().place.line,
-                                             row.findings.front().severity == Severity::Note ? " (note)" : "")
-                                   .str()});
+        row.findings.empty()
+            ? "-"
+            : llvm::formatv("{0}:{1}{2}", nameOf(row.findings.front().check), row.findings.front().place.line,
+                            row.findings.front().severity == Severity::Note ? " (note)" : "")
+                  .str()});
     if (row.measured)
       llvm::append_values(cells, llvm::formatv("{0:f0}", row.measured->microseconds),
                           llvm::formatv("{0:f0}", row.gigabytesPerSecond()), percent(row.measured->occupancy),

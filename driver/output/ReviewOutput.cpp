@@ -15,7 +15,7 @@ std::vector<Finding> withGaps(const Summary &summary) {
   std::vector<Finding> all = summary.findings;
   for (const Remark &gap : gapsOf(summary))
     all.push_back(
-        {.check = "not-analysed",
+        {.check = CheckId::NotAnalysed,
          .place = gap.place,
          .fingerprint = hashOf(pathInRepository(gap.place.file) + gap.message + std::to_string(gap.place.line)),
          .message = gap.message,
@@ -68,7 +68,7 @@ void writeGithubCommands(const Summary &summary, llvm::raw_ostream &out) {
     out << llvm::formatv("::{0} file={1},line={2},col={3},endColumn={4},title=warplint-{5}::{6}\n",
                          finding.severity == Severity::Warning ? "warning" : "notice",
                          commandText(pathInRepository(place.file), "%\r\n:,"), place.line, place.column,
-                         place.endColumn, finding.check, commandText(fullMessage(finding), "%\r\n"));
+                         place.endColumn, nameOf(finding.check).str(), commandText(fullMessage(finding), "%\r\n"));
   }
   if (left > 0)
     out << left << " more are past GitHub's limit for a step; the sarif and markdown formats hold them.\n";
@@ -78,7 +78,7 @@ void writeGitlabReport(const Summary &summary, llvm::raw_ostream &out) {
   json::Array issues;
   for (const Finding &finding : withGaps(summary))
     issues.push_back(json::Object{{"description", jsonText(fullMessage(finding))},
-                                  {"check_name", "warplint-" + finding.check},
+                                  {"check_name", "warplint-" + nameOf(finding.check).str()},
                                   {"fingerprint", finding.fingerprint},
                                   {"severity", finding.severity == Severity::Note ? "info"
                                                : finding.speedup                  ? "major"
@@ -97,7 +97,7 @@ void writeRdjson(const Summary &summary, llvm::raw_ostream &out) {
     diagnostics.push_back(json::Object{{"message", jsonText(fullMessage(finding))},
                                        {"location", locationOf(finding.place)},
                                        {"severity", finding.severity == Severity::Warning ? "WARNING" : "INFO"},
-                                       {"code", json::Object{{"value", "warplint-" + finding.check}}},
+                                       {"code", json::Object{{"value", "warplint-" + nameOf(finding.check).str()}}},
                                        {"suggestions", suggestionsFor(finding)},
                                        {"related_locations", std::move(related)}});
   }

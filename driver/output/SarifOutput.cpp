@@ -1,5 +1,5 @@
-#include "checks/Registry.h"
 #include "checks/finding/FindingJson.h"
+#include "checks/finding/Names.h"
 #include "driver/Manual.h"
 #include "driver/output/Output.h"
 #include "driver/project/Paths.h"
@@ -80,7 +80,7 @@ json::Value resultOf(const Finding &finding) {
     related.push_back(std::move(location));
   }
   json::Object result{
-      {"ruleId", finding.check},
+      {"ruleId", nameOf(finding.check).str()},
       {"level", nameOf(finding.severity)},
       {"message", messageOf(fullMessage(finding))},
       {"locations", json::Array{locationOf(finding.place.file, regionOf(finding.place, finding.sourceLine,
@@ -106,7 +106,7 @@ void writeSarif(const Summary &summary, llvm::raw_ostream &out) {
   if (summary.findings.size() > kMostResults)
     notifications.push_back(
         json::Object{{"level", "warning"}, {"message", messageOf("only the 5000 most costly findings are listed")}});
-  const std::vector<llvm::StringRef> checks = checkNames();
+  const llvm::ArrayRef<llvm::StringRef> checks = checkNames();
   json::Object run{
       {"tool", json::Object{{"driver", json::Object{{"name", "warplint"},
                                                     {"version", WARPLINT_VERSION},

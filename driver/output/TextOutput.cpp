@@ -53,7 +53,7 @@ void writeDiagnostics(const Summary &summary, llvm::raw_ostream &out) {
   for (const Finding &finding : summary.findings) {
     writeLine(out, finding.place, nameOf(finding.severity),
               finding.severity == Severity::Warning ? Colour::MAGENTA : Colour::CYAN,
-              finding.message + " [" + finding.check + "]");
+              finding.message + " [" + nameOf(finding.check).str() + "]");
     writeSource(out, finding);
     for (const Remark &note : finding.notes)
       writeLine(out, note.place, "note", Colour::CYAN, note.message);

@@ -38,7 +38,7 @@ std::vector<TitledTable> validationTables(const Summary &summary) {
                    "twin µs", "twin", "verdict"}}};
   for (const Finding &finding : summary.findings) {
     const Validation &validation = *finding.validation;
-    verdicts.rows.push_back({fileAndLine(finding.place), finding.check,
+    verdicts.rows.push_back({fileAndLine(finding.place), nameOf(finding.check).str(),
                              finding.predicted ? times(finding.predicted->actual / finding.predicted->ideal) : "-",
                              describeCounter(validation), times(finding.speedup),
                              (validation.isUpperBound ? "≤" : "") + times(validation.speedup),

@@ -1,6 +1,6 @@
 #include "driver/project/Config.h"
 
-#include "checks/Registry.h"
+#include "checks/finding/Names.h"
 #include "driver/project/Paths.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -115,7 +115,7 @@ void readSeverities(const YAML::Node &node, Config &config) {
     const auto level = scalar<std::string>(value, "warning or note");
     if (level != "warning" && level != "note")
       require(value, unknownName("severity", level, {"warning", "note"}));
-    config.severities[check] = level == "warning" ? Severity::Warning : Severity::Note;
+    config.severities[*checkNamed(check)] = level == "warning" ? Severity::Warning : Severity::Note;
   });
 }
 

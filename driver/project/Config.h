@@ -24,7 +24,7 @@ struct Config {
 
   std::string directory;
   CheckSelection checks;
-  std::map<std::string, Severity> severities;
+  std::map<CheckId, Severity> severities;
   Thresholds thresholds;
   std::optional<Architecture> target;
   PathPatterns excluded;

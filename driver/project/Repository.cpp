@@ -58,12 +58,12 @@ FileKind kindOf(llvm::StringRef path) {
       .Default(FileKind::Other);
 }
 
-Language languageOf(llvm::StringRef path, llvm::StringRef text) {
+Dialect languageOf(llvm::StringRef path, llvm::StringRef text) {
   if (path.ends_with_insensitive(".cl"))
-    return Language::OpenCl;
+    return Dialect::OpenCl;
 
-  return path.ends_with_insensitive(".hip") || (includesHip(text) && !isDeviceCode(kindOf(path))) ? Language::Hip
-                                                                                                  : Language::Cuda;
+  return path.ends_with_insensitive(".hip") || (includesHip(text) && !isDeviceCode(kindOf(path))) ? Dialect::Hip
+                                                                                                  : Dialect::Cuda;
 }
 
 Listing listFolder(llvm::StringRef directory) {
@@ -161,7 +161,7 @@ std::optional<std::string> Repository::includerOf(llvm::StringRef file) {
 }
 
 std::vector<std::string> Repository::launchersOf(llvm::StringRef kernel, llvm::StringRef definition) {
-  const bool isOpenCl = languageOf(definition, "") == Language::OpenCl;
+  const bool isOpenCl = languageOf(definition, "") == Dialect::OpenCl;
   scan({FileKind::CudaSource, FileKind::CudaHeader, FileKind::Source, FileKind::Header});
   std::vector<std::string> found;
   for (const auto &[file, text] : launching) {

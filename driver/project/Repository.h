@@ -13,12 +13,12 @@ namespace warplint {
 
 enum class FileKind : uint8_t { Other, CudaSource, CudaHeader, Source, Header };
 
-enum class Language : uint8_t { Cuda, Hip, OpenCl };
+enum class Dialect : uint8_t { Cuda, Hip, OpenCl };
 
 /// HIP's and OpenCL's own files count as CUDA sources.
 FileKind kindOf(llvm::StringRef path);
 /// As far as the file itself shows it; its compile command may say more.
-Language languageOf(llvm::StringRef path, llvm::StringRef text);
+Dialect languageOf(llvm::StringRef path, llvm::StringRef text);
 inline bool isDeviceCode(FileKind kind) { return kind == FileKind::CudaSource || kind == FileKind::CudaHeader; }
 
 /// What lies under a folder that git would not ignore, in order.

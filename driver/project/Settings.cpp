@@ -1,6 +1,6 @@
 #include "driver/project/Settings.h"
 
-#include "checks/Registry.h"
+#include "checks/finding/Names.h"
 #include "checks/target/Target.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -40,7 +40,7 @@ llvm::Expected<Dim3> parseBlock(StringRef text) {
 
 CheckSelection::CheckSelection() {
   for (const StringRef name : checkNames())
-    enabled.insert(name.str());
+    enabled.insert(*checkNamed(name));
 }
 
 llvm::Error CheckSelection::apply(llvm::ArrayRef<std::string> entries) {
@@ -54,15 +54,15 @@ llvm::Error CheckSelection::apply(llvm::ArrayRef<std::string> entries) {
     llvm::Expected<llvm::GlobPattern> glob = llvm::GlobPattern::create(entry == "all" ? "*" : entry);
     if (!glob)
       return glob.takeError();
-    std::vector<StringRef> names = checkNames();
+    std::vector<StringRef> names = checkNames().vec();
     llvm::erase_if(names, [&](StringRef name) { return !glob->match(name); });
     if (names.empty())
       return unknownName("check", entry, checkNames());
     for (const StringRef name : names)
       if (removes)
-        enabled.erase(name.str());
+        enabled.erase(*checkNamed(name));
       else
-        enabled.insert(name.str());
+        enabled.insert(*checkNamed(name));
   }
   return llvm::Error::success();
 }

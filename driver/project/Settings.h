@@ -2,6 +2,7 @@
 #pragma once
 
 #include "checks/finding/Finding.h"
+#include "checks/finding/Names.h"
 
 #include <llvm/ADT/ArrayRef.h>
 #include <llvm/Support/Error.h>
@@ -25,7 +26,7 @@ struct CheckSelection {
   /// nothing. `all` is every check, with notes shown.
   llvm::Error apply(llvm::ArrayRef<std::string> entries);
 
-  std::set<std::string> enabled;
+  std::set<CheckId> enabled;
   bool showsNotes = false;
 };
 

@@ -92,7 +92,7 @@ public:
     llvm::json::Path::Root root;
     if (llvm::json::ObjectMapper fields(*unit->output, root); fields && fields.map("findings", findings))
       for (const Finding &finding : findings)
-        if (finding.check == name)
+        if (nameOf(finding.check) == name)
           report(finding, sources);
   }
 

@@ -18,34 +18,34 @@ bool isInstalledPyTorch(llvm::StringRef folder, llvm::StringRef repository) {
 
 /// Every language is parsed as CUDA's device side. It differs in the macros that its compiler defines, and in the
 /// header that spells its builtins in CUDA's terms.
-std::vector<std::string> preludeFor(Language language, const Architecture &architecture) {
+std::vector<std::string> preludeFor(Dialect language, const Architecture &architecture) {
   const Target &target = *architecture.target;
   // Clang needs no more of the GPU than its name in a macro, and may not know the newest ones.
   std::vector<std::string> words{"-U__CUDA_ARCH__", "-D__WARPLINT__",
                                  "-D__WARPLINT_WARP=" + std::to_string(target.warpSize)};
-  if (language == Language::Cuda || (language == Language::Hip && !target.isAmd())) {
+  if (language == Dialect::Cuda || (language == Dialect::Hip && !target.isAmd())) {
     llvm::append_range(words, architecture.cudaMacros());
     llvm::append_values(words, "-D__CUDACC__", "-D__NVCC__", "-D__CUDACC_VER_MAJOR__=13", "-D__CUDACC_VER_MINOR__=0",
                         "-D__CUDACC_VER_BUILD__=0", "-D__CUDACC_RELAXED_CONSTEXPR__", "-D__CUDACC_EXTENDED_LAMBDA__");
   }
-  if (language == Language::Hip)
+  if (language == Dialect::Hip)
     llvm::append_values(words, "-D__HIPCC__", "-D__HIP_DEVICE_COMPILE__",
                         target.isAmd() ? "-D__HIP_PLATFORM_AMD__" : "-D__HIP_PLATFORM_NVIDIA__");
-  if (language != Language::Cuda && target.isAmd())
+  if (language != Dialect::Cuda && target.isAmd())
     llvm::append_values(words, "-D__AMDGCN__", "-D__AMDGCN_WAVEFRONT_SIZE=__WARPLINT_WARP",
                         "-D__AMDGCN_WAVEFRONT_SIZE__=__WARPLINT_WARP", "-D__" + architecture.name + "__",
                         "-D__" + llvm::StringRef(architecture.name).drop_back(2).upper() + "__");
   llvm::append_values(words, "-isystem", resourcePath("headers/device"), "-include",
-                      language == Language::OpenCl ? "warplint/opencl.h"
-                      : language == Language::Hip  ? "hip/hip_runtime.h"
-                                                   : "cuda_runtime.h");
+                      language == Dialect::OpenCl ? "warplint/opencl.h"
+                      : language == Dialect::Hip  ? "hip/hip_runtime.h"
+                                                  : "cuda_runtime.h");
   return words;
 }
 
 } // namespace
 
 std::vector<std::string> commandFor(const Job &job) {
-  std::string toolkit = job.language == Language::Cuda ? job.toolkit : "";
+  std::string toolkit = job.language == Dialect::Cuda ? job.toolkit : "";
   std::vector<std::string> flags, last;
   for (llvm::ArrayRef<std::string> rest = job.flags; !rest.empty();) {
     const bool isFolder = rest.size() > 1 && (rest[0] == "-I" || rest[0] == "-isystem");

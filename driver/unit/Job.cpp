@@ -29,6 +29,8 @@ json::Value toJSON(const Job &job) {
                       {"overlays", std::move(overlays)},
                       {"isTargetAssumed", job.isTargetAssumed},
                       {"olderStandard", job.olderStandard},
+                      {"tracedKernels", jsonText(job.tracedKernels)},
+                      {"tracesAllWarps", job.tracesAllWarps},
                       {"language", static_cast<int>(job.language)},
                       {"usesCache", job.usesCache},
                       {"isThorough", job.isThorough}};
@@ -61,13 +63,14 @@ bool fromJSON(const json::Value &json, Job &job, json::Path path) {
   int language = 0;
   if (!fields || !fields.map("language", language))
     return false;
-  job.language = static_cast<Language>(language);
+  job.language = static_cast<Dialect>(language);
   return fields.map("file", job.file) && fields.map("repository", job.repository) && fields.map("config", job.config) &&
          fields.map("target", job.target) && fields.map("toolkit", job.toolkit) && fields.map("flags", job.flags) &&
          fields.map("flagsAreExact", job.flagsAreExact) && fields.map("block", job.block) &&
          fields.map("plansValidation", job.plansValidation) && fields.map("owned", job.owned) &&
          fields.map("launches", job.launches) && fields.map("overlays", job.overlays) &&
          fields.map("isTargetAssumed", job.isTargetAssumed) && fields.map("olderStandard", job.olderStandard) &&
+         fields.map("tracedKernels", job.tracedKernels) && fields.map("tracesAllWarps", job.tracesAllWarps) &&
          fields.map("usesCache", job.usesCache) && fields.map("isThorough", job.isThorough);
 }
 

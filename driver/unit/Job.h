@@ -19,6 +19,9 @@ struct Job {
   bool flagsAreExact = false;
   std::string block;
   bool plansValidation = false;
+  /// A glob over the kernels whose traces are wanted, and whether every warp's are.
+  std::string tracedKernels;
+  bool tracesAllWarps = false;
   /// The files whose kernels are all to be analysed.
   std::vector<std::string> owned;
   std::vector<Launch> launches;
@@ -27,7 +30,7 @@ struct Job {
   bool isTargetAssumed = false;
   /// The standard that the flags ask for, where it is older than can be read.
   std::string olderStandard;
-  Language language = Language::Cuda;
+  Dialect language = Dialect::Cuda;
   bool usesCache = false, isThorough = false;
 };
 

@@ -1,5 +1,6 @@
 #include "driver/unit/UnitLint.h"
 
+#include "checks/Listing.h"
 #include "checks/ast/Source.h"
 #include "checks/target/Architecture.h"
 #include "driver/project/Config.h"
@@ -24,6 +25,11 @@ double secondsFor(llvm::function_ref<void()> work) {
   const auto start = std::chrono::steady_clock::now();
   work();
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+/// What a user may call a kernel.
+std::vector<std::string> namesOf(const FunctionDecl &kernel) {
+  return {kernel.getNameAsString(), kernel.getQualifiedNameAsString(), displayName(kernel)};
 }
 
 void noteProblems(const ParsedUnit &unit, JobResult &result) {
@@ -68,15 +74,12 @@ Macros lintParsed(ParsedUnit &unit, const Job &job, const Config &config, JobRes
         !llvm::is_contained(files, path))
       files.push_back(std::move(path));
   AnalysisOptions options{.target = *Architecture::nearest(job.target).target,
+                          .language = job.language == Dialect::OpenCl ? openClLanguage() : cudaLanguage(),
                           .isTargetAssumed = job.isTargetAssumed,
                           .isThorough = job.isThorough,
                           .thresholds = config.thresholds,
                           .fallbackBlock = llvm::expectedToOptional(parseBlock(job.block)),
-                          .hintsFor =
-                              [&](const FunctionDecl &kernel) {
-                                return config.hintsFor(
-                                    {kernel.getNameAsString(), kernel.getQualifiedNameAsString(), displayName(kernel)});
-                              },
+                          .hintsFor = [&](const FunctionDecl &kernel) { return config.hintsFor(namesOf(kernel)); },
                           .disabled = unit.disabled,
                           .foreignLaunches = job.launches,
                           .owns = owns,
@@ -88,18 +91,26 @@ Macros lintParsed(ParsedUnit &unit, const Job &job, const Config &config, JobRes
                           .guessInstances = [&](const FunctionDecl &pattern) { return guessInstances(pattern, unit); }};
   if (job.plansValidation)
     options.designExperiment = [&](const KernelView &view, const Finding &finding) {
-      if (job.language != Language::Cuda || view.target.isAmd())
+      if (job.language != Dialect::Cuda || view.target.isAmd())
         return Experiment{.obstacle = kOnlyCuda.str()};
       Experiment experiment = designExperiment(view, finding);
       std::vector<SourceRange> missing;
       for (const MissingHeader &header : unit.missingHeaders)
         missing.push_back(header.directive);
-      isolateKernel(*view.exploration.witnessOf(finding.sites.front()).kernel, unit.errors, missing, experiment);
+      isolateKernel(*view.exploration.witnessOf(finding.sites.front()).entry->function, unit.errors, missing,
+                    experiment);
       experiment.files = files;
       experiment.flags = job.flags;
       for (const std::string &folder : unit.foundFolders)
         experiment.flags.insert(experiment.flags.end(), {"-I", folder});
       return experiment;
+    };
+  if (!job.tracedKernels.empty())
+    options.listTraces = [&](const KernelView &view) {
+      const llvm::GlobPattern glob = llvm::cantFail(llvm::GlobPattern::create(job.tracedKernels));
+      return llvm::any_of(namesOf(view.kernel), [&](StringRef name) { return glob.match(name); })
+                 ? listTraces(view, job.tracesAllWarps)
+                 : "";
     };
   Analysis analysis;
   result.modelSeconds += secondsFor([&] { analysis = analyse(ast, unit.errors, options); });
@@ -121,7 +132,7 @@ Macros lintParsed(ParsedUnit &unit, const Job &job, const Config &config, JobRes
       kernel.reason += " ('" + unit.missingHeaders.front().name + "' was not found)";
 
   for (Finding &finding : analysis.result.hostFindings)
-    if (job.plansValidation && (job.language != Language::Cuda || options.target.isAmd()))
+    if (job.plansValidation && (job.language != Dialect::Cuda || options.target.isAmd()))
       finding.experiment = {.obstacle = kOnlyCuda.str()};
   llvm::append_range(result.unit.kernels, kernels);
   llvm::append_range(result.unit.libraryCalls, analysis.result.libraryCalls);
@@ -173,7 +184,8 @@ JobResult lintUnit(Job job, Inputs &inputs, Checkpoint *checkpoint) {
         if (!assumed.empty())
           finding.notes.push_back({kernel.place, "the kernel needs macros that no flag defines; assumed" + assumed});
         // It may be the guess that made the code's type `float`.
-        if (finding.check == "double-precision" && (!assumed.empty() || kernel.basis == KernelResult::Basis::Guessed))
+        if (finding.check == CheckId::DoublePrecision &&
+            (!assumed.empty() || kernel.basis == KernelResult::Basis::Guessed))
           finding.severity = Severity::Note;
       }
     if (wanted.empty() || job.flagsAreExact)

@@ -1,4 +1,4 @@
-#include "checks/warp/LaneArithmetic.h"
+#include "checks/warp/value/LaneArithmetic.h"
 
 #include <gtest/gtest.h>
 #include <llvm/ADT/APSInt.h>
@@ -44,13 +44,11 @@ protected:
   Value randomValue(ScalarType type) {
     const unsigned shift = random() % 64;
     const auto draw = [&](unsigned) { return convert(static_cast<int64_t>(random()) >> shift, kLong, type); };
-    return random() % 3 == 0 ? constantValue(draw(0))
-                             : lanes.generate({.flags = Provenance::ThreadX, .knownBits = 0}, draw);
+    return random() % 3 == 0 ? constantValue(draw(0)) : lanes.generate(Provenance::warpWide(), draw);
   }
   Op randomOp() { return static_cast<Op>(random() % (static_cast<int>(Op::Ne) + 1)); }
   Value threadIndex() {
-    return lanes.generate({.flags = Provenance::ThreadX, .step = {1, Step::ThreadX}, .knownBits = 0},
-                          [](unsigned lane) { return lane; });
+    return lanes.generate(Provenance::threadIndex(0, true), [](unsigned lane) { return lane; });
   }
 
   std::mt19937_64 random{1}; // NOLINT(bugprone-random-generator-seed): a failure must repeat
@@ -75,9 +73,21 @@ TEST_F(Arithmetic, KnownBitsAreTheSameInEveryLane) {
           random() % 4 == 0 ? randomValue(kUnsigned) : constantValue(static_cast<int64_t>(random() % 31 + 1));
       value = lanes.apply(randomOp(), value, other, kUnsigned);
     }
-    const auto known = llvm::maskTrailingOnes<uint64_t>(std::min<unsigned>(value.from.knownBits, 32));
+    const auto known = llvm::maskTrailingOnes<uint64_t>(std::min<unsigned>(value.from.knownBits(), 32));
     for (unsigned lane = 0; lane < kLanes; ++lane)
       ASSERT_EQ(value.at(lane) & known, value.number & known) << round;
+  }
+}
+
+TEST_F(Arithmetic, NoOperationLosesASource) {
+  const Value data = lanes.dataAt(threadIndex(), firstLanes(kLanes), kInt),
+              size{2048, nullptr, Provenance::sampledArgument(3, false, true)};
+  for (int op = 0; op <= static_cast<int>(Op::Ne); ++op) {
+    const Provenance from = lanes.apply(static_cast<Op>(op), data, size, kInt).from;
+    EXPECT_TRUE(from.isLaneData() && from.isSampled() && from.followsThread() && !from.isExact() &&
+                !from.freeArgument());
+    EXPECT_EQ(from.arguments(), 1U << 3);
+    EXPECT_TRUE(lanes.apply(static_cast<Op>(op), opaqueValue(), size, kInt).from.isOpaque());
   }
 }
 
@@ -88,18 +98,20 @@ TEST_F(Arithmetic, BlendsByMask) {
 }
 
 TEST_F(Arithmetic, AnAssumedStrideLeavesNoStepUntilAFinerTermJoins) {
-  const Value size{.number = 2048, .from = {.flags = Provenance::Sampled}};
+  const Value size{.number = 2048, .from = Provenance::sampledArgument(0, false, true)};
   const Value row = lanes.apply(Op::Mul, threadIndex(), size, kInt);
-  EXPECT_TRUE(row.from.has(Provenance::OpenStride));
+  EXPECT_TRUE(row.from.hasOpenStride());
   EXPECT_EQ(row.from.step.size, 0U);
-  EXPECT_EQ(lanes.apply(Op::Add, row, {.from = {.step = {1, Step::Loop}}}, kInt).from.step.size, 1U);
-  EXPECT_TRUE(lanes.apply(Op::Shl, threadIndex(), size, kInt).from.has(Provenance::Opaque));
+  Value counter;
+  counter.from.advance(1, false);
+  EXPECT_EQ(lanes.apply(Op::Add, row, counter, kInt).from.step.size, 1U);
+  EXPECT_TRUE(lanes.apply(Op::Shl, threadIndex(), size, kInt).from.isOpaque());
 }
 
 TEST_F(Arithmetic, LanesThatReadOneAddressAgree) {
   const Value data =
       lanes.dataAt(lanes.apply(Op::Div, threadIndex(), constantValue(8), kInt), firstLanes(kLanes), kInt);
-  EXPECT_EQ(data.from.sharedBy, 8);
+  EXPECT_EQ(data.from.sharedBy(), 8);
   EXPECT_EQ(data.at(0), data.at(7));
   EXPECT_NE(data.at(7), data.at(8));
 }

@@ -1,6 +1,7 @@
 #include "validation/design/Design.h"
 
 #include "checks/ast/Source.h"
+#include "checks/measure/Products.h"
 #include "checks/tensor/GemmCalls.h"
 #include "validation/design/WhatIf.h"
 
@@ -30,10 +31,10 @@ void fitGrid(const KernelView &view, const Observations &witness, SiteId site, S
   if (!scenario.isGridGiven) {
     uint32_t flags = 0;
     for (const AccessObservation &access : llvm::make_second_range(witness.accesses))
-      flags |= access.from.flags & Provenance::Block;
+      flags |= access.from.blockAxes();
     constexpr std::array<int64_t, 4> kSides{1, 1 << 14, 256, 32};
     for (unsigned axis = 0; axis < 3; ++axis)
-      scenario.grid[axis] = (flags & Provenance::BlockX << axis) != 0 ? kSides[std::popcount(flags)] : 1;
+      scenario.grid[axis] = hasLane(flags, axis) ? kSides[std::popcount(flags)] : 1;
   }
   for (unsigned axis = 0; axis < 3 && scenario.gridSampled; ++axis)
     for (int64_t &size = scenario.grid[axis]; size > 1; size /= 2) {
@@ -48,7 +49,7 @@ void fitGrid(const KernelView &view, const Observations &witness, SiteId site, S
 Inputs planLaunch(const KernelView &view, const Finding &finding, const Observations &witness, bool grows) {
   Sizing sizing;
   for (const BranchObservation &branch : llvm::make_second_range(witness.branches))
-    sizing.arguments |= branch.from.has(Provenance::Block) ? branch.from.arguments : 0;
+    sizing.arguments |= branch.from.followsBlock() ? branch.from.arguments() : 0;
   const auto plan = [&](Scenario scenario) {
     fitGrid(view, witness, finding.sites.front(), scenario);
     Inputs inputs = planInputs(view, finding, scenario);
@@ -108,10 +109,10 @@ int64_t bitsOf(const Argument &argument, const ASTContext &ast) {
 }
 
 std::string describeArguments(const Inputs &inputs) {
-  const ASTContext &ast = inputs.run.kernel->getASTContext();
+  const ASTContext &ast = inputs.run.entry->function->getASTContext();
   std::string text;
   size_t buffer = 0;
-  for (const auto [index, parameter] : llvm::enumerate(inputs.run.kernel->parameters())) {
+  for (const auto [index, parameter] : llvm::enumerate(inputs.run.entry->function->parameters())) {
     text += llvm::formatv("parameter {0}\n", std::max<int64_t>(sizeOf(parameter->getType(), ast), sizeof(void *)));
     for (const Argument &argument : inputs.run.scenario.arguments) {
       if (argument.parameter != index)
@@ -141,7 +142,7 @@ std::string describeBuffers(Inputs &inputs) {
 }
 
 std::string describeKernel(const Inputs &inputs, const Scenario &launch, int64_t sharedSlack) {
-  return llvm::formatv("kernel {0}\nlaunch {1:$[ ]} {2:$[ ]} {3}\n{4}", symbolOf(*inputs.run.kernel),
+  return llvm::formatv("kernel {0}\nlaunch {1:$[ ]} {2:$[ ]} {3}\n{4}", symbolOf(*inputs.run.entry->function),
                        llvm::iterator_range(launch.grid), llvm::iterator_range(launch.block),
                        std::max(launch.sharedBytes.value_or(0), inputs.dynamicSharedBytes) + sharedSlack,
                        describeArguments(inputs));
@@ -152,7 +153,7 @@ std::string describeKernel(const Inputs &inputs, const Scenario &launch, int64_t
 void repack(const KernelView &view, const Finding &finding, const Inputs &inputs, Experiment &experiment) {
   constexpr int64_t kFullBlock = 256;
   const Scenario &own = inputs.run.scenario;
-  const bool isSmallGrid = finding.cause == "small-grid";
+  const bool isSmallGrid = finding.cause == Cause::SmallGrid;
   const int64_t packed = isSmallGrid ? 1
                                      : std::min({std::max<int64_t>(kFullBlock / own.threads(), 2), own.blocks(),
                                                  kMaxBlockThreads / own.threads()});
@@ -172,8 +173,9 @@ void repack(const KernelView &view, const Finding &finding, const Inputs &inputs
 /// The twin is cuBLAS, on square matrices that take as many multiplications.
 void callLibrary(const Finding &finding, const Inputs &inputs, Experiment &experiment) {
   constexpr int64_t kTile = 16;
-  const auto found = inputs.run.products.find(finding.sites.back());
-  if (found == inputs.run.products.end()) {
+  const std::map<SiteId, ProductObservation> products = measureProducts(inputs.run.traces);
+  const auto found = products.find(finding.sites.back());
+  if (found == products.end()) {
     experiment.obstacle = "the generated inputs do not reach the product";
     return;
   }
@@ -205,8 +207,8 @@ void callLibrary(const Finding &finding, const Inputs &inputs, Experiment &exper
 } // namespace
 
 Experiment designExperiment(const KernelView &view, const Finding &finding) {
-  const bool mayFault = finding.check == "tensor-core-layout" && finding.cause != "target";
-  const bool isForSanitizer = finding.check == "divergent-barrier";
+  const bool mayFault = finding.check == CheckId::TensorCoreLayout && finding.cause != Cause::Target;
+  const bool isForSanitizer = finding.check == CheckId::DivergentBarrier;
   if (!finding.speedup && !mayFault && !isForSanitizer)
     return {.obstacle = "the code's behaviour is undefined, so it has no time to compare"};
   const Observations &witness = view.exploration.witnessOf(finding.sites.front());
@@ -220,7 +222,8 @@ Experiment designExperiment(const KernelView &view, const Finding &finding) {
   Experiment experiment;
   if (finding.fix)
     experiment = {.change = finding.fix->description, .edits = finding.fix->edits, .isRealFix = true};
-  else if (!mayFault && !isForSanitizer && finding.check != "low-occupancy" && finding.check != "tensor-core-unused")
+  else if (!mayFault && !isForSanitizer && finding.check != CheckId::LowOccupancy &&
+           finding.check != CheckId::TensorCoreUnused)
     makeWhatIf(view, finding, inputs, experiment);
   // A what-if may stray a little past a shared array. Both get the room, so that their occupancy stays alike.
   const bool strays = !experiment.isRealFix && !experiment.edits.empty() &&
@@ -229,9 +232,9 @@ Experiment designExperiment(const KernelView &view, const Finding &finding) {
   const std::string kernel = describeKernel(inputs, inputs.run.scenario, sharedSlack);
   experiment.original = kernel + describeBuffers(inputs);
   experiment.twin = kernel + (experiment.isRealFix ? "compare 1\n" : "");
-  if (finding.check == "low-occupancy")
+  if (finding.check == CheckId::LowOccupancy)
     repack(view, finding, inputs, experiment);
-  else if (finding.check == "tensor-core-unused")
+  else if (finding.check == CheckId::TensorCoreUnused)
     callLibrary(finding, inputs, experiment);
   else if (isForSanitizer)
     experiment.twin = "sanitizer synccheck\n";

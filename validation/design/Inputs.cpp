@@ -1,5 +1,7 @@
 #include "validation/design/Inputs.h"
 
+#include "validation/design/Survey.h"
+
 namespace warplint {
 using namespace clang;
 namespace {
@@ -89,7 +91,10 @@ private:
     Scenario placed = scenario;
     const auto runAt = [&](auto indexIn) {
       llvm::transform(scenario.grid, placed.blockIndex.begin(), indexIn);
-      return view.exploration.runAgain(witness, placed, &survey);
+      Observations run = view.exploration.runAgain(witness, placed, survey.options());
+      for (const Trace &trace : run.traces)
+        survey.note(trace);
+      return run;
     };
     Observations first = runAt([](int64_t) { return int64_t{0}; });
     runAt([](int64_t size) { return size - 1; });
@@ -144,7 +149,7 @@ private:
     const auto feedsFinding = [&](SiteId site) {
       return uses.feeders.contains(site) && uses.feeders.at(site) == &seen;
     };
-    const bool isAboutLoops = finding.check == "divergent-loop";
+    const bool isAboutLoops = finding.check == CheckId::DivergentLoop;
     if (seen.isPointer) {
       field.slotBytes = slotBytes;
       field.range = std::clamp<int64_t>(kMostBufferBytes / 4 / slotBytes, 1, field.range);
@@ -164,8 +169,8 @@ private:
     } else if (seen.isAddress) {
       field.range = std::min(field.range, seen.limit);
       // Rows in order have a stride for the twin to undo, and chains then start side by side.
-      if (seen.isPointer ||
-          (finding.cause != "gather" && llvm::any_of(finding.sites, feedsFinding) && finding.check != "bank-conflict"))
+      if (seen.isPointer || (finding.cause != Cause::Gather && llvm::any_of(finding.sites, feedsFinding) &&
+                             finding.check != CheckId::BankConflict))
         field.fill = Field::Ramp;
     } else if (seen.limit != INT64_MAX || seen.choices != 0) {
       field.range =
@@ -262,7 +267,7 @@ Inputs planInputs(const KernelView &view, const Finding &finding, const Scenario
   constexpr int64_t kShrink = 64, kMostSharedBytes = 48 << 10;
   Planner planner(view, finding, scenario);
   // A gather is judged on a table that does not fit L2. Indices shrink until what they index fits the GPU.
-  for (int64_t range = finding.cause == "gather" ? kLevelWidth * kShrink : kLevelWidth;; range /= kShrink) {
+  for (int64_t range = finding.cause == Cause::Gather ? kLevelWidth * kShrink : kLevelWidth;; range /= kShrink) {
     Inputs inputs = planner.plan(range);
     if (range <= kShrink || (inputs.totalBytes() <= kMostBufferBytes &&
                              inputs.dynamicSharedBytes <= std::max(scenario.sharedBytes.value_or(0), kMostSharedBytes)))

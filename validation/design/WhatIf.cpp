@@ -1,7 +1,7 @@
 #include "validation/design/WhatIf.h"
 
 #include "checks/ast/Edits.h"
-#include "checks/ast/Promotion.h"
+#include "checks/resources/Promotion.h"
 #include "checks/target/Fragments.h"
 
 #include <clang/ASTMatchers/ASTMatchFinder.h>
@@ -169,19 +169,19 @@ private:
 
 void makeWhatIf(const KernelView &view, const Finding &finding, Inputs &inputs, Experiment &experiment) {
   Twin twin(view, finding, inputs);
-  if (finding.check == "uncoalesced-access")
+  if (finding.check == CheckId::UncoalescedAccess)
     experiment.change = twin.coalesce();
-  else if (finding.check == "bank-conflict")
+  else if (finding.check == CheckId::BankConflict)
     experiment.change = twin.separateBanks();
-  else if (finding.check == "pointer-chasing")
+  else if (finding.check == CheckId::PointerChasing)
     experiment.change = twin.computeLinks();
-  else if (finding.check == "local-memory")
+  else if (finding.check == CheckId::LocalMemory)
     experiment.change = twin.pinSubscripts();
-  else if (finding.check == "double-precision")
+  else if (finding.check == CheckId::DoublePrecision)
     experiment.change = twin.narrowConstants();
-  else if (finding.cause == "interleaved-guard")
+  else if (finding.cause == Cause::InterleavedGuard)
     experiment.change = twin.packGuard();
-  else if (finding.check == "divergent-branch" || finding.check == "divergent-loop")
+  else if (finding.check == CheckId::DivergentBranch || finding.check == CheckId::DivergentLoop)
     experiment.change = twin.unify();
   if (const std::optional<std::vector<Edit>> edits = twin.editor.finish())
     experiment.edits = *edits;

@@ -1,0 +1,40 @@
+#include "checks/measure/Measures.h"
+
+#include "checks/measure/Divergence.h"
+#include "checks/measure/Traffic.h"
+#include "checks/measure/Work.h"
+
+namespace warplint {
+
+Measures measureBlock(llvm::ArrayRef<Trace> traces, const Target &target) {
+  Measures measures;
+  Traffic traffic(target);
+  for (const Trace &trace : traces) {
+    const std::vector<double> work = measureWork(trace, target, measures);
+    measureDivergence(trace, work, measures);
+    traffic.add(requestsOf(trace), measures);
+  }
+  traffic.finish(measures);
+  return measures;
+}
+
+bool isGather(const AccessObservation &access) {
+  constexpr double kShortestRow = 5;
+  return access.from.isLaneData() && access.runLength < kShortestRow;
+}
+
+Demand Measures::demand() const {
+  Demand demand{.issue = instructions * kCyclesPerInstruction};
+  for (const AccessObservation &access : llvm::make_second_range(accesses))
+    demand += access.demand;
+  return demand;
+}
+
+Demand Measures::idealDemand() const {
+  Demand demand{.issue = instructions * kCyclesPerInstruction};
+  for (const AccessObservation &access : llvm::make_second_range(accesses))
+    demand += isGather(access) ? access.demand : access.idealDemand;
+  return demand;
+}
+
+} // namespace warplint

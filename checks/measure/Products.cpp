@@ -1,0 +1,89 @@
+#include "checks/measure/Products.h"
+
+#include <llvm/ADT/DenseMap.h>
+
+namespace warplint {
+namespace {
+
+/// The addresses of the two operands.
+using Pairs = std::vector<std::pair<int64_t, int64_t>>;
+constexpr size_t kMostPairs = 512;
+
+struct Sharing {
+  /// Whether some second operand has several first ones, and whether those differ in their other partners.
+  bool isShared = false, isUneven = false;
+};
+
+Sharing sharingOf(Pairs pairs) {
+  llvm::sort(pairs);
+  pairs.erase(llvm::unique(pairs), pairs.end());
+  llvm::DenseMap<int64_t, int64_t> firstPartners;
+  Sharing sharing;
+  int64_t firstPartner = 0;
+  for (const auto [index, pair] : llvm::enumerate(pairs)) {
+    firstPartner = index == 0 || pairs[index - 1].first != pair.first ? pair.second : firstPartner;
+    const auto [entry, isNew] = firstPartners.try_emplace(pair.second & (INT64_MAX >> 1), firstPartner);
+    sharing.isShared |= !isNew;
+    sharing.isUneven |= entry->second != firstPartner;
+  }
+  return sharing;
+}
+
+/// A flat index that is split into a row and a column has the same axes in both.
+bool hasOwnAxis(const Value &own, const Value &other) {
+  return (own.from.threadAxes() & ~other.from.threadAxes()) != 0 ||
+         (own.from.blockAxes() & ~other.from.blockAxes()) != 0 ||
+         (own.from.followsBlock() && other.from.followsBlock() && (own.lanes ? own : other).from.isWrapped() &&
+          !own.lanes != !other.lanes);
+}
+
+void readProduct(const Trace &trace, const Event &event, std::map<SiteId, ProductObservation> &sites,
+                 std::map<SiteId, Pairs> &pairings) {
+  const Product &product = trace.products[event.detail];
+  const Access &left = trace.accessOf(trace[product.loads[0]]), &right = trace.accessOf(trace[product.loads[1]]);
+  const Value x = trace.valueOf(left.address), y = trace.valueOf(right.address);
+  const bool isInteger = event.operands < Operands::Float;
+  if (x.from.isLaneData() || y.from.isLaneData() || x.from.isOpaque() || y.from.isOpaque() ||
+      left.width != right.width || (isInteger && left.width > 1))
+    return;
+  ProductObservation &seen = sites[event.site];
+  seen.loop = product.loop;
+  seen.multiplications += event.weight * std::popcount(event.lanes);
+  seen.operandBytes = left.width;
+  seen.isInteger = isInteger;
+  seen.isTiled = left.space == Space::Shared && right.space == Space::Shared;
+  seen.isOuter |= hasOwnAxis(x, y) && hasOwnAxis(y, x);
+  Pairs &pairs = pairings[event.site];
+  if (!pairs.empty()) {
+    seen.advances[0] |= x.at(std::countr_zero(event.lanes)) != pairs.front().first;
+    seen.advances[1] |= y.at(std::countr_zero(event.lanes)) != pairs.front().second;
+  }
+  if (pairs.size() < kMostPairs)
+    for (LaneMask rest = event.lanes; rest != 0; rest &= rest - 1)
+      pairs.emplace_back(x.at(std::countr_zero(rest)), y.at(std::countr_zero(rest)));
+}
+
+} // namespace
+
+std::map<SiteId, ProductObservation> measureProducts(llvm::ArrayRef<Trace> traces) {
+  std::map<SiteId, ProductObservation> sites;
+  for (const Trace &trace : traces) {
+    if (trace.products.empty())
+      continue;
+    std::map<SiteId, Pairs> pairings;
+    for (const Event &event : trace.events)
+      if (event.kind == Event::Kind::Arithmetic && event.detail != Event::kNoDetail)
+        readProduct(trace, event, sites, pairings);
+    for (auto &[site, pairs] : pairings) {
+      const Sharing ofSecond = sharingOf(pairs);
+      for (auto &[first, second] : pairs)
+        std::swap(first, second);
+      const Sharing ofFirst = sharingOf(pairs);
+      sites[site].isOuter |= ofFirst.isShared && ofSecond.isShared;
+      sites[site].slides |= ofFirst.isUneven && ofSecond.isUneven;
+    }
+  }
+  return sites;
+}
+
+} // namespace warplint

@@ -1,0 +1,29 @@
+// Multiplications of two loaded values in a loop, and how their operands are shared.
+//
+// Guarantees: gathered and not understood operands are left out.
+// Assumes: a product's first executions show its pattern.
+#pragma once
+
+#include "checks/trace/Trace.h"
+
+#include <map>
+
+namespace warplint {
+
+struct ProductObservation {
+  SiteId loop = 0;
+  /// For all lanes.
+  double multiplications = 0;
+  unsigned operandBytes = 0;
+  bool isInteger = false, isTiled = false;
+  /// Whether each operand is used again with other values of the other, as rows and columns are.
+  bool isOuter = false;
+  /// Whether two operands share some partners but not all, as the taps of a filter do.
+  bool slides = false;
+  /// Whether a lane goes on to new values of the first, and of the second.
+  std::array<bool, 2> advances{};
+};
+
+std::map<SiteId, ProductObservation> measureProducts(llvm::ArrayRef<Trace> traces);
+
+} // namespace warplint

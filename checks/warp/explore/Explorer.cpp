@@ -1,0 +1,211 @@
+#include "checks/warp/explore/Explorer.h"
+
+#include "checks/warp/explore/Wishes.h"
+
+namespace warplint {
+using namespace clang;
+namespace {
+
+/// A kernel this short has up to `kMostWarps` warps run; a longer one the first, a middle one and the last.
+constexpr uint64_t kShortRun = 4000;
+/// One this long does without the middle warp in its second sample, if the warps of the first were alike.
+constexpr uint64_t kLongRun = 50'000;
+constexpr int64_t kMostWarps = 8;
+constexpr size_t kMostGroups = 12;
+/// No further group of scenarios is started after this many steps.
+constexpr uint64_t kExplorationSteps = 600'000;
+
+/// Plausible blocks, likeliest first, for a kernel that reads these axes of the thread index.
+std::vector<Dim3> shapesFor(uint32_t axes, const Dim3 &known, std::optional<int64_t> bound) {
+  for (unsigned axis = 0; axis < 3; ++axis)
+    if (known[axis] > 1)
+      axes |= 1U << axis;
+  std::vector<Dim3> shapes;
+  if (hasLane(axes, 2))
+    shapes = {{32, 4, 2}, {8, 8, 4}, {8, 8, 8}, {4, 4, 4}};
+  else if (axes == 1U << 1)
+    shapes = {{32, 8, 1}, {1, 256, 1}, {32, 4, 1}};
+  else if (hasLane(axes, 1))
+    shapes = {{32, 8, 1}, {16, 16, 1}, {32, 4, 1}, {32, 2, 1}, {8, 8, 1}, {32, 32, 1}, {32, 1, 1}};
+  else
+    shapes = {{bound.value_or(256), 1, 1}, {128, 1, 1}, {64, 1, 1}, {32, 1, 1}, {512, 1, 1}, {1024, 1, 1}};
+
+  std::vector<Dim3> fitting;
+  for (Dim3 shape : shapes) {
+    for (unsigned axis = 0; axis < 3; ++axis)
+      shape[axis] = known[axis] > 0 ? known[axis] : shape[axis];
+    if (llvm::all_of(shape, [](int64_t size) { return size > 0 && size <= kMaxBlockThreads; }) &&
+        shape[0] * shape[1] * shape[2] <= std::min<int64_t>(bound.value_or(kMaxBlockThreads), kMaxBlockThreads) &&
+        !llvm::is_contained(fitting, shape))
+      fitting.push_back(shape);
+  }
+  return fitting.empty() ? std::vector<Dim3>{{32, 1, 1}} : fitting;
+}
+
+} // namespace
+
+Exploration::Exploration(const Subject &subject, const Target &target, const ParseErrors &errors)
+    : model(subject.instances.front().function->getASTContext(), target, errors) {
+
+  std::vector<Observations> first;
+  for (const KernelEntry &entry : subject.instances) {
+    instances.push_back({entry, Sampler(entry, subject.launch, subject.hints, subject.fallbackBlock), {}});
+    runFirstGroup(instances.back(), first);
+  }
+  // Scenarios that cannot be real count only where there are no others.
+  const auto isContradicted = [](const Observations &run) { return run.isContradicted(); };
+  if (!llvm::all_of(first, isContradicted))
+    llvm::erase_if(first, isContradicted);
+  groups.push_back(std::move(first));
+  // Guessed instances would each need their own wishes, and are guesses already.
+  if (instances.size() == 1)
+    grantWishes(instances.front());
+}
+
+Observations Exploration::runBlock(const KernelEntry &entry, Scenario scenario, const RunOptions &options,
+                                   const Observations *like) const {
+  std::vector<Trace> traces;
+  const auto run = [&](int64_t warp, double weight) {
+    traces.push_back(runWarp(model, entry, scenario, warp, weight, options));
+    steps += traces.back().steps;
+  };
+  run(0, 1);
+  const uint64_t first = traces.front().steps;
+  const int64_t others = (scenario.threads() - 1) / model.target.warpSize;
+  const bool needsMiddle =
+      first <= kLongRun || !like || !like->areWarpsAlike() || like->scenario.block != scenario.block;
+  const int64_t samples = std::min(others, first <= kShortRun ? kMostWarps - 1 : needsMiddle ? 2 : 1);
+  for (int64_t sample = 1; sample <= samples; ++sample)
+    run(samples == 2 && sample == 1 ? (others / 2) | 1 : others * sample / samples,
+        static_cast<double>(others) / static_cast<double>(samples));
+  return {measureBlock(traces, model.target), &entry, std::move(scenario), std::move(traces)};
+}
+
+Observations Exploration::runPilot(Instance &instance, const Dim3 &shape) {
+  bool isVoid = false;
+  const RunOptions noting{
+      .onShareOfGrid = [&](uint64_t arguments) { return isVoid |= instance.sampler.treatAsTotals(arguments); }};
+  const uint64_t before = steps;
+  while (true) {
+    Observations pilot = runBlock(instance.entry, instance.sampler.sample(0, shape, {}), noting);
+    if (!std::exchange(isVoid, false))
+      return pilot;
+    // A void run is ended by using up its steps, which are no work done.
+    steps = before;
+  }
+}
+
+void Exploration::runFirstGroup(Instance &instance, std::vector<Observations> &group) {
+  Sampler &sampler = instance.sampler;
+  const KernelEntry &kernel = instance.entry;
+  const Dim3 known = sampler.knownBlock();
+
+  // A pilot run shows which axes the kernel reads.
+  std::vector<Dim3> shapes = shapesFor(0, known, kernel.mostThreads);
+  const Dim3 pilotShape = shapes.front();
+  std::optional<Observations> pilot = runPilot(instance, pilotShape);
+  unsigned axes = 0;
+  for (const Trace &trace : pilot->traces)
+    axes |= trace.threadAxes;
+  shapes = shapesFor(axes, known, kernel.mostThreads);
+  if (shapes.front() != pilotShape)
+    pilot.reset();
+
+  std::vector<Observations> runs;
+  for (const Dim3 &shape : shapes) {
+    runs.push_back(pilot ? std::move(*pilot) : runBlock(kernel, sampler.sample(0, shape, {})));
+    pilot.reset();
+    if (!runs.back().isContradicted())
+      instance.shapes.push_back(shape);
+    if (instance.shapes.size() == 2 || !llvm::is_contained(known, 0))
+      break;
+  }
+  if (instance.shapes.empty())
+    instance.shapes.push_back(shapes.front());
+  if (sampler.hasSampledArguments())
+    runs.push_back(runBlock(kernel, sampler.sample(1, instance.shapes.front(), {}), {}, &runs.front()));
+  else if (sampler.isBlockGiven() && runs.size() == 1)
+    addBarriersOfLastBlock(runs.front());
+  llvm::append_range(group, std::move(runs));
+}
+
+void Exploration::addBarriersOfLastBlock(Observations &interior) {
+  if (llvm::all_of(interior.syncs, [](const auto &entry) { return entry.second.guards.empty(); }))
+    return;
+  Scenario scenario = interior.scenario;
+  for (const auto [index, size] : llvm::zip(scenario.blockIndex, scenario.grid))
+    index = size - 1;
+  for (const auto &[site, sync] : runBlock(*interior.entry, std::move(scenario)).syncs)
+    if (sync.splitBy && model.sites[site].kind == Site::Kind::Barrier)
+      interior.syncs[site] = sync;
+}
+
+void Exploration::grantWishes(const Instance &instance) {
+  std::vector<Pins> tried{{}};
+  std::map<SiteId, uint64_t> taken;
+  for (size_t next = 0; next < groups.size(); ++next) {
+    std::set<Wish> wishes;
+    for (const Observations &run : groups[next]) {
+      wishes.merge(wishesOf(run.traces));
+      for (const auto &[site, branch] : run.branches)
+        taken[site] |= branch.takenArms;
+    }
+    std::set<std::pair<SiteId, unsigned>> granted;
+    for (const Wish &wish : wishes) {
+      Pins pins = tried[next];
+      if (groups.size() == kMostGroups || steps > kExplorationSteps)
+        return;
+      if ((wish.arm < 2 && hasLane(taken[wish.site], wish.arm)) || !granted.emplace(wish.site, wish.arm).second ||
+          (model.sites[wish.site].kind == Site::Kind::Branch && isa<SwitchStmt>(model.sites[wish.site].stmt) &&
+           pins.contains(wish.argument)))
+        continue;
+      pins[wish.argument] = wish.number;
+      if (llvm::is_contained(tried, pins))
+        continue;
+      std::vector<Observations> group;
+      group.reserve(instance.shapes.size() + 1);
+      for (const Dim3 &shape : instance.shapes)
+        group.push_back(runBlock(instance.entry, instance.sampler.sample(0, shape, pins)));
+      group.push_back(runBlock(instance.entry, instance.sampler.sample(1, instance.shapes.front(), pins)));
+      tried.push_back(std::move(pins));
+      groups.push_back(std::move(group));
+    }
+  }
+}
+
+int64_t Exploration::staticSharedBytes() const {
+  int64_t bytes = 0;
+  for (const Region &region : model.sites.allRegions())
+    if (region.space == Space::Shared && region.variable && hasLayout(region.variable->getType()))
+      bytes += sizeOf(region.variable->getType(), model.ast);
+  return bytes;
+}
+
+const Observations &Exploration::witnessOf(SiteId site) const {
+  for (const std::vector<Observations> &group : groups)
+    for (const Observations &run : group)
+      if (run.reaches(site))
+        return run;
+  return groups.front().front();
+}
+
+Scenario Exploration::resize(const Observations &run, Sizing sizing) const {
+  const Instance &instance =
+      *llvm::find_if(instances, [&](const Instance &known) { return &known.entry == run.entry; });
+  return instance.sampler.sample(run.scenario.sample, run.scenario.block, run.scenario.pins, sizing);
+}
+
+Observations Exploration::runAgain(const Observations &run, Scenario scenario, const RunOptions &options) const {
+  return runBlock(*run.entry, std::move(scenario), options);
+}
+
+std::string Exploration::gap() const {
+  for (const std::vector<Observations> &group : groups)
+    for (const Observations &run : group)
+      for (const Trace &trace : run.traces)
+        if (!trace.gap.empty())
+          return trace.gap;
+  return {};
+}
+
+} // namespace warplint

@@ -1,0 +1,111 @@
+// Runs a kernel under enough scenarios to cover what one launch leaves open.
+//
+// Guarantees: there is at least one run, and the work is bounded. A scenario that cannot be real counts only if none
+// can. Assumes: an interior block, and a few of its warps, stand for the grid.
+#pragma once
+
+#include "checks/warp/explore/Observations.h"
+#include "checks/warp/explore/Sampler.h"
+#include "checks/warp/run/Run.h"
+
+#include <deque>
+
+namespace warplint {
+
+/// What is to be explored: a kernel under one launch, or under none.
+struct Subject {
+  /// One function, or a template's instances for several guessed arguments.
+  std::vector<KernelEntry> instances;
+  const Launch *launch = nullptr;
+  KernelHints hints;
+  std::optional<Dim3> fallbackBlock;
+};
+
+/// A site as each scenario that reached it saw it.
+template <typename Observation> struct Evidence {
+  SiteId site;
+  /// The first is the witness.
+  std::vector<std::pair<const Observations *, std::shared_ptr<const Observation>>> samples;
+
+  const Observations &run() const { return *samples.front().first; }
+  const Observation &seen() const { return *samples.front().second; }
+
+  template <typename Predicate> bool always(Predicate holds) const {
+    return llvm::all_of(samples, [&](const auto &sample) { return holds(*sample.first, *sample.second); });
+  }
+};
+
+class Exploration {
+public:
+  Exploration(const Subject &subject, const Target &target, const ParseErrors &errors);
+
+  const Sites &sites() const { return model.sites; }
+  uint64_t stepsTaken() const { return steps; }
+  /// Why some code was not run; empty if all of it was.
+  std::string gap() const;
+
+  /// Each site is judged by the first group of scenarios that reaches it. A later group bends an argument to reach
+  /// one arm, which says nothing about the rest of the kernel.
+  /// `observe` gives a run's observations by site: a member of the measures, or a check's own reading of the traces.
+  template <typename Observe> auto evidence(Observe observe) const {
+    using BySite = std::remove_cvref_t<std::invoke_result_t<Observe, const Observations &>>;
+    using Observation = BySite::mapped_type;
+    std::map<SiteId, Evidence<Observation>> found;
+    for (const std::vector<Observations> &group : groups) {
+      std::map<SiteId, Evidence<Observation>> inGroup;
+      for (const Observations &run : group) {
+        std::shared_ptr<const BySite> sites;
+        if constexpr (std::is_member_pointer_v<Observe>)
+          sites = {sites, &(run.*observe)};
+        else
+          sites = std::make_shared<const BySite>(observe(run));
+        for (const auto &[site, seen] : *sites)
+          inGroup.try_emplace(site, site)
+              .first->second.samples.emplace_back(&run, std::shared_ptr<const Observation>(sites, &seen));
+      }
+      found.merge(inGroup);
+    }
+    const auto values = llvm::make_second_range(found);
+    return std::vector<Evidence<Observation>>(values.begin(), values.end());
+  }
+
+  /// The scenarios in which no argument is bent.
+  llvm::ArrayRef<Observations> plainRuns() const { return groups.front(); }
+  /// The size of the `__shared__` variables that any run used.
+  int64_t staticSharedBytes() const;
+  /// Static and dynamic.
+  int64_t sharedBytes(const Scenario &scenario) const {
+    return staticSharedBytes() + std::max<int64_t>(scenario.sharedBytes.value_or(0), 0);
+  }
+  /// The plain runs, and then those of each bent argument.
+  llvm::ArrayRef<std::vector<Observations>> allRuns() const { return groups; }
+  /// The first run that reaches a site.
+  const Observations &witnessOf(SiteId site) const;
+  Scenario resize(const Observations &run, Sizing sizing) const;
+  /// Runs one more block, which changes no evidence.
+  Observations runAgain(const Observations &run, Scenario scenario, const RunOptions &options = {}) const;
+
+private:
+  struct Instance {
+    KernelEntry entry;
+    Sampler sampler;
+    std::vector<Dim3> shapes;
+  };
+
+  /// `like` is an earlier run down the same arms.
+  Observations runBlock(const KernelEntry &entry, Scenario scenario, const RunOptions &options = {},
+                        const Observations *like = nullptr) const;
+  /// Starts again each time that an argument turns out to count the whole grid's work.
+  Observations runPilot(Instance &instance, const Dim3 &shape);
+  void runFirstGroup(Instance &instance, std::vector<Observations> &group);
+  /// Bounds guards split only the grid's last block, where a barrier inside one goes wrong.
+  void addBarriersOfLastBlock(Observations &interior);
+  void grantWishes(const Instance &instance);
+
+  mutable Model model;
+  std::deque<Instance> instances;
+  std::vector<std::vector<Observations>> groups;
+  mutable uint64_t steps = 0;
+};
+
+} // namespace warplint

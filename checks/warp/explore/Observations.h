@@ -1,0 +1,32 @@
+// One block under one scenario: the traces of its sampled warps, and their measures.
+//
+// Guarantees: there is at least one trace, and the first is the first warp's.
+// Assumes: the entry outlives it.
+#pragma once
+
+#include "checks/launch/Language.h"
+#include "checks/measure/Measures.h"
+#include "checks/warp/run/Scenario.h"
+
+namespace warplint {
+
+struct Observations : Measures {
+  bool reaches(SiteId site) const {
+    return llvm::any_of(traces, [&](const Trace &trace) {
+      return llvm::any_of(trace.events, [&](const Event &event) { return event.site == site; });
+    });
+  }
+  bool isContradicted() const {
+    return llvm::any_of(traces, [](const Trace &trace) { return trace.isContradicted; });
+  }
+  /// Whether every warp took as many steps as the first.
+  bool areWarpsAlike() const {
+    return llvm::all_of(traces, [&](const Trace &trace) { return trace.steps == traces.front().steps; });
+  }
+
+  const KernelEntry *entry = nullptr;
+  Scenario scenario;
+  std::vector<Trace> traces;
+};
+
+} // namespace warplint

@@ -1,0 +1,241 @@
+#include "checks/warp/explore/Sampler.h"
+
+#include "checks/ast/Types.h"
+
+#include <cmath>
+
+namespace warplint {
+using namespace clang;
+namespace {
+
+constexpr int64_t kAwkwardSize = 3001, kTotalScale = 1 << 13;
+constexpr Dim3 kAssumedGrid{64, 64, 8};
+constexpr int64_t kAllocationAlignment = 256;
+
+int64_t plausibleValue(const Term &term, unsigned sample) {
+  if (term.kind == Term::Kind::Pointer)
+    return 0;
+  if (term.type.isFloat)
+    return fromReal(1.5);
+  if (term.type == kBool)
+    return sample % 2 == 0 ? 1 : 0;
+  const int64_t size = sample % 2 == 0 ? kSampledSize : kAwkwardSize;
+  return term.type.bits <= 8 ? size / 32 : size;
+}
+
+Dim3 dimensions(llvm::ArrayRef<TermId> terms, llvm::ArrayRef<int64_t> values) {
+  return {values[terms[0]], values[terms[1]], values[terms[2]]};
+}
+
+bool isValidBlock(const Dim3 &block) {
+  return llvm::all_of(block, [](int64_t size) { return size >= 1 && size <= kMaxBlockThreads; }) &&
+         block[0] * block[1] * block[2] <= kMaxBlockThreads;
+}
+
+} // namespace
+
+Sampler::Sampler(const KernelEntry &entry, const Launch *given, const KernelHints &hints,
+                 std::optional<Dim3> fallbackBlock)
+    : launch(given ? *given : Launch{}) {
+  Terms &terms = launch.terms;
+  const bool isBlockOpen = llvm::is_contained(knownBlock(), 0);
+  if (const std::optional<Dim3> block = hints.block || !isBlockOpen ? hints.block : fallbackBlock)
+    launch.block = {terms.constant((*block)[0]), terms.constant((*block)[1]), terms.constant((*block)[2])};
+  if (hints.grid)
+    launch.grid = {terms.constant((*hints.grid)[0]), terms.constant((*hints.grid)[1]),
+                   terms.constant((*hints.grid)[2])};
+  if (hints.sharedBytes)
+    launch.sharedBytes = terms.constant(*hints.sharedBytes);
+  bindArguments(entry, hints);
+  // Sizes should give the grid an interior block, and a quotient such as items per thread a real size.
+  const auto preferAtLeast = [&](TermId term, int64_t least) {
+    if (!terms.constantValue(term))
+      launch.conditions.push_back(terms.binary(Op::Ge, term, terms.constant(least), kLong));
+  };
+  for (const TermId size : launch.grid)
+    preferAtLeast(size, 3);
+  for (const TermId term : argumentTerms)
+    if (const llvm::SmallBitVector parts = terms.partsOf(term);
+        terms[term].resultType().bits >= 32 && !terms[term].type.isFloat &&
+        llvm::any_of(parts.set_bits(), [&](TermId part) { return terms[part].op == Op::Div; }))
+      preferAtLeast(term, 64);
+}
+
+void Sampler::bindArguments(const KernelEntry &entry, const KernelHints &hints) {
+  const ASTContext &context = entry.function->getASTContext();
+  Terms &terms = launch.terms;
+  launch.arguments.resize(entry.inputs.size());
+  for (const auto [index, input] : llvm::enumerate(entry.inputs))
+    for (const Leaf &leaf : leavesOf(input.variable->getType(), context)) {
+      const std::string name = plainName(*input.variable).str() + leaf.path;
+      const ScalarType type = scalarTypeOf(leaf.type, context);
+      const bool isPointer = leaf.type->isPointerType() || leaf.type->isReferenceType();
+      const auto hint = hints.arguments.find(name);
+      const auto passed = launch.arguments[index].find(leaf.offset);
+      TermId term = 0;
+      if (hint != hints.arguments.end())
+        term = terms.converted(terms.constant(fromReal(hint->second), kDouble), type);
+      else if (passed != launch.arguments[index].end())
+        term = isPointer ? passed->second : terms.converted(passed->second, type);
+      else
+        term = isPointer ? terms.pointer() : terms.unknown(type);
+      argumentTerms.push_back(term);
+      arguments.push_back({.parameter = static_cast<unsigned>(index),
+                           .offset = leaf.offset,
+                           .type = leaf.type,
+                           .name = name,
+                           .sampled = !isPointer && !terms.constantValue(term),
+                           .free = !isPointer && terms.bareUnknown(term),
+                           .isNull = isPointer && terms.constantValue(term) == 0});
+    }
+}
+
+Dim3 Sampler::knownBlock() const {
+  Dim3 block{};
+  for (const auto [size, term] : llvm::zip(block, launch.block))
+    size = launch.terms.constantValue(term).value_or(0);
+  return block;
+}
+
+bool Sampler::hasSampledArguments() const {
+  return llvm::any_of(arguments, [](const Argument &argument) { return argument.sampled; }) ||
+         llvm::any_of(launch.grid, [&](TermId size) { return !launch.terms.constantValue(size); });
+}
+
+std::vector<TermId> Sampler::unknownsOf(TermId term) const {
+  std::vector<TermId> unknowns;
+  for (const llvm::SmallBitVector parts = launch.terms.partsOf(term); const TermId part : parts.set_bits())
+    if (launch.terms[part].kind == Term::Kind::Unknown && !launch.terms[part].type.isFloat)
+      unknowns.push_back(part);
+  return unknowns;
+}
+
+bool Sampler::treatAsTotals(uint64_t mask) {
+  const size_t known = totals.size();
+  for (const auto [index, term] : llvm::enumerate(argumentTerms))
+    if (index < 64 && (mask >> index & 1) != 0)
+      if (const std::vector<TermId> unknowns = unknownsOf(term);
+          !unknowns.empty() && launch.terms[unknowns.front()].type.bits >= 32)
+        totals.insert(unknowns.front());
+  return totals.size() > known;
+}
+
+void Sampler::fitBlock(Values &values, const Dim3 &shape, llvm::SmallBitVector &fixed) const {
+  for (const auto [size, term] : llvm::zip(shape, launch.block))
+    if (const std::optional<TermId> unknown = launch.terms.bareUnknown(term); unknown && !fixed[*unknown]) {
+      values[*unknown] = size;
+      fixed.set(*unknown);
+    }
+  launch.terms.evaluate(values);
+  // A dimension that is a formula: shrink its unknowns, one at a time, until the block is legal.
+  for (const auto [size, term] : llvm::zip(shape, launch.block))
+    for (const TermId unknown : unknownsOf(term)) {
+      if (isValidBlock(dimensions(launch.block, values)))
+        return;
+      if (fixed[unknown])
+        continue;
+      for (const int64_t candidate : {size, int64_t{8}, values[unknown]}) {
+        values[unknown] = candidate;
+        launch.terms.evaluate(values);
+        if (isValidBlock(dimensions(launch.block, values)))
+          break;
+      }
+    }
+}
+
+void Sampler::satisfyConditions(Values &values, const llvm::SmallBitVector &fixed) const {
+  const Terms &terms = launch.terms;
+  std::vector<TermId> held;
+  const bool keepsBlock = isBlockGiven() && isValidBlock(dimensions(launch.block, values));
+  const auto repair = [&](TermId condition) {
+    std::vector<int64_t> candidates{0, 1, 2, 32, 256, 3072, 1 << 16, 1 << 20, 1 << 24};
+    const llvm::SmallBitVector parts = terms.partsOf(condition);
+    for (const TermId part : parts.set_bits())
+      if (!terms[part].resultType().isFloat && values[part] > 0 && values[part] < INT32_MAX)
+        candidates.insert(candidates.end(), {values[part], values[part] - 1, values[part] + 1, values[part] / 2});
+    llvm::sort(candidates);
+    candidates.erase(llvm::unique(candidates), candidates.end());
+    for (const TermId unknown : unknownsOf(condition)) {
+      if (fixed[unknown])
+        continue;
+      const double from = std::log1p(std::abs(values[unknown]));
+      std::vector<std::pair<double, int64_t>> nearest;
+      nearest.reserve(candidates.size());
+      for (const int64_t candidate : candidates)
+        nearest.emplace_back(std::abs(std::log1p(candidate) - from), candidate);
+      llvm::sort(nearest);
+      const std::vector<TermId> affected = terms.usersOf(unknown, parts);
+      Values trial = values;
+      for (const int64_t candidate : llvm::make_second_range(nearest)) {
+        trial[unknown] = convert(candidate, kLong, terms[unknown].type);
+        terms.evaluate(trial, affected);
+        if (trial[condition] == 0)
+          continue;
+        terms.evaluate(trial);
+        if (llvm::all_of(held, [&](TermId earlier) { return trial[earlier] != 0; }) &&
+            (!keepsBlock || isValidBlock(dimensions(launch.block, trial)))) {
+          values = trial;
+          return true;
+        }
+      }
+    }
+    return false;
+  };
+  for (const TermId condition : launch.conditions)
+    if (values[condition] != 0 || repair(condition))
+      held.push_back(condition);
+}
+
+Scenario Sampler::sample(unsigned index, const Dim3 &shape, const Pins &pins, Sizing sizing) const {
+  const Terms &terms = launch.terms;
+  Values values(terms.size());
+  llvm::SmallBitVector fixed(terms.size());
+  for (const auto [id, term] : llvm::enumerate(terms.all()))
+    if (term.isOpen())
+      values[id] = plausibleValue(term, index) * (totals.contains(id) ? kTotalScale : 1);
+  for (const auto [id, term] : llvm::enumerate(terms.all()))
+    if (sizing.rest != 0 && term.kind == Term::Kind::Unknown && !term.type.isFloat && term.type.bits > 8)
+      values[id] = totals.contains(id) ? sizing.rest * sizing.rest * sizing.rest : sizing.rest;
+  if (sizing.grown != 0) {
+    std::vector<TermId> sizes = launch.grid;
+    for (const auto [argument, term] : llvm::enumerate(llvm::ArrayRef(argumentTerms).take_front(64)))
+      if (hasLane(sizing.arguments, argument))
+        sizes.push_back(term);
+    for (const TermId size : sizes)
+      for (const TermId unknown : unknownsOf(size))
+        if (terms[unknown].type.bits >= 32 && !totals.contains(unknown))
+          values[unknown] = sizing.grown;
+  }
+  for (const auto [argument, number] : pins)
+    if (const std::optional<TermId> unknown = terms.bareUnknown(argumentTerms[argument])) {
+      values[*unknown] = number;
+      fixed.set(*unknown);
+    }
+  fitBlock(values, shape, fixed);
+  satisfyConditions(values, fixed);
+
+  Scenario scenario{.grid = launch.grid.empty() ? kAssumedGrid : dimensions(launch.grid, values),
+                    .block = isBlockGiven() ? dimensions(launch.block, values) : shape,
+                    .blockSampled = llvm::is_contained(knownBlock(), 0),
+                    .arguments = arguments,
+                    .isGridGiven = !launch.grid.empty(),
+                    .gridSampled = launch.grid.empty() ||
+                                   llvm::any_of(launch.grid, [&](TermId size) { return !terms.constantValue(size); }),
+                    .sample = index,
+                    .pins = pins};
+  if (launch.sharedBytes)
+    scenario.sharedBytes = values[*launch.sharedBytes];
+  if (!isValidBlock(scenario.block)) {
+    scenario.block = shape;
+    scenario.blockSampled = true;
+  }
+  for (const auto [size, at] : llvm::zip(scenario.grid, scenario.blockIndex)) {
+    size = std::max<int64_t>(size, 1);
+    at = size > 2 ? 1 : 0;
+  }
+  for (const auto [argument, term] : llvm::zip(scenario.arguments, argumentTerms))
+    argument.number = argument.type->isPointerType() ? values[term] & (kAllocationAlignment - 1) : values[term];
+  return scenario;
+}
+
+} // namespace warplint

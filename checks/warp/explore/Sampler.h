@@ -1,0 +1,57 @@
+// Makes scenarios from a launch.
+//
+// Guarantees: a scenario's block is legal, and the host's conditions hold in it as far as a search finds values for
+// them. Assumes: an unknown integer is a size, and an unknown pointer is aligned as an allocation is.
+#pragma once
+
+#include "checks/launch/KernelHints.h"
+#include "checks/launch/Language.h"
+#include "checks/launch/Launch.h"
+#include "checks/warp/run/Scenario.h"
+
+#include <llvm/ADT/DenseSet.h>
+
+namespace warplint {
+
+/// What an unknown size is taken to be, in the first sample.
+constexpr int64_t kSampledSize = 2048;
+
+/// Gives the unknowns a real problem's sizes.
+struct Sizing {
+  /// For those behind the grid and behind `arguments`; 0 leaves them as they are sampled.
+  int64_t grown = 0;
+  /// One bit for each of `Scenario::arguments`.
+  uint64_t arguments = 0;
+  /// The same for all others. A count of the whole grid's work gets its cube.
+  int64_t rest = 0;
+};
+
+class Sampler {
+public:
+  /// `given` may be null. `fallbackBlock` stands in where the block's shape is not known.
+  Sampler(const KernelEntry &entry, const Launch *given, const KernelHints &hints, std::optional<Dim3> fallbackBlock);
+
+  /// Sample 0 has round sizes and sample 1 awkward ones. `shape` fills the block's open dimensions.
+  Scenario sample(unsigned index, const Dim3 &shape, const Pins &pins, Sizing sizing = {}) const;
+  /// The block's dimensions, with 0 for each that is not known.
+  Dim3 knownBlock() const;
+  bool isBlockGiven() const { return !launch.block.empty(); }
+  bool hasSampledArguments() const;
+  /// Takes the arguments in `mask` as counts of all of the grid's work, which must be far larger than the grid.
+  bool treatAsTotals(uint64_t mask);
+
+private:
+  using Values = std::vector<int64_t>;
+
+  void bindArguments(const KernelEntry &entry, const KernelHints &hints);
+  void fitBlock(Values &values, const Dim3 &shape, llvm::SmallBitVector &fixed) const;
+  void satisfyConditions(Values &values, const llvm::SmallBitVector &fixed) const;
+  std::vector<TermId> unknownsOf(TermId term) const;
+
+  Launch launch;
+  std::vector<Argument> arguments;
+  std::vector<TermId> argumentTerms;
+  llvm::DenseSet<TermId> totals;
+};
+
+} // namespace warplint

@@ -1,0 +1,253 @@
+// `if`, `?:` and `switch`.
+//
+// A condition on the thread index splits the lanes exactly. One on lane-varying data splits them as random data would.
+// One that is the same in all lanes but not known, or not understood at all, splits nothing: the warp takes one arm,
+// and the other is run on the side for what it shows.
+#include "checks/warp/run/Warp.h"
+
+namespace warplint {
+using namespace clang;
+namespace {
+
+constexpr unsigned kSpeculationsPerArm = 2;
+/// The share of executions that an arm on the side stands for.
+constexpr double kSideArmShare = 0.25;
+/// One lane in this many takes a jump that data decides.
+constexpr unsigned kRareJump = 4;
+
+/// An arm that does nothing but leave.
+bool isBareJump(const Stmt *stmt) {
+  if (const auto *block = dyn_cast_or_null<CompoundStmt>(stmt); block && block->size() == 1)
+    stmt = block->body_front();
+  const auto *exit = dyn_cast_or_null<ReturnStmt>(stmt);
+  return exit ? !exit->getRetValue() : isa_and_nonnull<BreakStmt, ContinueStmt>(stmt);
+}
+
+/// An arm that reports a fault and stops the kernel.
+bool isFailure(const Stmt *stmt) {
+  if (const auto *block = dyn_cast_or_null<CompoundStmt>(stmt); block && !block->body_empty())
+    return isFailure(block->body_back());
+  return isa_and_nonnull<Expr>(stmt) && alwaysJumps(stmt);
+}
+
+bool testsEquality(const Stmt *condition) {
+  const auto *binary = dyn_cast_or_null<BinaryOperator>(condition);
+  if (binary && !binary->isLogicalOp())
+    return !binary->isRelationalOp();
+  if (binary || isa<ParenExpr>(condition))
+    return llvm::any_of(condition->children(), testsEquality);
+  return true;
+}
+
+} // namespace
+
+void Branches::speculate(SiteId site, unsigned arm, llvm::function_ref<void()> run) {
+  if (speculations[{site, arm}]++ >= kSpeculationsPerArm)
+    return;
+  Locals::Snapshot savedLocals = warp.memory.locals.snapshot();
+  Frame savedFrame = *warp.stack.frame;
+  const LaneMask entering = warp.writer.active;
+  {
+    const llvm::SaveAndRestore onTheSide(warp.writer.isOnTheSide, true);
+    const llvm::SaveAndRestore share(warp.writer.weight, warp.writer.weight * kSideArmShare);
+    run();
+  }
+  warp.writer.setActive(entering);
+  *warp.stack.frame = std::move(savedFrame);
+  warp.memory.locals.restore(std::move(savedLocals));
+}
+
+size_t Branches::open(SiteId site, llvm::ArrayRef<Arm> arms, Branch branch) {
+  for (const Arm &arm : arms)
+    branch.arms.push_back({.lanes = arm.lanes, .endsInJump = alwaysJumps(arm.stmt)});
+  branch.loop = warp.stack.frame->innermostLoop();
+  const Event event{.kind = Event::Kind::Branch, .site = site, .inputs = {branch.from.maker}};
+  return warp.writer.trace[warp.writer.add(event, &Trace::branches, std::move(branch))].detail;
+}
+
+LaneMask Branches::lanesTaking(const Decision &decision, const Provenance &from, const std::array<Arm, 2> &arms) {
+  if (decision.maybe == 0 || isFailure(arms[0].stmt))
+    return decision.yes;
+  const auto isUnlikely = [&](unsigned arm) { return alwaysJumps(arms[arm].stmt) && !alwaysJumps(arms[1 - arm].stmt); };
+  if (isFailure(arms[1].stmt) || !from.splitsLanes())
+    return decision.yes | (isUnlikely(0) ? 0 : decision.maybe);
+  if (isUnlikely(1))
+    return decision.yes | (decision.maybe & ~warp.conditions.someOf(decision.maybe, from, kRareJump));
+  return decision.yes | warp.conditions.someOf(decision.maybe, from, isUnlikely(0) ? kRareJump : 2);
+}
+
+Provenance Branches::branch(const Stmt &stmt, const Expr &condition, std::array<Arm, 2> arms,
+                            llvm::function_ref<void(const Stmt *)> run) {
+  const Decision decision = warp.conditions.test(condition, /*endsLoop=*/false);
+  if (warp.writer.active == 0)
+    return {};
+  if (decision.from.isConstant() && (decision.yes == warp.writer.active || decision.yes == 0)) {
+    run(arms[decision.yes != 0 ? 0 : 1].stmt);
+    return {};
+  }
+
+  const SiteId site = warp.stack.siteOf(Site::Kind::Branch, stmt, condition);
+  const Provenance from =
+      warp.conditions.truthOf(Decision{decision.yes, decision.maybe != 0 ? warp.writer.active : 0, decision.from}).from;
+  const bool isOpen = decision.maybe != 0 && !from.splitsLanes();
+  const LaneMask taken = lanesTaking(decision, from, arms);
+  arms[0].lanes = taken;
+  arms[1].lanes = warp.writer.active & ~taken;
+  const bool splits = arms[0].lanes != 0 && arms[1].lanes != 0;
+
+  const size_t record = open(site, arms, {.from = from, .isDecided = decision.maybe == 0});
+  const llvm::SaveAndRestore doubt(warp.writer.isUncertain,
+                                   warp.writer.isUncertain ||
+                                       (from.followsThread() && isOpen && testsEquality(&condition) &&
+                                        !alwaysJumps(arms[0].stmt) && from.isOpaque()));
+  const auto runArm = [&](unsigned arm) {
+    warp.stack.guards.push_back({site, arm, from, /*isLoop=*/false, splits});
+    run(arms[arm].stmt);
+    warp.stack.guards.pop_back();
+  };
+  for (const unsigned arm : {0, 1}) {
+    const Stmt *body = arms[arm].stmt;
+
+    warp.writer.trace.isContradicted |= arms[arm].lanes != 0 && isFailure(body) && !warp.writer.isOnTheSide;
+    if (arms[arm].lanes != 0 || isFailure(body))
+      continue;
+    const bool isWorthSeeing = body && !isBareJump(body);
+    if (isWorthSeeing && (decision.maybe != 0 || (from.followsBlock() && !from.followsThread() && !from.isSampled())))
+      speculate(site, arm, [&] { runArm(arm); });
+    else if (decision.maybe == 0 && (isWorthSeeing || alwaysJumps(arms[1 - arm].stmt)))
+      warp.conditions.noteAlternative(site, arm);
+  }
+
+  const size_t firstWrite = warp.memory.locals.writeCount();
+
+  LaneMask rejoining = 0;
+  for (const unsigned arm : {0, 1})
+    if (arms[arm].lanes != 0) {
+      warp.writer.setActive(arms[arm].lanes, site);
+      const EventId first = warp.writer.nextId();
+      runArm(arm);
+      rejoining |= warp.writer.active;
+      Branch::Arm &ran = warp.writer.trace.branches[record].arms[arm];
+      ran.first = first;
+      ran.end = warp.writer.nextId();
+      ran.endsKernel = (arms[arm].lanes & warp.stack.live()) == 0;
+    }
+  warp.writer.setActive(rejoining);
+  warp.memory.dependOnControl(firstWrite, from);
+
+  return from;
+}
+
+void Branches::executeIf(const IfStmt &stmt) {
+  warp.statements.execute(stmt.getInit());
+  warp.statements.execute(stmt.getConditionVariableDeclStmt());
+  if (stmt.isConsteval())
+    warp.statements.execute(stmt.isNegatedConsteval() ? stmt.getThen() : stmt.getElse());
+  else
+    branch(stmt, *stmt.getCond(), {{{0, stmt.getThen()}, {0, stmt.getElse()}}},
+           [&](const Stmt *arm) { warp.statements.execute(arm); });
+}
+
+Value Branches::choose(const AbstractConditionalOperator &choice, llvm::function_ref<Value(const Expr *)> evaluate) {
+  if (const auto *elvis = dyn_cast<BinaryConditionalOperator>(&choice)) {
+    const Value common = elvis->getCommon()->isGLValue() ? warp.expressions.addressOf(elvis->getCommon())
+                                                         : warp.expressions.valueOf(elvis->getCommon());
+    warp.stack.frame->addresses[elvis->getOpaqueValue()] = common;
+  }
+  // A condition may itself stand in a condition, whose comparisons must survive it.
+  const llvm::SaveAndRestore ownComparisons(warp.conditions.comparisons, {});
+  const bool wasSpeculating = warp.writer.isOnTheSide;
+  std::optional<Value> result;
+  const Provenance from = branch(choice, *choice.getCond(), {{{0, choice.getTrueExpr()}, {0, choice.getFalseExpr()}}},
+                                 [&](const Stmt *arm) {
+                                   const Value value = evaluate(cast<Expr>(arm));
+                                   if (result)
+                                     warp.writer.noteMeeting(value, *result);
+                                   if (warp.writer.isOnTheSide == wasSpeculating)
+                                     result = result ? warp.lanes.blend(warp.writer.active, value, *result) : value;
+                                 });
+  if (!result)
+    return opaqueValue();
+  result->from.dependOnChoice(from);
+  return *result;
+}
+
+void Branches::executeSwitch(const SwitchStmt &choice) {
+  warp.statements.execute(choice.getInit());
+  warp.statements.execute(choice.getConditionVariableDeclStmt());
+  const Value value = warp.expressions.valueOf(choice.getCond());
+  const SiteId site = warp.stack.siteOf(Site::Kind::Branch, choice, *choice.getCond());
+  const bool isOpen = !value.from.isExact();
+
+  // The last arm is the default, or the way past the switch.
+  llvm::SmallVector<Arm> arms;
+  Arm fallback{warp.writer.active, nullptr};
+  for (const SwitchCase *label = choice.getSwitchCaseList(); label; label = label->getNextSwitchCase()) {
+    const auto *numbered = dyn_cast<CaseStmt>(label);
+    if (!numbered) {
+      fallback.stmt = label;
+      continue;
+    }
+    const int64_t number = warp.model.constantOf(*numbered->getLHS()).value_or(0);
+    warp.conditions.noteTest({Op::Eq, value, constantValue(number)}, /*endsLoop=*/false);
+    const LaneMask matching =
+        isOpen ? 0
+               : warp.writer.active & warp.lanes.nonZero(warp.lanes.apply(Op::Eq, value, constantValue(number), kLong));
+    arms.insert(arms.begin(), {matching, label});
+    fallback.lanes &= ~matching;
+    if (matching == 0 && value.from.freeArgument() && !warp.writer.isOnTheSide)
+      warp.writer.trace.alternatives.push_back(
+          {site, static_cast<unsigned>(arms.size()) + 1, *value.from.freeArgument(), Op::Eq, true, number, number});
+  }
+  arms.push_back(fallback);
+
+  if (isOpen && value.from.splitsLanes()) {
+    const unsigned ways = std::max<unsigned>(arms.size() - (fallback.stmt ? 0 : 1), 1);
+    arms.back().lanes = 0;
+    LaneMask rest = warp.writer.active;
+    for (unsigned arm = 0; arm < ways; ++arm) {
+      arms[arm].lanes = warp.conditions.someOf(rest, value.from, ways - arm);
+      rest &= ~arms[arm].lanes;
+    }
+  } else if (isOpen) {
+    arms.back().lanes = 0;
+    for (const auto [index, arm] : llvm::drop_begin(llvm::enumerate(arms)))
+      if (const Arm only{warp.writer.active, arm.stmt}; only.stmt)
+        speculate(site, index, [&] { runSwitch(site, choice, only, value.from); });
+    arms.front().lanes = warp.writer.active;
+  }
+  runSwitch(site, choice, arms, value.from);
+}
+
+void Branches::runSwitch(SiteId site, const SwitchStmt &choice, llvm::ArrayRef<Arm> arms, const Provenance &from) {
+  const bool splits = llvm::count_if(arms, [](const Arm &arm) { return arm.lanes != 0; }) > 1;
+  const size_t firstWrite = warp.memory.locals.writeCount();
+  const size_t record = open(site, arms, {.from = from, .isSwitch = true});
+  warp.stack.frame->breakables.emplace_back();
+  warp.stack.guards.push_back({site, 0, from, /*isLoop=*/false, splits});
+  warp.writer.setActive(0, site);
+
+  size_t current = 0;
+  const Stmt *body = choice.getBody();
+  const auto *block = dyn_cast<CompoundStmt>(body);
+  for (const Stmt *stmt :
+       block ? llvm::ArrayRef<const Stmt *>(block->body_begin(), block->body_end()) : llvm::ArrayRef(body)) {
+    for (; isa<SwitchCase>(stmt); stmt = cast<SwitchCase>(stmt)->getSubStmt())
+      for (const auto [index, arm] : llvm::enumerate(arms))
+        if (arm.stmt == stmt && arm.lanes != 0) {
+          warp.writer.setActive(warp.writer.active | arm.lanes);
+          current = index;
+        }
+    const EventId first = warp.writer.nextId();
+    warp.statements.execute(stmt);
+    Branch::Arm &ran = warp.writer.trace.branches[record].arms[current];
+    ran.first = ran.first == kNoEvent ? first : ran.first;
+    ran.end = warp.writer.nextId();
+  }
+  warp.stack.guards.pop_back();
+  warp.writer.setActive(warp.writer.active | warp.stack.frame->breakables.pop_back_val().broken |
+                        (arms.back().stmt ? 0 : arms.back().lanes));
+  warp.memory.dependOnControl(firstWrite, from);
+}
+
+} // namespace warplint

@@ -1,0 +1,161 @@
+// Calls: of functions that have a body, and of those that have none.
+#include "checks/ast/Source.h"
+#include "checks/warp/run/Warp.h"
+
+namespace warplint {
+using namespace clang;
+namespace {
+
+/// Enough activations of one function to see a load depend on itself.
+constexpr unsigned kMaxRecursion = 3;
+
+} // namespace
+
+const FunctionDecl *Calls::calleeOf(const CallExpr &call) {
+  if (const FunctionDecl *direct = call.getDirectCallee())
+    return direct;
+  if (!call.getCallee()->getType()->isFunctionPointerType() && !call.getCallee()->getType()->isFunctionType())
+    return nullptr;
+  return warp.variables.functionAt(call.getCallee()->isPRValue() ? warp.expressions.valueOf(call.getCallee())
+                                                                 : warp.expressions.addressOf(call.getCallee()));
+}
+
+Value Calls::call(const CallExpr &call, const Value *destination) {
+  if (isa<CXXPseudoDestructorExpr>(call.getCallee()->IgnoreParens()))
+    return {};
+  llvm::ArrayRef<const Expr *> arguments(call.getArgs(), call.getNumArgs());
+  const FunctionDecl *callee = calleeOf(call);
+  if (!callee) {
+    warp.writer.noteGap("it calls through the pointer `" + spell(*call.getCallee(), warp.ast) +
+                        "`, whose target is not known");
+    return callUnknown(call, arguments, destination);
+  }
+  const bool isSystem = callee->isImplicit() || !warp.model.isUsers(*callee);
+  if (isSystem && !isa<CXXMethodDecl>(callee))
+    if (const std::optional<Intrinsic> intrinsic = warp.entry.language->intrinsicOf(call, *callee))
+      return warp.builtins.callBuiltin({call, *intrinsic, destination});
+
+  Value self;
+  const auto *method = dyn_cast<CXXMethodDecl>(callee);
+  if (method && isa<CXXOperatorCallExpr>(call)) {
+    const Expr *object = arguments.consume_front();
+    if (method->isTrivial() && (method->isCopyAssignmentOperator() || method->isMoveAssignmentOperator())) {
+      const Value source = warp.expressions.addressOf(arguments.front());
+      self = warp.expressions.addressOf(object);
+      warp.memory.copy(self, source, object->getType(), *object, *arguments.front());
+      return self;
+    }
+    self = warp.expressions.addressOf(object);
+  } else if (const auto *memberCall = dyn_cast<CXXMemberCallExpr>(&call)) {
+    const Expr *object = memberCall->getImplicitObjectArgument();
+    self = object->getType()->isPointerType() ? warp.expressions.valueOf(object) : warp.expressions.addressOf(object);
+  }
+  if (const FunctionDecl *definition = callee->getDefinition(); definition && definition->getBody())
+    return enter(*definition, call, self, arguments, destination);
+
+  if (!isSystem)
+    warp.writer.noteGap("`" + displayName(*callee) + "` has no definition in this file");
+  const Operation operation = warp.entry.language->operationOf(*callee);
+  if (callee->isNoReturn()) {
+    Value nothing;
+    warp.writer.compute(operation, Operands::Float, nothing, {});
+    warp.writer.setActive(0);
+    return nothing;
+  }
+  return callUnknown(call, arguments, destination, operation);
+}
+
+Value Calls::enter(const FunctionDecl &callee, const Expr &site, const Value &self,
+                   llvm::ArrayRef<const Expr *> arguments, const Value *destination) {
+  const bool isUsers = warp.model.isUsers(callee) && !callee.isDefaulted();
+  const Expr &userCall = warp.stack.frame->userCall ? *warp.stack.frame->userCall : site;
+  Frame inner;
+  inner.function = &callee;
+  inner.caller = warp.stack.frame;
+  inner.context = isUsers ? warp.model.sites.enter(warp.stack.frame->context, userCall) : warp.stack.frame->context;
+  inner.depth = warp.stack.frame->depth + 1;
+  inner.userCall = isUsers ? nullptr : &userCall;
+  inner.libraryDepth = isUsers ? 0 : warp.stack.frame->libraryDepth + 1;
+  inner.self = self;
+  inner.outerGuards = warp.stack.guards.size();
+  unsigned activations = 0;
+  for (const Frame *outer = warp.stack.frame; outer; outer = outer->caller)
+    if (outer->function == &callee) {
+      ++activations;
+      inner.context = outer->context;
+    }
+  const std::optional<ParseErrors::Damage> damage = warp.model.damageTo(callee);
+  if (damage)
+    warp.writer.noteGap("`" + displayName(callee) + "` did not compile: " + damage->message);
+  if (inner.depth > kMaxCallDepth)
+    warp.writer.noteGap("its calls nest more than " + Twine(kMaxCallDepth) + " deep");
+  const bool isConstantRecursion = callee.isConstexpr() && warp.stack.guards.size() == warp.stack.frame->outerGuards;
+  if ((activations >= kMaxRecursion && !isConstantRecursion) || inner.depth > kMaxCallDepth ||
+      (damage && !damage->recovered))
+    return callUnknown(site, arguments, destination);
+
+  if (destination)
+    inner.destination = *destination;
+  // A returned reference may be to a temporary argument, which must outlive the call.
+  llvm::SmallVector<Value, 8> bound;
+  for (const auto [parameter, argument] : llvm::zip(callee.parameters(), arguments))
+    if (parameter->getType()->isReferenceType()) {
+      bound.push_back(warp.expressions.addressOf(argument));
+    } else {
+      bound.push_back(warp.memory.allocate(parameter->getType()));
+      warp.objects.initialize(bound.back(), parameter->getType(), argument);
+    }
+  for (const auto [parameter, address] : llvm::zip(callee.parameters(), bound))
+    inner.addresses[parameter] = address;
+
+  const size_t height = warp.memory.locals.height(), firstWrite = warp.memory.locals.writeCount();
+  const LaneMask entering = warp.writer.active;
+  {
+    const llvm::SaveAndRestore current(warp.stack.frame, &inner);
+    const llvm::SaveAndRestore ownComparisons(warp.conditions.comparisons, warp.conditions.comparisons);
+    if (const auto *constructor = dyn_cast<CXXConstructorDecl>(&callee))
+      warp.objects.initializeMembers(*constructor);
+    warp.statements.execute(callee.getBody());
+  }
+  warp.writer.setActive(entering);
+  warp.memory.locals.release(height);
+  warp.memory.dependOnControl(firstWrite, inner.exits);
+  if (!inner.result)
+    return opaqueValue();
+  inner.result->from.dependOnExits(inner.exits);
+  return *inner.result;
+}
+
+Value Calls::callUnknown(const Expr &call, llvm::ArrayRef<const Expr *> arguments, const Value *destination,
+                         std::optional<Operation> operation) {
+  llvm::SmallVector<Value, 4> inputs, outputs;
+  for (const Expr *argument : arguments) {
+    const QualType type = argument->getType();
+    if (argument->isLValue() && !type.isConstQualified()) {
+      outputs.push_back(warp.expressions.addressOf(argument));
+      inputs.push_back(outputs.back().from.region == kLocalRegion ? warp.memory.load(outputs.back(), type, {*argument})
+                                                                  : outputs.back());
+    } else {
+      warp.expressions.collectInputs(argument, inputs);
+      if (type->isPointerType() && !type->getPointeeType().isConstQualified())
+        outputs.push_back(inputs.back());
+    }
+  }
+  Value result = warp.lanes.unknownFunctionOf(inputs, destination ? kInt : warp.model.scalarType(call.getType()));
+  if (operation)
+    warp.writer.compute(*operation, call.getType()->isDoubleType() ? Operands::Double : Operands::Float, result,
+                        result);
+  if ((operation == Operation::SimpleProduct || operation == Operation::FusedProduct) &&
+      inputs.size() >= std::max<size_t>(arguments.size(), 2))
+    warp.expressions.noteProduct(call, inputs.front(), inputs[inputs.size() / arguments.size()]);
+  if (!call.getType()->isVoidType())
+    warp.writer.noteDoubt(Doubt::UnknownFunction, result, inputs);
+  for (const Value &output : outputs)
+    if (output.from.region == kLocalRegion)
+      warp.memory.locals.fill(output, result);
+  if (destination)
+    warp.memory.fill(*destination, call.getType(), result, call);
+  return result;
+}
+
+} // namespace warplint

@@ -1,0 +1,250 @@
+// Loops. A short one runs in full. A long one runs for a few passes, which share the weight of all its trips.
+#include "checks/warp/run/Warp.h"
+
+namespace warplint {
+using namespace clang;
+namespace {
+
+/// Steps for an outermost loop. A nested loop gets a part of what is left.
+constexpr uint64_t kLoopSteps = 6000, kLeastLoopSteps = 300, kNestedShare = 3;
+constexpr int64_t kMostPasses = 40, kSampledPasses = 8;
+/// A loop that data ends runs this many passes, each standing for `kTripsPerOpenPass` trips.
+constexpr int64_t kOpenPasses = 6;
+constexpr double kTripsPerOpenPass = 4;
+
+bool stepsEvenly(const Expr *increment) {
+  const Expr *bare = increment ? increment->IgnoreParenImpCasts() : nullptr;
+  if (const auto *unary = dyn_cast_or_null<UnaryOperator>(bare))
+    return unary->isIncrementDecrementOp();
+  const auto *binary = dyn_cast_or_null<BinaryOperator>(bare);
+  if (binary && binary->isCommaOp())
+    return stepsEvenly(binary->getLHS()) && stepsEvenly(binary->getRHS());
+  // `s += s` doubles.
+  return binary && (binary->getOpcode() == BO_AddAssign || binary->getOpcode() == BO_SubAssign) &&
+         !Expr::isSameComparisonOperand(binary->getLHS(), binary->getRHS());
+}
+
+} // namespace
+
+class Loops::LoopRun {
+public:
+  LoopRun(Warp &warp, const Parts &parts)
+      : warp(warp), parts(parts),
+        site(warp.stack.siteOf(Site::Kind::Loop, parts.loop, parts.condition ? *parts.condition : parts.loop)),
+        outerWeight(warp.writer.weight), firstStep(warp.writer.trace.steps),
+        limit(firstStep +
+              (warp.loops.loopLimit
+                   ? std::max((std::max(*warp.loops.loopLimit, firstStep) - firstStep) / kNestedShare, kLeastLoopSteps)
+                   : kLoopSteps)),
+        trips(warp.lanes.width) {}
+
+  void run() {
+    const llvm::SaveAndRestore ownLimit(warp.loops.loopLimit, std::optional(limit));
+    const EventId start = warp.writer.add({.kind = Event::Kind::Loop, .site = site}, &Trace::loops, {});
+    index = warp.writer.trace[start].detail;
+    const size_t firstWrite = warp.memory.locals.writeCount();
+    warp.stack.frame->breakables.push_back({.loop = site});
+    warp.stack.guards.push_back({site, 0, {}, /*isLoop=*/true, /*isSplit=*/false});
+    bool cutShort = false;
+    for (; warp.writer.active != 0; ++pass) {
+      const size_t height = warp.memory.locals.height();
+      if (pass > 0 || !isa<DoStmt>(parts.loop))
+        test();
+      if (warp.writer.active == 0)
+        break;
+      cutShort = !planPass();
+      if (cutShort)
+        break;
+      runBody();
+      warp.memory.locals.release(height);
+    }
+    warp.stack.guards.pop_back();
+    const Breakable state = warp.stack.frame->breakables.pop_back_val();
+    warp.writer.weight = outerWeight;
+    warp.writer.setActive(warp.writer.active | finished | state.broken);
+    record(cutShort);
+    if (cutShort || isOpen) {
+      warp.memory.locals.revise(firstWrite, [](Value &value) { value.from.blur(value.lanes != nullptr); });
+      warp.writer.noteDoubt(Doubt::LoopCutShort, opaqueValue());
+    }
+    control.dependOn(state.exits);
+    warp.memory.dependOnControl(firstWrite, control);
+  }
+
+private:
+  void stop(LaneMask lanes) {
+    lanes &= warp.writer.active;
+    if (lanes != 0 && lanes != warp.writer.active)
+      warp.writer.add({.kind = Event::Kind::Parting, .site = site, .detail = index});
+
+    finished |= lanes;
+    warp.writer.setActive(warp.writer.active & ~lanes, site);
+  }
+
+  /// Evaluates the condition, and stops the lanes for which it fails.
+  void test() {
+    if (!parts.condition)
+      return;
+    warp.statements.execute(parts.conditionVariable);
+    const Decision decision = warp.conditions.test(*parts.condition, /*endsLoop=*/true);
+    seen.from.dependOn(decision.from);
+    if (decision.maybe != 0) {
+      isOpen = true;
+      control.dependOn(decision.from);
+    } else {
+      warp.stack.guards.back().from.dependOn(decision.from);
+      if (pass == 0 && decision.yes == 0 && warp.writer.active != 0)
+        warp.conditions.noteAlternative(site, 0);
+      if (!counted && !isOpen)
+        estimateTrips(decision.yes);
+    }
+    LaneMask failing = ~(decision.yes | decision.maybe);
+    if (pass > 0 && decision.maybe != 0 && decision.from.isLaneData() && !decision.from.isOpaque() &&
+        pass < kOpenPasses) {
+      const LaneMask done = warp.conditions.someOf(decision.maybe, decision.from, kOpenPasses + 1 - pass);
+      seen.isSplitByData |= done != 0 && done != warp.writer.active;
+      failing |= done;
+    }
+    stop(failing);
+  }
+
+  /// Once a comparison's gap is seen to close evenly, works out how many trips each lane will make.
+  void estimateTrips(LaneMask staying) {
+    if (warp.conditions.comparisons.empty() || staying == 0)
+      return;
+    const auto *binary = dyn_cast<BinaryOperator>(parts.condition->IgnoreParenImpCasts());
+    if (binary && binary->getOpcode() == BO_LOr)
+      return;
+    gaps.emplace_back();
+    for (const Comparison &comparison : warp.conditions.comparisons)
+      gaps.back().push_back(warp.lanes.apply(Op::Sub, comparison.right, comparison.left, kLong));
+    const size_t needed = stepsEvenly(parts.increment) ? 2 : 3;
+    if (gaps.size() < needed)
+      return;
+    const auto history = llvm::ArrayRef(gaps).take_back(needed);
+    if (history.front().size() != history.back().size() || history[1].size() != history.back().size())
+      return;
+
+    const auto tripsLeft = [&](unsigned lane) {
+      std::optional<int64_t> least;
+      for (const auto [index, comparison] : llvm::enumerate(warp.conditions.comparisons)) {
+        const auto gapAt = [&](size_t time) { return history[time][index].at(lane); };
+        const int64_t gap = gapAt(needed - 1), closing = fold(Op::Sub, gapAt(0), gapAt(1), kLong);
+        // Floats compare by their bits here, which makes gaps far too large to be trips.
+        if (closing == 0 || llvm::AbsoluteValue(closing) > INT32_MAX * uint64_t{1024} ||
+            llvm::AbsoluteValue(gap) > INT64_MAX / 2 || fold(Op::Sub, gapAt(needed - 2), gap, kLong) != closing ||
+            gap / closing < 0 || (gap < 0) != (closing < 0 && gap != 0))
+          continue;
+        const bool inclusive = comparison.op == Op::Le || comparison.op == Op::Ge;
+        least = std::min(least.value_or(INT32_MAX), gap / closing + (inclusive || gap % closing != 0 ? 1 : 0));
+      }
+      return least;
+    };
+    const bool lanesDiffer = llvm::any_of(history, [](llvm::ArrayRef<Value> test) {
+      return llvm::any_of(test, [](const Value &gap) { return gap.lanes; });
+    });
+    const std::optional<int64_t> common = lanesDiffer ? std::nullopt : tripsLeft(0);
+    for (LaneMask rest = staying; rest != 0; rest &= rest - 1)
+      if (const std::optional<int64_t> left = lanesDiffer ? tripsLeft(std::countr_zero(rest)) : common) {
+        counted = true;
+        if (*left != INT32_MAX)
+          trips[std::countr_zero(rest)] = pass + *left;
+      }
+    if (!counted)
+      return;
+    total = *llvm::max_element(trips);
+  }
+
+  /// Sets the weight of the next pass. Returns false if there is to be none.
+  bool planPass() {
+    const uint64_t stepsPerPass = (warp.writer.trace.steps - firstStep) / std::max<int64_t>(pass, 1) + 1;
+    const auto affordable =
+        static_cast<int64_t>((std::max(limit, warp.writer.trace.steps) - warp.writer.trace.steps) / stepsPerPass);
+    if (warp.writer.trace.steps > TraceWriter::kMaxSteps)
+      return false;
+    if (!counted || isOpen) {
+      // Three passes are needed to see a gap close, and two to see a load depend on itself.
+      const bool isDataDriven = isOpen || warp.stack.frame->breakables.back().exits.isLoaded();
+      warp.writer.weight = outerWeight * (isOpen ? kTripsPerOpenPass : 1);
+      tripsDone = pass + 1;
+      noteTrips();
+      return pass < (isDataDriven ? kOpenPasses : kMostPasses) && (pass < 3 || affordable > 0);
+    }
+    const int64_t remaining = total - tripsDone;
+    if (remaining <= 0)
+      return false;
+    const bool runsInFull = tripsDone == pass && total <= kMostPasses && remaining <= affordable;
+    const int64_t passes =
+        runsInFull ? remaining : std::clamp<int64_t>(std::min(kSampledPasses - pass, affordable), 1, remaining);
+    const int64_t share = remaining / passes;
+    // Lanes sit out a pass whose trips they mostly do not make.
+    LaneMask absent = 0;
+    for (unsigned lane = 0; share > 1 && lane < warp.lanes.width; ++lane)
+      absent |= static_cast<LaneMask>(trips[lane] <= tripsDone + share / 2) << lane;
+    stop(absent);
+    warp.writer.weight = outerWeight * static_cast<double>(share);
+    tripsDone += share;
+    return true;
+  }
+
+  void noteTrips() {
+    for (unsigned lane = 0; lane < warp.lanes.width; ++lane)
+      if (hasLane(warp.writer.active, lane))
+        trips[lane] = tripsDone;
+  }
+
+  void runBody() {
+    seen.passes.push_back(
+        warp.writer.add({.kind = Event::Kind::Pass, .site = site, .detail = index, .inputs = {seen.from.maker}}));
+    warp.statements.execute(parts.element);
+    warp.statements.execute(parts.body);
+    warp.writer.setActive(warp.writer.active | std::exchange(warp.stack.frame->breakables.back().continued, 0));
+    warp.statements.execute(parts.increment);
+  }
+
+  void record(bool cutShort) {
+    seen.trips = std::move(trips);
+    seen.end = warp.writer.nextId();
+    seen.countedTrips = total;
+    seen.isOpen = isOpen;
+    seen.isDecided = !isOpen && (counted || !cutShort) && !control.isLoaded();
+    warp.writer.trace.loops[index] = std::move(seen);
+  }
+
+  Warp &warp;
+  const Parts &parts;
+  const SiteId site;
+  Loop seen;
+  /// Its place among the trace's loops.
+  uint32_t index = 0;
+  const double outerWeight;
+  const uint64_t firstStep, limit;
+
+  int64_t pass = 0;
+  /// The trips that the passes so far stand for, of `total`.
+  int64_t tripsDone = 0, total = 0;
+  std::vector<int64_t> trips;
+  /// For each test so far, the distance between the sides of each comparison.
+  llvm::SmallVector<llvm::SmallVector<Value, 2>, 3> gaps;
+  bool counted = false;
+  /// The condition depends on data, or on something that is not understood.
+  bool isOpen = false;
+  LaneMask finished = 0;
+  Provenance control;
+};
+
+void Loops::executeLoop(const Parts &parts) {
+  if (warp.writer.active == 0)
+    return;
+  // `do { ... } while (0)` only wraps a macro.
+  if (isa<DoStmt>(parts.loop) && warp.model.constantOf(*parts.condition) == 0) {
+    warp.stack.frame->breakables.emplace_back();
+    warp.statements.execute(parts.body);
+    warp.writer.setActive(warp.writer.active | warp.stack.frame->breakables.pop_back_val().broken);
+    return;
+  }
+  const llvm::SaveAndRestore ownComparisons(warp.conditions.comparisons, {});
+  LoopRun(warp, parts).run();
+}
+
+} // namespace warplint

@@ -1,0 +1,32 @@
+// What all runs of one kernel share.
+//
+// Guarantees: each question is put to Clang once.
+// Assumes: one thread uses it.
+#pragma once
+
+#include "checks/ast/Facts.h"
+#include "checks/ast/ParseErrors.h"
+#include "checks/warp/run/Sites.h"
+
+namespace warplint {
+
+class Model : public Facts {
+public:
+  Model(const clang::ASTContext &ast, const Target &target, const ParseErrors &errors)
+      : Facts(ast), target(target), errors(errors) {}
+
+  const std::optional<ParseErrors::Damage> &damageTo(const clang::FunctionDecl &function) {
+    return askOnce(damage, &function, [&] { return errors.damageTo(function); });
+  }
+  ScalarType scalarType(clang::QualType type) { return layoutOf(type).scalar; }
+  int64_t bytesOf(clang::QualType type) { return layoutOf(type).size; }
+
+  const Target &target;
+  const ParseErrors &errors;
+  Sites sites;
+
+private:
+  llvm::DenseMap<const clang::FunctionDecl *, std::optional<ParseErrors::Damage>> damage;
+};
+
+} // namespace warplint

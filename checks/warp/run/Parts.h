@@ -1,0 +1,257 @@
+// The parts that walk a kernel's AST. Each owns the state of its job, and reaches the others through the `Warp`.
+//
+// Guarantees: a part leaves the lane mask, the weight and the guards as it found them, but for lanes that jumped.
+// Assumes: any node may be ill-formed or dependent.
+#pragma once
+
+#include "checks/warp/run/Memory.h"
+
+#include <clang/AST/ExprCXX.h>
+#include <clang/AST/StmtCXX.h>
+
+namespace warplint {
+
+struct Warp;
+
+/// Names: the kernel's inputs, locals, captures, and what has static storage.
+class Variables {
+public:
+  explicit Variables(Warp &warp) : warp(warp) {}
+
+  void bindArguments();
+  void declare(const clang::VarDecl &variable);
+  Value addressOfVariable(const clang::ValueDecl &decl, const clang::Expr &use);
+  /// Null stands for `this`.
+  std::optional<Value> addressOfCapture(const clang::ValueDecl *variable, const clang::Expr &use);
+  /// Null if the pointer is not known to be a function's.
+  const clang::FunctionDecl *functionAt(const Value &pointer) const;
+
+private:
+  Value addressOfStatic(const clang::VarDecl &variable);
+  Value addressOfIndex(IndexVariable variable);
+
+  Warp &warp;
+  llvm::DenseMap<const clang::VarDecl *, Value> statics;
+  /// Numbered from -1 down, as their addresses are taken.
+  std::vector<const clang::FunctionDecl *> functions;
+};
+
+class Expressions {
+public:
+  explicit Expressions(Warp &warp) : warp(warp) {}
+
+  /// The value of a scalar expression; the address of an lvalue is `addressOf`.
+  Value valueOf(const clang::Expr *expr);
+  Value addressOf(const clang::Expr *expr);
+  void discard(const clang::Expr *expr);
+  Value notUnderstood(const clang::Expr &expr);
+  /// The scalars of an argument.
+  void collectInputs(const clang::Expr *argument, llvm::SmallVectorImpl<Value> &inputs);
+  /// Says that the latest event multiplies `a` and `b`, if they are loaded and it is in a loop.
+  void noteProduct(const clang::Expr &site, const Value &a, const Value &b);
+
+private:
+  Value valueOfRead(const clang::Expr &object);
+  Value valueOfCast(const clang::CastExpr &cast);
+  Value valueOfUnary(const clang::UnaryOperator &unary);
+  Value valueOfBinary(const clang::BinaryOperator &binary);
+  Value addressOfMember(const clang::MemberExpr &member);
+  Value addressOfElement(const clang::ArraySubscriptExpr &element);
+  Value combine(Op op, const Value &left, clang::QualType leftType, const Value &right, clang::QualType rightType);
+  /// Runs an assignment or an increment, and gives the address written. `before` receives the old value.
+  Value assign(const clang::BinaryOperator &assignment);
+  Value increment(const clang::UnaryOperator &unary, Value *before);
+  Value advanced(Value updated, const Value &before, const Value &by, clang::QualType type) const;
+  /// `conversion` turns `value`, of type `from`, into one of its own type.
+  void noteNarrowing(const clang::Expr &conversion, clang::QualType from, Value &value);
+  void noteLocalSubscript(const clang::ArraySubscriptExpr &element, const Value &start, const Value &index);
+
+  Warp &warp;
+};
+
+/// Evaluates expressions into objects.
+class Objects {
+public:
+  explicit Objects(Warp &warp) : warp(warp) {}
+
+  void initialize(const Value &address, clang::QualType type, const clang::Expr *expr);
+  void initializeMembers(const clang::CXXConstructorDecl &constructor);
+
+private:
+  void initializeList(const Value &address, const clang::InitListExpr &list);
+  void construct(const Value &address, const clang::CXXConstructExpr &construction);
+
+  Warp &warp;
+};
+
+class Statements {
+public:
+  explicit Statements(Warp &warp) : warp(warp) {}
+
+  void execute(const clang::Stmt *stmt);
+
+private:
+  void executeReturn(const clang::ReturnStmt &stmt);
+  void executeJump(const clang::Stmt &jump);
+  /// Takes the active lanes out, and blames the innermost branch that split them off.
+  void leave(Provenance &exits, std::optional<Event::Kind> kind);
+
+  Warp &warp;
+};
+
+struct Comparison {
+  Op op;
+  Value left, right;
+};
+
+/// A condition's outcome. The lanes in `maybe` depend on data, or on something that is not understood.
+struct Decision {
+  LaneMask yes = 0, maybe = 0;
+  Provenance from;
+};
+
+class Conditions {
+public:
+  explicit Conditions(Warp &warp) : warp(warp) {}
+
+  /// Decides a branch's or a loop's whole condition, and leaves its comparisons.
+  Decision test(const clang::Expr &condition, bool endsLoop);
+  /// For a condition that is used as a value.
+  Decision decide(const clang::Expr *condition);
+  Value truthOf(const Decision &decision);
+  /// One lane group in each `oneIn` of `candidates`, picked as data would.
+  LaneMask someOf(LaneMask candidates, const Provenance &from, unsigned oneIn);
+  void noteTest(const Comparison &comparison, bool endsLoop);
+  /// No lane took this arm; says so if a free argument in the last comparison is why.
+  void noteAlternative(SiteId site, unsigned arm);
+
+  /// Those in the condition that was decided last.
+  llvm::SmallVector<Comparison, 4> comparisons;
+
+private:
+  Warp &warp;
+  uint64_t draws = 0;
+};
+
+class Branches {
+public:
+  explicit Branches(Warp &warp) : warp(warp) {}
+
+  void executeIf(const clang::IfStmt &stmt);
+  void executeSwitch(const clang::SwitchStmt &choice);
+  /// Runs `?:`, handing each arm to `evaluate`.
+  Value choose(const clang::AbstractConditionalOperator &choice,
+               llvm::function_ref<Value(const clang::Expr *)> evaluate);
+
+private:
+  struct Arm {
+    LaneMask lanes = 0;
+    /// Null where there is nothing to run.
+    const clang::Stmt *stmt = nullptr;
+  };
+
+  /// Returns what the results depend on.
+  Provenance branch(const clang::Stmt &stmt, const clang::Expr &condition, std::array<Arm, 2> arms,
+                    llvm::function_ref<void(const clang::Stmt *)> run);
+  /// The lanes that take the first arm.
+  LaneMask lanesTaking(const Decision &decision, const Provenance &from, const std::array<Arm, 2> &arms);
+  void runSwitch(SiteId site, const clang::SwitchStmt &choice, llvm::ArrayRef<Arm> arms, const Provenance &from);
+  /// Adds the event, and gives its place among the trace's branches.
+  size_t open(SiteId site, llvm::ArrayRef<Arm> arms, Branch branch);
+  /// Runs code for what it shows, and undoes its effects.
+  void speculate(SiteId site, unsigned arm, llvm::function_ref<void()> run);
+
+  Warp &warp;
+  llvm::DenseMap<std::pair<SiteId, unsigned>, unsigned> speculations;
+};
+
+class Loops {
+public:
+  struct Parts {
+    const clang::Stmt &loop;
+    const clang::Stmt *conditionVariable;
+    const clang::Expr *condition, *increment;
+    const clang::Stmt *element, *body;
+  };
+
+  explicit Loops(Warp &warp) : warp(warp) {}
+
+  void executeLoop(const Parts &parts);
+
+private:
+  class LoopRun;
+
+  Warp &warp;
+  /// Loops are cut short once the steps pass this.
+  std::optional<uint64_t> loopLimit;
+};
+
+class Calls {
+public:
+  static constexpr unsigned kMaxCallDepth = 64;
+
+  explicit Calls(Warp &warp) : warp(warp) {}
+
+  /// Gives a scalar, or the address that a reference holds. An object is returned into `destination`.
+  Value call(const clang::CallExpr &call, const Value *destination);
+  Value enter(const clang::FunctionDecl &callee, const clang::Expr &site, const Value &self,
+              llvm::ArrayRef<const clang::Expr *> arguments, const Value *destination);
+  /// Takes it as pure, and as `operation` if that is given.
+  Value callUnknown(const clang::Expr &call, llvm::ArrayRef<const clang::Expr *> arguments, const Value *destination,
+                    std::optional<Operation> operation = std::nullopt);
+
+private:
+  const clang::FunctionDecl *calleeOf(const clang::CallExpr &call);
+
+  Warp &warp;
+};
+
+class Builtins {
+public:
+  struct Call {
+    const clang::CallExpr &call;
+    Intrinsic intrinsic;
+    const Value *destination;
+  };
+
+  explicit Builtins(Warp &warp) : warp(warp) {}
+
+  Value callBuiltin(const Call &builtin);
+  void recordBarrier(const clang::Stmt &call);
+  Value laneIndex();
+
+private:
+  Value shuffle(const Call &builtin);
+  Value vote(const Call &builtin);
+  Value atomic(const Call &builtin);
+  Value cachedLoad(const Call &builtin);
+  Value cachedStore(const Call &builtin);
+  Value copyBytes(const Call &builtin);
+  Value fragmentAccess(const Call &builtin);
+  Value fragmentProduct(const Call &builtin);
+  Value binaryFunction(const Call &builtin);
+  Value applyFunction(Intrinsic intrinsic, const Value &a, const Value &b, ScalarType type);
+  Value unaryFunction(const Call &builtin);
+  EventId recordExchange(const clang::Expr &call, const Value &mask, const Value &value);
+
+  Warp &warp;
+};
+
+class Assembly {
+public:
+  explicit Assembly(Warp &warp) : warp(warp) {}
+
+  void executeAssembly(const clang::GCCAsmStmt &assembly);
+
+private:
+  /// Gives what the instruction puts in the outputs, where that is known.
+  std::optional<Value> executeInstruction(llvm::StringRef instruction, const clang::GCCAsmStmt &assembly,
+                                          llvm::ArrayRef<Value> operands);
+  void recordBulkCopy(const clang::Expr &site, llvm::StringRef opcode, llvm::ArrayRef<Value> addresses);
+  /// Reads `%1 + 16` and its like.
+  Value valueOfOperand(llvm::StringRef text, llvm::ArrayRef<Value> operands);
+
+  Warp &warp;
+};
+
+} // namespace warplint

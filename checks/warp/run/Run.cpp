@@ -1,0 +1,19 @@
+#include "checks/warp/run/Warp.h"
+
+namespace warplint {
+
+Trace runWarp(Model &model, const KernelEntry &entry, const Scenario &scenario, unsigned index, double weight,
+              const RunOptions &options) {
+  const unsigned width = model.target.warpSize;
+  assert(scenario.threads() <= kMaxBlockThreads && int64_t{index} * width < scenario.threads());
+  const LaneMask launched = firstLanes(std::min<int64_t>(scenario.threads() - int64_t{index} * width, width));
+  Warp warp{model, entry, scenario, options, TraceWriter(index, width, launched, weight, options.isDetailed)};
+  warp.stack.frame->function = entry.function;
+  warp.variables.bindArguments();
+  warp.statements.execute(entry.body);
+  warp.writer.setActive(launched);
+  assert(warp.stack.guards.empty() && warp.writer.weight == weight);
+  return std::move(warp.writer.trace);
+}
+
+} // namespace warplint

@@ -1,0 +1,56 @@
+// One choice for all that a kernel's source leaves open.
+//
+// Guarantees: nothing; it is a plain value.
+// Assumes: the block has from 1 to 1024 threads, and `blockIndex` lies in the grid.
+#pragma once
+
+#include "checks/warp/value/Value.h"
+
+#include <clang/AST/Type.h>
+
+#include <map>
+
+namespace warplint {
+
+/// A scalar in the kernel's inputs.
+struct Argument {
+  unsigned parameter;
+  int64_t offset;
+  clang::QualType type;
+  std::string name;
+  /// For a pointer, how far it is from the start of its allocation.
+  int64_t number = 0;
+  bool sampled = false;
+  /// Whether the host leaves it free to take any value.
+  bool free = false;
+  bool isNull = false;
+};
+
+/// Values for free arguments, by their index in `Scenario::arguments`.
+using Pins = std::map<unsigned, int64_t>;
+
+/// Lays a shared array out with `bytes` between its rows.
+struct Padding {
+  RegionId region = kNoRegion;
+  int64_t rowBytes = 0, bytes = 0;
+};
+
+struct Scenario {
+  Dim3 grid{}, block{}, blockIndex{};
+  bool blockSampled = false;
+  std::vector<Argument> arguments;
+  /// Dynamic shared memory, where the launch shows it.
+  std::optional<int64_t> sharedBytes;
+  bool isGridGiven = false, gridSampled = false;
+  /// What the sampler was asked for.
+  unsigned sample = 0;
+  Pins pins;
+  Padding padding;
+  /// In place of the entry's.
+  std::optional<std::array<unsigned, 3>> laneOrder;
+
+  int64_t blocks() const { return grid[0] * grid[1] * grid[2]; }
+  int64_t threads() const { return block[0] * block[1] * block[2]; }
+};
+
+} // namespace warplint

@@ -19,7 +19,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 ROOT = Path(__file__).resolve().parent.parent
-WARPLINT = str(ROOT / "build/bin/warplint")
+WARPLINT = os.environ.get("WARPLINT", str(ROOT / "build/bin/warplint"))
 TOOLKIT = os.environ.get("CUDA_HOME", "/usr/local/cuda")
 DEVICE_PARSE = [
     "-x",

@@ -32,7 +32,12 @@ std::vector<const FunctionDecl *> farthestFirst(llvm::ArrayRef<const FunctionDec
 class UnitAnalyser {
 public:
   UnitAnalyser(ASTContext &ast, const ParseErrors &errors, const AnalysisOptions &options)
-      : ast(ast), errors(errors), options(options), index(ast), reader(index) {}
+      : ast(ast), errors(errors), options(options), index(ast), reader(index) {
+    for (const RecordedLaunch &launch : options.recorded) {
+      KernelName name(launch.kernel);
+      recorded[name.qualified].emplace_back(&launch, name);
+    }
+  }
 
   Analysis run() {
     llvm::MapVector<const FunctionDecl *, std::vector<const FunctionDecl *>> instancesByPattern;
@@ -42,10 +47,10 @@ public:
       if (!kernel->isDependentContext())
         instances.push_back(kernel);
     }
-    Analysis analysis;
     for (const auto &[pattern, instances] : instancesByPattern)
       analysis.result.kernels.push_back(analyseKernel(*pattern, instances));
-    const HostView host{ast, index, options.target, options.designExperiment != nullptr};
+    spareSlivers();
+    const HostView host{ast, index, options.target, options.thresholds, options.designExperiment != nullptr};
     analysis.result.libraryCalls = fitnessOfLibraryCalls(host);
     for (const Check &check : allChecks())
       if (check.onHost)
@@ -54,7 +59,7 @@ public:
           analysis.result.hostFindings.push_back(std::move(finding));
         }
     analysis.foreignLaunches = std::move(reader.foreign);
-    return analysis;
+    return std::move(analysis);
   }
 
 private:
@@ -81,12 +86,70 @@ private:
     return distinct;
   }
 
+  /// Judges the kernel under the recorded launches of its name. Returns whether any fits.
+  bool analyseRecorded(const FunctionDecl &pattern, llvm::ArrayRef<const FunctionDecl *> instances,
+                       KernelResult &result) {
+    std::string written = displayName(pattern);
+    const auto found =
+        recorded.find(pattern.isExternC() ? plainName(pattern).str() : written.substr(0, written.find('<')));
+    if (found == recorded.end() || pattern.isInvalidDecl())
+      return false;
+    std::map<std::string, size_t> rows;
+    for (const auto &[entry, name] : found->second) {
+      const auto *known = llvm::find_if(
+          instances, [&](const FunctionDecl *instance) { return KernelName(symbolOf(*instance)) == name; });
+      const FunctionDecl *instance = known != instances.end()       ? *known
+                                     : pattern.isDependentContext() ? options.nameInstance(pattern, name.arguments)
+                                                                    : nullptr;
+      if (!instance)
+        continue;
+      options.instantiate(*instance);
+      llvm::Expected<Launch> launch = launchOf(*entry, options.language.entryOf(*instance), launchesOf(*instance));
+      if (!launch) {
+        analysis.result.staleLaunches.push_back(
+            {{"", entry->line},
+             "this launch of `" + written + "` is stale, and is left out: " + llvm::toString(launch.takeError())});
+        continue;
+      }
+      analysis.result.matchedLines.push_back(entry->line);
+      result.basis = Basis::Recorded;
+      result.fitness.reset();
+      explore({instance}, {&*launch}, result);
+      if (!result.fitness)
+        continue;
+      if (const auto [row, isNew] = rows.try_emplace(entry->kernel, result.instances.size()); isNew)
+        result.instances.push_back(*result.fitness);
+      else
+        addLaunch(result.instances[row->second], *result.fitness);
+    }
+    mergeFindings(result.findings);
+    return result.basis == Basis::Recorded;
+  }
+
+  /// More blocks, or more threads, are not worth it for a short launch that only finishes what far longer ones began.
+  void spareSlivers() {
+    constexpr double kLongestSliver = 100, kSliverShare = 0.03;
+    for (KernelResult &kernel : analysis.result.kernels)
+      for (Finding &finding : kernel.findings) {
+        const auto own = llvm::find_if(timed, [&](const TimedLaunch &launch) { return launch.place == finding.place; });
+        if (finding.cause != Cause::SmallGrid || own == timed.end() || finding.microseconds > kLongestSliver)
+          continue;
+        double total = 0;
+        for (const TimedLaunch &other : timed)
+          total += other.caller == own->caller ? other.microseconds : 0;
+        if (finding.microseconds < kSliverShare * total)
+          finding.severity = Severity::Note;
+      }
+  }
+
   KernelResult analyseKernel(const FunctionDecl &pattern, llvm::ArrayRef<const FunctionDecl *> instances) {
     KernelResult result{.name = pattern.getQualifiedNameAsString(),
                         .place = placeOf(pattern.getLocation(), ast),
                         .coverage = Coverage::Skipped,
                         .basis = Basis::LeftToOwner,
                         .isExported = pattern.isExternallyVisible()};
+    if (analyseRecorded(pattern, instances, result))
+      return result;
     const bool isLaunched = llvm::any_of(instances, [&](const FunctionDecl *instance) { return hasLaunch(*instance); });
     const bool isInstantiated = pattern.isDependentContext() && !instances.empty();
     if (!isLaunched && !isInstantiated && !options.owns(result.place.file))
@@ -151,7 +214,9 @@ private:
       if (options.listTraces)
         result.traces += options.listTraces(view);
       if (!result.fitness || !result.fitness->sectorEfficiency || (wasClean && warnings() > 0))
-        result.fitness = fitnessOf(view, result.findings);
+        result.fitness = fitnessOf(view, result.findings, options.timesKernels);
+      if (launch && !launch->isInLoop && !launch->recorded)
+        timed.push_back({launch->place, launch->caller, view.exploration.roughMicroseconds()});
     }
   }
 
@@ -192,6 +257,16 @@ private:
   const AnalysisOptions &options;
   const UnitIndex index;
   LaunchReader reader;
+  /// By the kernel's qualified name.
+  std::map<std::string, std::vector<std::pair<const RecordedLaunch *, KernelName>>> recorded;
+  struct TimedLaunch {
+    Place place;
+    std::string caller;
+    double microseconds;
+  };
+  /// The source's launches that no loop repeats.
+  std::vector<TimedLaunch> timed;
+  Analysis analysis;
   /// Spent on the current kernel.
   uint64_t steps = 0;
 };

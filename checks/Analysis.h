@@ -4,6 +4,7 @@
 #include "checks/core/Check.h"
 #include "checks/finding/UnitResult.h"
 #include "checks/launch/Language.h"
+#include "checks/launch/Symbols.h"
 
 #include <functional>
 
@@ -31,11 +32,17 @@ struct AnalysisOptions {
   llvm::ArrayRef<clang::SourceRange> disabled;
   /// Launches of this unit's kernels from other files.
   llvm::ArrayRef<Launch> foreignLaunches;
+  llvm::ArrayRef<RecordedLaunch> recorded;
+  /// Whether the report's rows get their estimates.
+  bool timesKernels = false;
   /// Whether this unit answers for all kernels in a file, even those that it neither launches nor instantiates.
   std::function<bool(llvm::StringRef file)> owns;
   /// Gives a kernel's instance its body, if it has none yet.
   std::function<void(const clang::FunctionDecl &instance)> instantiate;
   std::function<GuessedInstances(const clang::FunctionDecl &pattern)> guessInstances;
+  /// The instance with these arguments, as a symbol spells them; null if there is none.
+  std::function<const clang::FunctionDecl *(const clang::FunctionDecl &pattern, llvm::ArrayRef<std::string> arguments)>
+      nameInstance;
   /// Set where a kernel's traces are wanted as text.
   std::function<std::string(const KernelView &)> listTraces;
   /// Set where findings are to be validated.

@@ -8,12 +8,48 @@
 namespace warplint {
 namespace {
 
-llvm::StringRef roofOf(const Observations &run) {
-  const Demand demand = run.demand();
-  const double busiest = std::max({demand.issue, demand.l1, demand.l2, demand.dram});
-  if (busiest == demand.issue)
-    return run.matrixFlops > 0 ? "matrix units" : "lanes";
-  return busiest == demand.dram ? "DRAM" : busiest == demand.l2 ? "L2" : "L1 and shared";
+std::vector<LineShare> linesOf(const KernelView &view, const Estimate &estimate) {
+  constexpr size_t kMostLines = 5;
+  constexpr double kLeastShare = 0.05;
+  std::map<std::pair<std::string, unsigned>, double> shares;
+  for (const auto [site, share] : estimate.shares) {
+    const Place place = view.placeOf(site);
+    shares[{place.file, place.line}] += share;
+  }
+  std::vector<LineShare> lines;
+  for (const auto &[place, share] : shares)
+    if (share >= kLeastShare)
+      lines.push_back({{place.first, place.second}, share});
+  llvm::sort(lines, [](const LineShare &a, const LineShare &b) {
+    return std::pair(-a.share, a.place.line) < std::pair(-b.share, b.place.line);
+  });
+  lines.resize(std::min(lines.size(), kMostLines));
+  return lines;
+}
+
+void addEstimate(const KernelView &view, const Observations &run, Fitness &row) {
+  const Estimate estimate = view.estimate(run);
+  const Scenario &scenario = run.scenario;
+  row.roof = nameOf(estimate.bound());
+  row.occupancy = static_cast<double>(estimate.occupancy.warps) / view.target.residentWarps;
+  row.limiter = estimate.occupancy.limiter;
+  row.registers = estimate.registers;
+  row.lines = linesOf(view, estimate);
+  if (estimate.dramBytes > 0)
+    row.intensity = (run.laneFlops + run.matrixFlops) * estimate.blocks / estimate.dramBytes;
+  const auto isAssumed = [](const auto &branch) {
+    return branch.second.mostTrips > 0 && branch.second.from.isSampled();
+  };
+  if (scenario.gridSampled || scenario.blockSampled || llvm::any_of(run.branches, isAssumed))
+    return;
+  const Rates rates = ratesOf(view.target);
+  row.microseconds = estimate.microseconds + rates.kernelOverhead;
+  row.instructions = run.instructions * estimate.blocks;
+  for (const auto [unit, cycles] : llvm::enumerate(estimate.units.cycles))
+    if (cycles > 0) {
+      double &busy = row.units[nameOf(static_cast<Unit>(unit)).str()];
+      busy = std::max(busy, cycles / rates.cyclesPerMicrosecond);
+    }
 }
 
 Fitness rowFor(const HostView &view, const clang::CallExpr &call, bool isOnLanes, bool isEligible,
@@ -37,17 +73,21 @@ Fitness rowFor(const HostView &view, const clang::CallExpr &call, bool isOnLanes
 
 } // namespace
 
-Fitness fitnessOf(const KernelView &view, llvm::ArrayRef<Finding> findings) {
+Fitness fitnessOf(const KernelView &view, llvm::ArrayRef<Finding> findings, bool isTimed) {
   const Observations &run = view.exploration.plainRuns().front();
   const Scenario &scenario = run.scenario;
-  const Occupancy occupancy = occupancyOf(view.target, scenario.threads(), view.exploration.sharedBytes(scenario));
+
   Fitness row{.name = displayName(view.kernel),
               .place = placeOf(view.kernel.getLocation(), view.ast()),
               .target = view.target.name.str(),
-              .laneUse = run.laneInstructions / run.instructions / view.target.warpSize,
-              .roof = roofOf(run).str(),
-              .occupancy = static_cast<double>(occupancy.warps) / view.target.residentWarps,
-              .limiter = occupancy.limiter.str()};
+              .laneUse = run.laneInstructions / run.instructions / view.target.warpSize};
+  if (isTimed)
+    addEstimate(view, run, row);
+  if (view.launch && view.launch->recorded) {
+    row.symbol = view.launch->kernel;
+    row.launches = view.launch->recorded->count;
+    row.recordedMicroseconds = view.launch->recorded->microseconds;
+  }
 
   double sectors = 0, idealSectors = 0;
   for (const AccessObservation &access : llvm::make_second_range(run.accesses))
@@ -57,8 +97,6 @@ Fitness fitnessOf(const KernelView &view, llvm::ArrayRef<Finding> findings) {
     }
   if (sectors > 0)
     row.sectorEfficiency = idealSectors / sectors;
-  if (const double bytes = run.demand().dram / kCyclesPerDramSector * view.target.sectorBytes; bytes > 0)
-    row.intensity = (run.laneFlops + run.matrixFlops) / bytes;
 
   const auto has = [&](CheckId check) {
     return llvm::any_of(findings, [&](const Finding &finding) { return finding.check == check; });
@@ -70,9 +108,22 @@ Fitness fitnessOf(const KernelView &view, llvm::ArrayRef<Finding> findings) {
                : has(CheckId::TensorCoreUnused)           ? bucket::kEligible
                : isSerial || has(CheckId::PointerChasing) ? bucket::kLatency
                                                           : bucket::kSimt;
-  if (row.bucket == bucket::kLatency)
-    row.roof = "latency";
   return row;
+}
+
+void addLaunch(Fitness &row, const Fitness &other) {
+  const auto totalOf = [](const Fitness &own, std::optional<double> time) {
+    return static_cast<double>(own.launches) * time.value_or(0);
+  };
+  Fitness sum = totalOf(row, row.microseconds) >= totalOf(other, other.microseconds) ? row : other;
+  sum.launches = llvm::SaturatingAdd<uint64_t>(row.launches, other.launches) & INT64_MAX;
+  for (const auto time : {&Fitness::microseconds, &Fitness::recordedMicroseconds})
+    sum.*time =
+        row.*time && other.*time
+            ? std::optional((totalOf(row, row.*time) + totalOf(other, other.*time)) / static_cast<double>(sum.launches))
+        : row.*time ? row.*time
+                    : other.*time;
+  row = std::move(sum);
 }
 
 std::vector<Fitness> fitnessOfLibraryCalls(const HostView &view) {

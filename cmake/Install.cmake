@@ -13,5 +13,6 @@ install(PROGRAMS ${built}/bin/warplint ${built}/bin/warplint-clangd DESTINATION 
 install(FILES ${built}/lib/warplint-tidy.so DESTINATION ${prefix}/lib)
 install(FILES driver/output/report.html DESTINATION ${prefix}/share/warplint)
 install(DIRECTORY driver/headers docs/checks validation/runner DESTINATION ${prefix}/share/warplint)
+install(DIRECTORY record/library/ DESTINATION ${prefix}/share/warplint/recorder)
 file(REAL_PATH ${built}/share/warplint/clang/include clangHeaders)
 install(DIRECTORY ${clangHeaders}/ DESTINATION ${prefix}/share/warplint/clang/include)

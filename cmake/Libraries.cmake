@@ -22,6 +22,13 @@ target_precompile_headers(warplint_precompiled PRIVATE
 add_compile_options("SHELL:-Xclang -fno-pch-timestamp")
 target_compile_options(warplint_precompiled PRIVATE "SHELL:-Xclang -fno-pch-timestamp")
 
+# warplint_headers(NAME FOLDER): a folder that is built elsewhere, and whose headers a library may use.
+function(warplint_headers name relative)
+  get_filename_component(folder ${relative} ABSOLUTE)
+  set_property(GLOBAL PROPERTY warplint_${name}_folders ${folder})
+  add_library(warplint_${name} INTERFACE)
+endfunction()
+
 # warplint_library(NAME FOLDER... [CLANG] [USES LIBRARY...]): the sources of the folders, but for a Main.cpp. They may
 # include only each other and the libraries that USES lists, or the build fails.
 function(warplint_library name)

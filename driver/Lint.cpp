@@ -12,7 +12,9 @@ namespace {
 /// Shards may run on different machines, so nothing here holds a path outside the repository.
 std::map<std::string, std::string> settingOf(const Workspace &workspace) {
   const Options &options = workspace.options;
-  std::string files, configs, macros;
+  std::string files, configs, macros, launches;
+  for (const Recording &recording : llvm::make_second_range(workspace.recordings))
+    launches += llvm::join(llvm::map_range(recording.launches, toLine), "");
   for (const std::string &flag : options.compilerFlags)
     macros += llvm::StringRef(flag).contains('/') ? "" : flag + ' ';
   std::set<std::string> seen;
@@ -23,6 +25,7 @@ std::map<std::string, std::string> settingOf(const Workspace &workspace) {
   }
   return {{"files", hashOf(files)},
           {"configs", hashOf(configs)},
+          {"launch files", hashOf(launches)},
           {"checks", llvm::join(options.checks, ",")},
           {"targets", options.targets.empty() ? "" : options.targets.front().name},
           {"versions of warplint", WARPLINT_VERSION},

@@ -1,5 +1,6 @@
 #include "driver/Lint.h"
 #include "driver/Manual.h"
+#include "driver/Record.h"
 #include "driver/Rewrite.h"
 #include "driver/Validate.h"
 #include "driver/adoption/Baseline.h"
@@ -106,7 +107,11 @@ int main(int argc, const char **argv) {
     residentMain(argv[2]);
   if (argc > 1 && argv[1] == llvm::StringRef("clangd"))
     orExit(serve(orExit(parseOptions(arguments.take_front())), arguments.drop_front(2)));
-  const ExitStatus status = run(orExit(parseOptions(arguments)));
+  const Options options = orExit(parseOptions(arguments));
+  if (options.command == Command::Record)
+    return orExit(
+        record(options.compilerFlags, options.output.empty() ? "launches.jsonl" : options.output, options.toolkit));
+  const ExitStatus status = run(options);
   llvm::outs().flush();
   if (const std::error_code error = llvm::outs().error()) {
     llvm::outs().clear_error();

@@ -58,6 +58,8 @@ Summary combine(llvm::ArrayRef<Summary> parts) {
     llvm::append_range(merged.files, part.files);
     llvm::append_range(merged.rows, part.rows);
     merged.known += part.known;
+    merged.recordedMicroseconds = part.recordedMicroseconds;
+    merged.unmatchedLaunches = part.unmatchedLaunches;
     merged.instancesLeft += part.instancesLeft;
   }
   mergeFindings(merged.findings);
@@ -67,12 +69,17 @@ Summary combine(llvm::ArrayRef<Summary> parts) {
   std::set<std::string> failed;
   std::erase_if(merged.failures, [&](const Failure &failure) { return !failed.insert(failure.file).second; });
   std::set<Place> analysed, listed;
-  keepOneForEachPlace(merged.rows, analysed);
+  std::set<std::pair<Place, std::string>> instances;
+  std::erase_if(merged.rows, [&](const Fitness &row) { return !instances.emplace(row.place, row.symbol).second; });
+  for (const Fitness &row : merged.rows)
+    if (!row.isLibraryCall)
+      analysed.insert(row.place);
+  merged.analysed = analysed.size();
   const auto isSkipped = [](const KernelResult &kernel) { return kernel.coverage == KernelResult::Coverage::Skipped; };
   std::erase_if(merged.incomplete,
                 [&](const KernelResult &kernel) { return isSkipped(kernel) && analysed.contains(kernel.place); });
   keepOneForEachPlace(merged.incomplete, listed);
-  merged.analysed = llvm::count_if(merged.rows, [](const Fitness &row) { return !row.isLibraryCall; });
+
   merged.skipped = llvm::count_if(merged.incomplete, isSkipped);
   merged.warnings =
       llvm::count_if(merged.findings, [](const Finding &finding) { return finding.severity == Severity::Warning; });

@@ -23,6 +23,8 @@ constexpr const char *kOverview = R"(finds the lines of CUDA code that waste the
   warplint --diff .                   show the safe fixes; --fix applies them
   warplint validate .                 test each warning on this machine's GPU
   warplint report --format html .     one row a kernel: which of the GPU's peaks it can reach
+  warplint record -- ./solver input   note a program's launches in launches.jsonl
+  warplint --launches launches.jsonl  judge the kernels under those
   warplint trace --kernel scale a.cu  print what the model saw of a kernel
   warplint --since origin/main .      only what a change introduced
   warplint merge 1.json 2.json        join the output of --shard
@@ -52,6 +54,9 @@ llvm::Error checkCombination(const Options &options) {
     return llvm::createStringError("--kernel belongs to `warplint trace`, which prints text for one target");
   if (llvm::Error error = llvm::GlobPattern::create(options.kernel).takeError())
     return llvm::createStringError("--kernel: " + llvm::toString(std::move(error)));
+  if (options.command == Options::Command::Record ? options.compilerFlags.empty() || !options.paths.empty()
+                                                  : !options.output.empty())
+    return llvm::createStringError("to record a program: warplint record [-o FILE] -- PROGRAM ARGS...");
   if (!options.newBaseline.empty() && (options.command != Options::Command::Lint || !options.baseline.empty() ||
                                        !options.since.empty() || options.fixes || options.showsDiff))
     return llvm::createStringError(
@@ -73,6 +78,7 @@ Options::Command commandNamed(llvm::StringRef word) {
       .Case("validate", Options::Command::Validate)
       .Case("report", Options::Command::Report)
       .Case("trace", Options::Command::Trace)
+      .Case("record", Options::Command::Record)
       .Case("merge", Options::Command::Merge)
       .Case("completion", Options::Command::Completion)
       .Default(Options::Command::Lint);
@@ -151,6 +157,10 @@ llvm::Expected<Options> parseOptions(llvm::ArrayRef<const char *> arguments) {
   static cl::opt<std::string> shard("shard", cl::value_desc("I/N"), cl::desc("Lint one of N shares of the files"));
   static cl::opt<std::string> kernel("kernel", cl::value_desc("name"),
                                      cl::desc("trace: only this kernel; may be a glob"));
+  static cl::opt<std::string> launches("launches", cl::value_desc("file"),
+                                       cl::desc("Judge kernels under the launches that `record` wrote"));
+  static cl::opt<std::string> output("o", cl::value_desc("file"),
+                                     cl::desc("record: the launch file (default: launches.jsonl)"));
   cl::SetVersionPrinter(
       [](llvm::raw_ostream &out) { out << "warplint " WARPLINT_VERSION " (Clang " LLVM_VERSION_STRING ")\n"; });
 
@@ -191,6 +201,8 @@ llvm::Expected<Options> parseOptions(llvm::ArrayRef<const char *> arguments) {
     return llvm::createStringError("--cuda-path: " + options.toolkit + " does not hold the CUDA headers");
   options.database = database;
   options.block = block;
+  options.launches = launches.empty() ? "" : canonicalPath(launches);
+  options.output = output;
   options.kernel = kernel.empty() && options.command == Options::Command::Trace ? "*" : kernel.getValue();
   options.checks = checks;
   options.showsNotes = notes || options.command == Options::Command::Report;

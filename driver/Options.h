@@ -17,7 +17,7 @@ struct JobResult;
 enum class Format : uint8_t { Text, Json, Sarif, Github, Gitlab, Rdjson, Markdown, Html };
 
 struct Options {
-  enum class Command : uint8_t { Lint, Explain, Validate, Report, Merge, Completion, Trace };
+  enum class Command : uint8_t { Lint, Explain, Validate, Report, Merge, Completion, Trace, Record };
 
   Command command = Command::Lint;
   /// Files and folders; for `explain` and `completion`, a name.
@@ -42,6 +42,8 @@ struct Options {
   std::string plan, judge;
   std::vector<std::string> program;
   std::string baseline, newBaseline, since;
+  /// The launch file to read, and the one that `record` writes.
+  std::string launches, output;
   /// From 1.
   unsigned shard = 1, shards = 1;
   bool usesCache = true, isThorough = false;

@@ -1,9 +1,12 @@
 #include "driver/Summary.h"
 
+#include "checks/launch/Symbols.h"
 #include "checks/target/Architecture.h"
 #include "driver/project/Paths.h"
 #include "driver/project/Suppressions.h"
 #include "validation/Bundle.h"
+
+#include <llvm/Support/FileSystem.h>
 
 namespace warplint {
 namespace {
@@ -20,8 +23,11 @@ void makeRelative(Summary &summary) {
     makeRelative(file, current);
   for (KernelResult &kernel : summary.incomplete)
     makeRelative(kernel.place.file, current);
-  for (Fitness &row : summary.rows)
+  for (Fitness &row : summary.rows) {
     makeRelative(row.place.file, current);
+    for (LineShare &line : row.lines)
+      makeRelative(line.place.file, current);
+  }
   for (Failure &failure : summary.failures)
     makeRelative(failure.file, current);
   for (Remark &remark : llvm::concat<Remark>(summary.advice, summary.unread))
@@ -49,6 +55,10 @@ public:
     summary.unread = workspace.unread;
     summary.shard = workspace.options.shard;
     summary.shards = workspace.options.shards;
+    accountForLaunches(jobs);
+    for (const FinishedJob &done : jobs)
+      if (done.result.failure.empty())
+        lastJobs[done.job.file] = &done;
     for (FinishedJob &done : jobs)
       collect(done);
     for (auto &[place, results] : kernels) {
@@ -78,6 +88,56 @@ public:
   }
 
 private:
+  void accountForLaunches(llvm::ArrayRef<FinishedJob> jobs) {
+    constexpr size_t kMostNamed = 5;
+    for (const auto &[path, recording] : workspace.recordings) {
+      std::set<unsigned> matched;
+      std::map<unsigned, std::string> stale;
+      std::set<std::string> linted, others;
+      for (const FinishedJob &done :
+           llvm::make_filter_range(jobs, [&](const FinishedJob &own) { return own.job.recording == path; })) {
+        matched.insert(done.result.unit.matchedLines.begin(), done.result.unit.matchedLines.end());
+        for (const Remark &remark : done.result.unit.staleLaunches)
+          stale[remark.place.line] = remark.message;
+        for (const KernelResult &kernel : done.result.unit.kernels)
+          linted.insert(kernel.name.substr(kernel.name.rfind(':') + 1));
+      }
+      llvm::append_range(summary.advice, recording.problems);
+      for (const RecordedLaunch &launch : recording.launches) {
+        summary.recordedMicroseconds += static_cast<double>(launch.tally.count) * launch.tally.microseconds.value_or(0);
+        if (matched.contains(launch.line))
+          continue;
+        const std::string name = KernelName(launch.kernel).qualified;
+        if (!llvm::is_contained(summary.unmatchedLaunches, launch.kernel))
+          summary.unmatchedLaunches.push_back(launch.kernel);
+        if (stale.contains(launch.line))
+          summary.advice.push_back({{path, launch.line}, stale[launch.line]});
+        else if (linted.contains(name.substr(name.rfind(':') + 1)))
+          summary.advice.push_back({{path, launch.line},
+                                    "no `" + name +
+                                        "` has this launch's types, so it is left out; record the program again, or "
+                                        "give the macros that it was built with"});
+        else
+          others.insert(name);
+      }
+      // A run on a few files is not meant to hold every kernel.
+      const Options &options = workspace.options;
+      const bool isWhole =
+          options.shards == 1 && (options.paths.empty() || llvm::any_of(options.paths, [](const std::string &given) {
+                                    return llvm::sys::fs::is_directory(given);
+                                  }));
+      const std::vector<std::string> names(others.begin(), others.end());
+      if (const size_t shown = options.verbose ? names.size() : std::min(names.size(), kMostNamed);
+          shown > 0 && (isWhole || !options.launches.empty()))
+        summary.advice.push_back(
+            {{path},
+             "these recorded kernels are in none of the files: " +
+                 llvm::join(llvm::ArrayRef(names).take_front(shown), ", ") +
+                 (shown < names.size() ? llvm::formatv(", and {0} more (see --verbose)", names.size() - shown).str()
+                                       : "")});
+    }
+  }
+
   /// A unit that was read only for a header's sake, or for its launches, contributes only what touches the request.
   void collect(FinishedJob &done) {
     const Architecture architecture = Architecture::nearest(done.job.target);
@@ -106,6 +166,9 @@ private:
     };
     for (KernelResult &kernel : done.result.unit.kernels) {
       if (kernel.basis == KernelResult::Basis::LeftToOwner && !isRequested(kernel.place))
+        continue;
+      // A unit's later job knows the same recorded launches, and where other files make them.
+      if (kernel.basis == KernelResult::Basis::Recorded && lastJobs[done.job.file] != &done)
         continue;
       if (isWanted || isRequested(kernel.place))
         kernels[kernel.place].push_back(std::move(kernel));
@@ -139,8 +202,12 @@ private:
       return std::tuple(standing(a), a.coverage, hasFigures(a)) < std::tuple(standing(b), b.coverage, hasFigures(b));
     });
     ++(best.coverage == Coverage::Skipped ? summary.skipped : summary.analysed);
-    if (best.fitness)
+    if (best.fitness && best.instances.empty())
       summary.rows.push_back(*best.fitness);
+    std::set<std::string> symbols;
+    for (const KernelResult &result : results)
+      llvm::copy_if(result.instances, std::back_inserter(summary.rows),
+                    [&](const Fitness &row) { return symbols.insert(row.symbol).second; });
     if (best.coverage != Coverage::Full)
       summary.incomplete.push_back(best);
     for (const KernelResult &result : results)
@@ -196,6 +263,7 @@ private:
   Workspace &workspace;
   Summary summary;
   std::map<Place, std::vector<KernelResult>> kernels;
+  std::map<std::string, const FinishedJob *> lastJobs;
   std::vector<Finding> candidates;
   std::map<Place, Fitness> libraryCalls;
   std::map<std::string, Suppressions> suppressions;

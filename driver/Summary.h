@@ -32,6 +32,10 @@ struct Summary {
   /// One for each kernel that was analysed, and for each library call.
   std::vector<Fitness> rows;
   std::string traces;
+  /// The time of all recorded launches, also of kernels that are in no source; 0 where they were not timed.
+  double recordedMicroseconds = 0;
+  /// The recorded kernels that are in none of the files, as their symbols.
+  std::vector<std::string> unmatchedLaunches;
   /// How many findings a baseline or an earlier commit already had.
   size_t known = 0;
   size_t instancesLeft = 0;

@@ -14,6 +14,7 @@ json::Value toJSON(const Summary &summary) {
     setting[name] = hash;
   return json::Object{{"findings", summary.findings},
                       {"unread", summary.unread},
+                      {"recordedMicroseconds", summary.recordedMicroseconds},
                       {"setting", std::move(setting)},
                       {"hiddenNotes", summary.hiddenNotes},
                       {"incomplete", summary.incomplete},
@@ -46,6 +47,7 @@ bool fromJSON(const json::Value &json, Summary &summary, json::Path path) {
          fields.map("rows", summary.rows) && fields.map("known", summary.known) &&
          fields.map("instancesLeft", summary.instancesLeft) && fields.map("shard", summary.shard) &&
          fields.map("shards", summary.shards) && fields.mapOptional("unread", summary.unread) &&
+         fields.mapOptional("recordedMicroseconds", summary.recordedMicroseconds) &&
          fields.mapOptional("setting", summary.setting);
 }
 

@@ -109,6 +109,9 @@ llvm::Error Workspace::request(const std::string &file, bool isNamed) {
     return config.takeError();
   if (config->excluded.covers(file))
     return llvm::Error::success();
+  if (const std::string &launches = options.launches.empty() ? config->launches : options.launches; !launches.empty())
+    if (llvm::Error error = recordingAt(launches).takeError())
+      return error;
   llvm::Expected<bool> isWanted = isOfInterest(file, isNamed);
   if (!isWanted || !*isWanted) {
     if (isNamed)
@@ -129,6 +132,22 @@ llvm::Expected<const Config &> Workspace::configFor(const std::string &file) {
 llvm::Expected<const CompileDatabase &> Workspace::databaseFor(const std::string &file) {
   return cached(databases, options.database.empty() ? CompileDatabase::locate(file, repositoryRootOf(file))
                                                     : canonicalPath(options.database));
+}
+
+llvm::Expected<const Recording &> Workspace::recordingAt(const std::string &path) {
+  if (const auto known = recordings.find(path); known != recordings.end())
+    return known->second;
+  if (uint64_t size = 0; !fs::file_size(path, size) && size > Recording::kMostBytes)
+    return llvm::createStringError(path + ": larger than a launch file's limit of 64 MiB");
+  llvm::Expected<std::string> text = readText(path);
+  if (!text)
+    return llvm::createStringError("cannot read the launch file " + llvm::toString(text.takeError()));
+  if (llvm::StringRef(*text).contains('\0'))
+    return llvm::createStringError(path + ": it holds NUL bytes, so it is binary or UTF-16; save it as UTF-8");
+  Recording recording = Recording::parse(withLineFeeds(*text), path);
+  if (recording.launches.empty() && !recording.problems.empty() && !llvm::StringRef(*text).contains("\"kernel\""))
+    return llvm::createStringError(path + ": it is not a launch file; `warplint record` writes one");
+  return recordings[path] = std::move(recording);
 }
 
 Repository &Workspace::repositoryOf(const std::string &file) {
@@ -161,6 +180,8 @@ llvm::Expected<Job> Workspace::jobFor(const std::string &file) {
           .plansValidation = options.command == Options::Command::Validate,
           .tracedKernels = options.command == Options::Command::Trace ? options.kernel : "",
           .tracesAllWarps = options.command == Options::Command::Trace && options.verbose,
+          .recording = options.launches.empty() ? config->launches : options.launches,
+          .timesKernels = options.command != Options::Command::Lint,
           .owned = {file},
           .overlays = options.overlays,
           .language = languageOf(file, textOf(file)),

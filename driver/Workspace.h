@@ -1,6 +1,7 @@
 // What the command line asks for, and the configs, databases and repositories that bear on each file.
 #pragma once
 
+#include "checks/launch/Recording.h"
 #include "driver/Options.h"
 #include "driver/project/CompileDatabase.h"
 #include "driver/project/Config.h"
@@ -23,6 +24,8 @@ public:
 
   llvm::Expected<Job> jobFor(const std::string &file);
   llvm::Expected<const Config &> configFor(const std::string &file);
+  /// Fails if the file cannot be read, or holds no launch at all but damaged ones.
+  llvm::Expected<const Recording &> recordingAt(const std::string &path);
   Repository &repositoryOf(const std::string &file);
   /// Whether the file is compiled by itself, rather than through a file that includes it.
   llvm::Expected<bool> isUnit(const std::string &file);
@@ -38,6 +41,8 @@ public:
   std::vector<Remark> unread;
   /// Named headers that hold nothing for a GPU, and that no device code includes.
   std::set<std::string> plainHeaders;
+  /// The launch files that jobs were given, by path.
+  std::map<std::string, Recording> recordings;
   /// Every share's files.
   std::set<std::string> allShares;
 

@@ -1,5 +1,4 @@
-set_property(GLOBAL PROPERTY warplint_contents_folders ${CMAKE_CURRENT_SOURCE_DIR}/runner)
-add_library(warplint_contents INTERFACE)
+warplint_headers(contents runner)
 warplint_library(design design CLANG USES ast contents core finding launch measure resources run target tensor)
 warplint_library(validation . USES finding)
 

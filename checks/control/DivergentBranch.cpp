@@ -81,14 +81,14 @@ std::vector<Finding> checkDivergentBranch(const KernelView &view) {
       idle += test.seen().idle;
       view.addSite(finding, test.site);
     }
-    const double speedup = speedupWithoutIdling(chain);
+    weighIdling(view, finding, chain);
+    const double speedup = *finding.speedup;
     const bool pays = seen.splitByData
                           ? speedup >= kLeastSpeedupForData && !isFilter(first) && idle >= 4 * kLeastWaste * seen.splits
                           : idle >= kLeastWaste * seen.splits;
     const bool isInterleaved = isInterleavedGuard(first.run(), seen, warpSize);
-    finding.severity =
-        isInterleaved || (pays && speedup >= view.thresholds.speedup) ? Severity::Warning : Severity::Note;
-    finding.speedup = speedup;
+    if (!isInterleaved && !pays)
+      finding.severity = Severity::Note;
     finding.cause = seen.splitByData ? Cause::Data : isInterleaved ? Cause::InterleavedGuard : Cause::ThreadIndex;
     const StringRef hedge = seen.splitByData ? "where the data differs between lanes, " : "";
     if (isTwoSided(seen))

@@ -22,12 +22,12 @@ std::vector<Finding> checkDivergentLoop(const KernelView &view) {
       continue;
     const BranchObservation &seen = exit.seen();
     Finding finding = view.findingAt(exit.site, exit.run());
-    const double speedup = speedupWithoutIdling(exit);
+    weighIdling(view, finding, exit);
     // Loaded counts can be sorted beforehand; when a search or an iteration ends cannot be known in advance.
     const bool isCurable =
-        !seen.splitByData || (view.matches(exit.site, countsTrips) && speedup >= kLeastSpeedupForData);
-    finding.severity = isCurable && speedup >= view.thresholds.speedup ? Severity::Warning : Severity::Note;
-    finding.speedup = speedup;
+        !seen.splitByData || (view.matches(exit.site, countsTrips) && finding.speedup >= kLeastSpeedupForData);
+    if (!isCurable)
+      finding.severity = Severity::Note;
     if (seen.splitByData) {
       finding.cause = Cause::Data;
       finding.message =

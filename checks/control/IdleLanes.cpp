@@ -2,21 +2,11 @@
 
 namespace warplint {
 
-double speedupWithoutIdling(llvm::ArrayRef<BranchEvidence> sites) {
-  double least = std::numeric_limits<double>::max();
-  for (const Observations *run : llvm::make_first_range(sites.front().samples)) {
-    double idle = 0;
-    for (const BranchEvidence &site : sites)
-      if (const auto found = run->branches.find(site.site); found != run->branches.end())
-        idle += found->second.idle;
-    const Demand before = run->idealDemand();
-    Demand after = before;
-    const double kept = std::max(1 - idle / run->instructions, 1.0 / kMaxLanes);
-    after.issue *= kept;
-    after.l1 *= kept;
-    least = std::min(least, before.cycles() / after.cycles());
-  }
-  return least;
+void weighIdling(const KernelView &view, Finding &finding, llvm::ArrayRef<BranchEvidence> sites) {
+  Cure cure;
+  for (const BranchEvidence &site : sites)
+    cure.evened.insert(site.site);
+  view.weigh(finding, sites.front().runs(), cure);
 }
 
 } // namespace warplint

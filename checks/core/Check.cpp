@@ -75,12 +75,54 @@ Finding KernelView::findingAt(SiteId id, const Observations &run) const {
   const std::string block = describeBlock(run.scenario.block);
   if (launch)
     finding.notes.push_back(
-        {launch->place, run.scenario.blockSampled ? "launched here; assumed " + block : "launched here with " + block});
+        {launch->place, run.scenario.blockSampled
+                            ? "launched here; assumed " + block
+                            : (launch->recorded ? "recorded with " : "launched here with ") + block});
   else
     finding.notes.push_back(
         {warplint::placeOf(kernel.getLocation(), ast()),
          (run.scenario.blockSampled ? "no launch found; assumed " : "no launch found; given ") + block});
   return finding;
+}
+
+Estimate KernelView::estimate(const Observations &run, const Cure &cure) const {
+  return exploration.estimate(run, launch && launch->recorded ? launch->recorded->registers : 0, cure);
+}
+
+void KernelView::weigh(Finding &finding, double before, double after) const {
+  // A launch in the source is often a test's, whose size says nothing of a real one's.
+  const Tally *tally = launch && launch->recorded ? &*launch->recorded : nullptr;
+  const double overhead = tally ? ratesOf(target).kernelOverhead : 0;
+  finding.speedup = std::max((before + overhead) / (after + overhead), 1.0);
+  finding.severity = finding.speedup >= thresholds.speedup ? Severity::Warning : Severity::Note;
+  finding.microseconds = before;
+  if (tally)
+    finding.savedMicroseconds = static_cast<double>(tally->count) * tally->microseconds.value_or(before + overhead) *
+                                (1 - 1 / *finding.speedup);
+}
+
+void KernelView::weigh(Finding &finding, llvm::ArrayRef<const Observations *> runs, const Cure &cure) const {
+  // A loop that data ends is run as if it made a few dozen trips. It may as well make this many times more.
+  static constexpr std::array<double, 2> kTripScales{1, 32};
+  const auto gainOf = [](std::pair<double, double> times) { return times.first / times.second; };
+  std::optional<std::pair<double, double>> least;
+  double most = 0;
+  bool dependsOnData = false;
+  for (const Observations *run : runs) {
+    const bool hasOpenLoop =
+        llvm::any_of(run->traces.front().loops, [](const Loop &loop) { return loop.isOpen && loop.from.isLoaded(); });
+    dependsOnData |= hasOpenLoop;
+    for (const double trips : llvm::ArrayRef(kTripScales).take_front(hasOpenLoop ? 2 : 1)) {
+      Cure stretched = cure;
+      stretched.openTrips = trips;
+      const std::pair times(estimate(*run, {.openTrips = trips}).microseconds, estimate(*run, stretched).microseconds);
+      least = !least || gainOf(times) < gainOf(*least) ? times : least;
+      most = std::max(most, gainOf(times));
+    }
+  }
+  weigh(finding, least->first, least->second);
+  finding.mostSpeedup =
+      dependsOnData && most > thresholds.speedup * *finding.speedup ? std::optional(most) : std::nullopt;
 }
 
 void KernelView::addSite(Finding &finding, SiteId id) const {

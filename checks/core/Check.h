@@ -37,6 +37,11 @@ struct KernelView {
 
   /// A finding at a site, with its witness and notes that lead back to the kernel and the launch.
   Finding findingAt(SiteId id, const Observations &run) const;
+  Estimate estimate(const Observations &run, const Cure &cure = {}) const;
+  /// Gives the finding the gain of the cure, in the run where it gains least, and the severity that follows from that.
+  void weigh(Finding &finding, llvm::ArrayRef<const Observations *> runs, const Cure &cure) const;
+  /// The same for a cure that leaves `after` microseconds of `before`.
+  void weigh(Finding &finding, double before, double after) const;
   /// Adds a site with the same cause and cure.
   void addSite(Finding &finding, SiteId id) const;
   /// "`a`", or a phrase where the memory has no name.
@@ -48,6 +53,7 @@ struct HostView {
   clang::ASTContext &ast;
   const UnitIndex &index;
   const Target &target;
+  const Thresholds &thresholds;
   /// Whether findings should say how to replay their calls.
   bool plansValidation;
 

@@ -7,9 +7,33 @@
 
 namespace warplint {
 
+namespace {
+
+void absorb(Finding &kept, const Finding &repeat) {
+  llvm::append_range(kept.also, repeat.also);
+  if (kept.severity != repeat.severity)
+    return;
+  // Another unit's instance or launch may not bear the edit.
+  if (kept.place == repeat.place && !repeat.fix)
+    kept.fix.reset();
+  // Several units may have judged the same recorded launch.
+  if (kept.savedMicroseconds && repeat.savedMicroseconds && kept.savedMicroseconds != repeat.savedMicroseconds)
+    *kept.savedMicroseconds += *repeat.savedMicroseconds;
+  const auto writtenName = [](llvm::StringRef kernel) { return kernel.split('<').first; };
+  std::vector<Remark> others = repeat.otherKernels;
+  others.push_back({repeat.place, repeat.kernel});
+  for (const Remark &other : others)
+    if (writtenName(other.message) != writtenName(kept.kernel) &&
+        llvm::none_of(kept.otherKernels,
+                      [&](const Remark &known) { return writtenName(known.message) == writtenName(other.message); }))
+      kept.otherKernels.push_back(other);
+}
+
+} // namespace
+
 void forEachPlace(Finding &finding, llvm::function_ref<void(Place &)> visit) {
   visit(finding.place);
-  for (Remark &note : finding.notes)
+  for (Remark &note : llvm::concat<Remark>(finding.notes, finding.otherKernels))
     visit(note.place);
   for (Place &place : finding.also)
     visit(place);
@@ -21,11 +45,13 @@ void forEachPlace(Finding &finding, llvm::function_ref<void(Place &)> visit) {
 void mergeFindings(std::vector<Finding> &findings) {
   const auto rank = [](const Finding &finding) {
     const double speedup = finding.speedup.value_or(std::numeric_limits<double>::infinity());
-    return std::tuple<bool, double, const Place &, llvm::StringRef, const std::string &, const std::string &,
-                      const std::vector<Place> &>(finding.severity != Severity::Warning, -speedup, finding.place,
-                                                  nameOf(finding.check), finding.kernel, finding.message, finding.also);
+    return std::tuple<bool, double, double, const Place &, llvm::StringRef, const std::string &, const std::string &,
+                      const std::vector<Place> &>(
+        finding.severity != Severity::Warning, finding.speedup ? -finding.savedMicroseconds.value_or(0) : -speedup,
+        -speedup, finding.place, nameOf(finding.check), finding.kernel, finding.message, finding.also);
   };
-  llvm::sort(findings, [&](const Finding &a, const Finding &b) { return rank(a) < rank(b); });
+  const auto isEarlier = [&](const Finding &a, const Finding &b) { return rank(a) < rank(b); };
+  llvm::sort(findings, isEarlier);
 
   std::set<std::tuple<CheckId, std::string, unsigned>> reported;
   std::vector<Finding> merged;
@@ -45,14 +71,12 @@ void mergeFindings(std::vector<Finding> &findings) {
         return place.file == finding.place.file && place.line == finding.place.line;
       };
       if (kept.check == finding.check && (isSameLine(kept.place) || llvm::any_of(kept.also, isSameLine))) {
-        llvm::append_range(kept.also, finding.also);
-        // Another unit's instance or launch may not bear the edit.
-        if (kept.severity == finding.severity && kept.place == finding.place && !finding.fix)
-          kept.fix.reset();
+        absorb(kept, finding);
         break;
       }
     }
   }
+  llvm::sort(merged, isEarlier);
   findings = std::move(merged);
 }
 

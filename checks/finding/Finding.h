@@ -66,10 +66,16 @@ struct Finding {
   std::string help;
   /// How many times faster a fix is estimated to make the kernel. Unset where the code is wrong, not slow.
   std::optional<double> speedup;
+  /// Where data decides, `speedup` is the least gain and this the greatest.
+  std::optional<double> mostSpeedup;
+  /// What the cure would save of a recorded program's time.
+  std::optional<double> savedMicroseconds;
   std::optional<Prediction> predicted;
   std::vector<Remark> notes;
   /// Other lines with the same cause and cure.
   std::vector<Place> also;
+  /// Other kernels that it stands for, each by its name and its line.
+  std::vector<Remark> otherKernels;
   std::optional<Witness> witness;
   /// Those that it holds on.
   std::vector<std::string> targets;
@@ -81,6 +87,9 @@ struct Finding {
   std::optional<Validation> validation;
   /// The model's names for `place` and `also`, which mean nothing once the kernel's analysis is over.
   std::vector<unsigned> sites;
+  /// Likewise: the loop that the cure gives to a whole warp, and the kernel's predicted time.
+  std::optional<unsigned> sharedLoop;
+  double microseconds = 0;
 };
 
 /// Calls `visit` with every place in the finding.

@@ -16,6 +16,16 @@ json::Object at(const Place &place, std::initializer_list<json::Object::KV> extr
   return fields;
 }
 
+/// An entry of `also`.
+struct OtherPlace {
+  Place place;
+  std::optional<std::string> kernel;
+};
+
+bool fromJSON(const json::Value &json, OtherPlace &other, json::Path path) {
+  return warplint::fromJSON(json, other.place, path) && json::ObjectMapper(json, path).map("kernel", other.kernel);
+}
+
 bool readDimensions(json::ObjectMapper &fields, llvm::StringLiteral key, Dim3 &dimensions) {
   std::vector<int64_t> numbers;
   if (!fields.map(key, numbers) || numbers.size() != dimensions.size())
@@ -133,6 +143,12 @@ json::Value toJSON(const Finding &finding) {
                                            {"also", finding.also}});
   if (finding.speedup)
     fields["estimatedSpeedup"] = rounded(*finding.speedup);
+  if (finding.mostSpeedup)
+    fields["estimatedSpeedupAtMost"] = rounded(*finding.mostSpeedup);
+  if (finding.savedMicroseconds)
+    fields["savedMicroseconds"] = rounded(*finding.savedMicroseconds);
+  for (const Remark &other : finding.otherKernels)
+    fields.getArray("also")->push_back(at(other.place, {{"kernel", jsonText(other.message)}}));
   if (finding.predicted)
     fields["predicted"] = *finding.predicted;
   if (finding.witness)
@@ -159,12 +175,16 @@ json::Value toJSON(const KernelResult &kernel) {
                            {"instancesLeft", kernel.instancesLeft},
                            {"findings", kernel.findings},
                            {"fitness", kernel.fitness},
+                           {"instances", kernel.instances},
                            {"traces", jsonText(kernel.traces)}});
 }
 
 json::Value toJSON(const UnitResult &unit) {
-  return json::Object{
-      {"kernels", unit.kernels}, {"hostFindings", unit.hostFindings}, {"libraryCalls", unit.libraryCalls}};
+  return json::Object{{"kernels", unit.kernels},
+                      {"hostFindings", unit.hostFindings},
+                      {"libraryCalls", unit.libraryCalls},
+                      {"matchedLines", unit.matchedLines},
+                      {"staleLaunches", unit.staleLaunches}};
 }
 
 bool fromJSON(const json::Value &json, Place &place, json::Path path) {
@@ -240,12 +260,22 @@ bool fromJSON(const json::Value &json, Finding &finding, json::Path path) {
     path.field(checkNamed(check) ? "cause" : "check").report("a newer warplint wrote this");
     return false;
   }
+  std::vector<OtherPlace> others;
+  if (!fields.map("also", others))
+    return false;
+  for (const auto &[place, kernel] : others)
+    if (kernel)
+      finding.otherKernels.push_back({place, *kernel});
+    else
+      finding.also.push_back(place);
   finding.check = *checkNamed(check);
   finding.cause = *causeNamed(cause);
   return fields.map("source", finding.sourceLine) && fields.map("kernel", finding.kernel) &&
          fields.map("targets", finding.targets) && fields.map("subject", finding.subject) &&
          fields.map("fingerprint", finding.fingerprint) && fields.map("message", finding.message) &&
-         fields.map("help", finding.help) && fields.map("notes", finding.notes) && fields.map("also", finding.also) &&
+         fields.map("help", finding.help) && fields.map("notes", finding.notes) &&
+         fields.map("estimatedSpeedupAtMost", finding.mostSpeedup) &&
+         fields.map("savedMicroseconds", finding.savedMicroseconds) &&
          fields.map("estimatedSpeedup", finding.speedup) && fields.map("predicted", finding.predicted) &&
          fields.map("witness", finding.witness) && fields.map("fix", finding.fix) &&
          fields.mapOptional("picture", finding.picture) && fields.mapOptional("waivers", finding.waivers) &&
@@ -262,13 +292,14 @@ bool fromJSON(const json::Value &json, KernelResult &kernel, json::Path path) {
   return fields.map("kernel", kernel.name) && fields.map("reason", kernel.reason) &&
          fields.map("exported", kernel.isExported) && fields.map("instancesLeft", kernel.instancesLeft) &&
          fields.map("findings", kernel.findings) && fields.map("fitness", kernel.fitness) &&
-         fields.mapOptional("traces", kernel.traces);
+         fields.mapOptional("instances", kernel.instances) && fields.mapOptional("traces", kernel.traces);
 }
 
 bool fromJSON(const json::Value &json, UnitResult &unit, json::Path path) {
   json::ObjectMapper fields(json, path);
   return fields && fields.map("kernels", unit.kernels) && fields.map("hostFindings", unit.hostFindings) &&
-         fields.map("libraryCalls", unit.libraryCalls);
+         fields.map("libraryCalls", unit.libraryCalls) && fields.map("matchedLines", unit.matchedLines) &&
+         fields.map("staleLaunches", unit.staleLaunches);
 }
 
 } // namespace warplint

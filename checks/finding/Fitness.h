@@ -5,6 +5,7 @@
 
 #include <llvm/Support/JSON.h>
 
+#include <map>
 #include <optional>
 
 namespace warplint {
@@ -13,6 +14,12 @@ namespace bucket {
 constexpr llvm::StringLiteral kMatrix = "matrix path", kEligible = "eligible", kSimt = "SIMT",
                               kLatency = "latency-bound";
 } // namespace bucket
+
+/// A line's part of a kernel's time.
+struct LineShare {
+  Place place;
+  double share = 0;
+};
 
 struct Fitness {
   std::string name;
@@ -23,12 +30,26 @@ struct Fitness {
   /// Estimated: operations for each byte of DRAM traffic, and the unit that limits the time.
   std::optional<double> intensity;
   std::string roof;
-  /// The fraction of a multiprocessor's warps that can be resident, registers aside.
+  /// The fraction of a multiprocessor's warps that can be resident.
   std::optional<double> occupancy;
   std::string limiter;
   bool isLibraryCall = false;
+  /// Of one launch from cold caches; unset where the grid's size is not known.
+  std::optional<double> microseconds;
+  /// The microseconds that the launch needs of each unit, and its warps' instructions.
+  std::map<std::string, double> units;
+  std::optional<double> instructions;
+  std::optional<int64_t> registers;
+  /// The most costly first.
+  std::vector<LineShare> lines;
+  /// From a recording: the mangled name, how often it was launched, and the mean time if that was measured.
+  std::string symbol;
+  int64_t launches = 0;
+  std::optional<double> recordedMicroseconds;
 };
 
+llvm::json::Value toJSON(const LineShare &line);
+bool fromJSON(const llvm::json::Value &json, LineShare &line, llvm::json::Path path);
 llvm::json::Value toJSON(const Fitness &row);
 bool fromJSON(const llvm::json::Value &json, Fitness &row, llvm::json::Path path);
 

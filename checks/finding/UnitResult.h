@@ -10,7 +10,7 @@ namespace warplint {
 struct KernelResult {
   enum class Coverage : uint8_t { Skipped, Partial, Full };
   /// What the analysis stood on, from the weakest to the strongest.
-  enum class Basis : uint8_t { LeftToOwner, Guessed, Unlaunched, Launched };
+  enum class Basis : uint8_t { LeftToOwner, Guessed, Unlaunched, Launched, Recorded };
 
   std::string name;
   Place place;
@@ -25,6 +25,8 @@ struct KernelResult {
   std::vector<Finding> findings;
   /// Under the first launch that has a warning, else the first that touches memory.
   std::optional<Fitness> fitness;
+  /// In its place, one for each instance that was recorded.
+  std::vector<Fitness> instances;
   /// For `warplint trace`.
   std::string traces;
 };
@@ -34,6 +36,9 @@ struct UnitResult {
   /// Findings about library calls.
   std::vector<Finding> hostFindings;
   std::vector<Fitness> libraryCalls;
+  /// Of the launch file: the lines that were used, and those that name a kernel of this unit but do not fit it.
+  std::vector<unsigned> matchedLines;
+  std::vector<Remark> staleLaunches;
 };
 
 } // namespace warplint

@@ -67,8 +67,8 @@ std::optional<Fix> swapAxes(const KernelView &view, const Finding &finding, cons
       return std::nullopt;
   Scenario swapped = witness.scenario;
   swapped.laneOrder = {1, 0, 2};
-  if (view.exploration.runAgain(witness, swapped).demand().cycles() * view.thresholds.speedup >
-      witness.demand().cycles())
+  if (view.estimate(view.exploration.runAgain(witness, swapped)).microseconds * view.thresholds.speedup >
+      view.estimate(witness).microseconds)
     return std::nullopt;
   return Fix{"swap threadIdx.x and threadIdx.y, which needs a square block", false, *edits};
 }

@@ -75,6 +75,8 @@ private:
   bool findPath(const clang::Stmt *stmt);
   void forgetWrites(const clang::Stmt *stmt);
   void forget(const clang::Expr *object);
+  /// Forgets the variable that a local pointer leads into.
+  void forgetPointee(const clang::Expr *pointer);
   void assume(TermId condition);
   /// Gives the variables their values in `other` where `condition` holds.
   void join(TermId condition, const Variables &other);

@@ -210,6 +210,8 @@ HostValue HostEvaluator::evaluateUnary(const UnaryOperator &unary) {
     return pointer;
   }
   default:
+    if (const std::optional<Slot> slot = slotOf(&unary))
+      return part(valueOf(slot->variable), slot->offset, unary.getType());
     if (!unary.isIncrementDecrementOp())
       return evaluateByName(unary);
     forget(operand);
@@ -257,6 +259,17 @@ std::optional<Slot> HostEvaluator::slotOf(const Expr *expr) {
       return Slot{variable, 0};
   if (isConstructing && isa<CXXThisExpr>(expr))
     return Slot{nullptr, 0};
+  // What a local pointer is known to point to.
+  const auto *unary = dyn_cast<UnaryOperator>(expr);
+  const auto *arrow = dyn_cast<MemberExpr>(expr);
+  const Expr *pointer = unary && unary->getOpcode() == UO_Deref                               ? unary->getSubExpr()
+                        : arrow && arrow->isArrow() && isa<FieldDecl>(arrow->getMemberDecl()) ? arrow->getBase()
+                                                                                              : nullptr;
+  if (const auto *name = pointer ? dyn_cast<DeclRefExpr>(pointer->IgnoreParenImpCasts()) : nullptr;
+      name && isa<VarDecl>(name->getDecl()))
+    if (const auto &pointees = valueOf(cast<VarDecl>(name->getDecl())).pointees; pointees.contains(0))
+      return Slot{pointees.at(0).variable,
+                  pointees.at(0).offset + (unary ? 0 : offsetOf(*cast<FieldDecl>(arrow->getMemberDecl())))};
   const Expr *whole = nullptr;
   int64_t offset = 0;
   if (const auto *member = dyn_cast<MemberExpr>(expr);
@@ -283,6 +296,9 @@ void HostEvaluator::assign(const Expr *object, const HostValue &value) {
     if (const auto *element = dyn_cast<ArraySubscriptExpr>(object->IgnoreParens()))
       if (const Expr *array = element->getBase()->IgnoreParenImpCasts(); array->getType()->isArrayType())
         forget(array);
+    // So may one that a local pointer is moved on to.
+    if (const auto *element = dyn_cast<ArraySubscriptExpr>(object->IgnoreParens()))
+      forgetPointee(element->getBase());
     return;
   }
   if (isa<DeclRefExpr>(object->IgnoreParenNoopCasts(context))) {

@@ -222,6 +222,9 @@ void HostEvaluator::assume(TermId condition) {
 void HostEvaluator::forgetWrites(const Stmt *stmt) {
   if (!stmt)
     return;
+  if (const auto *call = dyn_cast<CallExpr>(stmt))
+    for (const Expr *argument : call->arguments())
+      forgetPointee(argument);
   // A variable is safe only where it is just read: any other use may lead to a write.
   if (const auto *read = dyn_cast<ImplicitCastExpr>(stmt);
       read && (read->getCastKind() == CK_LValueToRValue || read->getType().isConstQualified()) &&
@@ -237,6 +240,17 @@ void HostEvaluator::forgetWrites(const Stmt *stmt) {
   }
   for (const Stmt *child : stmt->children())
     forgetWrites(child);
+}
+
+void HostEvaluator::forgetPointee(const Expr *pointer) {
+  const auto *name = dyn_cast<DeclRefExpr>(pointer->IgnoreParenImpCasts());
+  const auto *variable = name ? dyn_cast<VarDecl>(name->getDecl()) : nullptr;
+  if (!variable || !variable->getType()->isPointerType() || pointer->getType()->getPointeeType().isNull() ||
+      pointer->getType()->getPointeeType().isConstQualified() || !variables.contains(variable))
+    return;
+  if (const auto &pointees = valueOf(variable).pointees; pointees.contains(0))
+    if (const VarDecl *whole = pointees.at(0).variable)
+      set(whole, unknown(whole->getType()));
 }
 
 void HostEvaluator::forget(const Expr *object) {

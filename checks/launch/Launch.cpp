@@ -28,7 +28,9 @@ json::Value toJSON(const Launch &launch) {
                       {"block", launch.block},
                       {"sharedBytes", launch.sharedBytes},
                       {"arguments", std::move(arguments)},
-                      {"conditions", launch.conditions}};
+                      {"conditions", launch.conditions},
+                      {"caller", jsonText(launch.caller)},
+                      {"inLoop", launch.isInLoop}};
 }
 
 bool fromJSON(const json::Value &json, Term &term, json::Path path) {
@@ -62,7 +64,8 @@ bool fromJSON(const json::Value &json, Launch &launch, json::Path path) {
   return fields.map("kernel", launch.kernel) && fields.map("place", launch.place) &&
          fields.map("source", launch.sourceLine) && fields.map("grid", launch.grid) &&
          fields.map("block", launch.block) && fields.map("sharedBytes", launch.sharedBytes) &&
-         fields.map("conditions", launch.conditions);
+         fields.map("conditions", launch.conditions) && fields.map("caller", launch.caller) &&
+         fields.map("inLoop", launch.isInLoop);
 }
 
 } // namespace warplint

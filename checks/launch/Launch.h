@@ -10,6 +10,13 @@
 
 namespace warplint {
 
+/// What a recording says of a launch beyond its shape and its arguments.
+struct Tally {
+  int64_t count = 1, registers = 0;
+  /// The mean time of one, and how long the GPU idles ahead of one; unset where they were not measured.
+  std::optional<double> microseconds, idleMicroseconds;
+};
+
 struct Launch {
   /// The kernel's `linkName`.
   std::string kernel;
@@ -22,6 +29,11 @@ struct Launch {
   /// For each parameter, its known scalars by byte offset.
   std::vector<std::map<int64_t, TermId>> arguments;
   std::vector<TermId> conditions;
+  /// The function that makes it, and whether a loop there does.
+  std::string caller;
+  bool isInLoop = false;
+  /// Set for a launch from a recording, which never leaves its unit.
+  std::optional<Tally> recorded;
 
   /// Whether the model would see no difference.
   bool isLike(const Launch &other) const {

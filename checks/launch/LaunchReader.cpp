@@ -149,7 +149,9 @@ Launch launchOf(const CallSite &site, const CallTrace &trace, std::string kernel
                 .terms = trace.terms,
                 .grid = dimensionsOf(trace.values[Grid]),
                 .block = dimensionsOf(trace.values[Block]),
-                .conditions = trace.conditions};
+                .conditions = trace.conditions,
+                .caller = linkName(*site.caller),
+                .isInLoop = site.loop != nullptr};
   if (const auto &scalars = trace.values[SharedBytes].scalars; scalars.contains(0))
     launch.sharedBytes = scalars.at(0);
   for (const HostValue &argument : llvm::drop_begin(trace.values, FirstArgument))

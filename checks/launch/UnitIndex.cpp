@@ -5,6 +5,7 @@
 #include <clang/AST/Attr.h>
 #include <clang/AST/DeclTemplate.h>
 #include <clang/AST/ExprCXX.h>
+#include <clang/AST/StmtCXX.h>
 
 namespace warplint {
 using namespace clang;
@@ -61,7 +62,7 @@ void UnitIndex::indexFunction(const FunctionDecl &function) {
     indexCalls(function.getBody(), function);
 }
 
-void UnitIndex::indexCalls(const Stmt *stmt, const FunctionDecl &caller) {
+void UnitIndex::indexCalls(const Stmt *stmt, const FunctionDecl &caller, const Stmt *loop) {
   if (!stmt)
     return;
   if (const auto *lambda = dyn_cast<LambdaExpr>(stmt); lambda && lambda->isGenericLambda()) {
@@ -70,12 +71,16 @@ void UnitIndex::indexCalls(const Stmt *stmt, const FunctionDecl &caller) {
     return;
   }
   if (const auto *call = dyn_cast<CallExpr>(stmt)) {
-    calls.push_back({call, &caller});
+    calls.push_back({call, &caller, loop});
     if (const FunctionDecl *callee = call->getDirectCallee())
       callers[callee->getCanonicalDecl()].push_back(calls.back());
   }
+  // `do { ... } while (0)` only wraps a macro.
+  const auto *wrapper = dyn_cast<DoStmt>(stmt);
+  const bool repeats = isa<ForStmt, WhileStmt, CXXForRangeStmt>(stmt) ||
+                       (wrapper && !isa<IntegerLiteral, CXXBoolLiteralExpr>(wrapper->getCond()->IgnoreParenImpCasts()));
   for (const Stmt *child : stmt->children())
-    indexCalls(child, caller);
+    indexCalls(child, caller, repeats ? stmt : loop);
 }
 
 } // namespace warplint

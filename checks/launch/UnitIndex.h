@@ -9,6 +9,8 @@ namespace warplint {
 struct CallSite {
   const clang::CallExpr *call;
   const clang::FunctionDecl *caller;
+  /// The innermost around it in its function; null if there is none.
+  const clang::Stmt *loop = nullptr;
 };
 
 class UnitIndex {
@@ -25,7 +27,7 @@ public:
 
 private:
   void indexFunction(const clang::FunctionDecl &function);
-  void indexCalls(const clang::Stmt *stmt, const clang::FunctionDecl &caller);
+  void indexCalls(const clang::Stmt *stmt, const clang::FunctionDecl &caller, const clang::Stmt *loop = nullptr);
   void indexScope(const clang::DeclContext &scope);
 
   std::vector<const clang::FunctionDecl *> definitions;

@@ -23,18 +23,4 @@ bool isGather(const AccessObservation &access) {
   return access.from.isLaneData() && access.runLength < kShortestRow;
 }
 
-Demand Measures::demand() const {
-  Demand demand{.issue = instructions * kCyclesPerInstruction};
-  for (const AccessObservation &access : llvm::make_second_range(accesses))
-    demand += access.demand;
-  return demand;
-}
-
-Demand Measures::idealDemand() const {
-  Demand demand{.issue = instructions * kCyclesPerInstruction};
-  for (const AccessObservation &access : llvm::make_second_range(accesses))
-    demand += isGather(access) ? access.demand : access.idealDemand;
-  return demand;
-}
-
 } // namespace warplint

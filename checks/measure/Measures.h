@@ -4,7 +4,7 @@
 // Assumes: the traces are of one block, under one scenario.
 #pragma once
 
-#include "checks/measure/Cost.h"
+#include "checks/measure/Demand.h"
 #include "checks/trace/Trace.h"
 
 #include <llvm/ADT/SetVector.h>
@@ -12,6 +12,24 @@
 #include <map>
 
 namespace warplint {
+
+/// What a site's requests move.
+struct Flow {
+  /// Turns of the pipeline that serves shared memory and L1.
+  double wavefronts = 0;
+  /// Between L1 and L2, if L1 keeps all that the block has read.
+  double sectors = 0, lines = 0;
+  /// The distinct sectors; and those that a warp comes back to, which go to L2 again if L1 cannot keep them.
+  double distinct = 0, revisited = 0;
+  /// The sectors that the warp asks for between one visit and the next.
+  double reuseDistance = 0;
+  /// How many times its bytes each distinct sector costs in DRAM.
+  double dramFactor = 1;
+  /// The share of the requests that wait for L2.
+  double missShare = 0;
+  /// Of atomics: how many turns the busiest word of each request takes.
+  double turns = 0;
+};
 
 struct AccessObservation {
   RegionId region = kNoRegion;
@@ -30,8 +48,10 @@ struct AccessObservation {
   /// The mean number of requests in a row in which each lane moves on to a neighbouring address.
   double runLength = 1;
 
-  /// Time as written, and with ideal addresses.
-  Demand demand, idealDemand;
+  /// As written, and with ideal addresses.
+  Flow flow, idealFlow;
+  Event::Kind kind = Event::Kind::Load;
+  bool isFloat = false;
 
   /// The most wasteful request.
   struct Example {
@@ -98,14 +118,11 @@ struct Measures {
   std::map<SiteId, BranchObservation> branches;
   std::map<SiteId, SyncObservation> syncs;
 
+  /// What each site asks of the pipes, its accesses aside.
+  std::map<SiteId, Demand> work;
   double instructions = 0;
   /// Instructions times their active lanes; floating-point operations on the lanes, and on the matrix units.
   double laneInstructions = 0, laneFlops = 0, matrixFlops = 0;
-
-  /// The block's time with every access made ideal, save the gathers, which stay as they are.
-  Demand idealDemand() const;
-  /// The block's time as written.
-  Demand demand() const;
 };
 
 Measures measureBlock(llvm::ArrayRef<Trace> traces, const Target &target);

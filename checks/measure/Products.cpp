@@ -63,6 +63,38 @@ void readProduct(const Trace &trace, const Event &event, std::map<SiteId, Produc
       pairs.emplace_back(x.at(std::countr_zero(rest)), y.at(std::countr_zero(rest)));
 }
 
+/// Follows each sum from the product that starts it.
+void readSums(const Trace &trace, std::map<SiteId, ProductObservation> &sites) {
+  struct Partial { /// The product that it is or, for a sum, the last that it took.
+    SiteId product = kNoSite;
+    unsigned terms = 0;
+    bool isBent = false;
+  };
+  std::vector<Partial> values(trace.events.size());
+  for (const Event &event : trace.events) {
+    if (event.kind != Event::Kind::Arithmetic)
+      continue;
+    Partial &value = values[trace.idOf(event)];
+    const auto [lesser, greater] = std::minmax(values[event.inputs[0]], values[event.inputs[1]],
+                                               [](const Partial &a, const Partial &b) { return a.terms < b.terms; });
+    const bool isProduct = event.detail != Event::kNoDetail;
+    if (isProduct && event.operation != Operation::FusedProduct) {
+      value = {event.site, 1};
+    } else if (isProduct ||
+               (lesser.terms > 0 && (event.operation == Operation::Add || event.operation == Operation::Simple))) {
+      value = {isProduct ? event.site : lesser.product, greater.terms + 1};
+      if (const auto seen = sites.find(value.product); seen != sites.end()) {
+        seen->second.longestSum = std::max(seen->second.longestSum, value.terms);
+        seen->second.isRecurrent |= (greater.isBent && greater.product == value.product) ||
+                                    (lesser.isBent && greater.product == lesser.product);
+      }
+    } else {
+      value = greater;
+      value.isBent |= event.operation == Operation::Select || event.operation >= Operation::Approximate;
+    }
+  }
+}
+
 } // namespace
 
 std::map<SiteId, ProductObservation> measureProducts(llvm::ArrayRef<Trace> traces) {
@@ -74,6 +106,7 @@ std::map<SiteId, ProductObservation> measureProducts(llvm::ArrayRef<Trace> trace
     for (const Event &event : trace.events)
       if (event.kind == Event::Kind::Arithmetic && event.detail != Event::kNoDetail)
         readProduct(trace, event, sites, pairings);
+    readSums(trace, sites);
     for (auto &[site, pairs] : pairings) {
       const Sharing ofSecond = sharingOf(pairs);
       for (auto &[first, second] : pairs)

@@ -20,6 +20,9 @@ struct ProductObservation {
   bool isOuter = false;
   /// Whether two operands share some partners but not all, as the taps of a filter do.
   bool slides = false;
+  /// The most products in a row that one sum takes, and whether a sum goes through some function on its way.
+  unsigned longestSum = 0;
+  bool isRecurrent = false;
   /// Whether a lane goes on to new values of the first, and of the second.
   std::array<bool, 2> advances{};
 };

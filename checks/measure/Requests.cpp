@@ -148,8 +148,7 @@ std::vector<Request> requestsOf(const Trace &trace) {
   for (const Event &event : trace.events)
     if (event.kind == Event::Kind::Barrier || event.kind == Event::Kind::Fence)
       merger.add({.kind = Event::Kind::Barrier});
-    else if (const Access *access = event.isAccess() ? &trace.accessOf(event) : nullptr;
-             access && access->isUsed && access->space != Space::Constant)
+    else if (const Access *access = event.isAccess() ? &trace.accessOf(event) : nullptr; access && access->isIssued())
       merger.add({.kind = event.kind,
                   .space = access->space,
                   .sites = {event.site},
@@ -159,7 +158,8 @@ std::vector<Request> requestsOf(const Trace &trace) {
                   .weight = event.weight * std::max<unsigned>(access->fragmentRequests, 1),
                   .mergeable = access->isMergeable,
                   .uncertain = access->isUncertain,
-                  .isFragment = access->fragmentRequests > 0});
+                  .isFragment = access->fragmentRequests > 0,
+                  .isFloat = access->isFloat});
   return merger.finish();
 }
 

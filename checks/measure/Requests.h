@@ -23,10 +23,9 @@ struct Request {
   bool mergeable = false;
   /// Whether the active lanes are in doubt.
   bool uncertain = false;
-  bool isFragment = false;
+  bool isFragment = false, isFloat = false;
 };
 
-/// Those to shared and global memory.
 std::vector<Request> requestsOf(const Trace &trace);
 
 /// Merged requests keep the address of a part, which is rounded down by this.

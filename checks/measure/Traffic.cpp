@@ -33,15 +33,40 @@ std::vector<int> placesOf(const WarpRequest &request, llvm::ArrayRef<int64_t> se
   return places;
 }
 
+/// The most lanes that share one address, and the number of distinct addresses.
+std::pair<unsigned, unsigned> countAddresses(const WarpRequest &request) {
+  llvm::SmallDenseMap<int64_t, unsigned, kMaxLanes> lanes;
+  unsigned most = 0;
+  for (LaneMask rest = request.active; rest != 0; rest &= rest - 1)
+    most = std::max(most, ++lanes[request.addresses[std::countr_zero(rest)] & (INT64_MAX >> 1)]);
+  return {most, lanes.size()};
+}
+
+/// How many times longer a store takes at `ratio` times its ideal sectors, even if its gaps are written later.
+double scatteredStoreSlowdown(double ratio) {
+  struct Point {
+    double ratio, slowdown;
+  };
+  // Measured on streaming kernels: float3 copies at 3, four floats a thread at 4, a pure store loop at 8.
+  constexpr auto kCurve = std::to_array<Point>({{1, 1}, {3, 1.1}, {4, 2.4}, {8, 8.5}});
+  for (size_t next = 1; next < kCurve.size(); ++next)
+    if (const Point from = kCurve[next - 1], to = kCurve[next]; ratio <= to.ratio)
+      return std::lerp(from.slowdown, to.slowdown, std::max(ratio - from.ratio, 0.0) / (to.ratio - from.ratio));
+  return kCurve.back().slowdown * ratio / kCurve.back().ratio;
+}
+
 } // namespace
 
 void Traffic::add(llvm::ArrayRef<Request> requests, Measures &measures) {
+  reuse = {};
   for (const Request &request : requests)
     for (const SiteId site : request.sites) {
       AccessObservation &access = measures.accesses[site];
       if (access.region == kNoRegion) {
         access.region = request.address.from.region;
         access.space = request.space;
+        access.kind = request.kind;
+        access.isFloat = request.isFloat;
       }
       // A generic pointer may lead to either space; the first one seen is judged.
       if (access.space != request.space)
@@ -49,8 +74,10 @@ void Traffic::add(llvm::ArrayRef<Request> requests, Measures &measures) {
       access.isFragment = request.isFragment;
       const double weight = request.weight / static_cast<double>(request.sites.size());
       access.requests += weight;
-      if (request.uncertain || request.address.from.isOpaque())
+      if (request.uncertain || request.address.from.isOpaque()) {
+        tallies[site].otherBytes += weight * request.width * std::popcount(request.active);
         continue;
+      }
       access.understood += weight;
       access.from.dependOn(request.address.from);
       access.from.step = access.from.step.finer(request.address.from.step);
@@ -64,34 +91,20 @@ void Traffic::count(const Request &request, SiteId site, double weight, AccessOb
     address = alignedDown(request.address.at(lane), request.width);
   const WarpRequest warp{addresses, request.active, request.width, request.kind == Event::Kind::Store};
   Tally &tally = tallies[site];
-  tally.isStore = request.kind == Event::Kind::Store;
   AccessObservation::Example example{.width = request.width};
-
   if (access.space == Space::Shared) {
     const WavefrontCount wavefronts = countWavefronts(warp, target);
     example = {wavefronts.actual, wavefronts.ideal, request.width, 0, wavefronts.worstBank, wavefronts.worstLanes};
     access.idealWithGaps += weight * wavefronts.ideal;
+  } else if (access.space == Space::Constant) {
+    example.actual = request.address.lanes ? countAddresses(warp).second : 1;
+    access.idealWithGaps += weight;
   } else {
-    const SectorCount sectors = countSectors(warp, target);
-    example.actual = sectors.sectors.size();
-    example.ideal = sectors.ideal;
-    const unsigned span = std::bit_width(request.active) - std::countr_zero(request.active);
-    const auto reach = static_cast<uint64_t>(sectors.sectors.back().index - sectors.sectors.front().index);
-    const bool hasGaps = static_cast<unsigned>(std::popcount(request.active)) < span;
-    access.idealWithGaps +=
-        weight *
-        (hasGaps && reach * target.sectorBytes <= uint64_t{span} * request.width ? example.actual : sectors.ideal);
-    tally.lines += weight * sectors.lines;
-    tally.idealLines +=
-        weight * static_cast<double>(llvm::divideCeil(sectors.ideal * target.sectorBytes, target.lineBytes));
-    for (const Sector &sector : sectors.sectors) {
-      uint32_t &bytes = touched[request.kind == Event::Kind::Load ? 0 : 1][sector.index];
-      tally.freshBytes += request.weight * std::popcount(sector.bytes & ~bytes);
-      bytes |= sector.bytes;
-    }
-    if (example.actual * access.worst.ideal > access.worst.actual * example.ideal)
-      tally.sectors = llvm::to_vector_of<int64_t>(llvm::map_range(sectors.sectors, [](Sector s) { return s.index; }));
+    example = countGlobal(request, warp, weight, access, tally);
   }
+  // The compiler sums integers for one address within the warp.
+  if (request.kind == Event::Kind::Atomic)
+    tally.turns += weight * (request.isFloat || request.address.mayVary() ? countAddresses(warp).first : 1);
   access.actual += weight * example.actual;
   access.ideal += weight * example.ideal;
   if (example.actual * access.worst.ideal > access.worst.actual * example.ideal) {
@@ -105,11 +118,51 @@ void Traffic::count(const Request &request, SiteId site, double weight, AccessOb
       tally.lastAddresses.empty() ? 0 : fold(Op::Sub, addresses[first], tally.lastAddresses[first], kLong);
   const bool continues = moved != 0 && llvm::AbsoluteValue(moved) <= target.sectorBytes;
   (continues ? tally.steps : tally.runs) += weight;
+  if (access.space == Space::Global)
+    noteWait(request, continues ? moved : 0, weight, example.actual, tally);
   // A pass that outweighs the one before stands for trips that were not run.
-  if (continues && request.weight > tally.lastWeight && access.space != Space::Shared)
+  if (continues && request.weight > tally.lastWeight && access.space == Space::Global)
     foresee(warp, moved, std::lround(request.weight / tally.lastWeight) - 1);
   tally.lastAddresses.assign(addresses);
   tally.lastWeight = request.weight;
+}
+
+AccessObservation::Example Traffic::countGlobal(const Request &request, const WarpRequest &warp, double weight,
+                                                AccessObservation &access, Tally &tally) {
+  const SectorCount sectors = countSectors(warp, target);
+  const AccessObservation::Example example{static_cast<unsigned>(sectors.sectors.size()), sectors.ideal, request.width};
+  const unsigned span = std::bit_width(request.active) - std::countr_zero(request.active);
+  const auto reach = static_cast<uint64_t>(sectors.sectors.back().index - sectors.sectors.front().index);
+  const bool hasGaps = static_cast<unsigned>(std::popcount(request.active)) < span;
+  access.idealWithGaps +=
+      weight *
+      (hasGaps && reach * target.sectorBytes <= uint64_t{span} * request.width ? example.actual : sectors.ideal);
+  const auto idealLines = static_cast<unsigned>(llvm::divideCeil(sectors.ideal * target.sectorBytes, target.lineBytes));
+  tally.lines += weight * sectors.lines;
+  tally.idealLines += weight * idealLines;
+  // L1 has the banks of shared memory.
+  tally.wavefronts += weight * (sectors.lines <= idealLines + 1 ? idealLines
+                                                                : std::max<double>(countWavefronts(warp, target).actual,
+                                                                                   sectors.lines * rates.lineLookUp));
+  for (const Sector &sector : sectors.sectors) {
+    uint32_t &bytes = touched[request.kind == Event::Kind::Load ? 0 : 1][sector.index];
+    tally.freshBytes += weight * std::popcount(sector.bytes & ~bytes);
+    bytes |= sector.bytes;
+  }
+  if (example.actual * access.worst.ideal > access.worst.actual * example.ideal)
+    tally.sectors = llvm::to_vector_of<int64_t>(llvm::map_range(sectors.sectors, [](Sector s) { return s.index; }));
+  return example;
+}
+
+void Traffic::noteWait(const Request &request, int64_t moved, double weight, double sectors, Tally &tally) {
+  const int64_t address = request.address.at(std::countr_zero(request.active)) & (INT64_MAX >> 1);
+  const std::optional<double> distance =
+      reuse.visit(address / target.sectorBytes, sectors / static_cast<double>(request.sites.size()), request.weight);
+  // A lane that walks on through a sector misses once in each.
+  const double missed = moved != 0 ? static_cast<double>(std::abs(moved)) / target.sectorBytes : distance ? 0 : 1;
+  tally.misses += weight * missed;
+  tally.revisited += weight * sectors * (1 - missed);
+  tally.distances += weight * sectors * (1 - missed) * std::log(std::max(distance.value_or(0), sectors));
 }
 
 void Traffic::foresee(const WarpRequest &request, int64_t step, int64_t trips) {
@@ -139,43 +192,68 @@ double Traffic::usedShare(const AccessObservation &access, const Tally &tally) c
   return std::clamp(std::max(seen, implied), 1.0 / target.sectorBytes, 1.0);
 }
 
-void Traffic::finish(Measures &measures) const {
-  uint32_t gridAxes = 0;
-  for (const AccessObservation &access : llvm::make_second_range(measures.accesses))
-    gridAxes |= access.from.blockAxes();
+void Traffic::setGlobalFlows(AccessObservation &access, const Tally &tally) const {
+  const double fresh = tally.freshBytes / target.sectorBytes, share = usedShare(access, tally),
+               fetched = std::min(fresh / share, access.actual);
+  const bool isLoad = access.kind == Event::Kind::Load;
+  const double missShare = std::min(tally.misses / access.understood, 1.0);
+  const auto linesFor = [](double sectors, double requested, double lines) {
+    return requested > 0 ? sectors * lines / requested : 0;
+  };
+  Flow &ideal = access.idealFlow, &flow = access.flow;
+  ideal = {.wavefronts = tally.idealLines,
+           .sectors = isLoad ? fresh : access.ideal,
+           .distinct = fresh,
+           .revisited = tally.revisited / access.ratio(),
+           .missShare = access.ratio() > 2 && missShare > 0 ? 1 : missShare,
+           .turns = tally.turns};
+  ideal.lines = linesFor(ideal.sectors, access.ideal, tally.idealLines);
+  flow = {.wavefronts = tally.wavefronts,
+          .sectors = isLoad ? fetched : access.actual,
+          .distinct = fetched,
+          .revisited = tally.revisited,
+          .missShare = missShare,
+          .turns = tally.turns};
+  flow.lines = linesFor(flow.sectors, access.actual, tally.lines);
+  flow.reuseDistance = tally.revisited > 0 ? std::exp(tally.distances / tally.revisited) : 0;
+  ideal.reuseDistance = flow.reuseDistance / access.ratio();
+  const bool isSparse = share <= 0.5;
+  if (isSparse && (access.worst.stride == 0 || access.worst.stride >= 2 * target.sectorBytes))
+    flow.dramFactor =
+        access.worst.stride == 0 || access.worst.stride > target.lineBytes ? rates.scatteredSector : rates.loneSector;
+  // A sector that is written in part is read first.
+  if (access.kind == Event::Kind::Store)
+    flow.dramFactor = isSparse ? 2 * flow.dramFactor : 1;
+  if (access.kind == Event::Kind::Store && !isSparse) {
+    const double merged = access.ideal * scatteredStoreSlowdown(access.actual / access.idealWithGaps) *
+                          target.sectorBytes / rates.dramBytes * rates.l2SectorsWritten;
+    flow.sectors = std::clamp(merged, access.ideal, 1.2 * access.actual);
+  }
+}
 
+void Traffic::finish(Measures &measures) const {
   for (auto &[site, access] : measures.accesses) {
-    if (access.understood == 0) {
-      access.demand = access.idealDemand = {.l1 = access.requests};
-      continue;
-    }
     const Tally &tally = tallies.at(site);
-    const double scale = access.requests / access.understood;
     access.runLength = 1 + tally.steps / std::max(tally.runs, 1e-9);
     if (access.space == Space::Shared) {
-      access.demand = {.l1 = access.actual * scale};
-      access.idealDemand = {.l1 = access.ideal * scale};
-      continue;
+      access.flow.wavefronts = std::max(access.actual, tally.turns) * (access.isFloat ? rates.sharedFloatAtomic : 1);
+      access.idealFlow.wavefronts =
+          std::max(access.ideal, tally.turns) * (access.isFloat ? rates.sharedFloatAtomic : 1);
+      access.flow.turns = access.idealFlow.turns = tally.turns;
+    } else if (access.space == Space::Constant) {
+      access.flow.wavefronts = access.actual > access.ideal ? access.actual * rates.constantAddress : 0;
+      access.idealFlow.wavefronts = access.actual > access.ideal ? access.understood : 0;
+    } else if (access.understood > 0) {
+      setGlobalFlows(access, tally);
     }
-    // What several blocks read comes from L2 for all but the first, and so does a gathered table, as a rule.
-    const bool isCached = (access.from.blockAxes() & gridAxes) != gridAxes || isGather(access);
-    const auto price = [&](double lines, double fetched, double requested) {
-      Demand demand{.l1 = lines * scale, .l2 = (tally.isStore ? requested : fetched) * scale * kCyclesPerL2Sector};
-      demand.dram = isCached ? 0 : fetched * scale * kCyclesPerDramSector;
-      return demand;
-    };
-    const double fresh = tally.freshBytes / target.sectorBytes;
-    const double fetched = fresh / usedShare(access, tally);
-    access.idealDemand = price(tally.idealLines, fresh, access.ideal);
-    // Measured: a load that spans a few lines costs no more than its bytes do.
-    constexpr double kFreeLines = 10;
-    const bool isCompact = !tally.isStore && tally.lines <= kFreeLines * access.understood;
-    access.demand =
-        price(isCompact ? tally.idealLines : tally.lines, isGather(access) ? fresh : fetched, access.actual);
-    if (tally.isStore && !isGather(access)) {
-      const double excess = scatteredStoreSlowdown(access.actual / access.idealWithGaps) - 1;
-      access.demand.dram =
-          std::max(access.demand.dram, access.idealDemand.dram + excess * fresh * scale * kCyclesPerDramSector);
+    // What is not understood is taken to be ideal.
+    const double other = access.requests - access.understood,
+                 sectors = access.space == Space::Global ? tally.otherBytes / target.sectorBytes : 0;
+    for (Flow *flow : {&access.flow, &access.idealFlow}) {
+      flow->wavefronts += other;
+      flow->sectors += sectors;
+      flow->distinct += sectors;
+      flow->missShare = std::lerp(flow->missShare, 1, other / access.requests);
     }
   }
 }

@@ -1,14 +1,25 @@
-// The instructions and the floating-point operations in a trace.
+// What a trace's events ask of a multiprocessor's pipes, and how long their results take.
 //
-// Guarantees: every event has a cost, which may be 0.
-// Assumes: the compiler fuses most multiplies with adds, and hoists most uniform index arithmetic.
+// Guarantees: every event has a cost, which may be 0. What an access asks of memory is not in it.
+// Assumes: the compiler fuses a multiply with the add that takes it, and folds most constant offsets into addresses.
 #pragma once
 
 #include "checks/measure/Measures.h"
+#include "checks/target/Rates.h"
 
 namespace warplint {
 
-double instructionsOf(Operation operation, Operands operands, const Target &target);
+/// Of one execution by one warp.
+struct Cost {
+  double instructions = 0;
+  /// The pipe that it needs besides the issue slots, and for how many cycles.
+  Unit pipe = Unit::Issue;
+  double cycles = 0, latency = 0;
+};
+
+Cost costOf(Operation operation, Operands operands, const Rates &rates);
+/// With `isNarrowed`, as if what is `double` were `float`.
+Cost costOf(const Event &event, const Trace &trace, const Rates &rates, bool isNarrowed = false);
 
 /// Adds to the measures' sums. Gives, for each event and for the end, the weighted instructions ahead of it.
 std::vector<double> measureWork(const Trace &trace, const Target &target, Measures &measures);

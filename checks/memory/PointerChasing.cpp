@@ -28,14 +28,14 @@ std::map<SiteId, Walk> walksOf(const Observations &run) {
 } // namespace
 
 std::vector<Finding> checkPointerChasing(const KernelView &view) {
-  // Measured against independent loads with 16 warps an SM.
-  constexpr double kTypicalSlowdown = 3.7;
+
   const auto isChain = [&](const Observations &run, const Walk &seen) {
     // A fixed look-up of two levels repeats once; a walk goes on. Recursion is followed only that far in any case.
     const double warps = std::ceil(static_cast<double>(run.scenario.threads()) / view.target.warpSize);
     return seen.chained > 0 && (seen.chained > warps || seen.requests < 2 * warps || seen.chained > seen.requests / 2);
   };
   std::map<std::pair<RegionId, ContextId>, Finding> walks;
+  std::map<std::pair<RegionId, ContextId>, std::vector<const Observations *>> runs;
   for (const Evidence<Walk> &load : view.evidence(walksOf, expr())) {
     const RegionId region = load.seen().region;
     if (region == kNoRegion || view.region(region).space != Space::Global || !load.always(isChain))
@@ -47,14 +47,21 @@ std::vector<Finding> checkPointerChasing(const KernelView &view) {
       continue;
     }
     finding = view.findingAt(load.site, load.run());
-    finding.severity = Severity::Warning;
-    finding.speedup = kTypicalSlowdown;
+    runs[walk->first] = load.runs();
     finding.cause = view.region(region).name.empty() ? Cause::Pointer : Cause::Index;
     finding.message = llvm::formatv("each read {0}{1} needs the address that the one before it loads, so a thread "
                                     "waits out the full memory latency at every step",
                                     view.region(region).name.empty() ? "" : "of ", view.nameOf(region));
     finding.help = "store the chain's elements in a contiguous range, so that their addresses can be computed, or "
                    "walk several chains in each thread";
+  }
+  for (auto &[key, finding] : walks) {
+    // A chain's elements in a contiguous range are also read side by side.
+    Cure cure{.unchained = {finding.sites.begin(), finding.sites.end()}};
+    for (const auto &[site, access] : runs[key].front()->accesses)
+      if (access.region == key.first && access.from.isLaneData())
+        cure.ideal.insert(site);
+    view.weigh(finding, runs[key], cure);
   }
   const auto findings = llvm::make_second_range(walks);
   return {findings.begin(), findings.end()};

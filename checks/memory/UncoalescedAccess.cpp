@@ -1,4 +1,5 @@
 #include "checks/ast/Source.h"
+#include "checks/core/Sharing.h"
 #include "checks/memory/MemoryChecks.h"
 
 #include <llvm/Support/FormatVariadic.h>
@@ -15,8 +16,7 @@ struct Diagnosis {
 constexpr Diagnosis kGather{Cause::Gather, "the address comes from loaded data, so the cost depends on that data",
                             "sort or group the indices so that neighbouring threads get neighbouring elements"};
 constexpr Diagnosis kThreadPerRow{Cause::ThreadPerRow, "each thread walks a row of its own",
-                                  "give each row a warp and let the inner index follow the lane, or store the data "
-                                  "transposed"};
+                                  "store the data transposed, or stage a tile of rows in shared memory"};
 constexpr Diagnosis kChunk{Cause::PerThreadChunk, "each thread takes a chunk of consecutive elements",
                            "interleave the threads, as a grid-stride loop does, or move a short chunk as one vector"};
 constexpr Diagnosis kArrayOfStructs{Cause::ArrayOfStructs, "each thread touches a part of an interleaved record",
@@ -32,11 +32,13 @@ constexpr Diagnosis kColumn{Cause::Column, "the lanes run down a column",
 /// Lanes this close together are in one small record or chunk.
 constexpr int64_t kSmallStride = 64;
 
-bool isWasteful(const KernelView &view, const AccessObservation &access) {
-  // A run-time stride may be 1, unless a finer term in the index shows it to be the length of a row.
+/// A run-time stride may be 1, unless a finer term in the index shows it to be the length of a row.
+bool mayBeContiguous(const AccessObservation &access) {
   const uint32_t step = access.from.step.size;
-  if (access.from.hasOpenStride() && (step == 0 || step > kSmallStride))
-    return false;
+  return access.from.hasOpenStride() && (step == 0 || step > kSmallStride);
+}
+
+bool isWasteful(const KernelView &view, const AccessObservation &access) {
   constexpr double kFewestSectors = 3;
   return access.understood > 0 && access.actual >= view.thresholds.ratio * access.idealWithGaps &&
          access.actual >= kFewestSectors * access.understood;
@@ -82,24 +84,64 @@ std::string describeAssumptions(const AccessEvidence &evidence) {
   return text.empty() ? text : text + ")";
 }
 
+/// Takes a warp for each row as the cure, where the loop allows that and it gains at least as much.
+void considerSharing(const KernelView &view, const AccessEvidence &worst, Finding &finding) {
+  std::optional<std::pair<SiteId, LoopObservation>> innermost;
+  for (const auto &[site, loop] : measurePasses(worst.run().traces))
+    if (loop.sites.contains(worst.site) && (!innermost || loop.sites.size() < innermost->second.sites.size()))
+      innermost = {site, loop};
+  if (!innermost || innermost->second.trips < view.target.warpSize / 2.0 ||
+      !canBeShared(view, worst.run(), innermost->first, innermost->second))
+    return;
+  const std::optional<Cure> cure = cureBySharing(view, worst.run(), innermost->first, innermost->second);
+  if (!cure || !cure->ideal.contains(worst.site))
+    return;
+  Finding shared = finding;
+  view.weigh(shared, worst.runs(), *cure);
+  if (*shared.speedup * view.thresholds.speedup < finding.speedup)
+    return;
+  finding = std::move(shared);
+  finding.sharedLoop = innermost->first;
+  finding.help = "give each row a warp and let the inner index follow the lane, or store the data transposed";
+}
+
 } // namespace
 
 std::vector<Finding> checkUncoalescedAccess(const KernelView &view) {
   std::map<std::pair<Cause, int64_t>, std::vector<AccessEvidence>> groups;
-  for (const AccessEvidence &access : view.evidence(&Observations::accesses, expr()))
+  std::vector<AccessEvidence> doubtful;
+  for (const AccessEvidence &access : view.evidence(&Observations::accesses, expr())) {
     // A fragment's lane layout is the hardware's, not the author's.
-    if (view.region(access.seen().region).space == Space::Global && !access.seen().isFragment &&
-        access.always([&](const Observations &, const AccessObservation &seen) { return isWasteful(view, seen); }))
+    if (view.region(access.seen().region).space != Space::Global || access.seen().isFragment ||
+        !access.always([&](const Observations &, const AccessObservation &seen) { return isWasteful(view, seen); }))
+      continue;
+    if (access.always([](const Observations &, const AccessObservation &seen) { return !mayBeContiguous(seen); }))
       groups[{causeOf(view, access).name, access.seen().from.isLaneData() ? 0 : access.seen().worst.stride}].push_back(
           access);
+    else
+      doubtful.push_back(access);
+  }
+  // A row's first element, ahead of the loop over the rest, has the stride that the loop has shown to be a row's.
+  for (const AccessEvidence &access : doubtful)
+    if (const auto group = llvm::find_if(groups,
+                                         [&](const auto &known) {
+                                           return known.first.second == access.seen().worst.stride &&
+                                                  known.first.second != 0;
+                                         });
+        group != groups.end())
+      group->second.push_back(access);
 
   std::vector<Finding> findings;
   for (std::vector<AccessEvidence> &group : llvm::make_second_range(groups)) {
+    const Diagnosis &cause = causeOf(view, group.front());
     Finding finding = findingForGroup(view, group);
     const AccessEvidence &worst = group.front();
     const AccessObservation &access = worst.seen();
-    const Diagnosis &cause = causeOf(view, worst);
+
     const bool isStore = view.site(worst.site).kind == Site::Kind::Store;
+    finding.help = cause.cure;
+    if (&cause == &kThreadPerRow)
+      considerSharing(view, worst, finding);
     // Reading every other element is what decimation is; there is no better way to write it.
     const bool isInherent =
         &cause == &kGather || (access.ratio() < 2.5 && !isStore && !view.matches(worst.site, memberExpr()));
@@ -112,7 +154,7 @@ std::vector<Finding> checkUncoalescedAccess(const KernelView &view) {
                                     isStore ? "write" : "read", view.nameOf(access.region), describeSpread(access),
                                     formatCount(predicted.actual), formatCount(predicted.ideal));
     finding.notes.insert(finding.notes.begin(), {finding.place, cause.explanation.str() + describeAssumptions(worst)});
-    finding.help = cause.cure;
+
     findings.push_back(std::move(finding));
   }
   return findings;

@@ -21,14 +21,32 @@ std::map<SiteId, double> narrowingsOf(const Observations &run) {
   return executions;
 }
 
+/// Adds the statements of the `double` arithmetic that leads to an event.
+void collectDoubles(const Trace &trace, EventId id, llvm::DenseSet<EventId> &seen, Cure &cure) {
+  const Event &event = trace[id];
+  if (event.kind != Event::Kind::Arithmetic || event.operands != Operands::Double || !seen.insert(id).second)
+    return;
+  cure.narrowed.insert(event.site);
+  for (const EventId input : event.operation == Operation::Convert ? std::array<EventId, 2>{} : event.inputs)
+    collectDoubles(trace, input, seen, cure);
+}
+
+Cure cureFor(const Observations &run, llvm::ArrayRef<SiteId> narrowings) {
+  Cure cure;
+  for (const Trace &trace : run.traces) {
+    llvm::DenseSet<EventId> seen;
+    for (const Event &event : trace.events)
+      if (event.operation == Operation::Narrow && llvm::is_contained(narrowings, event.site))
+        collectDoubles(trace, trace.idOf(event), seen, cure);
+  }
+  return cure;
+}
+
 } // namespace
 
 std::vector<Finding> checkDoublePrecision(const KernelView &view) {
-  // Measured where FP64 has half the rate: a conversion still takes the time of six instructions.
-  const double slowdown = view.target.fp64Slowdown, conversionCost = std::max(6.0, slowdown);
   std::optional<Finding> finding;
   const Observations *run = nullptr;
-  double converting = 0, computing = 0;
 
   for (const Evidence<double> &narrowing : view.evidence(narrowingsOf, expr(anyOf(castExpr(), binaryOperator())))) {
     const Promotion promotion(*cast<Expr>(view.site(narrowing.site).stmt), view.ast());
@@ -44,17 +62,10 @@ std::vector<Finding> checkDoublePrecision(const KernelView &view) {
                         compactText(promotion.constants.front()->getSourceRange(), view.ast()), view.target.name,
                         view.target.fp64Slowdown);
     }
-    const double executions = run == &narrowing.run() ? narrowing.seen() : 0;
-    converting += executions * promotion.conversions * conversionCost;
-    computing += executions * promotion.instructions * (slowdown - 1);
   }
   if (!finding)
     return {};
-  Demand before = run->idealDemand(), after = before;
-  before.issue += converting * kCyclesPerInstruction;
-  after.issue = std::max(after.issue - computing * kCyclesPerInstruction, after.issue / slowdown);
-  finding->speedup = before.cycles() / after.cycles();
-  finding->severity = *finding->speedup >= view.thresholds.speedup ? Severity::Warning : Severity::Note;
+  view.weigh(*finding, run, cureFor(*run, finding->sites));
   finding->cause = Cause::Constant;
   finding->help = "write the constants as floats, with an `f`";
 

@@ -9,12 +9,12 @@
 namespace warplint {
 namespace {
 
-/// In cycles: a grid that ends sooner than this is hardly longer than its launch.
-constexpr double kShortestGrid = 2e4;
+/// In microseconds: a known grid that ends sooner than this is hardly longer than its launch.
+constexpr double kShortestGrid = 1, kShortestSmallGrid = 10;
 
 struct Fault {
   Cause cause;
-  double speedup;
+  Cure change;
   bool isCertain;
   std::string message;
   llvm::StringRef cure;
@@ -22,8 +22,7 @@ struct Fault {
 
 /// Whether a launch has enough work for its shape to matter.
 bool isBusy(const KernelView &view, const Observations &run) {
-  const double rounds = std::ceil(static_cast<double>(run.scenario.blocks()) / view.target.gpu.processors);
-  return run.scenario.gridSampled || rounds * run.demand().cycles() >= kShortestGrid / 10;
+  return run.scenario.gridSampled || view.estimate(run).microseconds >= kShortestGrid;
 }
 
 std::optional<Fault> partialWarp(const KernelView &view, const Observations &run) {
@@ -33,13 +32,11 @@ std::optional<Fault> partialWarp(const KernelView &view, const Observations &run
   // One thread for each of a few items is bookkeeping.
   if (waste < 1.1 || run.scenario.blocks() == 1 || !isBusy(view, run))
     return std::nullopt;
-  const Demand before = run.idealDemand();
-  Demand after = before;
-  after.issue /= waste;
-  // Measured: below a warp, the time follows the number of blocks whatever the kernel does.
   const bool isTiny = 2 * threads <= view.target.warpSize;
   return Fault{
-      Cause::PartialWarp, isTiny ? waste : before.cycles() / after.cycles(), isTiny || view.launch != nullptr,
+      Cause::PartialWarp,
+      {.packing = static_cast<double>(packingFor(run.scenario))},
+      isTiny || view.launch != nullptr,
       llvm::formatv("a block of {0} thread{1} leaves {2} of its {3} lanes empty", threads, threads == 1 ? "" : "s",
                     lanes - threads, lanes),
       "make the block a multiple of the warp, such as 128 or 256 threads, with several items in each if need be"};
@@ -56,7 +53,9 @@ std::optional<Fault> fewResidentWarps(const KernelView &view, const Observations
       (!run.scenario.gridSampled && run.scenario.blocks() <= occupancy.blocks * view.target.gpu.processors))
     return std::nullopt;
   return Fault{
-      Cause::SharedMemory, slowdownAtResidentWarps(static_cast<double>(occupancy.warps)), true,
+      Cause::SharedMemory,
+      {.packing = static_cast<double>(packingFor(run.scenario))},
+      true,
       llvm::formatv("{0} KiB of shared memory a block leave room for {1} of an SM's {2} warps, too few to hide latency",
                     bytes / 1024, occupancy.warps, view.target.residentWarps),
       "use less shared memory for each thread: a smaller tile, or more threads around the same one"};
@@ -66,18 +65,28 @@ std::optional<Fault> smallGrid(const KernelView &view, const Observations &run) 
   const Scenario &scenario = run.scenario;
   const unsigned processors = view.target.gpu.processors;
   if (scenario.gridSampled || 2 * scenario.blocks() > processors || scenario.blocks() * scenario.threads() == 1 ||
-      run.demand().cycles() < kShortestGrid)
+      view.estimate(run).microseconds < kShortestSmallGrid)
     return std::nullopt;
   const bool isWorkKnown = llvm::none_of(llvm::make_second_range(run.branches), [](const BranchObservation &branch) {
     return branch.mostTrips > 0 && branch.from.isOpen();
   });
-  return Fault{Cause::SmallGrid, static_cast<double>(processors) / static_cast<double>(scenario.blocks()), isWorkKnown,
+  return Fault{Cause::SmallGrid,
+               {.spread = static_cast<double>(processors / scenario.blocks())},
+               isWorkKnown,
                llvm::formatv("a grid of {0} block{1} leaves most of the GPU idle: the {2} has {3} SMs",
                              scenario.blocks(), scenario.blocks() == 1 ? "" : "s", view.target.gpu.name, processors),
                "spread the work over more blocks, a few for each SM"};
 }
 
 } // namespace
+
+int64_t packingFor(const Scenario &scenario) {
+  constexpr int64_t kFullBlock = 256;
+  return std::max<int64_t>(
+      std::min({std::max<int64_t>(kFullBlock / scenario.threads(), 2),
+                scenario.gridSampled ? INT64_MAX : scenario.blocks(), kMaxBlockThreads / scenario.threads()}),
+      1);
+}
 
 std::vector<Finding> checkLowOccupancy(const KernelView &view) {
   const llvm::ArrayRef<Observations> runs = view.exploration.plainRuns();
@@ -89,16 +98,22 @@ std::vector<Finding> checkLowOccupancy(const KernelView &view) {
   if (!isBlockKnown || (isGuessed && run.scenario.blockSampled) || run.accesses.empty())
     return {};
   std::optional<Fault> worst;
-  for (const auto find : {partialWarp, fewResidentWarps, smallGrid})
-    if (const std::optional<Fault> fault = find(view, run);
-        fault && (!worst || fault->speedup > worst->speedup) && llvm::all_of(runs, [&](const Observations &other) {
-          return other.scenario.block != run.scenario.block || find(view, other);
+  Finding finding;
+  for (const auto find : {partialWarp, fewResidentWarps, smallGrid}) {
+    const std::optional<Fault> fault = find(view, run);
+    if (!fault || llvm::any_of(runs, [&](const Observations &other) {
+          return other.scenario.block == run.scenario.block && !find(view, other);
         }))
+      continue;
+    Finding weighed = view.findingAt(run.accesses.begin()->first, run);
+    view.weigh(weighed, &run, fault->change);
+    if (weighed.speedup > finding.speedup) {
       worst = fault;
+      finding = std::move(weighed);
+    }
+  }
   if (!worst)
     return {};
-
-  Finding finding = view.findingAt(run.accesses.begin()->first, run);
   const Place kernel = placeOf(view.kernel.getLocation(), view.ast());
   finding.place = view.launch ? view.launch->place : kernel;
   finding.sourceLine = view.launch ? view.launch->sourceLine : sourceLineAt(view.kernel.getLocation(), view.ast());
@@ -106,8 +121,8 @@ std::vector<Finding> checkLowOccupancy(const KernelView &view) {
   finding.notes = {{kernel, "the kernel is `" + finding.kernel + "`"}};
   finding.picture = {"arm", std::vector<int>(view.target.warpSize, -1)};
   std::fill_n(finding.picture.lanes.begin(), (run.scenario.threads() - 1) % view.target.warpSize + 1, 0);
-  finding.severity = worst->isCertain && worst->speedup >= view.thresholds.speedup ? Severity::Warning : Severity::Note;
-  finding.speedup = worst->speedup;
+  if (!worst->isCertain)
+    finding.severity = Severity::Note;
   finding.cause = worst->cause;
   finding.message = worst->message;
   finding.help = worst->cure;

@@ -2,7 +2,7 @@
 
 #include "checks/ast/Source.h"
 #include "checks/ast/Types.h"
-#include "checks/measure/Work.h"
+#include "checks/trace/Operation.h"
 
 namespace warplint {
 using namespace clang;
@@ -12,14 +12,14 @@ Promotion::Promotion(const Expr &narrowing, const ASTContext &ast) : ast(ast) {
     readOperation(*binary);
   } else {
     read(*cast<CastExpr>(narrowing).getSubExpr());
-    ++conversions;
+
     mayNarrow &= narrowing.getType()->isFloatingType();
   }
 }
 
 void Promotion::readOperation(const BinaryOperator &binary) {
   ++operations;
-  instructions += binary.getOpcode() == BO_Div || binary.getOpcode() == BO_DivAssign ? 8 : 0.6;
+
   read(*binary.getLHS());
   read(*binary.getRHS());
 }
@@ -30,10 +30,8 @@ void Promotion::readCall(const CallExpr &call) {
     isDeliberate = true;
     return;
   }
-  const double length = instructionsOf(operationOfFunction(plainName(*callee)), Operands::Float, defaultTarget());
   ++operations;
-  instructions += length;
-  mayNarrow &= length == 1;
+  mayNarrow &= operationOfFunction(plainName(*callee)) == Operation::Simple;
   for (const Expr *argument : call.arguments())
     read(*argument);
 }
@@ -50,7 +48,7 @@ void Promotion::read(const Expr &written) {
   } else if (const QualType own = expr.IgnoreParenImpCasts()->getType(); !own->isDoubleType()) {
     hasFloat |= !own->isIntegerType();
     mayNarrow &= !own->isIntegerType();
-    ++conversions;
+
   } else if (const auto *binary = dyn_cast<BinaryOperator>(&expr); binary && !binary->isAssignmentOp()) {
     readOperation(*binary);
   } else if (const auto *call = dyn_cast<CallExpr>(&expr)) {

@@ -16,9 +16,6 @@ public:
   }
 
   std::vector<const clang::Expr *> constants;
-  /// In single precision.
-  double instructions = 0;
-  unsigned conversions = 0;
 
 private:
   void readOperation(const clang::BinaryOperator &binary);

@@ -8,4 +8,7 @@ std::vector<Finding> checkDoublePrecision(const KernelView &view);
 std::vector<Finding> checkLocalMemory(const KernelView &view);
 std::vector<Finding> checkLowOccupancy(const KernelView &view);
 
+/// How many blocks become one where the cure is a larger block.
+int64_t packingFor(const Scenario &scenario);
+
 } // namespace warplint

@@ -26,10 +26,4 @@ Occupancy occupancyOf(const Target &target, int64_t threads, int64_t sharedBytes
   return occupancy;
 }
 
-double slowdownAtResidentWarps(double warps) {
-  // Measured: 6.3 at 4 warps, 3.2 at 8, 1.7 at 16 and 1.1 at 32.
-  constexpr double kEnoughWarps = 26;
-  return std::max(kEnoughWarps / std::max(warps, 1.0), 1.0);
-}
-
 } // namespace warplint

@@ -43,6 +43,10 @@ struct TypicalGpu {
   /// FP32 on the lanes, and dense FP16 on the matrix units.
   double laneTeraflops, matrixTeraflops;
   double gigabytesPerSecond;
+  /// FP32 multiply-adds of one multiprocessor in a cycle.
+  unsigned floatLanes;
+  /// The last level of cache.
+  double cacheMiB;
 };
 
 struct Target {

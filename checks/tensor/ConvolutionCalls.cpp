@@ -21,6 +21,13 @@ bool Convolution::isOnLanes(const Target &target) const {
          (math == cudnn::DefaultMath && (type.constant == cudnn::Half || !target.multiplies(kTf32)));
 }
 
+LibraryProduct Convolution::product() const {
+  const std::map<std::string, int64_t> sizes = numbers();
+  const auto at = [&](const char *name) { return static_cast<double>(sizes.at(name)); };
+  const double pixels = at("n") * at("h") * at("w"), weights = at("c") * at("k") * at("r") * at("s");
+  return {pixels * weights, (pixels * (at("c") + at("k")) + weights) * (isHalf() ? 2 : 4), isHalf() ? kHalf : kTf32};
+}
+
 std::map<std::string, int64_t> Convolution::numbers() const {
   const auto sizeOf = [](const HostNumber &size, int64_t typical) {
     return size.constant.value_or(typical + size.alignment % HostNumber::kBestAlignment);

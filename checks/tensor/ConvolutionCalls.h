@@ -1,6 +1,7 @@
 // Reads cuDNN's convolutions from host code.
 #pragma once
 
+#include "checks/measure/LibraryTime.h"
 #include "checks/tensor/LibraryCalls.h"
 
 namespace warplint {
@@ -24,6 +25,7 @@ struct Convolution {
   bool isHalf() const { return type.constant == cudnn::Half || type.constant == cudnn::BFloat; }
   /// Whether its math type keeps it off the tensor cores, as far as that is known.
   bool isOnLanes(const Target &target) const;
+  LibraryProduct product() const;
   /// For `describeCall`.
   std::map<std::string, int64_t> numbers() const;
 };

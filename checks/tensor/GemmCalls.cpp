@@ -168,6 +168,16 @@ bool Gemm::isSmall() const {
   return work < kLeastWork;
 }
 
+LibraryProduct Gemm::product() const {
+  std::map<std::string, int64_t> at = numbers();
+  const auto m = static_cast<double>(at["m"]), n = static_cast<double>(at["n"]), k = static_cast<double>(at["k"]),
+             batches = static_cast<double>(at["batch"]);
+  return {batches * m * n * k,
+          batches * ((m + n) * k * static_cast<double>(bytesOf(InputType)) +
+                     m * n * static_cast<double>(bytesOf(OutputType))),
+          inputType().value_or(kHalf)};
+}
+
 std::map<std::string, int64_t> Gemm::numbers() const {
   constexpr int64_t kTypicalBatches = 8;
   std::map<std::string, int64_t> at{

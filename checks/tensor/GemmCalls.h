@@ -2,6 +2,7 @@
 // last two have cuBLAS's names for the parameters, and its numbers for the enumerations.
 #pragma once
 
+#include "checks/measure/LibraryTime.h"
 #include "checks/target/GemmRules.h"
 #include "checks/tensor/LibraryCalls.h"
 
@@ -63,6 +64,7 @@ struct Gemm {
   bool isPlainFp32() const;
   /// A small or thin product is bound by its launch or by memory, whichever kernel runs it.
   bool isSmall() const;
+  LibraryProduct product() const;
   /// For `describeCall`.
   std::map<std::string, int64_t> numbers() const;
 };

@@ -92,8 +92,11 @@ std::optional<Finding> checkGemm(const HostView &view, const Gemm &gemm) {
   llvm::SmallSetVector<llvm::StringRef, 4> names;
   for (const size_t culprit : penalty->culprits)
     names.insert(layout.quantities[culprit].name);
-  finding.severity = penalty->slowdown && gemm.isSmall() ? Severity::Note : Severity::Warning;
-  finding.speedup = penalty->slowdown;
+  if (penalty->slowdown)
+    finding.speedup = gemm.product().gainOver(*penalty->slowdown, view.target);
+  finding.severity = finding.speedup && (gemm.isSmall() || finding.speedup < view.thresholds.speedup)
+                         ? Severity::Note
+                         : Severity::Warning;
   finding.cause = names.empty() ? Cause::Transposes : Cause::Alignment;
   finding.message = names.empty() ? "8-bit inputs are not in the TN form"
                                   : llvm::formatv("{0} {1} not a multiple of 16 bytes", llvm::join(names, ", "),
@@ -134,8 +137,11 @@ std::optional<Finding> checkConvolution(const HostView &view, const Convolution 
   if (!isRagged && (!isPlanar || isPointwise))
     return std::nullopt;
   Finding finding = view.findingAt(*convolution.call);
-  finding.severity = convolution.isHalf() && !isPointwise ? Severity::Warning : Severity::Note;
-  finding.speedup = convolution.isHalf() && !isPointwise ? kHalfSlowdown : kFloatSlowdown;
+  finding.speedup = convolution.product().gainOver(
+      convolution.isHalf() && !isPointwise ? kHalfSlowdown : kFloatSlowdown, view.target);
+  finding.severity = convolution.isHalf() && !isPointwise && finding.speedup >= view.thresholds.speedup
+                         ? Severity::Warning
+                         : Severity::Note;
   finding.cause = isRagged ? Cause::Channels : Cause::Nchw;
   finding.message =
       isRagged

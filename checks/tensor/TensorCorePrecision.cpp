@@ -9,8 +9,17 @@ namespace warplint {
 using namespace clang;
 namespace {
 
-/// Measured against the same call on the tensor cores.
+/// Measured on an H100, against the same large call on the tensor cores.
 constexpr double kFp32Slowdown = 7.7, kPedanticSlowdown = 18, kPlanarSlowdown = 2, kInterleavedSlowdown = 14;
+
+/// Another GPU's matrix units have another lead over its lanes.
+void weigh(const HostView &view, const LibraryProduct &product, double measuredSlowdown, bool keepsResults,
+           Finding &finding) {
+  const auto leadOf = [](const Target &target) { return target.gpu.matrixTeraflops / target.gpu.laneTeraflops; };
+  finding.speedup =
+      product.gainOver(std::max(measuredSlowdown * leadOf(view.target) / leadOf(defaultTarget()), 1.0), view.target);
+  finding.severity = keepsResults && finding.speedup >= view.thresholds.speedup ? Severity::Warning : Severity::Note;
+}
 
 std::optional<Finding> checkGemm(const HostView &view, const Gemm &gemm) {
   const MatrixType type = gemm.inputType().value_or(kFp64);
@@ -18,8 +27,7 @@ std::optional<Finding> checkGemm(const HostView &view, const Gemm &gemm) {
   if (!view.target.multiplies(type) || gemm.isSmall() || !(isHalf ? gemm.isPedantic() : gemm.isPlainFp32()))
     return std::nullopt;
   Finding finding = view.findingAt(*gemm.call);
-  finding.severity = isHalf ? Severity::Warning : Severity::Note;
-  finding.speedup = isHalf ? kPedanticSlowdown : kFp32Slowdown;
+  weigh(view, gemm.product(), isHalf ? kPedanticSlowdown : kFp32Slowdown, isHalf, finding);
   finding.cause = gemm.isPedantic() ? Cause::Pedantic : Cause::Fp32;
   finding.message = llvm::formatv(
       "{0}, so this product runs on the lanes, about {1} times slower than on the tensor cores",
@@ -48,8 +56,9 @@ std::optional<Finding> checkConvolution(const HostView &view, const Convolution 
     return std::nullopt;
   Finding finding = view.findingAt(*convolution.call);
   const bool isDefault = convolution.math == cudnn::DefaultMath;
-  finding.severity = convolution.isHalf() ? Severity::Warning : Severity::Note;
-  finding.speedup = convolution.format.constant == cudnn::Nhwc ? kInterleavedSlowdown : kPlanarSlowdown;
+  weigh(view, convolution.product(),
+        convolution.format.constant == cudnn::Nhwc ? kInterleavedSlowdown : kPlanarSlowdown, convolution.isHalf(),
+        finding);
   finding.cause = Cause::MathType;
   finding.message = llvm::formatv("the math type is {0}, which keeps this convolution off the tensor cores",
                                   isDefault ? "the default" : "CUDNN_FMA_MATH");

@@ -1,3 +1,4 @@
+#include "checks/measure/LibraryTime.h"
 #include "checks/measure/Products.h"
 #include "checks/tensor/TensorChecks.h"
 
@@ -7,8 +8,6 @@ namespace warplint {
 using namespace clang::ast_matchers;
 namespace {
 
-/// Measured: cuBLAS against a tiled FP16 kernel at 4096 cubed. FP32 and FP64 have a half and a twelfth of its rate.
-constexpr double kHalfSlowdown = 83;
 constexpr int64_t kFragmentSide = 16;
 
 MatrixType typeOf(const ProductObservation &product, const Target &target) {
@@ -37,7 +36,11 @@ std::string adviceFor(MatrixType type, const Target &target) {
 /// Whether a product's operands are rows and columns, and it is the kernel's main work.
 bool isMatrixProduct(const Observations &run, const ProductObservation &product) {
   constexpr double kLeastShare = 0.1;
-  return product.isOuter && product.advances[0] && product.advances[1] && !product.slides && run.matrixFlops == 0 &&
+  // A long loop has only a few passes run, so its trips speak for it.
+  constexpr unsigned kShortestSum = 4;
+  const bool isLong = product.longestSum >= kShortestSum || run.branches.at(product.loop).mostTrips >= kShortestSum;
+  return isLong && !product.isRecurrent && product.isOuter && product.advances[0] && product.advances[1] &&
+         !product.slides && run.matrixFlops == 0 &&
          product.multiplications >= static_cast<double>(kFragmentSide * run.scenario.threads()) &&
          product.multiplications >= kLeastShare * run.laneFlops;
 }
@@ -61,14 +64,13 @@ std::vector<Finding> checkTensorCoreUnused(const KernelView &view) {
     if (!isNew)
       continue;
     const MatrixType type = typeOf(seen, view.target);
+    const Estimate now = view.estimate(product.run());
+    const bool fits = view.target.multiplies(type);
+    const LibraryProduct library{seen.multiplications * now.blocks, now.dramBytes, type};
+    view.weigh(finding, now.microseconds, fits ? library.microseconds(view.target) : now.microseconds);
     // A tiled kernel is often a fallback that was written on purpose, and TF32 changes results.
-    finding.severity = !seen.isTiled && (type == kHalf || type == kInt8) && view.target.multiplies(type)
-                           ? Severity::Warning
-                           : Severity::Note;
-    finding.speedup = !view.target.multiplies(type) || view.target.isAmd() ? 1
-                                                                           : kHalfSlowdown / (type == kTf32   ? 2
-                                                                                              : type == kFp64 ? 12
-                                                                                                              : 1);
+    if (seen.isTiled || (type != kHalf && type != kInt8))
+      finding.severity = Severity::Note;
     finding.picture = {};
     finding.cause = seen.isTiled ? Cause::Tiled : Cause::Naive;
     finding.message = "this loop is a matrix product in scalar arithmetic, and leaves the matrix units idle";

@@ -9,23 +9,11 @@ namespace warplint {
 Operation operationOfFunction(llvm::StringRef name) {
   using enum Operation;
   constexpr auto kFamilies = std::to_array<std::pair<llvm::StringLiteral, Operation>>({
-      {"pow", Power},
-      {"lgamma", Power},
-      {"tgamma", Power},
-      {"tan", Tangent},
-      {"sin", Transcendental},
-      {"cos", Transcendental},
-      {"asin", Transcendental},
-      {"acos", Transcendental},
-      {"atan", Transcendental},
-      {"erf", Transcendental},
-      {"log", Transcendental},
-      {"fmod", Transcendental},
-      {"cbrt", CubeRoot},
-      {"hypot", CubeRoot},
-      {"exp", Exponential},
-      {"sqrt", SquareRoot},
-      {"rsqrt", ReciprocalRoot},
+      {"pow", Power},         {"lgamma", Power},       {"tgamma", Power},       {"tanh", Hyperbolic},
+      {"sinh", Hyperbolic},   {"cosh", Hyperbolic},    {"tan", Trigonometric},  {"sin", Trigonometric},
+      {"cos", Trigonometric}, {"asin", Trigonometric}, {"acos", Trigonometric}, {"atan", Trigonometric},
+      {"erf", Logarithm},     {"log", Logarithm},      {"fmod", Logarithm},     {"cbrt", Hyperbolic},
+      {"hypot", Hyperbolic},  {"exp", Exponential},    {"sqrt", SquareRoot},    {"rsqrt", ReciprocalRoot},
   });
   name.consume_front("__builtin_");
   const bool isApproximate = name.consume_front("__");

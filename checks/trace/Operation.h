@@ -6,8 +6,10 @@
 namespace warplint {
 
 enum class Operation : uint8_t {
-  /// A sum, a difference, a shift or a bitwise operation.
+  /// A sum or a difference; the same of an index and a constant; a shift or a bitwise operation.
   Add,
+  Offset,
+  Bitwise,
   Multiply,
   Compare,
   Divide,
@@ -15,9 +17,12 @@ enum class Operation : uint8_t {
   DivideByPowerOfTwo,
   /// Adds an index that differs by lane to a pointer.
   Address,
-  /// Between a `double` and something narrower.
+  /// From a `double` to something narrower, and any other conversion that takes an instruction.
   Narrow,
-  /// One instruction, as `min` and `fabsf` are.
+  Convert,
+  /// `min`, `max` or `?:`.
+  Select,
+  /// One instruction, as `__popc` and `fabsf` are.
   Simple,
   /// The same, for a product and for a fused multiply-add.
   SimpleProduct,
@@ -26,9 +31,9 @@ enum class Operation : uint8_t {
   Approximate,
   // The math library's functions, by their length.
   Power,
-  Tangent,
-  Transcendental,
-  CubeRoot,
+  Trigonometric,
+  Logarithm,
+  Hyperbolic,
   Exponential,
   SquareRoot,
   ReciprocalRoot,

@@ -18,7 +18,8 @@ namespace warplint {
 
 /// A piece of source, reached through one chain of calls.
 using SiteId = unsigned;
-constexpr SiteId kNoSite = ~0U;
+/// Clear of the keys that `DenseMap` keeps for itself.
+constexpr SiteId kNoSite = INT32_MAX;
 
 struct Event {
   /// A kind that names a type below has its `detail` in the trace's list of that type.
@@ -51,7 +52,8 @@ struct Event {
     /// `Instruction`: one of the matrix path or in assembly; or, costing nothing, what one asks of an address.
     Instruction,
     Alignment,
-    /// `Subscript`, of a thread's own array; in a detailed trace, of any array of a known size.
+    /// `Subscript`, of a thread's own array and unknown to the compiler; in a detailed trace, of any array of a known
+    /// size.
     Subscript,
     /// In a detailed trace: `Test`; two loads, its inputs, whose values meet in one variable; and `Doubt`.
     Test,
@@ -97,6 +99,18 @@ struct Access {
   bool isUncertain = false;
   /// Whether values refer to it as their load.
   bool isFollowed = false;
+  /// The compiler has its value in a register already, or keeps it there until a later store.
+  bool isElided = false;
+  /// It repeats an access whose value the compiler could have kept, had another pointer not perhaps led there too.
+  bool isForcedByAlias = false;
+  /// Whether no other pointer can lead to its memory, and whether it is of a float.
+  bool isExclusive = false, isFloat = false;
+
+  bool isIssued() const { return isUsed && !isElided; }
+  bool mayOverlap(const Access &other) const {
+    return address.from.region == other.address.from.region ||
+           (space == other.space && !isExclusive && !other.isExclusive);
+  }
 };
 
 struct Branch {
@@ -129,6 +143,8 @@ struct Loop {
   /// Its condition depends on data, or on something that is not understood.
   bool isOpen = false;
   bool isSplitByData = false;
+  /// Whether it steps a counter evenly; and one that may wrap, so that the compiler cannot tell its trips as it starts.
+  bool isCountable = false, mayWrap = false;
   /// Whether `trips` are the true ones.
   bool isDecided = false;
 };
@@ -139,6 +155,10 @@ struct Guard {
   unsigned arm;
   Provenance from;
   bool isLoop, isSplit;
+  /// Tells one execution of it from another: its event, or its arm's first.
+  EventId start = kNoEvent;
+  /// For a loop: the most trips that keep its subscripts within their arrays.
+  int64_t room = INT64_MAX;
 };
 
 struct Sync {
@@ -170,11 +190,9 @@ struct Instruction {
 struct Subscript {
   Provenance from;
   bool differsByLane = false;
-  /// The declaration of a thread's own array, which is null for any other; the length of any other.
+  /// The declaration of a thread's own array, with its size; or the length of any other.
   const void *array = nullptr;
-  int64_t length = 0;
-  /// The loops and branches around it that go by an argument or by data.
-  llvm::SmallVector<SiteId, 2> openGuards;
+  int64_t bytes = 0, length = 0;
 };
 
 /// A comparison in a condition. The lanes' numbers are not kept.
@@ -246,8 +264,11 @@ struct Trace {
 
   /// The axes of the thread index that were read, one bit each.
   unsigned threadAxes = 0;
-  /// An assertion failed, or a shared array was overrun: the scenario cannot be a real one.
+  /// An assertion failed, or an array was overrun: the scenario cannot be a real one.
   bool isContradicted = false;
+  /// The sampled arguments that led to it, one bit each, and a bound on them that may mend it.
+  uint64_t suspects = 0;
+  int64_t suspectLimit = 0;
   /// Why some code was not run.
   std::string gap;
   uint64_t steps = 0;

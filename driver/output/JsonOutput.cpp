@@ -34,6 +34,8 @@ void writeJsonFindings(const Summary &summary, llvm::raw_ostream &out) {
     finding.picture = {};
   json::Object root{
       {"version", 1}, {"findings", findings}, {"skipped", std::move(skipped)}, {"summary", std::move(counts)}};
+  if (!summary.unmatchedLaunches.empty())
+    root["unmatchedLaunches"] = jsonTexts(summary.unmatchedLaunches);
   if (summary.shards > 1)
     root["shard"] = summary;
   if (summary.measurements)

@@ -3,6 +3,7 @@
 #include "driver/output/Verdicts.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FormatVariadic.h>
 
 namespace warplint {
 
@@ -15,9 +16,29 @@ void writeFindings(Format format, const Summary &summary, llvm::raw_ostream &out
 
 std::string fullMessage(const Finding &finding) {
   std::string text = finding.message + "\nhelp: " + finding.help;
+  if (const std::string gain = describeGain(finding); !gain.empty())
+    text += " (estimated gain: " + gain + ")";
   if (finding.fix)
     text += (finding.fix->isSafe ? "\nfix: " : "\nunsafe fix: ") + finding.fix->description;
   return finding.validation ? text + "\ngpu: " + describe(*finding.validation) : text;
+}
+
+std::string describeTime(double microseconds) {
+  return microseconds < 1e3   ? llvm::formatv(microseconds < 10 ? "{0:f1} µs" : "{0:f0} µs", microseconds).str()
+         : microseconds < 1e6 ? llvm::formatv("{0:f1} ms", microseconds / 1e3).str()
+                              : llvm::formatv("{0:f1} s", microseconds / 1e6).str();
+}
+
+std::string describeGain(const Finding &finding) {
+  constexpr double kLeastShown = 1.05;
+  if (finding.mostSpeedup.value_or(finding.speedup.value_or(0)) < kLeastShown)
+    return "";
+  std::string text = llvm::formatv("{0:f1}x", *finding.speedup);
+  if (finding.mostSpeedup)
+    text += llvm::formatv(" to {0:f1}x, as the data decides", *finding.mostSpeedup);
+  return finding.savedMicroseconds
+             ? text + ", which saves " + describeTime(*finding.savedMicroseconds) + " of the recorded run"
+             : text;
 }
 
 std::vector<Remark> gapsOf(const Summary &summary) {

@@ -18,6 +18,10 @@ void writeMarkdown(const Summary &summary, llvm::raw_ostream &out);
 
 /// The message, the help, the fix and the GPU's verdict, one to a line.
 std::string fullMessage(const Finding &finding);
+/// "3.1x", or a range where data decides, with what it saves of a recorded program. Empty where it is next to nothing.
+std::string describeGain(const Finding &finding);
+/// "12 µs", "3.4 ms".
+std::string describeTime(double microseconds);
 /// What was not analysed, and why.
 std::vector<Remark> gapsOf(const Summary &summary);
 /// "3 files, 5 kernels analysed, ...".

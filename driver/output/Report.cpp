@@ -1,6 +1,7 @@
 #include "driver/output/Report.h"
 
 #include "checks/finding/FindingJson.h"
+#include "checks/target/Rates.h"
 #include "driver/output/Output.h"
 #include "driver/output/Table.h"
 #include "driver/project/Installation.h"
@@ -8,6 +9,8 @@
 #include "validation/Profile.h"
 
 #include <llvm/ADT/StringExtras.h>
+
+#include <numeric>
 
 namespace warplint {
 namespace json = llvm::json;
@@ -21,6 +24,8 @@ struct Row {
   std::vector<Finding> findings;
   const KernelMeasurement *measured = nullptr;
   bool isPartial = false;
+  /// Of the recorded program's time: by the predictions for the kernels in the report, and as it was measured.
+  std::optional<double> predictedShare, recordedShare;
 
   double gigabytesPerSecond() const { return measured->dramBytes / measured->microseconds / 1000; }
   /// A product is held to the matrix units, and any other kernel to the busier of the lanes and DRAM.
@@ -54,7 +59,26 @@ std::vector<Row> rowsOf(const Summary &summary) {
       if (kernel.name == plainKernelName(fitness.name) && kernel.microseconds > 0)
         row.measured = &kernel;
   }
-  return rows;
+  const auto totalOf = [](const Row &row, std::optional<double> time) {
+    return static_cast<double>(row.fitness.launches) * time.value_or(0);
+  };
+  double predicted = 0;
+  for (const Row &row : rows)
+    predicted += totalOf(row, row.fitness.microseconds);
+  for (Row &row : rows) {
+    if (row.fitness.launches > 0 && predicted > 0)
+      row.predictedShare = totalOf(row, row.fitness.microseconds) / predicted;
+    if (row.fitness.recordedMicroseconds && summary.recordedMicroseconds > 0)
+      row.recordedShare = totalOf(row, row.fitness.recordedMicroseconds) / summary.recordedMicroseconds;
+  }
+  std::vector<size_t> order(rows.size());
+  std::iota(order.begin(), order.end(), 0);
+  llvm::sort(order, [&](size_t a, size_t b) {
+    return std::tuple(rows[a].recordedShare, rows[a].predictedShare, b) >
+           std::tuple(rows[b].recordedShare, rows[b].predictedShare, a);
+  });
+  const auto sorted = llvm::map_range(order, [&](size_t index) { return rows[index]; });
+  return {sorted.begin(), sorted.end()};
 }
 
 /// Of the profiled program's GPU time. A library's kernels have no row, and show what they are by name and by counter.
@@ -76,10 +100,31 @@ std::string percent(std::optional<double> fraction) {
   return fraction ? llvm::formatv("{0:P0}", *fraction).str() : "-";
 }
 
+/// "18 (72%), 20 (11%)"; a line in another file has the file's name.
+std::string describeLines(const Fitness &row) {
+  constexpr size_t kMostShown = 3;
+  const auto describe = [&](const LineShare &line) {
+    return llvm::formatv("{0} ({1:P0})",
+                         line.place.file == row.place.file ? std::to_string(line.place.line) : fileAndLine(line.place),
+                         line.share)
+        .str();
+  };
+  return row.lines.empty()
+             ? "-"
+             : llvm::join(llvm::map_range(llvm::ArrayRef(row.lines).take_front(kMostShown), describe), ", ");
+}
+
+std::string microsecondsIn(std::optional<double> time) {
+  return time ? llvm::formatv(*time < 10 ? "{0:f1}" : "{0:f0}", *time).str() : "-";
+}
+
 Table tableOf(llvm::ArrayRef<Row> rows, bool isMeasured) {
   constexpr size_t kLongestName = 40;
-  Table table{
-      {{"kernel or call", "place", "bucket", "lanes", "sectors", "~flop/byte", "~roof", "~occupancy", "top finding"}}};
+  Table table{{{"kernel or call", "place", "bucket", "lanes", "sectors", "~flop/byte", "~roof", "~occupancy",
+                "top finding", "~µs", "~lines"}}};
+  const bool isRecorded = llvm::any_of(rows, [](const Row &row) { return row.fitness.launches > 0; });
+  if (isRecorded)
+    llvm::append_values(table.rows.front(), "launches", "~share", "*recorded µs", "*share");
   if (isMeasured)
     llvm::append_values(table.rows.front(), "*µs", "*GB/s", "*occupancy", "*of peak");
   for (const Row &row : rows) {
@@ -96,7 +141,12 @@ Table tableOf(llvm::ArrayRef<Row> rows, bool isMeasured) {
             ? "-"
             : llvm::formatv("{0}:{1}{2}", nameOf(row.findings.front().check), row.findings.front().place.line,
                             row.findings.front().severity == Severity::Note ? " (note)" : "")
-                  .str()});
+                  .str(),
+        microsecondsIn(fitness.microseconds), describeLines(fitness)});
+    if (isRecorded)
+      llvm::append_values(cells, fitness.launches > 0 ? std::to_string(fitness.launches) : "-",
+                          percent(row.predictedShare), microsecondsIn(fitness.recordedMicroseconds),
+                          percent(row.recordedShare));
     if (row.measured)
       llvm::append_values(cells, llvm::formatv("{0:f0}", row.measured->microseconds),
                           llvm::formatv("{0:f0}", row.gigabytesPerSecond()), percent(row.measured->occupancy),
@@ -108,6 +158,12 @@ Table tableOf(llvm::ArrayRef<Row> rows, bool isMeasured) {
 
 std::vector<std::string> remarksOn(const Summary &summary, llvm::ArrayRef<Row> rows) {
   std::vector<std::string> remarks{kKey.str()};
+  for (const Target &target : allTargets())
+    if (!ratesOf(target).isMeasured &&
+        llvm::any_of(rows, [&](const Row &row) { return row.fitness.target == target.name; }))
+      remarks.push_back(llvm::formatv(
+          "The times for {0} come from the {1}'s nominal peaks and an H100's latencies, and are not measured.",
+          target.name, target.gpu.name));
   if (!summary.measurements)
     return remarks;
   const Measurements &measured = *summary.measurements;
@@ -130,6 +186,10 @@ json::Object jsonOf(const Summary &summary, llvm::ArrayRef<Row> rows) {
     json::Object &fields = *value.getAsObject();
     fields["findings"] = row.findings;
     fields["partial"] = row.isPartial;
+    if (row.predictedShare)
+      (*fields.getObject("estimated"))["share"] = rounded(*row.predictedShare);
+    if (row.recordedShare)
+      (*fields.getObject("recorded"))["share"] = rounded(*row.recordedShare);
     if (row.measured)
       fields["measured"] = json::Object{{"microseconds", rounded(row.measured->microseconds)},
                                         {"gigabytesPerSecond", rounded(row.gigabytesPerSecond())},
@@ -143,9 +203,12 @@ json::Object jsonOf(const Summary &summary, llvm::ArrayRef<Row> rows) {
       peaks[target.name] = json::Object{{"gpu", target.gpu.name},
                                         {"laneTeraflops", target.gpu.laneTeraflops},
                                         {"matrixTeraflops", target.gpu.matrixTeraflops},
-                                        {"gigabytesPerSecond", target.gpu.gigabytesPerSecond}};
+                                        {"gigabytesPerSecond", target.gpu.gigabytesPerSecond},
+                                        {"ratesMeasured", ratesOf(target).isMeasured}};
   json::Object root{
       {"version", 1}, {"rows", std::move(list)}, {"skipped", gapsOf(summary)}, {"peaks", std::move(peaks)}};
+  if (!summary.unmatchedLaunches.empty())
+    root["unmatchedLaunches"] = jsonTexts(summary.unmatchedLaunches);
   if (summary.measurements && summary.measurements->gpuMicroseconds() > 0)
     root["program"] = json::Object{{"microseconds", rounded(summary.measurements->programMicroseconds)},
                                    {"gpuMicroseconds", rounded(summary.measurements->gpuMicroseconds())},

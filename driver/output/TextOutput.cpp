@@ -59,10 +59,12 @@ void writeDiagnostics(const Summary &summary, llvm::raw_ostream &out) {
       writeLine(out, note.place, "note", Colour::CYAN, note.message);
     for (const Place &place : finding.also)
       writeLine(out, place, "note", Colour::CYAN, "the same here");
+    for (const Remark &other : finding.otherKernels)
+      writeLine(out, other.place, "note", Colour::CYAN, "the same in kernel `" + other.message + "`");
     writeBold(out, Colour::GREEN, "help: ");
     out << printable(finding.help);
-    if (finding.speedup && *finding.speedup >= 1.05)
-      out << llvm::formatv(" (estimated gain: {0:f1}x)", *finding.speedup);
+    if (const std::string gain = describeGain(finding); !gain.empty())
+      out << " (estimated gain: " << gain << ')';
     out << '\n';
     if (finding.fix) {
       writeBold(out, Colour::GREEN, "fix: ");

@@ -136,6 +136,8 @@ void readEntry(const std::string &key, const YAML::Node &value, Config &config) 
   } else if (key == "exclude") {
     for (const std::string &pattern : strings(value, "\n"))
       require(value, config.excluded.add(pattern, config.directory));
+  } else if (key == "launches") {
+    config.launches = canonicalPath(scalar<std::string>(value, "the path of a launch file"), config.directory);
   } else if (key == "flags") {
     config.flags = strings(value, " \n");
   } else {
@@ -154,7 +156,7 @@ llvm::Expected<Config> Config::parse(const std::string &text, StringRef path) {
   Config config{.directory = llvm::sys::path::parent_path(path).str()};
   try {
     forEachEntry(YAML::Load(withLineFeeds(text)),
-                 {"checks", "severities", "thresholds", "target", "exclude", "flags", "kernels"},
+                 {"checks", "severities", "thresholds", "target", "exclude", "flags", "launches", "kernels"},
                  [&](const std::string &key, const YAML::Node &value) { readEntry(key, value, config); });
   } catch (const YAML::Exception &problem) {
     return llvm::createStringError(

@@ -29,6 +29,8 @@ struct Config {
   std::optional<Architecture> target;
   PathPatterns excluded;
   std::vector<std::string> flags;
+  /// The launch file's path, or empty.
+  std::string launches;
   std::vector<std::pair<std::string, KernelHints>> kernels;
 };
 

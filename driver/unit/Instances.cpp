@@ -54,6 +54,52 @@ bool hasDefault(const NamedDecl *parameter) {
   return value && value->hasDefaultArgument();
 }
 
+FunctionDecl *deduce(FunctionTemplateDecl &kernel, TemplateArgumentListInfo &arguments, Sema &sema) {
+  FunctionDecl *instance = nullptr;
+  sema::TemplateDeductionInfo deduction(kernel.getLocation());
+  if (sema.DeduceTemplateArguments(&kernel, &arguments, instance, deduction) != TemplateDeductionResult::Success)
+    return nullptr;
+  defineInstance(*instance, sema);
+  return instance->getDefinition();
+}
+
+/// Null for an instance of a class template, and for what the unit does not declare.
+QualType typeNamed(StringRef name, ASTContext &ast) {
+  const bool isPointer = name.consume_back("*"), isConst = !isPointer && name.consume_back(" const");
+  if (isPointer || isConst) {
+    const QualType inner = typeNamed(name, ast);
+    return inner.isNull() ? inner : isPointer ? ast.getPointerType(inner) : inner.withConst();
+  }
+  for (const QualType type : {ast.BoolTy, ast.CharTy, ast.SignedCharTy, ast.UnsignedCharTy, ast.ShortTy,
+                              ast.UnsignedShortTy, ast.IntTy, ast.UnsignedIntTy, ast.LongTy, ast.UnsignedLongTy,
+                              ast.LongLongTy, ast.UnsignedLongLongTy, ast.FloatTy, ast.DoubleTy, ast.VoidTy})
+    if (type.getAsString(ast.getPrintingPolicy()) == name)
+      return type;
+  const DeclContext *scope = ast.getTranslationUnitDecl();
+  const NamedDecl *found = nullptr;
+  for (const StringRef part : llvm::split(name, "::")) {
+    found = scope ? scope->lookup(&ast.Idents.get(part)).find_first<NamedDecl>() : nullptr;
+    scope = dyn_cast_or_null<DeclContext>(found);
+  }
+  const auto *declared = dyn_cast_or_null<TypeDecl>(found);
+  return declared ? ast.getCanonicalTypeDeclType(declared) : QualType();
+}
+
+std::optional<TemplateArgument> argumentNamed(StringRef text, const NamedDecl &parameter, ASTContext &ast) {
+  const auto *value = dyn_cast<NonTypeTemplateParmDecl>(&parameter);
+  if (!value) {
+    const QualType type = typeNamed(text, ast);
+    return type.isNull() ? std::nullopt : std::optional(TemplateArgument(type));
+  }
+  int64_t number = text == "true" ? 1 : 0;
+  if (text != "true" && text != "false" && text.substr(text.rfind(')') + 1).rtrim("ul").getAsInteger(10, number))
+    return std::nullopt;
+  const QualType type = value->getType()->isDependentType() ? ast.IntTy : value->getType();
+  return type->isIntegralOrEnumerationType()
+             ? std::optional(TemplateArgument(ast, ast.MakeIntValue(number, type), type))
+             : std::nullopt;
+}
+
 FunctionDecl *instantiate(FunctionTemplateDecl &kernel, const Guess &guess, Sema &sema) {
   const SourceLocation location = kernel.getLocation();
   ArrayRef<NamedDecl *> parameters = kernel.getTemplateParameters()->asArray();
@@ -66,12 +112,7 @@ FunctionDecl *instantiate(FunctionTemplateDecl &kernel, const Guess &guess, Sema
       return nullptr;
     arguments.addArgument(sema.getTrivialTemplateArgumentLoc(*argument, QualType(), location));
   }
-  FunctionDecl *instance = nullptr;
-  sema::TemplateDeductionInfo deduction(location);
-  if (sema.DeduceTemplateArguments(&kernel, &arguments, instance, deduction) != TemplateDeductionResult::Success)
-    return nullptr;
-  defineInstance(*instance, sema);
-  return instance->getDefinition();
+  return deduce(kernel, arguments, sema);
 }
 
 } // namespace
@@ -93,6 +134,22 @@ void defineInstance(const FunctionDecl &instance, Sema &sema) {
   if (!instance.isDefined())
     sema.InstantiateFunctionDefinition(instance.getLocation(), const_cast<FunctionDecl *>(&instance),
                                        /*Recursive=*/true, /*DefinitionRequired=*/false, /*AtEndOfTU=*/true);
+}
+
+const FunctionDecl *nameInstance(const FunctionDecl &pattern, llvm::ArrayRef<std::string> arguments, ParsedUnit &unit) {
+  FunctionTemplateDecl *kernel = pattern.getDescribedFunctionTemplate();
+  if (!kernel || arguments.empty())
+    return nullptr;
+  const ArrayRef<NamedDecl *> parameters = kernel->getTemplateParameters()->asArray();
+  TemplateArgumentListInfo list;
+  for (const auto [index, text] : llvm::enumerate(arguments)) {
+    const std::optional<TemplateArgument> argument =
+        argumentNamed(text, *parameters[std::min(index, parameters.size() - 1)], pattern.getASTContext());
+    if (!argument)
+      return nullptr;
+    list.addArgument(unit.sema.getTrivialTemplateArgumentLoc(*argument, QualType(), kernel->getLocation()));
+  }
+  return deduce(*kernel, list, unit.sema);
 }
 
 GuessedInstances guessInstances(const FunctionDecl &pattern, ParsedUnit &unit) {

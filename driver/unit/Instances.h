@@ -29,4 +29,8 @@ void defineInstance(const clang::FunctionDecl &instance, clang::Sema &sema);
 /// Instantiates a kernel template that nothing else does, with a few sets of plausible arguments.
 GuessedInstances guessInstances(const clang::FunctionDecl &pattern, ParsedUnit &unit);
 
+/// The instance with arguments such as `float`, `4u` and `(Mode)2`; null if one is of a kind that cannot be looked up.
+const clang::FunctionDecl *nameInstance(const clang::FunctionDecl &pattern, llvm::ArrayRef<std::string> arguments,
+                                        ParsedUnit &unit);
+
 } // namespace warplint

@@ -29,6 +29,8 @@ json::Value toJSON(const Job &job) {
                       {"overlays", std::move(overlays)},
                       {"isTargetAssumed", job.isTargetAssumed},
                       {"olderStandard", job.olderStandard},
+                      {"recording", jsonText(job.recording)},
+                      {"timesKernels", job.timesKernels},
                       {"tracedKernels", jsonText(job.tracedKernels)},
                       {"tracesAllWarps", job.tracesAllWarps},
                       {"language", static_cast<int>(job.language)},
@@ -70,6 +72,7 @@ bool fromJSON(const json::Value &json, Job &job, json::Path path) {
          fields.map("plansValidation", job.plansValidation) && fields.map("owned", job.owned) &&
          fields.map("launches", job.launches) && fields.map("overlays", job.overlays) &&
          fields.map("isTargetAssumed", job.isTargetAssumed) && fields.map("olderStandard", job.olderStandard) &&
+         fields.map("recording", job.recording) && fields.map("timesKernels", job.timesKernels) &&
          fields.map("tracedKernels", job.tracedKernels) && fields.map("tracesAllWarps", job.tracesAllWarps) &&
          fields.map("usesCache", job.usesCache) && fields.map("isThorough", job.isThorough);
 }

@@ -22,6 +22,9 @@ struct Job {
   /// A glob over the kernels whose traces are wanted, and whether every warp's are.
   std::string tracedKernels;
   bool tracesAllWarps = false;
+  /// The launch file, or empty.
+  std::string recording;
+  bool timesKernels = false;
   /// The files whose kernels are all to be analysed.
   std::vector<std::string> owned;
   std::vector<Launch> launches;

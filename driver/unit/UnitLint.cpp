@@ -4,6 +4,7 @@
 #include "checks/ast/Source.h"
 #include "checks/target/Architecture.h"
 #include "driver/project/Config.h"
+#include "driver/project/Paths.h"
 #include "driver/unit/Instances.h"
 #include "driver/unit/UnreadCode.h"
 #include "driver/unit/UnseenKernels.h"
@@ -65,7 +66,8 @@ bool needsCxx20(const ParsedUnit &unit) {
 }
 
 /// Returns the macros that disabled or broken kernels wait for.
-Macros lintParsed(ParsedUnit &unit, const Job &job, const Config &config, JobResult &result) {
+Macros lintParsed(ParsedUnit &unit, const Job &job, const Config &config, const Recording &recording,
+                  JobResult &result) {
   ASTContext &ast = unit.sema.getASTContext();
   const auto owns = [&](StringRef file) { return llvm::is_contained(job.owned, file); };
   std::vector<std::string> files{job.file};
@@ -73,22 +75,27 @@ Macros lintParsed(ParsedUnit &unit, const Job &job, const Config &config, JobRes
     if (std::string path = placeOf(ast.getSourceManager().getLocForStartOfFile(file), ast).file;
         !llvm::is_contained(files, path))
       files.push_back(std::move(path));
-  AnalysisOptions options{.target = *Architecture::nearest(job.target).target,
-                          .language = job.language == Dialect::OpenCl ? openClLanguage() : cudaLanguage(),
-                          .isTargetAssumed = job.isTargetAssumed,
-                          .isThorough = job.isThorough,
-                          .thresholds = config.thresholds,
-                          .fallbackBlock = llvm::expectedToOptional(parseBlock(job.block)),
-                          .hintsFor = [&](const FunctionDecl &kernel) { return config.hintsFor(namesOf(kernel)); },
-                          .disabled = unit.disabled,
-                          .foreignLaunches = job.launches,
-                          .owns = owns,
-                          .instantiate =
-                              [&](const FunctionDecl &instance) {
-                                // This is a part of the parse, put off.
-                                result.modelSeconds -= secondsFor([&] { defineInstance(instance, unit.sema); });
-                              },
-                          .guessInstances = [&](const FunctionDecl &pattern) { return guessInstances(pattern, unit); }};
+  AnalysisOptions options{
+      .target = *Architecture::nearest(job.target).target,
+      .language = job.language == Dialect::OpenCl ? openClLanguage() : cudaLanguage(),
+      .isTargetAssumed = job.isTargetAssumed,
+      .isThorough = job.isThorough,
+      .thresholds = config.thresholds,
+      .fallbackBlock = llvm::expectedToOptional(parseBlock(job.block)),
+      .hintsFor = [&](const FunctionDecl &kernel) { return config.hintsFor(namesOf(kernel)); },
+      .disabled = unit.disabled,
+      .foreignLaunches = job.launches,
+      .recorded = recording.launches,
+      .timesKernels = job.timesKernels,
+      .owns = owns,
+      .instantiate =
+          [&](const FunctionDecl &instance) {
+            // This is a part of the parse, put off.
+            result.modelSeconds -= secondsFor([&] { defineInstance(instance, unit.sema); });
+          },
+      .guessInstances = [&](const FunctionDecl &pattern) { return guessInstances(pattern, unit); },
+      .nameInstance = [&](const FunctionDecl &pattern,
+                          llvm::ArrayRef<std::string> arguments) { return nameInstance(pattern, arguments, unit); }};
   if (job.plansValidation)
     options.designExperiment = [&](const KernelView &view, const Finding &finding) {
       if (job.language != Dialect::Cuda || view.target.isAmd())
@@ -137,6 +144,8 @@ Macros lintParsed(ParsedUnit &unit, const Job &job, const Config &config, JobRes
   llvm::append_range(result.unit.kernels, kernels);
   llvm::append_range(result.unit.libraryCalls, analysis.result.libraryCalls);
   llvm::append_range(result.unit.hostFindings, analysis.result.hostFindings);
+  llvm::append_range(result.unit.matchedLines, analysis.result.matchedLines);
+  llvm::append_range(result.unit.staleLaunches, analysis.result.staleLaunches);
   llvm::append_range(result.launches, analysis.foreignLaunches);
   llvm::append_range(result.files, files);
   return wanted;
@@ -151,6 +160,10 @@ JobResult lintUnit(Job job, Inputs &inputs, Checkpoint *checkpoint) {
   llvm::Expected<Config> config = Config::load(job.config);
   if (!config)
     return {.failure = llvm::toString(config.takeError())};
+  // So is the launch file, whose faults the driver reports.
+  const Recording recording = !job.recording.empty() && inputs.exists(job.recording)
+                                  ? Recording::parse(withLineFeeds(textOrNothing(job.recording)), job.recording)
+                                  : Recording{};
   JobResult result;
   std::string assumed;
   for (unsigned parses = 0; parses < kMostParses; ++parses) {
@@ -160,7 +173,7 @@ JobResult lintUnit(Job job, Inputs &inputs, Checkpoint *checkpoint) {
     if (llvm::Error error = parse(job, inputs, checkpoint, [&](ParsedUnit &unit) {
           isTooNew = !job.flagsAreExact && needsCxx20(unit);
           if (!isTooNew)
-            wanted = lintParsed(unit, job, *config, result);
+            wanted = lintParsed(unit, job, *config, recording, result);
         })) {
       // A guess that goes wrong costs only the kernels that it was made for, and they are listed as skipped.
       const std::string failure = llvm::toString(std::move(error));

@@ -1,19 +1,20 @@
 #include "validation/design/Design.h"
 
 #include "checks/ast/Source.h"
+#include "checks/launch/Symbols.h"
 #include "checks/measure/Products.h"
+#include "checks/resources/ResourceChecks.h"
 #include "checks/tensor/GemmCalls.h"
 #include "validation/design/WhatIf.h"
 
-#include <clang/AST/Mangle.h>
 #include <llvm/Support/FormatVariadic.h>
 
 namespace warplint {
 using namespace clang;
 namespace {
 
-/// In cycles of one SM for the whole grid: about 100 microseconds and 50 milliseconds on a large GPU.
-constexpr double kEnoughWork = 2e7, kTooMuchWork = 1e10;
+/// In microseconds.
+constexpr double kEnoughWork = 100, kTooMuchWork = 5e4;
 constexpr int64_t kEnoughThreads = 1 << 18;
 constexpr size_t kMostBuffers = 256;
 
@@ -22,8 +23,10 @@ constexpr int64_t kLeastCutGrid = 2048;
 
 bool fits(const Inputs &inputs) { return inputs.totalBytes() <= kMostBufferBytes; }
 
-double workOf(const Inputs &inputs) {
-  return inputs.run.demand().cycles() * static_cast<double>(inputs.run.scenario.blocks());
+double workOf(const KernelView &view, const Inputs &inputs) {
+  Observations run = inputs.run;
+  run.scenario.gridSampled = false;
+  return view.estimate(run).microseconds;
 }
 
 /// Gives an open grid as many blocks as have work at the site.
@@ -66,7 +69,7 @@ Inputs planLaunch(const KernelView &view, const Finding &finding, const Observat
   Inputs inputs = plan(witness.scenario);
   // Several sampled sizes multiply. They shrink for as long as the fault stays.
   for (const int64_t rest : {512, 128, 64, 32, 16, 8, 4}) {
-    if (fits(inputs) && workOf(inputs) <= kTooMuchWork)
+    if (fits(inputs) && workOf(view, inputs) <= kTooMuchWork)
       break;
     sizing.rest = rest;
     Inputs smaller = plan(view.exploration.resize(witness, sizing));
@@ -77,7 +80,7 @@ Inputs planLaunch(const KernelView &view, const Finding &finding, const Observat
     if ((int64_t{1} << bits) <= (sizing.rest != 0 ? sizing.rest : kSampledSize))
       continue;
     const Scenario &current = inputs.run.scenario;
-    if (!grows || (workOf(inputs) >= kEnoughWork && current.blocks() * current.threads() >= kEnoughThreads))
+    if (!grows || (workOf(view, inputs) >= kEnoughWork && current.blocks() * current.threads() >= kEnoughThreads))
       break;
     sizing.grown = int64_t{1} << bits;
     const Scenario scenario = view.exploration.resize(witness, sizing);
@@ -85,21 +88,11 @@ Inputs planLaunch(const KernelView &view, const Finding &finding, const Observat
         std::max(scenario.grid[1], scenario.grid[2]) > UINT16_MAX)
       break;
     Inputs larger = plan(scenario);
-    if (!fits(larger) || workOf(larger) > kTooMuchWork || !larger.run.reaches(finding.sites.front()))
+    if (!fits(larger) || workOf(view, larger) > kTooMuchWork || !larger.run.reaches(finding.sites.front()))
       break;
     inputs = std::move(larger);
   }
   return inputs;
-}
-
-std::string symbolOf(const FunctionDecl &kernel) {
-  const std::unique_ptr<MangleContext> mangler(kernel.getASTContext().createMangleContext());
-  if (!mangler->shouldMangleDeclName(&kernel))
-    return kernel.getName().str();
-  std::string symbol;
-  llvm::raw_string_ostream stream(symbol);
-  mangler->mangleName(GlobalDecl(&kernel, KernelReferenceKind::Kernel), stream);
-  return symbol;
 }
 
 int64_t bitsOf(const Argument &argument, const ASTContext &ast) {
@@ -151,23 +144,34 @@ std::string describeKernel(const Inputs &inputs, const Scenario &launch, int64_t
 /// Runs the same threads on the same data, with several of the kernel's blocks in each real one. A small grid is run
 /// several times over instead, and timed for one.
 void repack(const KernelView &view, const Finding &finding, const Inputs &inputs, Experiment &experiment) {
-  constexpr int64_t kFullBlock = 256;
+
   const Scenario &own = inputs.run.scenario;
   const bool isSmallGrid = finding.cause == Cause::SmallGrid;
-  const int64_t packed = isSmallGrid ? 1
-                                     : std::min({std::max<int64_t>(kFullBlock / own.threads(), 2), own.blocks(),
-                                                 kMaxBlockThreads / own.threads()});
+  const int64_t packed = isSmallGrid ? 1 : std::min(packingFor(own), own.blocks());
   const int64_t copies = isSmallGrid ? view.target.gpu.processors / own.blocks() : 1;
   Scenario real = own;
   real.block = {packed * own.threads(), 1, 1};
   real.grid = {own.blocks() * copies / packed, 1, 1};
   experiment.prelude =
-      llvm::formatv("#define WARPLINT_PACKING {0}, {1:$[, ]}, {2:$[, ]}\n#include \"../../runner/Packing.cuh\"\n",
+      llvm::formatv("#define WARPLINT_PACKING {0}, 1, {1:$[, ]}, {2:$[, ]}\n#include \"../../runner/Packing.cuh\"\n",
                     packed, llvm::iterator_range(own.grid), llvm::iterator_range(own.block));
   experiment.twin = describeKernel(inputs, real, 0) + llvm::formatv("copies {0}\n", copies).str();
   experiment.isUpperBound = isSmallGrid;
   experiment.change = isSmallGrid ? llvm::formatv("the time of one of {0} such grids that run at once", copies).str()
                                   : llvm::formatv("the same threads, with {0} blocks packed into one", packed).str();
+}
+
+/// Runs each of the kernel's threads as a whole warp, whose lanes the what-if's loop tells apart.
+void giveEachThreadAWarp(const KernelView &view, const Inputs &inputs, Experiment &experiment) {
+  constexpr int64_t kBlock = 256;
+  const Scenario &own = inputs.run.scenario;
+  Scenario real = own;
+  real.block = {kBlock, 1, 1};
+  real.grid = {std::clamp<int64_t>(own.blocks() * own.threads() * view.target.warpSize / kBlock, 1, INT32_MAX), 1, 1};
+  experiment.prelude =
+      llvm::formatv("#define WARPLINT_PACKING 0, {0}, {1:$[, ]}, {2:$[, ]}\n#include \"../../runner/Packing.cuh\"\n",
+                    view.target.warpSize, llvm::iterator_range(own.grid), llvm::iterator_range(own.block));
+  experiment.twin = describeKernel(inputs, real, 0);
 }
 
 /// The twin is cuBLAS, on square matrices that take as many multiplications.
@@ -236,6 +240,8 @@ Experiment designExperiment(const KernelView &view, const Finding &finding) {
     repack(view, finding, inputs, experiment);
   else if (finding.check == CheckId::TensorCoreUnused)
     callLibrary(finding, inputs, experiment);
+  else if (finding.sharedLoop && !experiment.isRealFix)
+    giveEachThreadAWarp(view, inputs, experiment);
   else if (isForSanitizer)
     experiment.twin = "sanitizer synccheck\n";
   return experiment;

@@ -1,53 +1,13 @@
 #include "validation/design/Survey.h"
 
 #include "checks/measure/Requests.h"
+#include "checks/measure/Spans.h"
 
 namespace warplint {
 namespace {
 
 bool isSurveyed(const Trace &trace, const Event &event) {
   return event.isAccess() && trace.accessOf(event).space != Space::Constant;
-}
-
-std::pair<int64_t, int64_t> spanOf(const Trace &trace, const Event &event, int64_t beyond) {
-  const Value address = trace.valueOf(trace.accessOf(event).address);
-  int64_t lowest = INT64_MAX, highest = INT64_MIN;
-  for (LaneMask rest = event.lanes; rest != 0; rest &= rest - 1) {
-    lowest = std::min(lowest, address.at(std::countr_zero(rest)));
-    highest = std::max(highest, address.at(std::countr_zero(rest)));
-  }
-  return {lowest, fold(Op::Add, highest, beyond, kLong)};
-}
-
-/// For each event, how much further on the trips that were not run would take it. Each loop's last two passes show the
-/// step.
-std::vector<int64_t> extrapolate(const Trace &trace) {
-  std::vector<int64_t> beyond(trace.events.size());
-  // An address that hangs on a new load in each pass does not move evenly.
-  const auto keyOf = [&](EventId id) {
-    return std::pair(trace[id].site, trace.accessOf(trace[id]).address.from.load());
-  };
-  const auto topsOf = [&](EventId first, EventId end) {
-    std::map<std::pair<SiteId, EventId>, int64_t> tops;
-    for (EventId id = first; id < end; ++id)
-      if (isSurveyed(trace, trace[id]))
-        tops[keyOf(id)] = std::max(tops[keyOf(id)], spanOf(trace, trace[id], beyond[id]).second);
-    return tops;
-  };
-  // Inner loops start later, and so come first.
-  for (const Loop &loop : llvm::reverse(trace.loops)) {
-    if (loop.passes.size() < 2)
-      continue;
-    const int64_t trips =
-        loop.isOpen ? Survey::kLongestRow : std::max<int64_t>(loop.countedTrips - std::ssize(loop.passes), 0);
-    const auto before = topsOf(loop.passes.end()[-2], loop.passes.back()), after = topsOf(loop.passes.back(), loop.end);
-    for (EventId id = loop.passes.back(); id < loop.end; ++id)
-      if (isSurveyed(trace, trace[id]) && before.contains(keyOf(id))) {
-        const int64_t step = std::max<int64_t>(after.at(keyOf(id)) - before.at(keyOf(id)), 0);
-        beyond[id] = fold(Op::Add, beyond[id], fold(Op::Mul, step, trips, kLong), kLong);
-      }
-  }
-  return beyond;
 }
 
 void noteTestOfData(SurveyedField &field, Op op, const Test::Side &other, bool endsLoop) {
@@ -102,7 +62,7 @@ void Survey::noteTest(const Trace &trace, const Test &test) {
   }
 }
 
-void Survey::noteAccess(const Trace &trace, const Event &event, int64_t beyond) {
+void Survey::noteAccess(const Trace &trace, const Event &event, Span span) {
   const Access &access = trace.accessOf(event);
   const Provenance &from = access.address.from;
   if (access.isFollowed) {
@@ -120,16 +80,16 @@ void Survey::noteAccess(const Trace &trace, const Event &event, int64_t beyond) 
   reach.isOpen |= !from.isUnderstood();
   if (!from.isUnderstood())
     return;
-  const auto [lowest, highest] = spanOf(trace, event, beyond);
+  const auto [lowest, highest] = span;
   reach.lowest = std::min(reach.lowest, fold(Op::Sub, lowest, sites.baseOf(from.region), kLong));
-  reach.highest = std::max(reach.highest, fold(Op::Sub, highest, sites.baseOf(from.region) - access.width, kLong));
+  reach.highest = std::max(reach.highest, fold(Op::Sub, highest, sites.baseOf(from.region), kLong));
 }
 
 void Survey::note(const Trace &trace) {
-  const std::vector<int64_t> beyond = extrapolate(trace);
+  const std::vector<Span> spans = spansOf(trace, kLongestRow);
   for (const Event &event : trace.events) {
     if (isSurveyed(trace, event)) {
-      noteAccess(trace, event, beyond[trace.idOf(event)]);
+      noteAccess(trace, event, spans[event.detail]);
     } else if (event.kind == Event::Kind::Test) {
       noteTest(trace, trace.tests[event.detail]);
     } else if (event.kind == Event::Kind::Subscript && trace.subscripts[event.detail].length > 0) {

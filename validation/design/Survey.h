@@ -2,6 +2,7 @@
 // contents.
 #pragma once
 
+#include "checks/measure/Spans.h"
 #include "checks/warp/run/Run.h"
 
 #include <functional>
@@ -66,7 +67,7 @@ private:
   /// Null for no event.
   SurveyedField *fieldOf(const Trace &trace, EventId load, std::optional<unsigned> lane = std::nullopt);
   void noteTest(const Trace &trace, const Test &test);
-  void noteAccess(const Trace &trace, const Event &event, int64_t beyond);
+  void noteAccess(const Trace &trace, const Event &event, Span span);
 
   const Sites &sites;
 };

@@ -119,6 +119,21 @@ public:
     return "a constant subscript, which keeps the array in registers";
   }
 
+  StringRef shareLoop(SiteId site) {
+    const auto &loop = *cast<ForStmt>(view.site(site).stmt);
+    const auto *declaration = dyn_cast<DeclStmt>(loop.getInit());
+    const Expr *start = declaration ? cast<VarDecl>(declaration->getSingleDecl())->getInit()
+                                    : cast<BinaryOperator>(loop.getInit())->getRHS();
+    const auto *stride = dyn_cast<BinaryOperator>(loop.getInc());
+    const std::string step = stride ? editor.textOf(stride->getRHS()->getSourceRange()) : "1";
+    const Expr *counter = stride ? stride->getLHS() : cast<UnaryOperator>(loop.getInc())->getSubExpr();
+    editor.wrap(start->getSourceRange(), "(", ") + (int)::warplint::lane() * (" + step + ")");
+    editor.replace(
+        loop.getInc()->getSourceRange(),
+        llvm::formatv("{0} += {1} * ({2})", editor.textOf(counter->getSourceRange()), view.target.warpSize, step));
+    return "a warp for each thread, whose lanes share the loop";
+  }
+
   StringRef narrowConstants() {
     for (const SiteId site : sites)
       for (const Promotion promotion(*cast<Expr>(view.site(site).stmt), view.ast());
@@ -169,7 +184,9 @@ private:
 
 void makeWhatIf(const KernelView &view, const Finding &finding, Inputs &inputs, Experiment &experiment) {
   Twin twin(view, finding, inputs);
-  if (finding.check == CheckId::UncoalescedAccess)
+  if (finding.sharedLoop)
+    experiment.change = twin.shareLoop(*finding.sharedLoop);
+  else if (finding.check == CheckId::UncoalescedAccess)
     experiment.change = twin.coalesce();
   else if (finding.check == CheckId::BankConflict)
     experiment.change = twin.separateBanks();

@@ -1,19 +1,23 @@
 // Runs several of a kernel's blocks in each real one, where they share its shared memory. The kernel sees its own
-// indices. WARPLINT_PACKING is the number of blocks in one, then the kernel's grid and its block.
+// indices. WARPLINT_PACKING is the number of blocks in one; or 0 and the number of real threads that stand for each of
+// the kernel's, in blocks of any size; then the kernel's grid and its block.
 #pragma once
 
 namespace warplint {
 
-template <unsigned Packed, unsigned GridX, unsigned GridY, unsigned GridZ, unsigned BlockX, unsigned BlockY,
-          unsigned BlockZ>
+template <unsigned Packed, unsigned Sharers, unsigned GridX, unsigned GridY, unsigned GridZ, unsigned BlockX,
+          unsigned BlockY, unsigned BlockZ>
 struct Packing {
   static constexpr unsigned kThreads = BlockX * BlockY * BlockZ;
 
+  static __device__ __forceinline__ unsigned own() {
+    return Packed != 0 ? threadIdx.x : blockIdx.x * (blockDim.x / Sharers) + threadIdx.x / Sharers;
+  }
   static __device__ __forceinline__ uint3 thread() {
-    return {threadIdx.x % BlockX, threadIdx.x / BlockX % BlockY, threadIdx.x / (BlockX * BlockY) % BlockZ};
+    return {own() % BlockX, own() / BlockX % BlockY, own() / (BlockX * BlockY) % BlockZ};
   }
   static __device__ __forceinline__ uint3 block() {
-    const unsigned index = blockIdx.x * Packed + threadIdx.x / kThreads;
+    const unsigned index = blockIdx.x * Packed + own() / kThreads;
     return {index % GridX, index / GridX % GridY, index / GridX / GridY % GridZ};
   }
   static constexpr dim3 kBlock{BlockX, BlockY, BlockZ}, kGrid{GridX, GridY, GridZ};

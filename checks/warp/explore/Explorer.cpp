@@ -53,13 +53,21 @@ Exploration::Exploration(const Subject &subject, const Target &target, const Par
     runFirstGroup(instances.back(), first);
   }
   // Scenarios that cannot be real count only where there are no others.
-  const auto isContradicted = [](const Observations &run) { return run.isContradicted(); };
+  const auto isContradicted = [](const Observations &run) {
+    return run.isContradicted() || run.scenario.breaksCondition;
+  };
   if (!llvm::all_of(first, isContradicted))
     llvm::erase_if(first, isContradicted);
   groups.push_back(std::move(first));
   // Guessed instances would each need their own wishes, and are guesses already.
   if (instances.size() == 1)
     grantWishes(instances.front());
+  hasSpecialBlock = isFirstBlockSpecial(model, plainRuns().front());
+  if (hasSpecialBlock) {
+    Scenario scenario = plainRuns().front().scenario;
+    scenario.blockIndex = {};
+    groups.emplace_back().push_back(runAgain(plainRuns().front(), std::move(scenario)));
+  }
 }
 
 Observations Exploration::runBlock(const KernelEntry &entry, Scenario scenario, const RunOptions &options,
@@ -79,6 +87,34 @@ Observations Exploration::runBlock(const KernelEntry &entry, Scenario scenario, 
     run(samples == 2 && sample == 1 ? (others / 2) | 1 : others * sample / samples,
         static_cast<double>(others) / static_cast<double>(samples));
   return {measureBlock(traces, model.target), &entry, std::move(scenario), std::move(traces)};
+}
+
+Observations Exploration::runSample(const Instance &instance, unsigned sample, const Dim3 &shape, const Pins &pins,
+                                    const Observations *like) const {
+  Scenario scenario = instance.sampler.sample(sample, shape, pins);
+  if (instance.choice)
+    instance.choice->applyTo(scenario);
+  return runBlock(instance.entry, std::move(scenario), {}, like);
+}
+
+std::optional<Observations> Exploration::mend(Instance &instance, const Observations &run) {
+  constexpr unsigned kMostTries = 6;
+  const Trace &fault = *llvm::find_if(run.traces, [](const Trace &trace) { return trace.isContradicted; });
+  unsigned tries = 0;
+  for (const int64_t number : {fault.suspectLimit, fault.suspectLimit / 2})
+    // The count that an array is for mostly comes after the size of the whole.
+    for (unsigned index = std::min<size_t>(run.scenario.arguments.size(), 64);
+         index-- > 0 && number > 0 && tries < kMostTries;) {
+      if (!hasLane(fault.suspects, index) || !run.scenario.arguments[index].free)
+        continue;
+      ++tries;
+      Observations mended = runSample(instance, 0, run.scenario.block, {{index, number}});
+      if (!mended.isContradicted() && mended.accesses.size() * 2 > run.accesses.size()) {
+        instance.pins = mended.scenario.pins;
+        return mended;
+      }
+    }
+  return std::nullopt;
 }
 
 Observations Exploration::runPilot(Instance &instance, const Dim3 &shape) {
@@ -120,10 +156,17 @@ void Exploration::runFirstGroup(Instance &instance, std::vector<Observations> &g
     if (instance.shapes.size() == 2 || !llvm::is_contained(known, 0))
       break;
   }
-  if (instance.shapes.empty())
+  if (instance.shapes.empty()) {
     instance.shapes.push_back(shapes.front());
+    if (std::optional<Observations> mended = mend(instance, runs.front()))
+      runs.front() = std::move(*mended);
+  }
+  instance.choice = chooseBlock(model, runs.front());
+  if (instance.choice && instance.choice->place)
+    for (Observations &run : runs)
+      run = runSample(instance, 0, run.scenario.block, run.scenario.pins);
   if (sampler.hasSampledArguments())
-    runs.push_back(runBlock(kernel, sampler.sample(1, instance.shapes.front(), {}), {}, &runs.front()));
+    runs.push_back(runSample(instance, 1, instance.shapes.front(), instance.pins, &runs.front()));
   else if (sampler.isBlockGiven() && runs.size() == 1)
     addBarriersOfLastBlock(runs.front());
   llvm::append_range(group, std::move(runs));
@@ -141,7 +184,7 @@ void Exploration::addBarriersOfLastBlock(Observations &interior) {
 }
 
 void Exploration::grantWishes(const Instance &instance) {
-  std::vector<Pins> tried{{}};
+  std::vector<Pins> tried{instance.pins};
   std::map<SiteId, uint64_t> taken;
   for (size_t next = 0; next < groups.size(); ++next) {
     std::set<Wish> wishes;
@@ -165,8 +208,8 @@ void Exploration::grantWishes(const Instance &instance) {
       std::vector<Observations> group;
       group.reserve(instance.shapes.size() + 1);
       for (const Dim3 &shape : instance.shapes)
-        group.push_back(runBlock(instance.entry, instance.sampler.sample(0, shape, pins)));
-      group.push_back(runBlock(instance.entry, instance.sampler.sample(1, instance.shapes.front(), pins)));
+        group.push_back(runSample(instance, 0, shape, pins));
+      group.push_back(runSample(instance, 1, instance.shapes.front(), pins));
       tried.push_back(std::move(pins));
       groups.push_back(std::move(group));
     }
@@ -189,10 +232,48 @@ const Observations &Exploration::witnessOf(SiteId site) const {
   return groups.front().front();
 }
 
+const Exploration::Instance &Exploration::instanceOf(const Observations &run) const {
+  return *llvm::find_if(instances, [&](const Instance &known) { return &known.entry == run.entry; });
+}
+
+Estimate Exploration::estimate(const Observations &run, int64_t registers, const Cure &cure) const {
+  if (!hasSpecialBlock)
+    return estimateAlone(run, registers, cure);
+  const Observations &special = groups.back().front();
+  Estimate whole =
+      &run == &special ? estimateAlone(plainRuns().front(), registers, {}) : estimateAlone(run, registers, cure);
+  const LaunchShape shape{{1, 1, 1}, special.scenario.threads(), sharedBytes(special.scenario), registers};
+  whole.append(estimateTime(special.traces, special, {}, shape, model.target, &run == &special ? cure : Cure{}));
+  return whole;
+}
+
+Estimate Exploration::estimateAlone(const Observations &run, int64_t registers, const Cure &cure) const {
+  if (!run.gridSample) {
+    const BlockChoice choice = instanceOf(run).choice.value_or(BlockChoice{});
+    run.gridSample = {choice.mean, choice.slowest, spansOfGrid(model, run)};
+  }
+  const Scenario &scenario = run.scenario;
+  LaunchShape shape{scenario.grid, scenario.threads(), sharedBytes(scenario), registers, scenario.gridSampled};
+  // A grid that is made up has only the axes that the kernel reads.
+  for (unsigned axis = 0; axis < 3 && !scenario.isGridGiven; ++axis)
+    if (llvm::none_of(run.accesses, [&](const auto &access) { return hasLane(access.second.from.blockAxes(), axis); }))
+      shape.grid[axis] = 1;
+  return estimateTime(run.traces, run, *run.gridSample, shape, model.target, cure);
+}
+
+double Exploration::roughMicroseconds() const {
+  const Observations &run = groups.front().front();
+  const Rates rates = ratesOf(model.target);
+  double sectors = 0;
+  for (const AccessObservation &access : llvm::make_second_range(run.accesses))
+    sectors += access.flow.sectors;
+  const double cycles =
+      std::max(run.instructions * rates.issue / model.target.gpu.processors, sectors / rates.l2SectorsRead);
+  return cycles * static_cast<double>(run.scenario.blocks()) / rates.cyclesPerMicrosecond;
+}
+
 Scenario Exploration::resize(const Observations &run, Sizing sizing) const {
-  const Instance &instance =
-      *llvm::find_if(instances, [&](const Instance &known) { return &known.entry == run.entry; });
-  return instance.sampler.sample(run.scenario.sample, run.scenario.block, run.scenario.pins, sizing);
+  return instanceOf(run).sampler.sample(run.scenario.sample, run.scenario.block, run.scenario.pins, sizing);
 }
 
 Observations Exploration::runAgain(const Observations &run, Scenario scenario, const RunOptions &options) const {

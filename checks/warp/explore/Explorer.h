@@ -4,6 +4,7 @@
 // can. Assumes: an interior block, and a few of its warps, stand for the grid.
 #pragma once
 
+#include "checks/warp/explore/Blocks.h"
 #include "checks/warp/explore/Observations.h"
 #include "checks/warp/explore/Sampler.h"
 #include "checks/warp/run/Run.h"
@@ -30,6 +31,10 @@ template <typename Observation> struct Evidence {
   const Observations &run() const { return *samples.front().first; }
   const Observation &seen() const { return *samples.front().second; }
 
+  std::vector<const Observations *> runs() const {
+    const auto all = llvm::make_first_range(samples);
+    return {all.begin(), all.end()};
+  }
   template <typename Predicate> bool always(Predicate holds) const {
     return llvm::all_of(samples, [&](const auto &sample) { return holds(*sample.first, *sample.second); });
   }
@@ -77,11 +82,15 @@ public:
   int64_t sharedBytes(const Scenario &scenario) const {
     return staticSharedBytes() + std::max<int64_t>(scenario.sharedBytes.value_or(0), 0);
   }
-  /// The plain runs, and then those of each bent argument.
+  /// The plain runs, those of each bent argument, and that of a first block that is unlike the rest.
   llvm::ArrayRef<std::vector<Observations>> allRuns() const { return groups; }
   /// The first run that reaches a site.
   const Observations &witnessOf(SiteId site) const;
   Scenario resize(const Observations &run, Sizing sizing) const;
+  /// The least time that the launch's instructions and sectors take, which costs nothing to work out.
+  double roughMicroseconds() const;
+  /// `registers` is 0 where no recording gives them.
+  Estimate estimate(const Observations &run, int64_t registers, const Cure &cure = {}) const;
   /// Runs one more block, which changes no evidence.
   Observations runAgain(const Observations &run, Scenario scenario, const RunOptions &options = {}) const;
 
@@ -90,21 +99,33 @@ private:
     KernelEntry entry;
     Sampler sampler;
     std::vector<Dim3> shapes;
+    /// What keeps its arrays and assertions whole.
+    Pins pins;
+    /// Set where blocks differ in their work.
+    std::optional<BlockChoice> choice;
   };
 
   /// `like` is an earlier run down the same arms.
   Observations runBlock(const KernelEntry &entry, Scenario scenario, const RunOptions &options = {},
                         const Observations *like = nullptr) const;
+  Observations runSample(const Instance &instance, unsigned sample, const Dim3 &shape, const Pins &pins,
+                         const Observations *like = nullptr) const;
+  /// Looks for a value of a free argument under which `run`'s scenario is not contradicted.
+  std::optional<Observations> mend(Instance &instance, const Observations &run);
+  const Instance &instanceOf(const Observations &run) const;
   /// Starts again each time that an argument turns out to count the whole grid's work.
   Observations runPilot(Instance &instance, const Dim3 &shape);
   void runFirstGroup(Instance &instance, std::vector<Observations> &group);
   /// Bounds guards split only the grid's last block, where a barrier inside one goes wrong.
   void addBarriersOfLastBlock(Observations &interior);
   void grantWishes(const Instance &instance);
+  Estimate estimateAlone(const Observations &run, int64_t registers, const Cure &cure) const;
 
   mutable Model model;
   std::deque<Instance> instances;
   std::vector<std::vector<Observations>> groups;
+  /// The last group is the grid's first block, whose work no other block has.
+  bool hasSpecialBlock = false;
   mutable uint64_t steps = 0;
 };
 

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "checks/launch/Language.h"
-#include "checks/measure/Measures.h"
+#include "checks/measure/Time.h"
 #include "checks/warp/run/Scenario.h"
 
 namespace warplint {
@@ -27,6 +27,8 @@ struct Observations : Measures {
   const KernelEntry *entry = nullptr;
   Scenario scenario;
   std::vector<Trace> traces;
+  /// Made when a time is first asked for.
+  mutable std::optional<GridSample> gridSample;
 };
 
 } // namespace warplint

@@ -36,7 +36,7 @@ bool isValidBlock(const Dim3 &block) {
 
 Sampler::Sampler(const KernelEntry &entry, const Launch *given, const KernelHints &hints,
                  std::optional<Dim3> fallbackBlock)
-    : launch(given ? *given : Launch{}) {
+    : launch(given ? *given : Launch{}), hostConditions(launch.conditions.size()) {
   Terms &terms = launch.terms;
   const bool isBlockOpen = llvm::is_contained(knownBlock(), 0);
   if (const std::optional<Dim3> block = hints.block || !isBlockOpen ? hints.block : fallbackBlock)
@@ -127,6 +127,23 @@ void Sampler::fitBlock(Values &values, const Dim3 &shape, llvm::SmallBitVector &
       fixed.set(*unknown);
     }
   launch.terms.evaluate(values);
+  // A width that is a formula of something that the kernel is not told, such as a logarithm, is taken to be the usual
+  // one.
+  const llvm::SmallBitVector told = launch.terms.partsOf(argumentTerms),
+                             width = launch.terms.partsOf(llvm::ArrayRef(launch.block).take_front());
+  for (const TermId unknown : width.set_bits()) {
+    const Term &term = launch.terms[unknown];
+    if (term.kind != Term::Kind::Unknown || fixed[unknown] || told[unknown])
+      continue;
+    const int64_t sampled = values[unknown];
+    for (int64_t candidate = 1; values[launch.block[0]] < std::min<int64_t>(shape[0], 32);
+         candidate += candidate < 10 ? 1 : candidate) {
+      values[unknown] = candidate > kSampledSize ? sampled : convert(candidate, kLong, term.type);
+      launch.terms.evaluate(values);
+      if (candidate > kSampledSize)
+        break;
+    }
+  }
   // A dimension that is a formula: shrink its unknowns, one at a time, until the block is legal.
   for (const auto [size, term] : llvm::zip(shape, launch.block))
     for (const TermId unknown : unknownsOf(term)) {
@@ -143,6 +160,30 @@ void Sampler::fitBlock(Values &values, const Dim3 &shape, llvm::SmallBitVector &
     }
 }
 
+void Sampler::shrinkOverflows(Values &values, const llvm::SmallBitVector &fixed) const {
+  constexpr int64_t kLeastSize = 8;
+  const Terms &terms = launch.terms;
+  const auto overflows = [&](TermId id) {
+    const Term &term = terms[id];
+    if (term.type.isFloat || term.type.bits != 32)
+      return false;
+    const auto operand = [&](unsigned index) { return static_cast<double>(values[term.operands[index]]); };
+    return (term.kind == Term::Kind::Binary && term.op == Op::Mul ? operand(0) * operand(1)
+            : term.kind == Term::Kind::Convert && !terms[term.operands[0]].resultType().isFloat ? operand(0)
+                                                                                                : 0) > INT32_MAX;
+  };
+  for (const llvm::SmallBitVector parts = terms.partsOf(argumentTerms); const TermId part : parts.set_bits())
+    for (bool canShrink = true; canShrink && overflows(part);) {
+      canShrink = false;
+      for (const TermId unknown : unknownsOf(part))
+        if (!fixed[unknown] && values[unknown] >= 2 * kLeastSize) {
+          values[unknown] = values[unknown] / 2 | values[unknown] % 2;
+          canShrink = true;
+        }
+      terms.evaluate(values);
+    }
+}
+
 void Sampler::satisfyConditions(Values &values, const llvm::SmallBitVector &fixed) const {
   const Terms &terms = launch.terms;
   std::vector<TermId> held;
@@ -153,6 +194,14 @@ void Sampler::satisfyConditions(Values &values, const llvm::SmallBitVector &fixe
     for (const TermId part : parts.set_bits())
       if (!terms[part].resultType().isFloat && values[part] > 0 && values[part] < INT32_MAX)
         candidates.insert(candidates.end(), {values[part], values[part] - 1, values[part] + 1, values[part] / 2});
+    // The next multiple of a constant, for `n % 32 == 0` and its like.
+    for (const TermId part : parts.set_bits())
+      if (const int64_t unit = terms.constantValue(part).value_or(0); unit > 1 && unit < INT32_MAX)
+        for (const TermId unknown : unknownsOf(condition))
+          for (const int64_t multiple : {unit, unit + 1})
+            candidates.insert(candidates.end(),
+                              {values[unknown] / multiple * multiple, (values[unknown] / multiple + 1) * multiple});
+    std::erase_if(candidates, [](int64_t candidate) { return candidate < 0; });
     llvm::sort(candidates);
     candidates.erase(llvm::unique(candidates), candidates.end());
     for (const TermId unknown : unknownsOf(condition)) {
@@ -212,6 +261,7 @@ Scenario Sampler::sample(unsigned index, const Dim3 &shape, const Pins &pins, Si
       fixed.set(*unknown);
     }
   fitBlock(values, shape, fixed);
+  shrinkOverflows(values, fixed);
   satisfyConditions(values, fixed);
 
   Scenario scenario{.grid = launch.grid.empty() ? kAssumedGrid : dimensions(launch.grid, values),
@@ -221,6 +271,8 @@ Scenario Sampler::sample(unsigned index, const Dim3 &shape, const Pins &pins, Si
                     .isGridGiven = !launch.grid.empty(),
                     .gridSampled = launch.grid.empty() ||
                                    llvm::any_of(launch.grid, [&](TermId size) { return !terms.constantValue(size); }),
+                    .breaksCondition = llvm::any_of(llvm::ArrayRef(launch.conditions).take_front(hostConditions),
+                                                    [&](TermId condition) { return values[condition] == 0; }),
                     .sample = index,
                     .pins = pins};
   if (launch.sharedBytes)

@@ -45,10 +45,14 @@ private:
 
   void bindArguments(const KernelEntry &entry, const KernelHints &hints);
   void fitBlock(Values &values, const Dim3 &shape, llvm::SmallBitVector &fixed) const;
+  /// No real sizes make a product that its type cannot hold.
+  void shrinkOverflows(Values &values, const llvm::SmallBitVector &fixed) const;
   void satisfyConditions(Values &values, const llvm::SmallBitVector &fixed) const;
   std::vector<TermId> unknownsOf(TermId term) const;
 
   Launch launch;
+  /// How many of the launch's conditions are the host's own; the rest are wishes.
+  size_t hostConditions;
   std::vector<Argument> arguments;
   std::vector<TermId> argumentTerms;
   llvm::DenseSet<TermId> totals;

@@ -39,6 +39,20 @@ bool testsEquality(const Stmt *condition) {
   return true;
 }
 
+bool holdsAtomic(const Stmt *stmt, const Language &language) {
+  const auto *call = dyn_cast_or_null<CallExpr>(stmt);
+  return (call && call->getDirectCallee() &&
+          language.intrinsicOf(*call, *call->getDirectCallee()) == Intrinsic::Atomic) ||
+         (stmt && llvm::any_of(stmt->children(), [&](const Stmt *child) { return holdsAtomic(child, language); }));
+}
+
+/// `if (found != expected) atomicAdd(errors, 1)`, which a working program never takes.
+bool countsMismatches(const Expr &condition, const Stmt *arm, Warp &warp) {
+  const auto *test = dyn_cast<BinaryOperator>(condition.IgnoreParenImpCasts());
+  return test && test->getOpcode() == BO_NE && !warp.model.constantOf(*test->getRHS()) &&
+         holdsAtomic(arm, *warp.entry.language);
+}
+
 } // namespace
 
 void Branches::speculate(SiteId site, unsigned arm, llvm::function_ref<void()> run) {
@@ -90,7 +104,9 @@ Provenance Branches::branch(const Stmt &stmt, const Expr &condition, std::array<
   const Provenance from =
       warp.conditions.truthOf(Decision{decision.yes, decision.maybe != 0 ? warp.writer.active : 0, decision.from}).from;
   const bool isOpen = decision.maybe != 0 && !from.splitsLanes();
-  const LaneMask taken = lanesTaking(decision, from, arms);
+  const LaneMask taken = decision.maybe != 0 && !arms[1].stmt && countsMismatches(condition, arms[0].stmt, warp)
+                             ? decision.yes
+                             : lanesTaking(decision, from, arms);
   arms[0].lanes = taken;
   arms[1].lanes = warp.writer.active & ~taken;
   const bool splits = arms[0].lanes != 0 && arms[1].lanes != 0;
@@ -101,14 +117,16 @@ Provenance Branches::branch(const Stmt &stmt, const Expr &condition, std::array<
                                        (from.followsThread() && isOpen && testsEquality(&condition) &&
                                         !alwaysJumps(arms[0].stmt) && from.isOpaque()));
   const auto runArm = [&](unsigned arm) {
-    warp.stack.guards.push_back({site, arm, from, /*isLoop=*/false, splits});
+    warp.stack.guards.push_back({site, arm, from, /*isLoop=*/false, splits, warp.writer.nextId()});
     run(arms[arm].stmt);
     warp.stack.guards.pop_back();
   };
   for (const unsigned arm : {0, 1}) {
     const Stmt *body = arms[arm].stmt;
 
-    warp.writer.trace.isContradicted |= arms[arm].lanes != 0 && isFailure(body) && !warp.writer.isOnTheSide;
+    if (arms[arm].lanes != 0 && isFailure(body))
+      warp.writer.contradict(from.arguments(),
+                             warp.conditions.comparisons.empty() ? 0 : warp.conditions.comparisons.back().right.number);
     if (arms[arm].lanes != 0 || isFailure(body))
       continue;
     const bool isWorthSeeing = body && !isBareJump(body);
@@ -169,6 +187,9 @@ Value Branches::choose(const AbstractConditionalOperator &choice, llvm::function
   if (!result)
     return opaqueValue();
   result->from.dependOnChoice(from);
+  if (!from.isConstant() && choice.getType()->isArithmeticType())
+    warp.writer.compute(Operation::Select, result->mayVary() ? Operands::Integer : Operands::Uniform, *result, *result,
+                        {.from = from});
   return *result;
 }
 
@@ -224,7 +245,7 @@ void Branches::runSwitch(SiteId site, const SwitchStmt &choice, llvm::ArrayRef<A
   const size_t firstWrite = warp.memory.locals.writeCount();
   const size_t record = open(site, arms, {.from = from, .isSwitch = true});
   warp.stack.frame->breakables.emplace_back();
-  warp.stack.guards.push_back({site, 0, from, /*isLoop=*/false, splits});
+  warp.stack.guards.push_back({site, 0, from, /*isLoop=*/false, splits, warp.writer.nextId()});
   warp.writer.setActive(0, site);
 
   size_t current = 0;

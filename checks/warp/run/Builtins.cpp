@@ -31,7 +31,10 @@ Value Builtins::callBuiltin(const Call &builtin) {
       warp.expressions.discard(predicate);
     recordBarrier(builtin.call);
     return {.number = 1, .from = Provenance::uniformData()};
-  case WarpBarrier: warp.writer.add({.kind = Event::Kind::Fence}); return {};
+  case WarpBarrier:
+    warp.registers.forgetMemory();
+    warp.writer.add({.kind = Event::Kind::Fence});
+    return {};
   case ActiveMask: return {static_cast<int64_t>(warp.writer.active), nullptr, Provenance::warpWide()};
   case LaneIndex: return laneIndex();
   case Opaque: return opaqueValue();
@@ -64,6 +67,7 @@ Value Builtins::laneIndex() {
 }
 
 void Builtins::recordBarrier(const Stmt &call) {
+  warp.registers.forgetMemory();
   warp.writer.add({.kind = Event::Kind::Barrier, .site = warp.stack.siteOf(Site::Kind::Barrier, call, call)},
                   &Trace::syncs, {warp.stack.live(), {warp.stack.guards.begin(), warp.stack.guards.end()}});
 }
@@ -124,8 +128,12 @@ Value Builtins::atomic(const Call &builtin) {
   llvm::SmallVector<Value, 2> operands;
   for (const Expr *operand : llvm::drop_begin(call.arguments()))
     warp.expressions.collectInputs(operand, operands);
-  warp.memory.request(Event::Kind::Atomic, address, warp.model.bytesOf(call.getArg(0)->getType()->getPointeeType()),
-                      call, operands.empty() ? Value{} : operands.back());
+  const QualType type = call.getArg(0)->getType()->getPointeeType();
+  if (Access *made = warp.memory.request(Event::Kind::Atomic, address, warp.model.bytesOf(type), call,
+                                         operands.empty() ? Value{} : operands.back())) {
+    made->isFloat = !type->isIntegerType();
+    warp.registers.access(address, kNoEvent);
+  }
   Value result = warp.memory.requestedData(address, warp.model.scalarType(call.getType()));
   // Lanes that update one counter get neighbouring numbers in no known order.
   if (std::popcount(warp.writer.active) > 1)
@@ -256,7 +264,11 @@ Value Builtins::binaryFunction(const Call &builtin) {
   };
   const Value a = operand(0), b = operand(1);
   Value result = applyFunction(builtin.intrinsic, a, b, type);
-  warp.writer.compute(Operation::Simple, type.isFloat ? Operands::Float : Operands::Integer, result, a, b);
+  if (!result.isConstant())
+    warp.writer.compute(builtin.intrinsic == Min || builtin.intrinsic == Max ? Operation::Select
+                        : builtin.intrinsic == Divide                        ? Operation::Approximate
+                                                                             : Operation::Simple,
+                        type.isFloat ? Operands::Float : Operands::Integer, result, a, b);
   return result;
 }
 

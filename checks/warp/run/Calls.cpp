@@ -142,9 +142,12 @@ Value Calls::callUnknown(const Expr &call, llvm::ArrayRef<const Expr *> argument
     }
   }
   Value result = warp.lanes.unknownFunctionOf(inputs, destination ? kInt : warp.model.scalarType(call.getType()));
-  if (operation)
-    warp.writer.compute(*operation, call.getType()->isDoubleType() ? Operands::Double : Operands::Float, result,
-                        result);
+  // The compiler folds a function of constants.
+  if (operation && (inputs.empty() || !llvm::all_of(inputs, [](const Value &input) {
+                      return input.isConstant() && input.from.step.size == 0 && input.from.region == kNoRegion;
+                    })))
+    warp.writer.compute(*operation, call.getType()->isDoubleType() ? Operands::Double : Operands::Float, result, result,
+                        inputs.empty() ? Value{} : inputs.back());
   if ((operation == Operation::SimpleProduct || operation == Operation::FusedProduct) &&
       inputs.size() >= std::max<size_t>(arguments.size(), 2))
     warp.expressions.noteProduct(call, inputs.front(), inputs[inputs.size() / arguments.size()]);

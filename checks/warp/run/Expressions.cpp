@@ -5,9 +5,32 @@ namespace warplint {
 using namespace clang;
 namespace {
 
-Operation operationOf(Op op, const Value &right, ScalarType type) {
+/// Of a `double`. With none set, it is a power of two.
+constexpr int64_t kMantissaBits = (int64_t{1} << 52) - 1;
+
+bool mentions(const Stmt *stmt, const ValueDecl *variable) {
+  const auto *name = dyn_cast_or_null<DeclRefExpr>(stmt);
+  return name ? name->getDecl() == variable
+              : stmt && llvm::any_of(stmt->children(), [&](const Stmt *child) { return mentions(child, variable); });
+}
+
+/// The variable of `i < bound`. A loop with any other condition may have a constant limit too.
+const ValueDecl *counterOf(const Stmt &loop) {
+  const auto *counting = dyn_cast<ForStmt>(&loop);
+  const auto *test =
+      counting && counting->getCond() ? dyn_cast<BinaryOperator>(counting->getCond()->IgnoreParenImpCasts()) : nullptr;
+  const auto *name =
+      test && test->isComparisonOp() ? dyn_cast<DeclRefExpr>(test->getLHS()->IgnoreParenImpCasts()) : nullptr;
+  return name ? name->getDecl() : nullptr;
+}
+
+Operation operationOf(Op op, const Value &left, const Value &right, ScalarType type) {
+  if (op == Op::Add || op == Op::Sub)
+    return !type.isFloat && (left.isConstant() || right.isConstant()) ? Operation::Offset : Operation::Add;
   if (op != Op::Div && op != Op::Rem)
-    return isComparison(op) ? Operation::Compare : op == Op::Mul ? Operation::Multiply : Operation::Add;
+    return isComparison(op) ? Operation::Compare : op == Op::Mul ? Operation::Multiply : Operation::Bitwise;
+  if (type.isFloat && right.isConstant() && (right.number & kMantissaBits) == 0)
+    return Operation::Multiply;
   if (type.isFloat || !right.isConstant())
     return Operation::Divide;
   return std::has_single_bit<uint64_t>(right.number) ? Operation::DivideByPowerOfTwo : Operation::DivideByConstant;
@@ -192,12 +215,20 @@ Value Expressions::valueOfCast(const CastExpr &cast) {
     Value value = valueOf(operand);
     if (!value.isConstant())
       noteNarrowing(cast, operand->getType(), value);
-    const Value converted =
-        warp.lanes.convert(value, warp.model.scalarType(operand->getType()), warp.model.scalarType(cast.getType()));
-    warp.writer.noteDoubt(Doubt::AssumedOperand, converted, value);
-    return converted;
+    return convert(value, operand->getType(), cast.getType());
   }
   }
+}
+
+Value Expressions::convert(const Value &value, QualType from, QualType to) {
+  const ScalarType before = warp.model.scalarType(from), after = warp.model.scalarType(to);
+  Value converted = warp.lanes.convert(value, before, after);
+  // `noteNarrowing` has the conversions from `double`.
+  if ((before.isFloat || after.isFloat) && before != after && before != kDouble && !value.isConstant())
+    warp.registers.compute(Op::Xor, Operation::Convert, after == kDouble ? Operands::Double : Operands::Float,
+                           converted, value, constantValue(after.bits));
+  warp.writer.noteDoubt(Doubt::AssumedOperand, converted, value);
+  return converted;
 }
 
 Value Expressions::valueOfUnary(const UnaryOperator &unary) {
@@ -229,7 +260,7 @@ Value Expressions::valueOfBinary(const BinaryOperator &binary) {
   const Value left = valueOf(binary.getLHS());
   const Value right = valueOf(binary.getRHS());
   Value result = combine(*op, left, binary.getLHS()->getType(), right, binary.getRHS()->getType());
-  if (*op == Op::Mul)
+  if (*op == Op::Mul && result.from.maker + 1 == warp.writer.nextId())
     noteProduct(binary, left, right);
   else if (isComparison(*op))
     noteNarrowing(binary, binary.getLHS()->getType(), result);
@@ -244,7 +275,8 @@ void Expressions::noteProduct(const Expr &site, const Value &a, const Value &b) 
   if (loop == warp.stack.guards.rend())
     return;
   Trace &trace = warp.writer.trace;
-  assert(trace.events.back().kind == Event::Kind::Arithmetic);
+  if (trace.events.back().kind != Event::Kind::Arithmetic)
+    return;
   trace.events.back().site = warp.stack.siteOf(Site::Kind::Product, site, site);
   trace.events.back().detail = trace.products.size();
   trace.products.push_back({{a.from.load(), b.from.load()}, loop->site});
@@ -261,19 +293,42 @@ void Expressions::noteNarrowing(const Expr &conversion, QualType from, Value &va
 }
 
 void Expressions::noteLocalSubscript(const ArraySubscriptExpr &element, const Value &start, const Value &index) {
-  const void *array = warp.memory.locals.tagAt(start);
-  // A constant that no loop steps is the same in every execution.
-  if (!array || warp.stack.frame->userCall || (index.isConstant() && index.from.step.size == 0))
+  const auto *array = static_cast<const VarDecl *>(warp.memory.locals.tagAt(start));
+  // A loop is unrolled, and its counter known, unless it runs to a bound that comes at run time.
+  const auto countsToRunTimeBound = [&](const Guard &guard) {
+    const ValueDecl *counter =
+        guard.from.hasArgument() || guard.from.isLoaded() ? counterOf(*warp.model.sites[guard.site].stmt) : nullptr;
+    return counter && mentions(element.getIdx(), counter);
+  };
+  if (!array || warp.stack.frame->userCall || !index.from.isUnderstood() ||
+      (index.isConstant() && (index.from.step.size == 0 || llvm::none_of(warp.stack.guards, countsToRunTimeBound))) ||
+      array->getType().isConstant(warp.ast))
     return;
-  Subscript subscript{.from = index.from, .differsByLane = index.mayVary(), .array = array};
-  for (const Guard &guard : warp.stack.guards)
-    if (guard.from.hasArgument() || guard.from.isLoaded())
-      subscript.openGuards.push_back(guard.site);
-  if (!index.isConstant() || !subscript.openGuards.empty())
-    warp.writer.add({.kind = Event::Kind::Subscript,
-                     .site = warp.stack.siteOf(Site::Kind::LocalIndex, element, element),
-                     .inputs = {index.from.maker}},
-                    &Trace::subscripts, std::move(subscript));
+  warp.writer.add({.kind = Event::Kind::Subscript,
+                   .site = warp.stack.siteOf(Site::Kind::LocalIndex, element, element),
+                   .inputs = {index.from.maker}},
+                  &Trace::subscripts,
+                  {.from = index.from,
+                   .differsByLane = index.mayVary(),
+                   .array = array,
+                   .bytes = warp.model.bytesOf(array->getType())});
+}
+
+void Expressions::checkBounds(const ArraySubscriptExpr &element, const Value &index, int64_t length) {
+  if (index.from.isOpen() || index.from.isOpaque() || warp.writer.active == 0 || warp.writer.isUncertain)
+    return;
+  const int64_t last = index.at(std::bit_width(warp.writer.active) - 1);
+  if (last > length) {
+    uint64_t suspects = 0;
+    for (const Guard &guard : warp.stack.guards)
+      suspects |= guard.from.arguments();
+    warp.writer.contradict(suspects, length);
+  } else if (Guard *loop = warp.stack.guards.empty() ? nullptr : &warp.stack.guards.back();
+             loop && loop->isLoop && loop->room == INT64_MAX) {
+    const auto *name = dyn_cast<DeclRefExpr>(element.getIdx()->IgnoreParenImpCasts());
+    if (name && loop->from.isSampled() && name->getDecl() == counterOf(*warp.model.sites[loop->site].stmt))
+      loop->room = length;
+  }
 }
 
 Value Expressions::combine(Op op, const Value &left, QualType leftType, const Value &right, QualType rightType) {
@@ -287,13 +342,13 @@ Value Expressions::combine(Op op, const Value &left, QualType leftType, const Va
     Value address = warp.lanes.apply(op, left, warp.lanes.apply(Op::Mul, right, size, kLong), kLong);
     address.from.region = left.from.region;
     if (left.from.region != kLocalRegion && right.mayVary())
-      warp.writer.compute(Operation::Address, Operands::Integer, address, left, right);
+      warp.registers.compute(op, Operation::Address, Operands::Integer, address, left, right);
     return address;
   }
   const ScalarType type = warp.model.scalarType(leftType);
   Value result = warp.lanes.apply(op, left, right, type);
   if (!result.isConstant())
-    warp.writer.compute(operationOf(op, right, type), operandsOf(result, type), result, left, right);
+    warp.registers.compute(op, operationOf(op, left, right, type), operandsOf(result, type), result, left, right);
   if (op == Op::Div && right.from.hasGridSize() && warp.options.onShareOfGrid &&
       warp.options.onShareOfGrid(left.from.arguments()))
     warp.writer.trace.steps = TraceWriter::kMaxSteps;
@@ -331,8 +386,7 @@ Value Expressions::assign(const BinaryOperator &assignment) {
   if (const auto *compound = dyn_cast<CompoundAssignOperator>(&assignment); compound && op) {
     const QualType wide = compound->getComputationLHSType();
     const Value before = warp.memory.load(address, type, {*target});
-    Value result = combine(*op, warp.lanes.convert(before, warp.model.scalarType(type), warp.model.scalarType(wide)),
-                           wide, value, assignment.getRHS()->getType());
+    Value result = combine(*op, convert(before, type, wide), wide, value, assignment.getRHS()->getType());
     noteNarrowing(assignment, wide, result);
     const Value updated = warp.lanes.convert(result, warp.model.scalarType(wide), warp.model.scalarType(type));
     value = *op == Op::Add || *op == Op::Sub ? advanced(updated, before, value, type) : updated;
@@ -350,7 +404,7 @@ Value Expressions::increment(const UnaryOperator &unary, Value *before) {
   const QualType type = target->getType();
   const Value address = addressOf(target);
   const Value old = warp.memory.load(address, type, {*target});
-  const Value one = constantValue(convert(1, kLong, warp.model.scalarType(type)));
+  const Value one = constantValue(warplint::convert(1, kLong, warp.model.scalarType(type)));
   const Value updated = combine(unary.isIncrementOp() ? Op::Add : Op::Sub, old, type, one, warp.ast.IntTy);
   warp.memory.store(address, type, advanced(updated, old, one, type), {*target});
   if (before)
@@ -384,7 +438,9 @@ Value Expressions::addressOfElement(const ArraySubscriptExpr &element) {
   if (start.from.region == kLocalRegion)
     noteLocalSubscript(element, start, index);
   const bool isInShared = warp.memory.isShared(start);
-  if (!isInShared && !warp.writer.isDetailed)
+  const bool isOwn =
+      start.from.region == kLocalRegion && !warp.stack.guards.empty() && warp.stack.guards.back().from.isSampled();
+  if (!isInShared && !isOwn && !warp.writer.isDetailed)
     return address;
   const ConstantArrayType *array = warp.ast.getAsConstantArrayType(base->IgnoreParenImpCasts()->getType());
   if (!array)
@@ -392,11 +448,8 @@ Value Expressions::addressOfElement(const ArraySubscriptExpr &element) {
   if (warp.writer.isDetailed && index.from.load() != kNoEvent)
     warp.writer.add({.kind = Event::Kind::Subscript, .site = warp.writer.statement}, &Trace::subscripts,
                     {.from = index.from, .length = array->getSExtSize()});
-  if (!isInShared)
-    return address;
-  if (!index.from.isOpen() && !index.from.isOpaque() && warp.writer.active != 0 && !warp.writer.isOnTheSide &&
-      !warp.writer.isUncertain)
-    warp.writer.trace.isContradicted |= index.at(std::bit_width(warp.writer.active) - 1) > array->getSExtSize();
+  if (isInShared || isOwn)
+    checkBounds(element, index, array->getSExtSize());
   const Padding &padding = warp.scenario.padding;
   if (start.from.region != padding.region || !element.getType()->isArrayType())
     return address;

@@ -24,6 +24,11 @@ bool stepsEvenly(const Expr *increment) {
          !Expr::isSameComparisonOperand(binary->getLHS(), binary->getRHS());
 }
 
+bool mayWrap(const Expr *increment) {
+  const auto *step = dyn_cast_or_null<CompoundAssignOperator>(increment);
+  return step && step->getComputationResultType()->isUnsignedIntegerType();
+}
+
 } // namespace
 
 class Loops::LoopRun {
@@ -44,7 +49,7 @@ public:
     index = warp.writer.trace[start].detail;
     const size_t firstWrite = warp.memory.locals.writeCount();
     warp.stack.frame->breakables.push_back({.loop = site});
-    warp.stack.guards.push_back({site, 0, {}, /*isLoop=*/true, /*isSplit=*/false});
+    warp.stack.guards.push_back({site, 0, {}, /*isLoop=*/true, /*isSplit=*/false, start});
     bool cutShort = false;
     for (; warp.writer.active != 0; ++pass) {
       const size_t height = warp.memory.locals.height();
@@ -58,7 +63,9 @@ public:
       runBody();
       warp.memory.locals.release(height);
     }
-    warp.stack.guards.pop_back();
+    if (const int64_t room = warp.stack.guards.pop_back_val().room;
+        total > room && !isOpen && seen.from.isSampled() && warp.stack.frame->breakables.back().exits.isConstant())
+      warp.writer.contradict(seen.from.arguments(), room);
     const Breakable state = warp.stack.frame->breakables.pop_back_val();
     warp.writer.weight = outerWeight;
     warp.writer.setActive(warp.writer.active | finished | state.broken);
@@ -207,6 +214,8 @@ private:
     seen.end = warp.writer.nextId();
     seen.countedTrips = total;
     seen.isOpen = isOpen;
+    seen.isCountable = stepsEvenly(parts.increment);
+    seen.mayWrap = mayWrap(parts.increment) && !seen.from.isConstant();
     seen.isDecided = !isOpen && (counted || !cutShort) && !control.isLoaded();
     warp.writer.trace.loops[index] = std::move(seen);
   }

@@ -34,7 +34,8 @@ Access *Memory::request(Event::Kind kind, const Value &address, unsigned width, 
              {.address = writer.trace.store(address),
               .space = model.sites.region(address.from.region).space,
               .width = static_cast<uint8_t>(std::bit_floor(std::clamp(width, 1U, kWidestAccess))),
-              .isUncertain = writer.isUncertain || stack.frame->libraryDepth > kThinWrapperDepth});
+              .isUncertain = writer.isUncertain || stack.frame->libraryDepth > kThinWrapperDepth,
+              .isExclusive = model.sites.region(address.from.region).isExclusive});
   return &writer.trace.accesses.back();
 }
 
@@ -109,6 +110,7 @@ Value Memory::load(const Value &address, QualType type, const Use &use) {
   made->isUsed = !use.lazy;
   made->isFollowed = true;
   value.from.comeFromLoad(value.from.maker, address.from);
+  value.from.maker = registers.access(address, kNoEvent);
   return options.contents ? givenContents(value, address, type) : value;
 }
 
@@ -121,8 +123,10 @@ void Memory::store(const Value &address, QualType type, const Value &value, cons
   }
   noteIfLost(address, use.site);
   writer.markUsed(value);
-  if (Access *made = request(Event::Kind::Store, address, model.bytesOf(type), use.site, value))
+  if (Access *made = request(Event::Kind::Store, address, model.bytesOf(type), use.site, value)) {
     made->isMergeable = use.mergeable && !type.isVolatileQualified();
+    registers.access(address, value.from.maker);
+  }
 }
 
 void Memory::copy(const Value &to, const Value &from, QualType type, const Expr &toSite, const Expr &fromSite) {

@@ -4,9 +4,8 @@
 // Assumes: what a warp stores in shared or global memory need not be remembered.
 #pragma once
 
-#include "checks/warp/run/CallStack.h"
+#include "checks/warp/run/Registers.h"
 #include "checks/warp/run/Run.h"
-#include "checks/warp/run/TraceWriter.h"
 #include "checks/warp/value/Locals.h"
 
 namespace warplint {
@@ -21,9 +20,10 @@ public:
     bool lazy = false;
   };
 
-  Memory(Model &model, const RunOptions &options, LaneArithmetic &lanes, TraceWriter &writer, CallStack &stack)
+  Memory(Model &model, const RunOptions &options, LaneArithmetic &lanes, TraceWriter &writer, CallStack &stack,
+         Registers &registers)
       : locals(lanes, [&writer](const Value &value) { writer.markUsed(value); }), model(model), options(options),
-        lanes(lanes), writer(writer), stack(stack) {}
+        lanes(lanes), writer(writer), stack(stack), registers(registers) {}
 
   Value allocate(clang::QualType type) { return locals.allocate(model.bytesOf(type), writer.active); }
   Value regionStart(Region region);
@@ -61,6 +61,7 @@ private:
   LaneArithmetic &lanes;
   TraceWriter &writer;
   CallStack &stack;
+  Registers &registers;
 };
 
 } // namespace warplint

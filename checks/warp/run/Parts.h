@@ -64,6 +64,9 @@ private:
   Value advanced(Value updated, const Value &before, const Value &by, clang::QualType type) const;
   /// `conversion` turns `value`, of type `from`, into one of its own type.
   void noteNarrowing(const clang::Expr &conversion, clang::QualType from, Value &value);
+  /// Notes an index that overruns its array, now or in a later pass.
+  void checkBounds(const clang::ArraySubscriptExpr &element, const Value &index, int64_t length);
+  Value convert(const Value &value, clang::QualType from, clang::QualType to);
   void noteLocalSubscript(const clang::ArraySubscriptExpr &element, const Value &start, const Value &index);
 
   Warp &warp;

@@ -42,6 +42,8 @@ struct Scenario {
   /// Dynamic shared memory, where the launch shows it.
   std::optional<int64_t> sharedBytes;
   bool isGridGiven = false, gridSampled = false;
+  /// Whether no values were found that meet all of the host's conditions.
+  bool breaksCondition = false;
   /// What the sampler was asked for.
   unsigned sample = 0;
   Pins pins;

@@ -44,6 +44,8 @@ struct Region {
   const clang::VarDecl *variable = nullptr;
   /// The size of what the first pointer into it points to.
   int64_t elementBytes = 1;
+  /// It is a variable, or its pointer is `restrict`.
+  bool isExclusive = false;
 };
 
 class Sites {

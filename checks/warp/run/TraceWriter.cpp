@@ -22,6 +22,13 @@ void TraceWriter::noteMeeting(const Value &a, const Value &b) {
     add({.kind = Event::Kind::Meeting, .inputs = {a.from.load(), b.from.load()}});
 }
 
+void TraceWriter::contradict(uint64_t suspects, int64_t limit) {
+  if (isOnTheSide || std::exchange(trace.isContradicted, true))
+    return;
+  trace.suspects = suspects;
+  trace.suspectLimit = limit;
+}
+
 void TraceWriter::noteGap(const llvm::Twine &reason) {
   if (trace.gap.empty())
     trace.gap = reason.str();

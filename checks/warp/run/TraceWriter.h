@@ -47,6 +47,8 @@ public:
   /// Where `result` is the first of these values that is not understood.
   void noteDoubt(Doubt doubt, const Value &result, llvm::ArrayRef<Value> inputs = {});
   void noteMeeting(const Value &a, const Value &b);
+  /// The scenario cannot be a real one, unless perhaps one of `suspects` is at most `limit`.
+  void contradict(uint64_t suspects, int64_t limit);
   void noteGap(const llvm::Twine &reason);
 
   /// Lanes that stop wait on account of `blame`.

@@ -30,7 +30,8 @@ void Variables::bindArguments() {
     const auto [variable, space] = warp.entry.inputs[argument.parameter];
     if (isPointer && (!argument.isNull || space == Space::Shared)) {
       value = warp.memory.offsetBy(
-          warp.memory.regionStart({space, argument.name, nullptr, warp.model.bytesOf(argument.type->getPointeeType())}),
+          warp.memory.regionStart({space, argument.name, nullptr, warp.model.bytesOf(argument.type->getPointeeType()),
+                                   argument.type.isRestrictQualified() && argument.type == variable->getType()}),
           argument.number);
       value.from.comeFromArgument();
     } else if (argument.sampled) {
@@ -107,7 +108,7 @@ Value Variables::addressOfStatic(const VarDecl &variable) {
     return addressOfIndex(*index);
   const std::string name = plainName(variable).str();
   if (isShared(variable))
-    return warp.memory.regionStart({Space::Shared, name, &variable});
+    return warp.memory.regionStart({Space::Shared, name, &variable, 1, /*isExclusive=*/true});
 
   const QualType type = variable.getType();
   const Expr *init = isa<ParmVarDecl>(variable) ? nullptr : variable.getAnyInitializer();
@@ -124,7 +125,7 @@ Value Variables::addressOfStatic(const VarDecl &variable) {
   }
   if (variable.hasLocalStorage() || type->isReferenceType())
     return opaqueValue();
-  return warp.memory.regionStart({warp.entry.language->spaceOf(variable), name, &variable});
+  return warp.memory.regionStart({warp.entry.language->spaceOf(variable), name, &variable, 1, /*isExclusive=*/true});
 }
 
 void Variables::declare(const VarDecl &variable) {

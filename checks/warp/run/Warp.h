@@ -20,7 +20,8 @@ struct Warp {
   const clang::ASTContext &ast = model.ast;
   LaneArithmetic lanes{model.target.warpSize};
   CallStack stack{model.sites, writer.launched};
-  Memory memory{model, options, lanes, writer, stack};
+  Registers registers{writer, stack};
+  Memory memory{model, options, lanes, writer, stack, registers};
   Variables variables{*this};
   Expressions expressions{*this};
   Objects objects{*this};

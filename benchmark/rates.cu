@@ -1,0 +1,224 @@
+// Measures the rates and latencies that the time model takes for a GPU, and prints them as CSV.
+//
+//   nvcc -O3 -std=c++20 --extended-lambda -arch=native benchmark/rates.cu -o rates && ./rates
+#include <algorithm>
+#include <chrono>
+#include <cstdio>
+#include <cuda_fp16.h>
+#include <vector>
+
+namespace {
+
+int processors;
+double cyclesPerMicrosecond;
+char *memory;
+constexpr size_t kBytes = size_t{1} << 31;
+constexpr int kTrips = 1024, kUnrolled = 8;
+
+void print(const char *name, const char *unit, double value) { std::printf("%s,%s,%.4g\n", name, unit, value); }
+
+/// The best of five, in microseconds.
+template <typename Launch> double timed(Launch launch) {
+  cudaEvent_t start, stop;
+  cudaEventCreate(&start);
+  cudaEventCreate(&stop);
+  float best = 1e9;
+  for (int round = 0; round < 5; ++round) {
+    cudaEventRecord(start);
+    launch();
+    cudaEventRecord(stop);
+    cudaEventSynchronize(stop);
+    float milliseconds = 0;
+    cudaEventElapsedTime(&milliseconds, start, stop);
+    best = std::min(best, milliseconds);
+  }
+  return 1000.0 * best;
+}
+
+template <typename Launch> double cyclesOf(Launch launch) { return timed(launch) * cyclesPerMicrosecond; }
+
+/// Each thread runs `Chains` independent chains of `step`.
+template <int Chains, typename T, typename Step> __global__ void repeat(T *out, T seed, int trips, Step step) {
+  __shared__ int table[1024];
+  for (int i = threadIdx.x; i < 1024; i += blockDim.x)
+    table[i] = i;
+  __syncthreads();
+  T values[Chains];
+  for (int chain = 0; chain < Chains; ++chain)
+    values[chain] = seed + T(threadIdx.x % 32 + 32 * chain);
+#pragma unroll 1
+  for (int trip = 0; trip < trips; ++trip)
+#pragma unroll
+    for (int turn = 0; turn < kUnrolled; ++turn)
+#pragma unroll
+      for (T &value : values)
+        value = step(value, seed, table);
+  for (const T &value : values)
+    if (value == T(-7))
+      *out = value;
+}
+
+/// Prints an operation's cycles in one chain, and an SM's cycles for each warp's when it is full of them.
+template <typename T, typename Step> void operation(const char *name, T seed, Step step) {
+  const auto slope = [](auto run) {
+    return (cyclesOf([&] { run(2 * kTrips); }) - cyclesOf([&] { run(kTrips); })) / kTrips / kUnrolled;
+  };
+  print(name, "latency", slope([&](int trips) { repeat<1><<<1, 32>>>((T *)memory, seed, trips, step); }));
+  print(name, "throughput",
+        slope([&](int trips) { repeat<4><<<processors * 4, 256>>>((T *)memory, seed, trips, step); }) / (4 * 32));
+}
+#define OPERATION(name, T, seed, ...)                                                                                  \
+  operation<T>(name, seed, [] __device__(T x, T y, int *table) -> T { return __VA_ARGS__; })
+
+template <typename Body> __global__ void run(Body body) {
+  body(blockIdx.x * blockDim.x + threadIdx.x, gridDim.x * blockDim.x);
+}
+#define CYCLES(grid, block, ...)                                                                                       \
+  cyclesOf([&] { run<<<grid, block>>>([=] __device__(unsigned id, unsigned threads) { __VA_ARGS__; }); })
+
+__global__ void spin(long long cycles) {
+  for (const long long start = clock64(); clock64() - start < cycles;) {
+  }
+}
+
+__constant__ int constants[1024];
+
+} // namespace
+
+void arithmetic() {
+  OPERATION("float fma", float, 0.5f, fmaf(x, y, y));
+  OPERATION("integer mad", int, 3, x *x + y);
+  OPERATION("integer logic", int, 3, __funnelshift_l(x, y, x));
+  OPERATION("double fma", double, 0.5, fma(x, y, y));
+  OPERATION("special function", float, 0.5f, __sinf(x));
+  OPERATION("two conversions", float, 0.5f, __int2float_rn(__float2int_rz(x) ^ 1));
+  OPERATION("two double conversions and a sum", float, 0.5f, (float)((double)x + 0.1));
+  OPERATION("integer division", int, 3, (x + 77777) / (y + (x & 1)));
+  OPERATION("long division", long long, 3, (x + 77777) / (y + (x & 1)));
+  OPERATION("float division", float, 0.5f, y / x);
+  OPERATION("double division", double, 0.5, y / x);
+  OPERATION("sqrtf", float, 0.5f, sqrtf(x + y));
+  OPERATION("expf", float, 0.5f, expf(-x));
+  OPERATION("logf", float, 2.f, logf(x + y));
+  OPERATION("sinf", float, 0.5f, sinf(x + y));
+  OPERATION("tanhf", float, 0.5f, tanhf(x + y));
+  OPERATION("powf", float, 0.5f, powf(x + y, y));
+  OPERATION("sqrt", double, 0.5, sqrt(x + y));
+  OPERATION("exp", double, 0.5, exp(-x));
+  OPERATION("log", double, 2., log(x + y));
+  OPERATION("sin", double, 0.5, sin(x + y));
+  OPERATION("pow", double, 0.5, pow(x + y, y));
+  OPERATION("shuffle", int, 0, __shfl_xor_sync(~0u, x, 1));
+  OPERATION("shared load", int, 0, table[x]);
+  OPERATION("shared atomic", int, 0, atomicAdd(&table[threadIdx.x], y) + x);
+  OPERATION("shared atomic on one word", int, 0, atomicMax(&table[y], x));
+  OPERATION("shared float atomic", float, 0.f, atomicAdd((float *)&table[threadIdx.x], x));
+  OPERATION("barrier", int, 0, (__syncthreads(), x + y));
+  OPERATION("constant load by lane", int, 0, constants[x] + x);
+}
+
+void loads() {
+  unsigned *words = (unsigned *)memory;
+  cudaMemset(memory, 0, kBytes);
+  // Every word is 0, so a chain goes where its stride takes it.
+  for (const auto [name, bytes] : {std::pair{"L1", size_t{1} << 14}, {"L2", size_t{1} << 23}, {"DRAM", kBytes}}) {
+    const unsigned mask = bytes / 4 - 1, steps = 1 << 14;
+    const auto chase = [&](unsigned offset) {
+      return [=] __device__(unsigned id, unsigned) {
+        unsigned at = id + offset;
+        for (unsigned step = 0; step < steps; ++step)
+          at = (at + words[at] + 32 * 1021) & mask;
+        words[at] = 0;
+      };
+    };
+    unsigned round = 0;
+    print(name, "latency", cyclesOf([&] { run<<<1, 32>>>(chase(bytes == kBytes ? 64 * ++round : 0)); }) / steps);
+  }
+  const auto stream = [&](const char *name, size_t bytes, int blocks, int rounds) {
+    const unsigned count = bytes / 16;
+    const double read = CYCLES(
+        blocks, 1024, int sum = 0; for (int round = 0; round < rounds; ++round)
+                                       _Pragma("unroll 4") for (unsigned i = id; i < count; i += threads) {
+                                         const int4 v = __ldcg((int4 *)words + i);
+                                         sum += v.x ^ v.y ^ v.z ^ v.w;
+                                       } if (sum) *words = sum);
+    const double written =
+        CYCLES(blocks, 1024,
+               for (int round = 0; round < rounds; ++round) for (unsigned i = id; i < count; i += threads)
+                   __stcg((int4 *)words + i, int4{}));
+    print(name, "bytes read a cycle", bytes * rounds / read);
+    print(name, "bytes written a cycle", bytes * rounds / written);
+  };
+  stream("DRAM", kBytes, 2 * processors, 1);
+  for (const auto [name, mebibytes] : {std::pair{"L2 at 8 MiB", 8}, {"L2 at 24 MiB", 24}, {"L2 at 40 MiB", 40}})
+    stream(name, size_t(mebibytes) << 20, 2 * processors, 64);
+  stream("one SM", 1 << 23, 2, 4);
+  for (const auto [name, bytes] : {std::pair{"L1", size_t{1} << 15}, {"L2", size_t{1} << 24}, {"DRAM", kBytes}}) {
+    const unsigned mask = bytes / 4 - 1, blocks = 16 * processors, sectors = blocks * 256 * 64;
+    print(name, "scattered sectors read a cycle",
+          sectors / CYCLES(blocks, 256, unsigned sum = 0;
+                           for (unsigned i = 0; i < 64; ++i) sum += words[(id + i * threads) * 2654435761u >> 3 & mask];
+                           if (sum) *words = sum));
+    print(name, "scattered sectors written a cycle",
+          sectors / CYCLES(blocks, 256,
+                           for (unsigned i = 0; i < 64; ++i) words[(id + i * threads) * 2654435761u >> 3 & mask] = 0));
+  }
+}
+
+void atomics() {
+  int *counts = (int *)memory;
+  float *sums = (float *)memory;
+  constexpr unsigned kBlocks = 8192, kLanes = kBlocks * 256;
+  print("float atomic on one word", "cycles a lane", CYCLES(kBlocks, 256, atomicAdd(sums, 1.f)) / kLanes);
+  print("double atomic on one word", "cycles a lane", CYCLES(kBlocks, 256, atomicAdd((double *)sums, 1.)) / kLanes);
+  print("integer atomic on one word", "cycles a lane", CYCLES(kBlocks, 256, atomicAdd(counts, id)) / kLanes);
+  print("integer atomic on one word by index", "cycles a lane",
+        CYCLES(kBlocks, 256, atomicAdd(counts + id / threads, id)) / kLanes);
+  print("float atomic on one line", "cycles a warp",
+        CYCLES(kBlocks, 256, atomicAdd(sums + id % 32, 1.f)) / kLanes * 32);
+  print("float atomic on 256 words", "cycles a warp",
+        CYCLES(kBlocks, 256, atomicAdd(sums + id % 256, 1.f)) / kLanes * 32);
+  print("float atomic on own words", "cycles a warp",
+        CYCLES(kBlocks, 256, for (int i = 0; i < 16; ++i) atomicAdd(sums + id, 1.f)) / kLanes * 2);
+  print("float atomic scattered", "cycles a lane",
+        CYCLES(kBlocks, 256, atomicAdd(sums + (id * 2654435761u >> 12), 1.f)) / kLanes);
+  print("atomic", "latency",
+        CYCLES(1, 1, int x = 0; for (int i = 0; i < 4096; ++i) x = atomicAdd(counts + (x & 1), 2)) / 4096);
+}
+
+void launches() {
+  for (const auto [name, threads] : {std::pair{"block of 32", 32}, {"block of 256", 256}, {"block of 1024", 1024}})
+    print(name, "cycles of an SM", CYCLES(1 << 20, threads, ) * processors / (1 << 20));
+  const auto onHost = [](const char *name, auto work) {
+    constexpr int kRounds = 2000;
+    work();
+    const auto start = std::chrono::steady_clock::now();
+    for (int round = 0; round < kRounds; ++round)
+      work();
+    cudaDeviceSynchronize();
+    print(name, "microseconds",
+          std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count() / kRounds);
+  };
+  int word = 0;
+  void *buffer = nullptr;
+  onHost("launch", [] { spin<<<1, 1>>>(0); });
+  onHost("launch and wait", [] { spin<<<1, 1>>>(0), cudaDeviceSynchronize(); });
+  onHost("launch and copy back", [&] { spin<<<1, 1>>>(0), cudaMemcpy(&word, memory, 4, cudaMemcpyDeviceToHost); });
+  onHost("copy in and launch", [&] { cudaMemcpy(memory, &word, 4, cudaMemcpyHostToDevice), spin<<<1, 1>>>(0); });
+  onHost("allocate and launch and free", [&] { cudaMalloc(&buffer, 1 << 20), spin<<<1, 1>>>(0), cudaFree(buffer); });
+}
+
+int main() {
+  cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, 0);
+  if (const cudaError_t status = cudaMalloc(&memory, kBytes); status != cudaSuccess)
+    return std::fprintf(stderr, "%s\n", cudaGetErrorString(status)), 1;
+  constexpr long long kSpin = 100'000'000;
+  cyclesPerMicrosecond = kSpin / timed([] { spin<<<1, 1>>>(kSpin); });
+  std::puts("subject,figure,value");
+  print("clock", "cycles a microsecond", cyclesPerMicrosecond);
+  arithmetic();
+  loads();
+  atomics();
+  launches();
+  return cudaDeviceSynchronize() != cudaSuccess;
+}

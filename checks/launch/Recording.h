@@ -1,0 +1,32 @@
+// A launch file: the launches of a real run, one JSON object a line.
+#pragma once
+
+#include "checks/launch/Launch.h"
+
+namespace warplint {
+
+struct RecordedLaunch {
+  /// Mangled.
+  std::string kernel;
+  Dim3 grid{}, block{};
+  int64_t shared = 0;
+  /// Each argument's bytes.
+  std::vector<std::string> parameters;
+  Tally tally;
+  unsigned line = 0;
+};
+
+struct Recording {
+  static constexpr size_t kMostBytes = 64 << 20;
+
+  /// A line that cannot be read costs only itself. `file` names the places of `problems`.
+  static Recording parse(llvm::StringRef text, const std::string &file);
+
+  std::vector<RecordedLaunch> launches;
+  std::vector<Remark> problems;
+};
+
+/// On one line, with its version.
+std::string toLine(const RecordedLaunch &launch);
+
+} // namespace warplint

@@ -1,0 +1,249 @@
+#include "checks/measure/Latency.h"
+
+#include <numeric>
+
+namespace warplint {
+namespace {
+
+/// Cycles from one of a warp's instructions to its next, and for a jump.
+constexpr double kIssueGap = 1.5, kJump = 12;
+/// In events: the longest arm that nvcc 13 predicates, and the longest bodies that it unrolls 4 to 16 times, and 4
+/// times.
+constexpr EventId kLongestPredicated = 10, kTinyBody = 12, kSmallBody = 60, kMostLaidOut = 400;
+
+/// A routine that branches on its argument, so that no load moves across it.
+bool hasSlowPath(const Event &event) {
+  using enum Operation;
+  return event.kind == Event::Kind::Arithmetic && event.operands >= Operands::Float &&
+         (llvm::is_contained({Divide, SquareRoot, Trigonometric, Power}, event.operation) ||
+          (event.operands == Operands::Double && event.operation > Approximate));
+}
+
+class Scheduler {
+public:
+  Scheduler(const Trace &trace, llvm::ArrayRef<SiteTiming> timings, const Rates &rates)
+      : trace(trace), timings(timings), rates(rates), results(trace.events.size()),
+        weight(trace.events.front().weight) {}
+
+  Chains run() {
+    chains.stretches.push_back(0);
+    for (const Event &event : trace.events) {
+      const EventId id = trace.idOf(event);
+      for (; !scopes.empty() && scopes.back().end <= id; scopes.pop_back())
+        closeWindow();
+      if (event.weight != weight)
+        closeWindow();
+      weight = event.weight;
+      schedule(event, id);
+    }
+    closeWindow();
+    return std::move(chains);
+  }
+
+private:
+  struct Result {
+    double ready = 0;
+    /// The slowest link of the chain that leads here.
+    double longest = 0;
+    SiteId culprit = kNoSite;
+    /// Whether it hangs on an earlier pass of its loop.
+    bool isCarried = false;
+    /// Made in its loop's first pass, so that later ones may only be using it again.
+    bool isInvariant = false;
+  };
+
+  /// A loop, or a branch that is not predicated.
+  struct Scope {
+    EventId start, end, pass = kNoEvent;
+    double unrolled = 1, scale = 1;
+    unsigned passes = 0;
+  };
+
+  const SiteTiming &timingOf(const Event &event) const {
+    static constexpr SiteTiming kPlain;
+    return event.site < timings.size() ? timings[event.site] : kPlain;
+  }
+
+  bool isIssued(const Event &event) const {
+    return event.isAccess() && trace.accessOf(event).isIssued() && !timingOf(event).isRemoved;
+  }
+
+  static EventId endOf(const Branch &branch) {
+    return llvm::max_element(branch.arms, [](const Branch::Arm &a, const Branch::Arm &b) { return a.end < b.end; })
+        ->end;
+  }
+
+  double unrollingOf(const Loop &loop) const {
+    if (loop.passes.size() < 2 || loop.mayWrap)
+      return 1;
+    llvm::SmallVector<const Access *> loads, stores;
+    const llvm::ArrayRef<Event> body =
+        llvm::ArrayRef(trace.events).slice(loop.passes[0], loop.passes[1] - loop.passes[0]);
+    if (loop.isOpen && !loop.isCountable &&
+        llvm::none_of(body, [&](const Event &event) { return timingOf(event).isUnchained; }))
+      return 1;
+    for (const Event &event : body) {
+      const bool isFlat = event.kind != Event::Kind::Loop || (trace.loops[event.detail].from.isConstant() &&
+                                                              trace.loops[event.detail].countedTrips <= kTinyBody);
+      if (!isFlat || event.kind == Event::Kind::Barrier || event.kind == Event::Kind::LeaveLoop ||
+          event.kind == Event::Kind::Atomic || hasSlowPath(event) ||
+          (event.kind == Event::Kind::Branch &&
+           endOf(trace.branches[event.detail]) > trace.idOf(event) + kLongestPredicated))
+        return 1;
+      if (isIssued(event))
+        (event.kind == Event::Kind::Load ? loads : stores).push_back(&trace.accessOf(event));
+    }
+    for (const Access *store : stores)
+      if (llvm::any_of(loads, [&](const Access *load) { return load->mayOverlap(*store); }))
+        return 1;
+
+    const double trips = static_cast<double>(*llvm::max_element(loop.trips));
+    return std::clamp<double>(body.size() <= kTinyBody    ? (loop.from.isConstant() ? 16 : 6)
+                              : body.size() <= kSmallBody ? 4
+                                                          : 1,
+                              1, std::max(trips, 1.0));
+  }
+
+  /// An index that steps is no chain, since the compiler works each pass's out from the first.
+  bool isCarried(EventId input) const {
+    if (scopes.empty() || input <= scopes.back().start)
+      return false;
+    const Event &maker = trace[input];
+    const bool isIndex = maker.kind == Event::Kind::Arithmetic && maker.operands < Operands::Float &&
+                         llvm::is_contained({Operation::Add, Operation::Offset, Operation::Address}, maker.operation);
+    return input < scopes.back().pass ? !isIndex && !results[input].isInvariant : results[input].isCarried;
+  }
+
+  void schedule(const Event &event, EventId id) {
+    const SiteTiming &timing = timingOf(event);
+    const Cost cost = costOf(event, trace, rates, timing.isNarrowed);
+    Result &result = results[id];
+    result.ready = clock;
+    for (const EventId input : timing.isUnchained ? std::array<EventId, 2>{} : event.inputs) {
+      result.isCarried |= isCarried(input);
+      if (results[input].ready > result.ready)
+        result = {results[input].ready, results[input].longest, results[input].culprit, result.isCarried};
+    }
+    result.isInvariant = !scopes.empty() && isInFirstPass();
+    double latency = cost.latency;
+    const double unrolled = scopes.empty() || result.isCarried ? 1 : scopes.back().unrolled;
+    if (isIssued(event)) {
+      orderWithStores(event, result);
+      latency = unrolled > 1 ? timing.groupLatency : timing.latency;
+      issued += timing.busy + kIssueGap;
+    } else if (event.kind == Event::Kind::Subscript && !timing.isRemoved) {
+      latency = timing.latency;
+      issued += timing.busy;
+    }
+    issued += cost.instructions * kIssueGap;
+    if (result.ready > lastStart)
+      lastStart = result.ready, culprit = result.culprit;
+    if (latency / unrolled > result.longest)
+      result.longest = latency / unrolled, result.culprit = event.site;
+    result.ready += latency / unrolled;
+    steer(event, id);
+  }
+
+  bool isInFirstPass() const { return scopes.back().passes == 1; }
+
+  void orderWithStores(const Event &event, Result &result) {
+    const Access &access = trace.accessOf(event);
+    if (event.kind != Event::Kind::Load) {
+      if (stores.size() == kLongestPredicated)
+        stores.erase(stores.begin());
+      stores.emplace_back(&access, result);
+      return;
+    }
+    for (const auto &[store, start] : stores)
+      if (start.ready > result.ready && store->mayOverlap(access))
+        result = {start.ready, start.longest, start.culprit, result.isCarried};
+  }
+
+  void steer(const Event &event, EventId id) {
+    const double scale = scopes.empty() ? 1 : scopes.back().scale;
+    if (event.kind == Event::Kind::Barrier) {
+      issued += rates.barrierLatency;
+      lastStart += rates.barrierLatency;
+      closeWindow();
+      chains.stretches.push_back(0);
+    } else if (event.kind == Event::Kind::Loop) {
+      // The passes of a short loop of known length are laid end to end, as if there were no loop.
+      const Loop &loop = trace.loops[event.detail];
+      if (loop.from.isConstant() && loop.countedTrips == std::ssize(loop.passes) && loop.end - id <= kMostLaidOut &&
+          timingOf(event).tripScale == 1)
+        return;
+      closeWindow();
+      scopes.push_back({id, loop.end, kNoEvent, unrollingOf(loop), scale * timingOf(event).tripScale});
+    } else if (event.kind == Event::Kind::Pass && !scopes.empty() &&
+               trace[scopes.back().start].detail == event.detail &&
+               trace[scopes.back().start].kind == Event::Kind::Loop) {
+      lastStart = std::max(lastStart, clock + issued) + kJump / scopes.back().unrolled;
+      closeWindow();
+      scopes.back().pass = id;
+      ++scopes.back().passes;
+    } else if (event.kind == Event::Kind::Branch && endOf(trace.branches[event.detail]) > id + kLongestPredicated) {
+      lastStart = std::max(lastStart, clock + issued) + kJump;
+      closeWindow();
+      scopes.push_back({id, endOf(trace.branches[event.detail]), id, 1, scale});
+    }
+  }
+
+  /// Nothing after this starts before all ahead of it has.
+  void closeWindow() {
+    const double end = std::max(lastStart, clock + issued);
+    const double cycles =
+        (end - clock) * weight / trace.events.front().weight * (scopes.empty() ? 1 : scopes.back().scale);
+    chains.stretches.back() += cycles;
+    if (cycles > 0)
+      chains.waits[culprit] += cycles;
+    clock = lastStart = end;
+    issued = 0;
+    stores.clear();
+  }
+
+  const Trace &trace;
+  llvm::ArrayRef<SiteTiming> timings;
+  const Rates &rates;
+  std::vector<Result> results;
+  std::vector<Scope> scopes;
+  /// Those of the window, each with its start.
+  llvm::SmallVector<std::pair<const Access *, Result>> stores;
+  /// When the window opened, how long its instructions take to issue, and when its last event can start.
+  double clock = 0, issued = 0, lastStart = 0;
+  double weight;
+  SiteId culprit = kNoSite;
+  Chains chains;
+};
+
+} // namespace
+
+Chains measureChains(const Trace &trace, llvm::ArrayRef<SiteTiming> timings, const Rates &rates) {
+  return Scheduler(trace, timings, rates).run();
+}
+
+int64_t estimateRegisters(const Trace &trace) {
+  // What nvcc 13 gives a kernel that does next to nothing, and the most that a thread can have.
+  constexpr int64_t kLeast = 20, kMost = 255;
+  std::vector<EventId> lastUse(trace.events.size());
+  for (const Event &event : trace.events)
+    for (const EventId input : event.inputs)
+      lastUse[input] = trace.idOf(event);
+  std::vector<int> changes(trace.events.size() + 1);
+  for (const Event &event : llvm::drop_begin(trace.events)) {
+    const EventId id = trace.idOf(event);
+    // An index is cheap to work out again.
+    const int words = event.isAccess()                        ? (trace.accessOf(event).width + 3) / 4
+                      : event.kind != Event::Kind::Arithmetic ? 0
+                      : event.operands == Operands::Double    ? 2
+                      : event.operands == Operands::Float || event.operation == Operation::Bitwise ? 1
+                                                                                                   : 0;
+    if (lastUse[id] > id) {
+      changes[id] += words;
+      changes[lastUse[id]] -= words;
+    }
+  }
+  std::partial_sum(changes.begin(), changes.end(), changes.begin());
+  return std::min(kLeast + *llvm::max_element(changes), kMost);
+}
+
+} // namespace warplint

@@ -1,0 +1,93 @@
+#include "checks/measure/Passes.h"
+
+namespace warplint {
+namespace {
+
+bool isIndex(const Trace &trace, EventId id, EventId loopStart) {
+  const Event &event = trace[id];
+  return id <= loopStart || (event.kind == Event::Kind::Arithmetic && event.operands < Operands::Float &&
+                             event.operation != Operation::Bitwise && event.operation != Operation::Multiply &&
+                             llvm::all_of(
+                                 event.inputs,
+                                 [&](EventId input) {
+                                   return isIndex(trace, input, std::max<EventId>(loopStart, id > 64 ? id - 64 : 0));
+                                 }));
+}
+
+bool accumulates(const Event &event) {
+  using enum Operation;
+  return event.kind == Event::Kind::Branch ||
+         (event.kind == Event::Kind::Arithmetic &&
+          llvm::is_contained({Add, Offset, Select, Compare, FusedProduct, Simple, Narrow, Convert}, event.operation));
+}
+
+/// Whether a load in the last pass reads what a store in an earlier one wrote.
+bool readsEarlierStore(const Trace &trace, const Loop &loop) {
+  llvm::SmallDenseSet<int64_t, 16> stored;
+  const unsigned lane = std::countr_zero(trace[loop.passes.back()].lanes);
+  const auto addressOf = [&](const Event &event) {
+    return trace.valueOf(trace.accessOf(event).address).at(lane) & (INT64_MAX >> 1);
+  };
+  for (EventId id = loop.passes.front(); id < loop.end; ++id) {
+    const Event &event = trace[id];
+    if (event.kind == Event::Kind::Store && id < loop.passes.back())
+      stored.insert(addressOf(event));
+    else if (event.kind == Event::Kind::Load && id > loop.passes.back() && trace.accessOf(event).isIssued() &&
+             stored.contains(addressOf(event)))
+      return true;
+  }
+  return false;
+}
+
+Tie tieOf(const Trace &trace, const Loop &loop, EventId start) {
+  const EventId previous = loop.passes.end()[-2], last = loop.passes.back();
+  Tie tie = readsEarlierStore(trace, loop) ? Tie::Recurrence : Tie::Independent;
+  std::vector<bool> carries(loop.end - last);
+  for (EventId id = last + 1; id < loop.end; ++id) {
+    const Event &event = trace[id];
+    carries[id - last] = llvm::any_of(event.inputs, [&](EventId input) {
+      return input > last ? carries[input - last] : input > previous && !isIndex(trace, input, start);
+    });
+    if (!carries[id - last] || event.kind == Event::Kind::Pass)
+      continue;
+    // A sum that is kept in memory is stored where it was before.
+    const bool isStoredAgain =
+        event.kind == Event::Kind::Store && (trace.accessOf(event).isElided || trace.accessOf(event).isForcedByAlias);
+    tie = std::max(tie, accumulates(event) || isStoredAgain ? Tie::Reduction
+                        : event.kind == Event::Kind::Store  ? Tie::Scan
+                                                            : Tie::Recurrence);
+  }
+  return tie;
+}
+
+} // namespace
+
+std::map<SiteId, LoopObservation> measurePasses(llvm::ArrayRef<Trace> traces) {
+  std::map<SiteId, LoopObservation> loops;
+  for (const Trace &trace : traces) {
+    llvm::DenseSet<SiteId> judged;
+    for (const Event &event : trace.events) {
+      if (event.kind != Event::Kind::Loop || trace.loops[event.detail].passes.size() < 3)
+        continue;
+      const Loop &loop = trace.loops[event.detail];
+      LoopObservation &seen = loops[event.site];
+      double trips = 0;
+      for (const EventId pass : loop.passes)
+        trips += trace[pass].weight / event.weight;
+      seen.entries += event.weight;
+      seen.trips += (trips - seen.trips) * event.weight / seen.entries;
+      seen.lanes = std::max<unsigned>(seen.lanes, std::popcount(event.lanes));
+      seen.isCountable &= loop.isCountable;
+      if (!judged.insert(event.site).second)
+        continue;
+      seen.tie = std::max(seen.tie, tieOf(trace, loop, trace.idOf(event)));
+      for (EventId id = trace.idOf(event); id < loop.end; ++id) {
+        seen.sites.insert(trace[id].site);
+        seen.hasSync |= trace[id].kind == Event::Kind::Barrier || trace[id].kind == Event::Kind::Exchange;
+      }
+    }
+  }
+  return loops;
+}
+
+} // namespace warplint

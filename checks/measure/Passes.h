@@ -1,0 +1,40 @@
+// What ties a loop's passes to each other, which says whether several threads could share them.
+//
+// Guarantees: a loop is called `Independent` or a `Reduction` only if its last passes that were run show nothing else.
+// Assumes: accesses through different pointers do not overlap.
+#pragma once
+
+#include "checks/trace/Trace.h"
+
+#include <llvm/ADT/DenseSet.h>
+
+#include <map>
+
+namespace warplint {
+
+/// From the loosest to the tightest.
+enum class Tie : uint8_t {
+  Independent,
+  /// A sum, a least or a greatest value that only what follows the loop uses.
+  Reduction,
+  /// The same, but each pass uses it.
+  Scan,
+  Recurrence,
+};
+
+struct LoopObservation {
+  Tie tie = Tie::Independent;
+  /// The mean of the most trips that a lane makes, and the most lanes that enter.
+  double trips = 0;
+  unsigned lanes = 0;
+  /// How often the block's warps enter it.
+  double entries = 0;
+  bool isCountable = true, hasSync = false;
+  /// Of the events in it, nested loops included.
+  llvm::DenseSet<SiteId> sites;
+};
+
+/// For the loops that made at least three passes.
+std::map<SiteId, LoopObservation> measurePasses(llvm::ArrayRef<Trace> traces);
+
+} // namespace warplint

@@ -1,0 +1,129 @@
+#include "checks/warp/explore/Blocks.h"
+
+#include <cmath>
+
+namespace warplint {
+namespace {
+
+constexpr unsigned kProbes = 10;
+/// The steps that all probes of one kernel may take.
+constexpr uint64_t kProbeSteps = 100'000;
+/// Blocks whose work is within this factor are alike.
+constexpr double kAlike = 1.15;
+
+/// In events: what it takes to work out an index and leave.
+constexpr double kIdleWork = 24;
+
+double workOf(const Trace &trace) {
+  double work = 0;
+  for (const Event &event : trace.events)
+    work += event.isOnTheSide ? 0 : event.weight;
+  return work;
+}
+
+/// Irrational steps spread any number of probes evenly, and keep them off the diagonals.
+std::array<double, 3> placeOfProbe(unsigned probe) {
+  std::array<double, 3> place{0.618034, 0.414214, 0.732051};
+  for (double &share : place)
+    share = std::fmod(share * (probe + 1), 1);
+  return place;
+}
+
+/// Where a grid is far larger than its data: finds the last block along x that has work.
+std::optional<BlockChoice> chooseAmongTheFirst(Model &model, const Observations &run) {
+  Scenario scenario = run.scenario;
+  const auto workAt = [&](int64_t x) {
+    scenario.blockIndex[0] = x;
+    return workOf(runWarp(model, *run.entry, scenario, 0, 1, {}));
+  };
+  const double idle = workOf(run.traces.front()), work = workAt(1);
+  if (work < 2 * idle)
+    return std::nullopt;
+  int64_t busy = 1;
+  // An idle block is cheap to run, so the search comes from their side.
+  for (int64_t beyond = run.scenario.blockIndex[0]; beyond - busy > 1 + busy / 8;) {
+    const int64_t middle = std::max(busy == 1 ? beyond / 2 : (busy + beyond) / 2, busy + 1);
+    (workAt(middle) > work / 2 ? busy : beyond) = middle;
+  }
+  const double share = static_cast<double>(busy + 1) / static_cast<double>(scenario.grid[0]);
+  return BlockChoice{{{share / 2, 0.5, 0.5}}, share + idle / work};
+}
+
+} // namespace
+
+void BlockChoice::applyTo(Scenario &scenario) const {
+  for (unsigned axis = 0; place && axis < 3; ++axis)
+    scenario.blockIndex[axis] = static_cast<int64_t>((*place)[axis] * static_cast<double>(scenario.grid[axis]));
+}
+
+std::optional<BlockChoice> chooseBlock(Model &model, const Observations &run) {
+  const uint64_t steps = run.traces.front().steps;
+  if (!run.scenario.isGridGiven || run.scenario.blocks() < 3 || 4 * steps > kProbeSteps ||
+      llvm::none_of(run.branches, [](const auto &branch) { return branch.second.from.followsBlock(); }))
+    return std::nullopt;
+  if (isFirstBlockSpecial(model, run))
+    if (const std::optional<BlockChoice> choice = chooseAmongTheFirst(model, run))
+      return choice;
+  const double own = workOf(run.traces.front());
+  const auto isAlike = [](double a, double b) { return a < kAlike * b && b < kAlike * a; };
+  std::vector<std::pair<double, unsigned>> probes;
+  for (uint64_t spent = 0; probes.size() < kProbes && spent < kProbeSteps;) {
+    Scenario scenario = run.scenario;
+    BlockChoice{placeOfProbe(probes.size())}.applyTo(scenario);
+    const Trace trace = runWarp(model, *run.entry, scenario, 0, 1, {});
+    spent += trace.steps;
+    probes.emplace_back(workOf(trace), probes.size());
+    if (probes.size() == 1 && isAlike(probes.front().first, own))
+      return std::nullopt;
+  }
+  llvm::sort(probes);
+  const double total = llvm::sum_of(llvm::make_first_range(probes)), slowest = std::max(own, probes.back().first);
+  // The typical block is the median by work. Where every probe all but idles, the work is in the first few blocks.
+  const auto *typical = probes.data();
+  for (double below = typical->first; below < total / 2; below += typical->first)
+    ++typical;
+  const bool keepsOwn = isAlike(typical->first, own) || (typical->first < own / 2 && typical->first < kIdleWork);
+  const double work = keepsOwn ? own : typical->first;
+  const double mean =
+      std::max(total / static_cast<double>(probes.size()), own / static_cast<double>(run.scenario.blocks()));
+  return BlockChoice{keepsOwn ? std::nullopt : std::optional(placeOfProbe(typical->second)), mean / work,
+                     slowest / work};
+}
+
+bool isFirstBlockSpecial(Model &model, const Observations &run) {
+  constexpr double kFarMore = 8;
+  const auto skipsWork = [](const Branch &branch) {
+    return branch.from.followsBlock() && branch.isDecided && !branch.isSwitch &&
+           (branch.arms[0].lanes == 0 ? !branch.arms[0].endsInJump
+                                      : branch.arms[0].endsKernel && branch.arms[1].lanes == 0);
+  };
+  Scenario scenario = run.scenario;
+  scenario.blockIndex = {};
+  return scenario.blockIndex != run.scenario.blockIndex && llvm::any_of(run.traces.front().branches, skipsWork) &&
+         workOf(runWarp(model, *run.entry, scenario, 0, 1, {})) > kFarMore * workOf(run.traces.front());
+}
+
+std::map<SiteId, Span> spansOfGrid(Model &model, const Observations &run) {
+  std::map<SiteId, Span> spans;
+  if (!run.scenario.isGridGiven)
+    return spans;
+  for (const Trace &trace : run.traces)
+    coverSites(trace, spans);
+  Scenario scenario = run.scenario;
+  const auto coverBlock = [&](unsigned warp, auto indexIn) {
+    llvm::transform(scenario.grid, scenario.blockIndex.begin(), indexIn);
+    const Trace trace = runWarp(model, *run.entry, scenario, warp, 1, {});
+    coverSites(trace, spans);
+    return !trace.accesses.empty();
+  };
+  if (scenario.blocks() == 1)
+    return spans;
+  coverBlock(0, [](int64_t) { return int64_t{0}; });
+  // The last block may be past the end of the data, in part or in whole.
+  if (!coverBlock(run.traces.back().warp, [](int64_t size) { return size - 1; }) &&
+      !coverBlock(0, [](int64_t size) { return size > 4 ? size - 2 : size - 1; }))
+    spans.clear();
+  return spans;
+}
+
+} // namespace warplint

@@ -1,0 +1,30 @@
+// Looks at a few warps of other blocks: whether blocks differ in their work, and how far the whole grid reaches.
+//
+// Guarantees: where blocks are alike it runs one warp to find that out.
+// Assumes: a block's work changes slowly, or at random, with its place in the grid.
+#pragma once
+
+#include "checks/warp/explore/Observations.h"
+#include "checks/warp/run/Run.h"
+
+namespace warplint {
+
+/// A block that is typical of where the grid's work is.
+struct BlockChoice {
+  void applyTo(Scenario &scenario) const;
+
+  /// Along each axis, from 0 to 1. Unset where the sampler's own block will do.
+  std::optional<std::array<double, 3>> place;
+  /// The work of the mean block and of the slowest, over this one's.
+  double mean = 1, slowest = 1;
+};
+
+/// Unset where the blocks are alike.
+std::optional<BlockChoice> chooseBlock(Model &model, const Observations &run);
+
+/// Whether the first block has far more to do than `run`'s, as where one thread of the grid sums up.
+bool isFirstBlockSpecial(Model &model, const Observations &run);
+
+std::map<SiteId, Span> spansOfGrid(Model &model, const Observations &run);
+
+} // namespace warplint

@@ -1,0 +1,72 @@
+#include "checks/warp/run/Registers.h"
+
+namespace warplint {
+namespace {
+
+constexpr size_t kMostHeld = 48;
+
+} // namespace
+
+uint64_t Registers::keyOf(const Value &value) const {
+  constexpr uint64_t kOdd = 0x9E3779B97F4A7C15ULL;
+  uint64_t key = value.from.threadAxes() | value.from.blockAxes() << 3 | value.from.arguments() << 6;
+  for (const int64_t part : {value.number, value.at(1), value.at(writer.trace.width - 1)})
+    key = (key ^ key >> 29) * kOdd + part;
+  return key;
+}
+
+bool Registers::compute(Op op, Operation operation, Operands operands, Value &result, const Value &a, const Value &b) {
+  const uint64_t key = scramble(scramble(keyOf(a) + a.from.maker) + keyOf(b) +
+                                (uint64_t{b.from.maker} << 8 | static_cast<unsigned>(op)) * 0x1000193);
+  Computed &known = computed[key % computed.size()];
+  if (known.key == key && isOpen(known.scope)) {
+    result.from.maker = known.maker;
+    return false;
+  }
+  writer.compute(operation, operands, result, a, b);
+  known = {key, result.from.maker, scope()};
+  return true;
+}
+
+EventId Registers::access(const Value &address, EventId stored) {
+  const EventId id = writer.nextId() - 1;
+  const Event &event = writer.trace[id];
+  Access &made = writer.trace.accesses[event.detail];
+  const bool isLoad = event.kind == Event::Kind::Load;
+  // Numbers that are not understood may well be equal by accident.
+  const bool isPlain = made.isMergeable && address.from.isUnderstood();
+  const uint64_t key = scramble(keyOf(address)) + made.width;
+  std::erase_if(held, [&](const Held &earlier) { return !isOpen(earlier.scope); });
+  const auto same = llvm::find_if(
+      held, [&](const Held &earlier) { return isPlain && earlier.key == key && (event.lanes & ~earlier.lanes) == 0; });
+  Held own{key, made, event.detail, isLoad ? id : stored, event.lanes, scope(), !isLoad};
+  if (same != held.end()) {
+    const bool repeats = isLoad || same->isUnreadStore, isSpoiled = isLoad ? same->isStale : same->isReadByAlias;
+    made.isElided = repeats && !isSpoiled;
+    made.isForcedByAlias = repeats && isSpoiled;
+    if (isLoad && made.isElided) {
+      writer.trace.accesses[same->index].isUsed = true;
+      return same->maker;
+    }
+    held.erase(same);
+  }
+  // Two accesses through one pointer are apart if their addresses differ by a constant.
+  const auto isApart = [&](const Access &earlier) {
+    const Provenance &from = earlier.address.from;
+    return from.region == address.from.region && from.load() == address.from.load() &&
+           from.arguments() == address.from.arguments() && from.threadAxes() == address.from.threadAxes() &&
+           from.isUnderstood() && address.from.isUnderstood();
+  };
+  for (Held &earlier : held)
+    if (made.mayOverlap(earlier.access) && !isApart(earlier.access)) {
+      earlier.isReadByAlias = true;
+      earlier.isStale |= !isLoad;
+    }
+  if (held.size() == kMostHeld)
+    held.erase(held.begin());
+  if (isPlain)
+    held.push_back(own);
+  return id;
+}
+
+} // namespace warplint

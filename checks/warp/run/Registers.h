@@ -1,0 +1,59 @@
+// What the compiler has at hand from earlier code, so that it need not compute, load or store it again.
+//
+// Guarantees: a value is at hand only inside the branch arm or the loop in which it was made.
+// Assumes: the compiler hoists all that is invariant, and never runs out of registers.
+#pragma once
+
+#include "checks/warp/run/CallStack.h"
+#include "checks/warp/run/TraceWriter.h"
+
+namespace warplint {
+
+class Registers {
+public:
+  Registers(TraceWriter &writer, const CallStack &stack) : writer(writer), stack(stack) {}
+
+  /// Adds an event for `a op b`, unless an earlier one gives the same. Returns whether it did.
+  bool compute(Op op, Operation operation, Operands operands, Value &result, const Value &a, const Value &b);
+  /// Judges the latest event, which is an access to `address`. Gives the event that its value waits for.
+  EventId access(const Value &address, EventId stored);
+  /// Other threads may have written to memory, and may read it.
+  void forgetMemory() { held.clear(); }
+
+private:
+  struct Scope {
+    size_t depth = 0;
+    EventId start = kNoEvent;
+  };
+  struct Computed {
+    uint64_t key = 0;
+    EventId maker = kNoEvent;
+    Scope scope;
+  };
+  struct Held {
+    uint64_t key;
+    Access access;
+    uint32_t index;
+    EventId maker;
+    LaneMask lanes;
+    Scope scope;
+    /// A store that nothing has perhaps read since.
+    bool isUnreadStore;
+    /// What another pointer's access has spoiled: the value, or the chance to put the store off.
+    bool isStale = false, isReadByAlias = false;
+  };
+
+  Scope scope() const { return {stack.guards.size(), stack.guards.empty() ? kNoEvent : stack.guards.back().start}; }
+  bool isOpen(Scope scope) const {
+    return scope.depth == 0 ||
+           (scope.depth <= stack.guards.size() && stack.guards[scope.depth - 1].start == scope.start);
+  }
+  uint64_t keyOf(const Value &value) const;
+
+  TraceWriter &writer;
+  const CallStack &stack;
+  std::array<Computed, 256> computed{};
+  std::vector<Held> held;
+};
+
+} // namespace warplint

@@ -1,0 +1,13 @@
+// `warplint record`.
+#pragma once
+
+#include <llvm/ADT/ArrayRef.h>
+#include <llvm/Support/Error.h>
+
+namespace warplint {
+
+/// Runs the program with the recorder in it, and writes its launches. Gives the program's exit status as a shell would.
+llvm::Expected<int> record(llvm::ArrayRef<std::string> program, const std::string &output,
+                           const std::string &toolkitHeaders);
+
+} // namespace warplint

@@ -1,0 +1,121 @@
+// The kinds of launch that one process has made. Knows nothing of CUDA.
+#pragma once
+
+#include "Tally.h"
+
+#include <array>
+#include <cstring>
+#include <fcntl.h>
+#include <map>
+#include <string>
+#include <sys/mman.h>
+#include <unistd.h>
+#include <vector>
+
+namespace warplint::recorder {
+
+struct Shape {
+  std::array<unsigned, 3> grid, block;
+  unsigned shared;
+
+  /// Shapes of one class take about as long as each other.
+  std::array<unsigned, 4> sizeClass() const {
+    unsigned doublings = 0;
+    for (uint64_t blocks = uint64_t{grid[0]} * grid[1] * grid[2]; blocks > 1; blocks /= 2)
+      ++doublings;
+    return {doublings, block[0], block[1], block[2]};
+  }
+  bool operator==(const Shape &other) const {
+    return grid == other.grid && block == other.block && shared == other.shared;
+  }
+};
+
+/// Each argument's bytes.
+using Parameters = std::vector<std::string>;
+
+class Journal {
+public:
+  /// Past the first of these a kernel gets an entry only for a new class of shape, and past the second none.
+  static constexpr size_t kExactEntries = 4, kMostEntries = 24;
+
+  explicit Journal(const std::string &folder) {
+    std::string path = folder + "/XXXXXX";
+    const int file = mkostemp(path.data(), O_CLOEXEC);
+    if (file < 0 || ftruncate(file, kMostTallies * sizeof(Tally)) != 0)
+      return;
+    void *mapped = mmap(nullptr, kMostTallies * sizeof(Tally), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    close(file);
+    lines = open((path + ".jsonl").c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
+    tallies = mapped == MAP_FAILED || lines < 0 ? nullptr : static_cast<Tally *>(mapped);
+  }
+
+  bool isOpen() const { return tallies != nullptr; }
+
+  /// The tally that stands for this launch; null if there is no room. With no `parameters`, any launch of the shape
+  /// does.
+  Tally *tallyFor(const std::string &kernel, const Shape &shape, const Parameters *parameters) {
+    std::vector<Entry> &entries = kernels[kernel];
+    const std::string values = parameters ? valuesIn(*parameters) : "";
+    const Entry *nearest = nullptr;
+    int best = -1;
+    for (const Entry &entry : entries) {
+      const int likeness = entry.shape == shape ? (!parameters || entry.values == values ? 3 : 2)
+                           : entry.shape.sizeClass() == shape.sizeClass() ? 1
+                                                                          : 0;
+      if (likeness >= best)
+        nearest = &entry, best = likeness;
+    }
+    if (best == 3 || entries.size() >= (best > 0 ? kExactEntries : kMostEntries) || used == kMostTallies)
+      return nearest ? nearest->tally : nullptr;
+    const std::string line = describe(kernel, shape, parameters ? *parameters : Parameters());
+    if (write(lines, line.data(), line.size()) != static_cast<ssize_t>(line.size()))
+      return nullptr;
+    entries.push_back({shape, values, &tallies[used++]});
+    return entries.back().tally;
+  }
+
+private:
+  struct Entry {
+    Shape shape;
+    std::string values;
+    Tally *tally;
+  };
+
+  /// A launch on other buffers is no other kind of launch, so of what looks like an address only the alignment counts.
+  static std::string valuesIn(const Parameters &parameters) {
+    std::string values;
+    for (std::string bytes : parameters) {
+      for (size_t at = 0; at + sizeof(uint64_t) <= bytes.size(); at += sizeof(uint64_t)) {
+        uint64_t word = 0;
+        std::memcpy(&word, &bytes[at], sizeof(word));
+        word = word >> 44 != 0 && word >> 48 == 0 ? word % 16 + 16 : word;
+        std::memcpy(&bytes[at], &word, sizeof(word));
+      }
+      values += bytes;
+    }
+    return values;
+  }
+
+  static std::string describe(const std::string &kernel, const Shape &shape, const Parameters &parameters) {
+    const auto list = [](const std::array<unsigned, 3> &sizes) {
+      return "[" + std::to_string(sizes[0]) + ", " + std::to_string(sizes[1]) + ", " + std::to_string(sizes[2]) + "]";
+    };
+    // A symbol of PTX holds nothing that JSON must escape.
+    std::string line = R"({"kernel": ")" + kernel + R"(", "grid": )" + list(shape.grid) + R"(, "block": )" +
+                       list(shape.block) + R"(, "shared": )" + std::to_string(shape.shared) + R"(, "parameters": [)";
+    for (const std::string &bytes : parameters) {
+      line += &bytes == parameters.data() ? "\"" : ", \"";
+      for (const unsigned char byte : bytes)
+        line += {"0123456789abcdef"[byte / 16], "0123456789abcdef"[byte % 16]};
+      line += '"';
+    }
+    return line + "]}\n";
+  }
+
+  std::map<std::string, std::vector<Entry>> kernels;
+  Tally *tallies = nullptr;
+  uint64_t used = 0;
+  int lines = -1;
+};
+
+} // namespace warplint::recorder

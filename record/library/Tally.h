@@ -1,0 +1,21 @@
+// What the recorder counts of one kind of launch. An array of these is mapped from a file, so it outlives a crash.
+#pragma once
+
+#include <cstdint>
+
+namespace warplint::recorder {
+
+/// Names the folder that each process writes to: `NAME` holds its tallies, and `NAME.jsonl` a launch for each.
+inline constexpr const char *kFolderVariable = "WARPLINT_RECORDING";
+constexpr uint64_t kMostTallies = 1 << 16;
+
+struct Tally {
+  uint64_t count;
+  /// The launches whose times have come in, and those times' sum.
+  uint64_t timed, nanoseconds;
+  /// How long the GPU had nothing to do just ahead of them, and how many that is summed over.
+  uint64_t idleNanoseconds, idleCount;
+  uint64_t registers;
+};
+
+} // namespace warplint::recorder

@@ -2,6 +2,7 @@
 
 #include "checks/Fitness.h"
 #include "checks/Registry.h"
+#include "checks/Slivers.h"
 #include "checks/ast/Reach.h"
 #include "checks/ast/Source.h"
 #include "checks/ast/Types.h"
@@ -29,6 +30,16 @@ std::vector<const FunctionDecl *> farthestFirst(llvm::ArrayRef<const FunctionDec
   return {ordered.begin(), ordered.end()};
 }
 
+/// A small grid and a long loop in each of its threads are one fault. Sharing the loop is its cure, if that can be
+/// done.
+void yieldToBetterCures(llvm::MutableArrayRef<Finding> findings) {
+  for (Finding &grid : findings)
+    for (Finding &loop : findings)
+      if (grid.cause == Cause::SmallGrid && loop.check == CheckId::SerialWork && grid.severity == Severity::Warning &&
+          loop.severity == Severity::Warning)
+        (loop.cause == Cause::WaitingLoads ? loop : grid).severity = Severity::Note;
+}
+
 class UnitAnalyser {
 public:
   UnitAnalyser(ASTContext &ast, const ParseErrors &errors, const AnalysisOptions &options)
@@ -49,8 +60,13 @@ public:
     }
     for (const auto &[pattern, instances] : instancesByPattern)
       analysis.result.kernels.push_back(analyseKernel(*pattern, instances));
-    spareSlivers();
-    const HostView host{ast, index, options.target, options.thresholds, options.designExperiment != nullptr};
+    for (KernelResult &kernel : analysis.result.kernels)
+      for (Finding &finding : kernel.findings)
+        slivers.spare(finding);
+    const HostView host{
+        ast, index, options.target, options.thresholds, options.designExperiment != nullptr, [&](const CallExpr &call) {
+          return workloadOf(call);
+        }};
     analysis.result.libraryCalls = fitnessOfLibraryCalls(host);
     for (const Check &check : allChecks())
       if (check.onHost)
@@ -112,6 +128,9 @@ private:
         continue;
       }
       analysis.result.matchedLines.push_back(entry->line);
+      if (Launch &kept = commonest.try_emplace({instance, launch->place}, *launch).first->second;
+          kept.recorded->count < entry->tally.count)
+        kept = *launch;
       result.basis = Basis::Recorded;
       result.fitness.reset();
       explore({instance}, {&*launch}, result);
@@ -126,20 +145,24 @@ private:
     return result.basis == Basis::Recorded;
   }
 
-  /// More blocks, or more threads, are not worth it for a short launch that only finishes what far longer ones began.
-  void spareSlivers() {
-    constexpr double kLongestSliver = 100, kSliverShare = 0.03;
-    for (KernelResult &kernel : analysis.result.kernels)
-      for (Finding &finding : kernel.findings) {
-        const auto own = llvm::find_if(timed, [&](const TimedLaunch &launch) { return launch.place == finding.place; });
-        if (finding.cause != Cause::SmallGrid || own == timed.end() || finding.microseconds > kLongestSliver)
-          continue;
-        double total = 0;
-        for (const TimedLaunch &other : timed)
-          total += other.caller == own->caller ? other.microseconds : 0;
-        if (finding.microseconds < kSliverShare * total)
-          finding.severity = Severity::Note;
-      }
+  /// Explores the launch again, since few are ever asked about.
+  std::optional<Workload> workloadOf(const CallExpr &call) {
+    const FunctionDecl *kernel = call.getDirectCallee() ? definitionOf(*call.getDirectCallee()) : nullptr;
+    if (!kernel || !kernel->getBody() || kernel->isInvalidDecl() || errors.damageTo(*kernel) ||
+        call.getNumArgs() != kernel->getNumParams())
+      return std::nullopt;
+    const std::vector<const Launch *> written = reader.launchesOf(*kernel);
+    const auto here =
+        llvm::find_if(written, [&](const Launch *launch) { return launch->place == placeOf(call.getBeginLoc(), ast); });
+    if (here == written.end())
+      return std::nullopt;
+    const auto found = commonest.find({kernel, (*here)->place});
+    const Launch *launch = found != commonest.end() ? &found->second : *here;
+    const KernelHints hints = options.hintsFor(*kernel);
+    const Exploration exploration({{options.language.entryOf(*kernel)}, launch, hints, options.fallbackBlock},
+                                  options.target, errors);
+    return Workload::of(
+        {*kernel, launch, exploration, options.target, options.thresholds, hints, options.isTargetAssumed});
   }
 
   KernelResult analyseKernel(const FunctionDecl &pattern, llvm::ArrayRef<const FunctionDecl *> instances) {
@@ -215,8 +238,7 @@ private:
         result.traces += options.listTraces(view);
       if (!result.fitness || !result.fitness->sectorEfficiency || (wasClean && warnings() > 0))
         result.fitness = fitnessOf(view, result.findings, options.timesKernels);
-      if (launch && !launch->isInLoop && !launch->recorded)
-        timed.push_back({launch->place, launch->caller, view.exploration.roughMicroseconds()});
+      slivers.note(view);
     }
   }
 
@@ -241,15 +263,20 @@ private:
   void runChecks(const KernelView &view, KernelResult &result) {
     const Surroundings surroundings{[&](const FunctionDecl &function) { return variantsThatRun(function, view); },
                                     options.disabled};
+    std::vector<Finding> findings;
     for (const Check &check : allChecks())
       for (Finding &finding : check.onKernel ? check.onKernel(view) : std::vector<Finding>()) {
         finding.check = check.id;
-        for (const auto fix : check.fixes)
-          finding.fix = finding.fix ? finding.fix : fix(view, finding, surroundings);
-        if (options.designExperiment)
-          finding.experiment = options.designExperiment(view, finding);
-        result.findings.push_back(std::move(finding));
+        findings.push_back(std::move(finding));
       }
+    yieldToBetterCures(findings);
+    for (Finding &finding : findings) {
+      for (const auto fix : allChecks()[static_cast<size_t>(finding.check)].fixes)
+        finding.fix = finding.fix ? finding.fix : fix(view, finding, surroundings);
+      if (options.designExperiment)
+        finding.experiment = options.designExperiment(view, finding);
+      result.findings.push_back(std::move(finding));
+    }
   }
 
   ASTContext &ast;
@@ -259,13 +286,9 @@ private:
   LaunchReader reader;
   /// By the kernel's qualified name.
   std::map<std::string, std::vector<std::pair<const RecordedLaunch *, KernelName>>> recorded;
-  struct TimedLaunch {
-    Place place;
-    std::string caller;
-    double microseconds;
-  };
-  /// The source's launches that no loop repeats.
-  std::vector<TimedLaunch> timed;
+  /// Of the recorded launches that each of the source's stands for, the one that is made most often.
+  std::map<std::pair<const FunctionDecl *, Place>, Launch> commonest;
+  Slivers slivers;
   Analysis analysis;
   /// Spent on the current kernel.
   uint64_t steps = 0;

@@ -29,7 +29,6 @@ std::vector<LineShare> linesOf(const KernelView &view, const Estimate &estimate)
 
 void addEstimate(const KernelView &view, const Observations &run, Fitness &row) {
   const Estimate estimate = view.estimate(run);
-  const Scenario &scenario = run.scenario;
   row.roof = nameOf(estimate.bound());
   row.occupancy = static_cast<double>(estimate.occupancy.warps) / view.target.residentWarps;
   row.limiter = estimate.occupancy.limiter;
@@ -37,10 +36,7 @@ void addEstimate(const KernelView &view, const Observations &run, Fitness &row) 
   row.lines = linesOf(view, estimate);
   if (estimate.dramBytes > 0)
     row.intensity = (run.laneFlops + run.matrixFlops) * estimate.blocks / estimate.dramBytes;
-  const auto isAssumed = [](const auto &branch) {
-    return branch.second.mostTrips > 0 && branch.second.from.isSampled();
-  };
-  if (scenario.gridSampled || scenario.blockSampled || llvm::any_of(run.branches, isAssumed))
+  if (!run.isSized())
     return;
   const Rates rates = ratesOf(view.target);
   row.microseconds = estimate.microseconds + rates.kernelOverhead;

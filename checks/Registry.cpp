@@ -2,6 +2,7 @@
 
 #include "checks/control/ControlChecks.h"
 #include "checks/fix/Fixes.h"
+#include "checks/host/HostChecks.h"
 #include "checks/memory/MemoryChecks.h"
 #include "checks/resources/ResourceChecks.h"
 #include "checks/tensor/TensorChecks.h"
@@ -22,6 +23,13 @@ const std::vector<Check> &allChecks() {
       {CheckId::DoublePrecision, checkDoublePrecision, nullptr, {makeConstantsFloat}},
       {CheckId::LocalMemory, checkLocalMemory},
       {CheckId::LowOccupancy, checkLowOccupancy},
+      {CheckId::SerialWork, checkSerialWork},
+      {CheckId::ContendedAtomic, checkContendedAtomic},
+      {CheckId::RedundantAccess, checkRedundantAccess},
+      {CheckId::NarrowAccess, checkNarrowAccess},
+      {CheckId::HostStall, nullptr, checkHostStall},
+      {CheckId::UnfusedLaunches, nullptr, checkUnfusedLaunches},
+      {CheckId::SharedRace, checkSharedRace},
   };
   return checks;
 }

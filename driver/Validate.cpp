@@ -83,7 +83,8 @@ llvm::Expected<size_t> planValidation(Summary summary, llvm::ArrayRef<std::strin
       finding.experiment = {.obstacle = whole->obstacle,
                             .change = whole->change,
                             .isRealFix = whole->isRealFix,
-                            .isUpperBound = whole->isUpperBound};
+                            .isUpperBound = whole->isUpperBound,
+                            .recordedTimes = whole->recordedTimes};
   plan.summary = std::move(summary);
 
   std::error_code unread;
@@ -141,7 +142,7 @@ llvm::Expected<Summary> judgeValidation(llvm::StringRef directory) {
 
 llvm::Expected<Summary> validateHere(Summary summary, llvm::ArrayRef<std::string> program) {
   const auto isBarred = [](const Finding &finding) {
-    return finding.experiment && !finding.experiment->obstacle.empty();
+    return finding.experiment && (!finding.experiment->obstacle.empty() || finding.experiment->original.empty());
   };
   if (program.empty() && !summary.findings.empty() && llvm::all_of(summary.findings, isBarred)) {
     judge(summary.findings, {}, {}, {});

@@ -143,7 +143,7 @@ private:
 Bundle planBundle(llvm::MutableArrayRef<Finding> findings) {
   Planner planner(findings);
   for (const auto [number, finding] : llvm::enumerate(findings))
-    if (finding.experiment && finding.experiment->obstacle.empty())
+    if (finding.experiment && finding.experiment->obstacle.empty() && !finding.experiment->original.empty())
       finding.experiment->obstacle = llvm::toString(planner.addCase(number, *finding.experiment));
   return std::move(planner.bundle);
 }

@@ -113,14 +113,32 @@ std::pair<Verdict, std::string> verdictOfSanitizer(StringRef report) {
   return {Verdict::NotRun, "compute-sanitizer: " + report.split('\n').second.split('\n').first.ltrim("= ").str()};
 }
 
+Validation judgeRecording(double round, double kernels, Validation validation) {
+  validation.original = {round};
+  validation.twin = {kernels};
+  validation.speedup = round / std::max(kernels, 1e-3);
+  if (*validation.speedup < kLeastSpeedup)
+    std::tie(validation.verdict, validation.reason) =
+        std::pair(Verdict::Refuted, "the recorded run loses no time there");
+  else if (validation.isUpperBound)
+    std::tie(validation.verdict, validation.reason) = std::pair(Verdict::Inconclusive, "that is an upper bound");
+  else
+    validation.verdict = Verdict::Confirmed;
+  return validation;
+}
+
 Validation judgeTwin(const Finding &finding, const Measured *measured, llvm::ArrayRef<std::string> files) {
   const Experiment experiment = finding.experiment.value_or(Experiment{.obstacle = "the call cannot be replayed"});
   Validation validation{.reason = experiment.obstacle,
                         .change = experiment.change,
                         .isRealFix = experiment.isRealFix,
-                        .isUpperBound = experiment.isUpperBound || finding.cause == Cause::SmallGrid};
+                        // A bundle of the first release has no field for it.
+                        .isUpperBound = experiment.isUpperBound ||
+                                        StringRef(experiment.change).ends_with("grids that run at once")};
   if (!experiment.obstacle.empty())
     return validation;
+  if (experiment.recordedTimes.size() == 2)
+    return judgeRecording(experiment.recordedTimes[0], experiment.recordedTimes[1], validation);
   if (measured && !measured->sanitizer.empty()) {
     std::tie(validation.verdict, validation.reason) = verdictOfSanitizer(measured->sanitizer);
     return validation;

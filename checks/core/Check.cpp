@@ -85,6 +85,10 @@ Finding KernelView::findingAt(SiteId id, const Observations &run) const {
   return finding;
 }
 
+double KernelView::threadCapacity() const {
+  return static_cast<double>(target.gpu.processors) * target.residentWarps * target.warpSize;
+}
+
 Estimate KernelView::estimate(const Observations &run, const Cure &cure) const {
   return exploration.estimate(run, launch && launch->recorded ? launch->recorded->registers : 0, cure);
 }
@@ -109,8 +113,7 @@ void KernelView::weigh(Finding &finding, llvm::ArrayRef<const Observations *> ru
   double most = 0;
   bool dependsOnData = false;
   for (const Observations *run : runs) {
-    const bool hasOpenLoop =
-        llvm::any_of(run->traces.front().loops, [](const Loop &loop) { return loop.isOpen && loop.from.isLoaded(); });
+    const bool hasOpenLoop = run->hasLoopThatDataEnds();
     dependsOnData |= hasOpenLoop;
     for (const double trips : llvm::ArrayRef(kTripScales).take_front(hasOpenLoop ? 2 : 1)) {
       Cure stretched = cure;

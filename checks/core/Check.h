@@ -2,6 +2,7 @@
 #pragma once
 
 #include "checks/core/Thresholds.h"
+#include "checks/core/Workload.h"
 #include "checks/finding/Finding.h"
 #include "checks/launch/UnitIndex.h"
 #include "checks/warp/explore/Explorer.h"
@@ -35,6 +36,9 @@ struct KernelView {
   }
   bool matches(SiteId id, const clang::ast_matchers::StatementMatcher &matcher) const;
 
+  /// How many threads the GPU holds at once.
+  double threadCapacity() const;
+
   /// A finding at a site, with its witness and notes that lead back to the kernel and the launch.
   Finding findingAt(SiteId id, const Observations &run) const;
   Estimate estimate(const Observations &run, const Cure &cure = {}) const;
@@ -56,6 +60,8 @@ struct HostView {
   const Thresholds &thresholds;
   /// Whether findings should say how to replay their calls.
   bool plansValidation;
+  /// Unset where the kernel is not in the unit, or was not read.
+  std::function<std::optional<Workload>(const clang::CallExpr &launch)> workloadOf;
 
   Finding findingAt(const clang::CallExpr &call) const;
 };

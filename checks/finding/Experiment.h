@@ -35,6 +35,9 @@ struct Experiment {
   /// Names a kernel that the compiler would otherwise leave out.
   std::string reference;
 
+  /// For host code, from a recording: the microseconds of one round as it ran, and of its kernels alone.
+  std::vector<double> recordedTimes;
+
   /// The translation unit: its files with the main one first, and its flags as Clang spells them.
   std::vector<std::string> files, flags;
 };

@@ -87,8 +87,10 @@ struct Finding {
   std::optional<Validation> validation;
   /// The model's names for `place` and `also`, which mean nothing once the kernel's analysis is over.
   std::vector<unsigned> sites;
-  /// Likewise: the loop that the cure gives to a whole warp, and the kernel's predicted time.
-  std::optional<unsigned> sharedLoop;
+  /// Likewise: the loops that the cure gives to several threads; by what factor it changes the threads for a loop, the
+  /// blocks, or the width of an access; and the kernel's predicted time.
+  std::vector<unsigned> sharedLoops;
+  double factor = 1;
   double microseconds = 0;
 };
 

@@ -97,6 +97,7 @@ json::Value toJSON(const Experiment &experiment) {
                       {"realFix", experiment.isRealFix},
                       {"upperBound", experiment.isUpperBound},
                       {"blanks", experiment.blanks},
+                      {"recordedTimes", experiment.recordedTimes},
                       {"reference", jsonText(experiment.reference)},
                       {"files", jsonTexts(experiment.files)},
                       {"flags", jsonTexts(experiment.flags)}};
@@ -243,8 +244,10 @@ bool fromJSON(const json::Value &json, Experiment &experiment, json::Path path) 
          fields.map("twin", experiment.twin) && fields.map("change", experiment.change) &&
          fields.map("edits", experiment.edits) && fields.map("prelude", experiment.prelude) &&
          fields.map("realFix", experiment.isRealFix) && fields.mapOptional("upperBound", experiment.isUpperBound) &&
-         fields.mapOptional("blanks", experiment.blanks) && fields.map("reference", experiment.reference) &&
-         fields.map("files", experiment.files) && fields.map("flags", experiment.flags);
+         fields.mapOptional("blanks", experiment.blanks) &&
+         fields.mapOptional("recordedTimes", experiment.recordedTimes) &&
+         fields.map("reference", experiment.reference) && fields.map("files", experiment.files) &&
+         fields.map("flags", experiment.flags);
 }
 
 bool fromJSON(const json::Value &json, Finding &finding, json::Path path) {

@@ -8,47 +8,22 @@ namespace warplint {
 namespace {
 
 constexpr auto kChecks = std::to_array<llvm::StringRef>(
-    {"uncoalesced-access", "bank-conflict", "divergent-branch", "divergent-loop", "divergent-barrier",
-     "pointer-chasing", "tensor-core-layout", "tensor-core-precision", "tensor-core-unused", "double-precision",
-     "local-memory", "low-occupancy", "not-analysed"});
+    {"uncoalesced-access", "bank-conflict",      "divergent-branch",      "divergent-loop",     "divergent-barrier",
+     "pointer-chasing",    "tensor-core-layout", "tensor-core-precision", "tensor-core-unused", "double-precision",
+     "local-memory",       "low-occupancy",      "serial-work",           "contended-atomic",   "redundant-access",
+     "narrow-access",      "host-stall",         "unfused-launches",      "shared-race",        "not-analysed"});
 static_assert(kChecks.size() == static_cast<size_t>(CheckId::NotAnalysed) + 1);
 
-constexpr auto kCauses = std::to_array<llvm::StringRef>({"",
-                                                         "gather",
-                                                         "thread-per-row",
-                                                         "per-thread-chunk",
-                                                         "array-of-structs",
-                                                         "swapped-axes",
-                                                         "short-rows",
-                                                         "column",
-                                                         "data",
-                                                         "stride",
-                                                         "interleaved-guard",
-                                                         "thread-index",
-                                                         "shuffle",
-                                                         "barrier",
-                                                         "pointer",
-                                                         "index",
-                                                         "target",
-                                                         "pitch",
-                                                         "alignment",
-                                                         "transposes",
-                                                         "channels",
-                                                         "nchw",
-                                                         "tensor-map",
-                                                         "pedantic",
-                                                         "fp32",
-                                                         "math-type",
-                                                         "tensorrt",
-                                                         "tiled",
-                                                         "naive",
-                                                         "constant",
-                                                         "stack",
-                                                         "selects",
-                                                         "partial-warp",
-                                                         "shared-memory",
-                                                         "small-grid"});
-static_assert(kCauses.size() == static_cast<size_t>(Cause::SmallGrid) + 1);
+// clang-format off
+constexpr auto kCauses = std::to_array<llvm::StringRef>({
+    "", "gather", "thread-per-row", "per-thread-chunk", "array-of-structs", "swapped-axes", "short-rows", "column",
+    "data", "stride", "interleaved-guard", "thread-index", "shuffle", "barrier", "pointer", "index", "target", "pitch",
+    "alignment", "transposes", "channels", "nchw", "tensor-map", "pedantic", "fp32", "math-type", "tensorrt", "tiled",
+    "naive", "constant", "stack", "selects", "partial-warp", "shared-memory", "small-grid", "few-warps", "idle-blocks",
+    "registers", "constant-table", "few-threads", "idle-threads", "waiting-loads", "same-address", "alias", "state",
+    "elements", "synchronisation", "small-copy", "allocation", "temporary", "launch-per-row"});
+// clang-format on
+static_assert(kCauses.size() == static_cast<size_t>(Cause::LaunchPerRow) + 1);
 
 template <typename Id> std::optional<Id> find(llvm::ArrayRef<llvm::StringRef> names, llvm::StringRef name) {
   const auto *found = llvm::find(names, name);

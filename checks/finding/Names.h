@@ -21,6 +21,13 @@ enum class CheckId : uint8_t {
   DoublePrecision,
   LocalMemory,
   LowOccupancy,
+  SerialWork,
+  ContendedAtomic,
+  RedundantAccess,
+  NarrowAccess,
+  HostStall,
+  UnfusedLaunches,
+  SharedRace,
   /// No check: how review formats show code that was not read.
   NotAnalysed,
 };
@@ -62,6 +69,22 @@ enum class Cause : uint8_t {
   PartialWarp,
   SharedMemory,
   SmallGrid,
+  FewWarps,
+  IdleBlocks,
+  Registers,
+  ConstantTable,
+  FewThreads,
+  IdleThreads,
+  WaitingLoads,
+  SameAddress,
+  Alias,
+  State,
+  Elements,
+  Synchronisation,
+  SmallCopy,
+  Allocation,
+  Temporary,
+  LaunchPerRow,
 };
 
 llvm::StringRef nameOf(CheckId check);

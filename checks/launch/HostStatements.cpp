@@ -137,8 +137,11 @@ bool HostEvaluator::walkIf(const IfStmt &branch) {
   return false;
 }
 
-std::optional<TermId> HostEvaluator::typicalPass(const CompoundAssignOperator &update, const Expr *condition) {
-  if (!llvm::is_contained({BO_MulAssign, BO_DivAssign, BO_ShlAssign, BO_ShrAssign}, update.getOpcode()))
+std::optional<TermId> HostEvaluator::typicalPass(const BinaryOperator &update, const Expr *condition) {
+  const auto *spelledOut =
+      update.getOpcode() == BO_Assign ? dyn_cast<BinaryOperator>(update.getRHS()->IgnoreParenImpCasts()) : &update;
+  if (!update.isAssignmentOp() || !spelledOut ||
+      !llvm::is_contained({Op::Mul, Op::Div, Op::Shl, Op::Shr}, opOf(spelledOut->getOpcode())))
     return std::nullopt;
   // The first few passes, with strides under a warp's width, are the exception.
   constexpr int64_t kTypicalStride = 32;
@@ -157,7 +160,7 @@ bool HostEvaluator::walkLoop(const Stmt &loop, const Stmt *init, const Expr *con
   if (walk(init))
     return true;
   const auto *counting = dyn_cast<ForStmt>(&loop);
-  const auto *update = counting ? dyn_cast_or_null<CompoundAssignOperator>(counting->getInc()) : nullptr;
+  const auto *update = counting ? dyn_cast_or_null<BinaryOperator>(counting->getInc()) : nullptr;
   const std::optional<TermId> typical = update && path.contains(body) ? typicalPass(*update, condition) : std::nullopt;
   forgetWrites(&loop);
   if (!path.contains(body))

@@ -29,9 +29,8 @@ struct Launch {
   /// For each parameter, its known scalars by byte offset.
   std::vector<std::map<int64_t, TermId>> arguments;
   std::vector<TermId> conditions;
-  /// The function that makes it, and whether a loop there does.
+  /// The function that makes it.
   std::string caller;
-  bool isInLoop = false;
   /// Set for a launch from a recording, which never leaves its unit.
   std::optional<Tally> recorded;
 

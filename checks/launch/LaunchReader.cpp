@@ -150,8 +150,7 @@ Launch launchOf(const CallSite &site, const CallTrace &trace, std::string kernel
                 .grid = dimensionsOf(trace.values[Grid]),
                 .block = dimensionsOf(trace.values[Block]),
                 .conditions = trace.conditions,
-                .caller = linkName(*site.caller),
-                .isInLoop = site.loop != nullptr};
+                .caller = linkName(*site.caller)};
   if (const auto &scalars = trace.values[SharedBytes].scalars; scalars.contains(0))
     launch.sharedBytes = scalars.at(0);
   for (const HostValue &argument : llvm::drop_begin(trace.values, FirstArgument))

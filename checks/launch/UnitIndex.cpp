@@ -12,6 +12,15 @@ using namespace clang;
 
 bool isKernel(const FunctionDecl &function) { return function.hasAttr<CUDAGlobalAttr>(); }
 
+bool repeats(const Stmt &stmt) {
+  const auto *wrapper = dyn_cast<DoStmt>(&stmt);
+  const Expr *test = wrapper ? wrapper->getCond()->IgnoreParenImpCasts() : nullptr;
+  const auto *number = dyn_cast_or_null<IntegerLiteral>(test);
+  const auto *truth = dyn_cast_or_null<CXXBoolLiteralExpr>(test);
+  return isa<ForStmt, WhileStmt, CXXForRangeStmt>(stmt) ||
+         (wrapper && !(number && number->getValue().isZero()) && !(truth && !truth->getValue()));
+}
+
 bool awaitsBody(const FunctionDecl &function) {
   return isKernel(function) && function.instantiationIsPending() &&
          function.getTemplateSpecializationKind() == TSK_ImplicitInstantiation;
@@ -75,12 +84,9 @@ void UnitIndex::indexCalls(const Stmt *stmt, const FunctionDecl &caller, const S
     if (const FunctionDecl *callee = call->getDirectCallee())
       callers[callee->getCanonicalDecl()].push_back(calls.back());
   }
-  // `do { ... } while (0)` only wraps a macro.
-  const auto *wrapper = dyn_cast<DoStmt>(stmt);
-  const bool repeats = isa<ForStmt, WhileStmt, CXXForRangeStmt>(stmt) ||
-                       (wrapper && !isa<IntegerLiteral, CXXBoolLiteralExpr>(wrapper->getCond()->IgnoreParenImpCasts()));
+
   for (const Stmt *child : stmt->children())
-    indexCalls(child, caller, repeats ? stmt : loop);
+    indexCalls(child, caller, repeats(*stmt) ? stmt : loop);
 }
 
 } // namespace warplint

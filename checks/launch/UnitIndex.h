@@ -38,6 +38,9 @@ private:
 
 bool isKernel(const clang::FunctionDecl &function);
 
+/// Whether it is a loop. `do { ... } while (0)` only wraps a macro.
+bool repeats(const clang::Stmt &stmt);
+
 /// Whether it is a kernel's instance whose body is made only when it is needed.
 bool awaitsBody(const clang::FunctionDecl &function);
 

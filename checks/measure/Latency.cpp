@@ -48,14 +48,14 @@ private:
     SiteId culprit = kNoSite;
     /// Whether it hangs on an earlier pass of its loop.
     bool isCarried = false;
-    /// Made in its loop's first pass, so that later ones may only be using it again.
+    /// Made in its loop's first pass or of what precedes the loop, so that later passes may only be using it again.
     bool isInvariant = false;
   };
 
   /// A loop, or a branch that is not predicated.
   struct Scope {
     EventId start, end, pass = kNoEvent;
-    double unrolled = 1, scale = 1;
+    double unrolled = 1, scale = 1, batch = 1;
     unsigned passes = 0;
   };
 
@@ -124,9 +124,12 @@ private:
       if (results[input].ready > result.ready)
         result = {results[input].ready, results[input].longest, results[input].culprit, result.isCarried};
     }
-    result.isInvariant = !scopes.empty() && isInFirstPass();
+    result.isInvariant =
+        !scopes.empty() && (isInFirstPass() || (event.kind == Event::Kind::Arithmetic &&
+                                                std::max(event.inputs[0], event.inputs[1]) <= scopes.back().start));
     double latency = cost.latency;
-    const double unrolled = scopes.empty() || result.isCarried ? 1 : scopes.back().unrolled;
+    const double batch = scopes.empty() || event.kind != Event::Kind::Load ? 1 : scopes.back().batch;
+    const double unrolled = scopes.empty() || result.isCarried ? 1 : std::max(scopes.back().unrolled, batch);
     if (isIssued(event)) {
       orderWithStores(event, result);
       latency = unrolled > 1 ? timing.groupLatency : timing.latency;
@@ -170,10 +173,11 @@ private:
       // The passes of a short loop of known length are laid end to end, as if there were no loop.
       const Loop &loop = trace.loops[event.detail];
       if (loop.from.isConstant() && loop.countedTrips == std::ssize(loop.passes) && loop.end - id <= kMostLaidOut &&
-          timingOf(event).tripScale == 1)
+          timingOf(event).tripScale == 1 && timingOf(event).batch == 1)
         return;
       closeWindow();
-      scopes.push_back({id, loop.end, kNoEvent, unrollingOf(loop), scale * timingOf(event).tripScale});
+      scopes.push_back(
+          {id, loop.end, kNoEvent, unrollingOf(loop), scale * timingOf(event).tripScale, timingOf(event).batch});
     } else if (event.kind == Event::Kind::Pass && !scopes.empty() &&
                trace[scopes.back().start].detail == event.detail &&
                trace[scopes.back().start].kind == Event::Kind::Loop) {

@@ -18,8 +18,8 @@ struct SiteTiming {
   /// For a lane that walks through a sector: the latency if an unrolled group of passes waits once.
   double groupLatency = 0;
   bool isRemoved = false, isUnchained = false, isNarrowed = false;
-  /// For a loop: what its trips are multiplied by.
-  double tripScale = 1;
+  /// For a loop: what its trips are multiplied by, and for how many passes it loads at once if the compiler does not.
+  double tripScale = 1, batch = 1;
 };
 
 struct Chains {

@@ -1,5 +1,7 @@
 #include "checks/measure/Passes.h"
 
+#include <llvm/ADT/SetOperations.h>
+
 namespace warplint {
 namespace {
 
@@ -76,15 +78,20 @@ std::map<SiteId, LoopObservation> measurePasses(llvm::ArrayRef<Trace> traces) {
         trips += trace[pass].weight / event.weight;
       seen.entries += event.weight;
       seen.trips += (trips - seen.trips) * event.weight / seen.entries;
-      seen.lanes = std::max<unsigned>(seen.lanes, std::popcount(event.lanes));
+      seen.from.dependOn(loop.from);
       seen.isCountable &= loop.isCountable;
       if (!judged.insert(event.site).second)
         continue;
       seen.tie = std::max(seen.tie, tieOf(trace, loop, trace.idOf(event)));
+      seen.threads += std::popcount(event.lanes) * trace.events.front().weight;
+      llvm::SmallDenseSet<RegionId, 8> loaded, stored;
       for (EventId id = trace.idOf(event); id < loop.end; ++id) {
         seen.sites.insert(trace[id].site);
         seen.hasSync |= trace[id].kind == Event::Kind::Barrier || trace[id].kind == Event::Kind::Exchange;
+        if (trace[id].isAccess() && trace.accessOf(trace[id]).space == Space::Global)
+          (trace[id].kind == Event::Kind::Load ? loaded : stored).insert(trace.accessOf(trace[id]).address.from.region);
       }
+      seen.loadsItsOutput |= llvm::set_intersects(loaded, stored);
     }
   }
   return loops;

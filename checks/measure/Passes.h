@@ -24,12 +24,15 @@ enum class Tie : uint8_t {
 
 struct LoopObservation {
   Tie tie = Tie::Independent;
-  /// The mean of the most trips that a lane makes, and the most lanes that enter.
-  double trips = 0;
-  unsigned lanes = 0;
+  /// The mean of the most trips that a lane makes, and the block's threads that enter.
+  double trips = 0, threads = 0;
+  /// Of its tests.
+  Provenance from;
   /// How often the block's warps enter it.
   double entries = 0;
   bool isCountable = true, hasSync = false;
+  /// Whether it stores to memory that it also loads from.
+  bool loadsItsOutput = false;
   /// Of the events in it, nested loops included.
   llvm::DenseSet<SiteId> sites;
 };

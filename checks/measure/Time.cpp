@@ -11,8 +11,8 @@ constexpr double kOpenWaves = 4;
 constexpr double kUsableCache = 0.6;
 /// The share of the issue slots, or of L1's turns, that a kernel's mix of instructions fills at best.
 constexpr double kSustained = 0.9;
-/// A block that a cure makes.
-constexpr double kUsualBlock = 256;
+/// A block that a cure makes, and the passes for which it loads at once.
+constexpr double kUsualBlock = 256, kUsualBatch = 8;
 /// The time is a norm of the units' times. Blocks that start together go through their phases together, so that the
 /// times nearly add up; in later waves they overlap, and the busiest unit all but decides.
 constexpr double kSharpnessOfOneWave = 2, kSharpnessOfMany = 4;
@@ -57,26 +57,42 @@ private:
 
   void readLoops() {
     for (const Trace &trace : traces)
-      for (const Event &event : trace.events) {
-        if (event.kind != Event::Kind::Loop)
-          continue;
-        const Loop &loop = trace.loops[event.detail];
-        const bool isShared = cure.sharedLoops.contains(event.site),
-                   isLonger = loop.isOpen && loop.from.isLoaded() && cure.openTrips != 1;
-        if (isShared)
-          timingOf(event.site).tripScale = std::max(
-              1 / cure.sharers, 1.0 / static_cast<double>(std::max<int64_t>(*llvm::max_element(loop.trips), 1)));
-        if (isLonger && !scales.contains(event.site))
-          timingOf(event.site).tripScale *= cure.openTrips;
-        for (EventId id = trace.idOf(event); id < loop.end && (isShared || isLonger); ++id) {
-          if (isLonger)
-            scales[trace[id].site] = cure.openTrips;
-          if (isShared)
-            inSharedLoops.insert(trace[id].site);
-        }
-      }
+      for (const Event &event : trace.events)
+        if (event.kind == Event::Kind::Loop)
+          readLoop(trace, event);
     scales.erase(kNoSite);
   }
+
+  void readLoop(const Trace &trace, const Event &start) {
+    const Loop &loop = trace.loops[start.detail];
+    const llvm::ArrayRef<Event> body =
+        llvm::ArrayRef(trace.events).slice(trace.idOf(start), loop.end - trace.idOf(start));
+    double trips = 0;
+    for (const EventId pass : loop.passes)
+      trips += trace[pass].weight / start.weight;
+    const double stretch = loop.isOpen && loop.from.isLoaded() ? cure.openTrips : 1;
+    trips = std::max(trips * stretch, 1.0);
+    const bool isShared = cure.sharedLoops.contains(start.site);
+    // Where the grid stays as it is, wider accesses take fewer trips.
+    const bool isWidened = cure.spread == 1 && cure.widening > 1 &&
+                           llvm::any_of(body, [&](const Event &event) { return cure.widened.contains(event.site); });
+    SiteTiming &timing = timingOf(start.site);
+    timing.tripScale = stretch / std::min(isShared ? cure.sharers : isWidened ? cure.widening : 1, trips);
+    timing.batch = cure.batched.contains(start.site) ? std::min(kUsualBatch, trips) : 1;
+    if (isShared && &trace == traces.data())
+      demands[start.site][Unit::Latency] +=
+          start.weight * std::log2(cure.sharers) * (rates.exchangeLatency + rates.arithmeticLatency);
+    for (const Event &event : body.take_front(isShared || stretch != 1 ? body.size() : 0)) {
+      if (stretch != 1)
+        scales[event.site] = stretch;
+      if (isShared)
+        laneShares[event.site] =
+            std::max<double>(std::popcount(start.lanes) / static_cast<double>(target.warpSize), 1 / cure.sharers);
+    }
+  }
+
+  /// How many times the grid's threads a cure launches to share loops.
+  double addedThreads() const { return cure.usesIdleThreads ? 1 : cure.sharers; }
 
   void placeBlocks() {
     estimate.registers =
@@ -92,7 +108,7 @@ private:
                         static_cast<double>(shape.threads);
     blocks = shape.isOpen ? std::max(given, kOpenWaves * full) : given;
     growth = blocks / given;
-    launched = blocks * cure.spread * cure.sharers / cure.packing;
+    launched = blocks * cure.spread * addedThreads() / cure.packing;
     waves = launched / target.gpu.processors / static_cast<double>(std::max<int64_t>(estimate.occupancy.blocks, 1));
   }
 
@@ -207,6 +223,9 @@ private:
     const double requests = access.requests / (cure.widened.contains(site) ? cure.widening : 1);
     if (cure.widened.contains(site))
       flow.wavefronts = std::max(requests, flow.sectors * target.sectorBytes / target.lineBytes);
+    // A sum over the warp takes five exchanges.
+    if (access.space == Space::Shared && cure.combined.contains(site))
+      flow.wavefronts = requests * (1 + 5 * rates.exchange);
     demand[Unit::Issue] = access.space == Space::Constant ? 0 : requests * rates.issue;
     demand[Unit::L1] = flow.wavefronts;
     timing.busy = std::max(flow.wavefronts / access.requests - 1, 0.0);
@@ -271,7 +290,7 @@ private:
     const double stretches = std::max(footprintOf(use) / rates.atomicStretchBytes, 1.0);
     const double turn = access.isFloat ? rates.floatAtomicTurn : rates.integerAtomicTurn;
     const bool isCombined = cure.combined.contains(site);
-    const double left = isCombined ? std::min(flow.distinct / std::max(access.actual, 1.0), 1.0) : 1;
+    const double left = isCombined ? std::min(flow.distinct / std::max(flow.sectors, 1.0), 1.0) : 1;
     demand[Unit::L2] = left * flow.sectors / rates.atomicSectors;
     demand[Unit::Port] *= left;
     demand[Unit::Atomics] =
@@ -337,13 +356,15 @@ private:
         std::max(rounds * sample.mean, sample.slowest) * kept / (cure.spread > 1 ? cure.spread : 1);
     for (auto &[site, demand] : demands) {
       // Each of the threads that share a loop does for itself what is outside it.
-      const double repeats = inSharedLoops.contains(site) ? 1 : cure.sharers;
+      const double repeats = laneShares.lookup_or(site, addedThreads());
       for (size_t unit = 0; unit < kUnits; ++unit)
         demand.cycles[unit] *= factors.cycles[unit] * (static_cast<Unit>(unit) <= Unit::L1 ? repeats : 1);
       estimate.units.add(demand);
     }
-    const double starts = cure.sharers > 1 ? std::min(launched, launched * threads / kUsualBlock) : launched;
-    estimate.units[Unit::BlockStart] = starts / processors * rates.blockStart;
+    const double starts = shape.isBlockOpen    ? 0
+                          : addedThreads() > 1 ? std::min(launched, launched * threads / kUsualBlock)
+                                               : launched;
+    estimate.units[Unit::BlockStart] = starts * cure.started / processors * rates.blockStart;
     const double sharpness = std::lerp(kSharpnessOfMany, kSharpnessOfOneWave, std::min(1 / waves, 1.0));
     // The arithmetic pipes are fed by the issue slots, and the port is a part of the way to L2, so these do not add up.
     const Demand &units = estimate.units;
@@ -383,7 +404,8 @@ private:
   /// The share of a warp's sectors that no other warp of its block brings in.
   double unshared = 1;
   llvm::DenseMap<SiteId, double> scales;
-  llvm::DenseSet<SiteId> inSharedLoops;
+  /// For the sites in loops that a cure shares: the share of a warp's lanes that run them now.
+  llvm::DenseMap<SiteId, double> laneShares;
   std::map<std::pair<RegionId, bool>, Use> uses;
   std::map<SiteId, Demand> demands;
   std::vector<SiteTiming> timings;

@@ -25,6 +25,8 @@ struct LaunchShape {
   int64_t registers = 0;
   /// The grid's size comes at run time, and is taken to keep the GPU busy.
   bool isOpen = false;
+  /// So does the block's, and with it how many blocks there are to start.
+  bool isBlockOpen = false;
 };
 
 /// A change to a kernel, as the model sees it.
@@ -43,11 +45,16 @@ struct Cure {
   Sites narrowed;
   /// Atomics that a block makes once, after summing its own.
   Sites combined;
-  /// Loops whose trips this many threads share, in place of one; the threads are added to the grid.
+  /// Loops whose trips this many threads share, in place of one. They are added to the grid, or are there and idle.
   Sites sharedLoops;
   double sharers = 1;
+  bool usesIdleThreads = false;
+  /// Loops that load for several passes before they use any of it.
+  Sites batched;
   /// The same work in this many times the blocks, each with that share of it. Below 1, a thread takes several items.
   double spread = 1;
+  /// The share of the blocks that is started, once those with no work are left out.
+  double started = 1;
   /// This many blocks become one, in whole warps.
   double packing = 1;
   /// Each access of these moves this many times its width.

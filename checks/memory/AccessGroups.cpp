@@ -2,6 +2,28 @@
 
 namespace warplint {
 
+namespace {
+
+/// A line that reads a value which the compiler may have at hand has the same index, and needs the same edit.
+void addLinesOfHeldValues(const KernelView &view, const AccessEvidence &worst, Finding &finding) {
+  const Trace &trace = worst.run().traces.front();
+  llvm::DenseSet<int64_t> addresses;
+  llvm::DenseSet<SiteId> held;
+  for (const Event &event : trace.events) {
+    if (!event.isAccess() || trace.accessOf(event).space != Space::Global)
+      continue;
+    const int64_t address = trace.accessOf(event).address.number & (INT64_MAX >> 1);
+    if (llvm::is_contained(finding.sites, event.site))
+      addresses.insert(address);
+    else if (trace.accessOf(event).isElided && addresses.contains(address) &&
+             !worst.run().accesses.contains(event.site) && view.matches(event.site, clang::ast_matchers::expr()) &&
+             held.insert(event.site).second)
+      view.addSite(finding, event.site);
+  }
+}
+
+} // namespace
+
 Finding findingForGroup(const KernelView &view, std::vector<AccessEvidence> &group) {
   const auto cost = [](const AccessEvidence &access) {
     return std::lround(access.seen().actual - access.seen().ideal);
@@ -24,6 +46,7 @@ Finding findingForGroup(const KernelView &view, std::vector<AccessEvidence> &gro
     finding.severity = Severity::Note;
   for (const AccessEvidence &other : llvm::drop_begin(group))
     view.addSite(finding, other.site);
+  addLinesOfHeldValues(view, worst, finding);
   llvm::sort(finding.also);
   return finding;
 }

@@ -7,6 +7,10 @@ namespace warplint {
 std::vector<Finding> checkUncoalescedAccess(const KernelView &view);
 std::vector<Finding> checkBankConflict(const KernelView &view);
 std::vector<Finding> checkPointerChasing(const KernelView &view);
+std::vector<Finding> checkContendedAtomic(const KernelView &view);
+std::vector<Finding> checkRedundantAccess(const KernelView &view);
+std::vector<Finding> checkNarrowAccess(const KernelView &view);
+std::vector<Finding> checkSharedRace(const KernelView &view);
 
 using AccessEvidence = Evidence<AccessObservation>;
 

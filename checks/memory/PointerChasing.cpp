@@ -16,12 +16,15 @@ struct Walk {
 
 std::map<SiteId, Walk> walksOf(const Observations &run) {
   std::map<SiteId, Walk> walks;
-  for (const auto &[site, access] : run.accesses)
-    walks[site] = {access.region, access.requests};
+  // A link that the loop's test has just read is at hand, and is a link all the same.
   for (const Trace &trace : run.traces)
     for (const Event &event : trace.events)
-      if (event.kind == Event::Kind::Load && previousLink(trace, event) != kNoEvent)
-        walks[event.site].chained += event.weight;
+      if (event.kind == Event::Kind::Load && trace.accessOf(event).isUsed) {
+        Walk &walk = walks[event.site];
+        walk.region = trace.accessOf(event).address.from.region;
+        walk.requests += event.weight;
+        walk.chained += previousLink(trace, event) != kNoEvent ? event.weight : 0;
+      }
   return walks;
 }
 
@@ -56,11 +59,14 @@ std::vector<Finding> checkPointerChasing(const KernelView &view) {
                    "walk several chains in each thread";
   }
   for (auto &[key, finding] : walks) {
-    // A chain's elements in a contiguous range are also read side by side.
-    Cure cure{.unchained = {finding.sites.begin(), finding.sites.end()}};
+    // In a contiguous range the links are computed, and the elements are read side by side.
+    Cure cure{.removed = {finding.sites.begin(), finding.sites.end()}};
+    cure.unchained = cure.removed;
     for (const auto &[site, access] : runs[key].front()->accesses)
-      if (access.region == key.first && access.from.isLaneData())
+      if (access.region == key.first && access.from.isLoaded()) {
         cure.ideal.insert(site);
+        cure.unchained.insert(site);
+      }
     view.weigh(finding, runs[key], cure);
   }
   const auto findings = llvm::make_second_range(walks);

@@ -101,8 +101,30 @@ void considerSharing(const KernelView &view, const AccessEvidence &worst, Findin
   if (*shared.speedup * view.thresholds.speedup < finding.speedup)
     return;
   finding = std::move(shared);
-  finding.sharedLoop = innermost->first;
+  finding.sharedLoops = {innermost->first};
+  finding.factor = cure->sharers;
   finding.help = "give each row a warp and let the inner index follow the lane, or store the data transposed";
+}
+
+std::vector<Finding> checkConstantTables(const KernelView &view) {
+  constexpr double kFewestAddresses = 3;
+  std::map<RegionId, std::vector<AccessEvidence>> tables;
+  for (const AccessEvidence &access : view.evidence(&Observations::accesses, expr()))
+    if (access.seen().space == Space::Constant &&
+        access.always(
+            [](const Observations &, const AccessObservation &seen) { return seen.ratio() >= kFewestAddresses; }))
+      tables[access.seen().region].push_back(access);
+  std::vector<Finding> findings;
+  for (auto &[region, group] : tables) {
+    Finding &finding = findings.emplace_back(findingForGroup(view, group));
+    finding.cause = Cause::ConstantTable;
+    finding.message = llvm::formatv("the lanes read {0} places of {1}, and constant memory serves one at a time",
+                                    formatCount(group.front().seen().ratio()), view.nameOf(region));
+    finding.help = "keep the table in global memory, where L1 serves a warp at once, or copy it to shared memory";
+    finding.predicted.reset();
+    finding.picture = {};
+  }
+  return findings;
 }
 
 } // namespace
@@ -122,16 +144,20 @@ std::vector<Finding> checkUncoalescedAccess(const KernelView &view) {
       doubtful.push_back(access);
   }
   // A row's first element, ahead of the loop over the rest, has the stride that the loop has shown to be a row's.
+  // So has an index that is made of the same several sizes.
   for (const AccessEvidence &access : doubtful)
-    if (const auto group = llvm::find_if(groups,
-                                         [&](const auto &known) {
-                                           return known.first.second == access.seen().worst.stride &&
-                                                  known.first.second != 0;
-                                         });
+    if (const auto group =
+            llvm::find_if(groups,
+                          [&](const auto &known) {
+                            const Provenance &own = access.seen().from, &other = known.second.front().seen().from;
+                            return (known.first.second == access.seen().worst.stride && known.first.second != 0) ||
+                                   (std::popcount(own.arguments()) > 1 && own.arguments() == other.arguments() &&
+                                    own.threadAxes() == other.threadAxes());
+                          });
         group != groups.end())
       group->second.push_back(access);
 
-  std::vector<Finding> findings;
+  std::vector<Finding> findings = checkConstantTables(view);
   for (std::vector<AccessEvidence> &group : llvm::make_second_range(groups)) {
     const Diagnosis &cause = causeOf(view, group.front());
     Finding finding = findingForGroup(view, group);

@@ -41,8 +41,9 @@ Finding findingFor(const KernelView &view, const VarDecl &array,
   if (!isSpilled || bytes > kAlwaysSpilled)
     finding.severity = Severity::Note;
   finding.cause = isSpilled ? Cause::Stack : Cause::Selects;
-  finding.message = llvm::formatv("this subscript is not known at compile time, so the {0} bytes of `{1}` {2}", bytes,
-                                  plainName(array),
+  finding.message = llvm::formatv("this {0} is not known at compile time, so the {1} bytes of `{2}` {3}",
+                                  view.matches(finding.sites.front(), arraySubscriptExpr()) ? "subscript" : "offset",
+                                  bytes, plainName(array),
                                   isSpilled ? "live in local memory, not in registers"
                                             : "are searched register by register, or go to local memory");
   finding.help = "index it only with constants and the counters of loops of constant length, selecting the wanted "
@@ -54,7 +55,7 @@ Finding findingFor(const KernelView &view, const VarDecl &array,
 
 std::vector<Finding> checkLocalMemory(const KernelView &view) {
   llvm::MapVector<const VarDecl *, std::vector<Evidence<LocalIndexObservation>>> arrays;
-  for (const Evidence<LocalIndexObservation> &subscript : view.evidence(subscriptsOf, arraySubscriptExpr()))
+  for (const Evidence<LocalIndexObservation> &subscript : view.evidence(subscriptsOf, expr()))
     arrays[subscript.seen().variable].push_back(subscript);
   std::vector<Finding> findings;
   for (const auto &[array, subscripts] : arrays)

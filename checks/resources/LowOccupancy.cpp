@@ -1,5 +1,6 @@
 #include "checks/ast/Source.h"
 #include "checks/measure/Alignment.h"
+#include "checks/measure/Passes.h"
 #include "checks/measure/Products.h"
 #include "checks/resources/ResourceChecks.h"
 #include "checks/target/Occupancy.h"
@@ -10,14 +11,16 @@ namespace warplint {
 namespace {
 
 /// In microseconds: a known grid that ends sooner than this is hardly longer than its launch.
-constexpr double kShortestGrid = 1, kShortestSmallGrid = 10;
+constexpr double kShortestGrid = 1;
 
 struct Fault {
   Cause cause;
   Cure change;
   bool isCertain;
   std::string message;
-  llvm::StringRef cure;
+  std::string cure;
+  /// Set where the gain is that of a larger size than the sampled one.
+  std::optional<Observations> grown;
 };
 
 /// Whether a launch has enough work for its shape to matter.
@@ -61,24 +64,125 @@ std::optional<Fault> fewResidentWarps(const KernelView &view, const Observations
       "use less shared memory for each thread: a smaller tile, or more threads around the same one"};
 }
 
+/// A loop that strides over the grid, or over a block, was written for more elements than those have threads.
+std::optional<Observations> growWork(const KernelView &view, const Observations &run) {
+  constexpr int64_t kLargeSize = 1 << 20;
+  const std::vector<Loop> &loops = run.traces.front().loops;
+  const auto loop = llvm::find_if(loops, [&](const Loop &own) {
+    return own.from.isSampled() && (own.from.hasGridSize() || own.from.followsThread());
+  });
+  if (loop == loops.end())
+    return std::nullopt;
+  if (loop->countedTrips * run.scenario.threads() >= kLargeSize || std::popcount(loop->from.arguments()) > 1)
+    return run;
+  return view.exploration.runAgain(
+      run, view.exploration.resize(run, {.grown = kLargeSize, .arguments = loop->from.arguments()}));
+}
+
 std::optional<Fault> smallGrid(const KernelView &view, const Observations &run) {
   const Scenario &scenario = run.scenario;
   const unsigned processors = view.target.gpu.processors;
-  if (scenario.gridSampled || 2 * scenario.blocks() > processors || scenario.blocks() * scenario.threads() == 1 ||
-      view.estimate(run).microseconds < kShortestSmallGrid)
+  const auto threads = static_cast<double>(scenario.blocks() * scenario.threads());
+  const bool strides = gridStrideLoopOf(run) != nullptr, leavesProcessors = 2 * scenario.blocks() <= processors;
+  if (scenario.gridSampled || threads == 1 ||
+      !(leavesProcessors || (strides && threads <= kUnderfilled * view.threadCapacity())))
     return std::nullopt;
-  const bool isWorkKnown = llvm::none_of(llvm::make_second_range(run.branches), [](const BranchObservation &branch) {
-    return branch.mostTrips > 0 && branch.from.isOpen();
-  });
-  return Fault{Cause::SmallGrid,
-               {.spread = static_cast<double>(processors / scenario.blocks())},
-               isWorkKnown,
-               llvm::formatv("a grid of {0} block{1} leaves most of the GPU idle: the {2} has {3} SMs",
-                             scenario.blocks(), scenario.blocks() == 1 ? "" : "s", view.target.gpu.name, processors),
-               "spread the work over more blocks, a few for each SM"};
+  std::optional<Observations> grown = growWork(view, run);
+  const Observations &sized = grown ? *grown : run;
+  if (view.estimate(sized).microseconds < kShortLaunch)
+    return std::nullopt;
+  // More blocks than the stride loops have trips would find nothing to do.
+  double trips = 1;
+  for (const auto &[site, loop] : measurePasses(sized.traces))
+    trips = loop.from.hasGridSize() ? std::max(trips, loop.trips) : trips;
+  const double spread = std::floor(strides ? std::min(view.threadCapacity() / threads, trips)
+                                           : processors / static_cast<double>(scenario.blocks()));
+  const std::string grid =
+      llvm::formatv("a grid of {0} block{1}", scenario.blocks(), scenario.blocks() == 1 ? "" : "s");
+  if (leavesProcessors)
+    return Fault{
+        Cause::SmallGrid,
+        {.spread = spread},
+        grown || run.isSized(),
+        llvm::formatv("{0} leaves most of the GPU idle: the {1} has {2} SMs", grid, view.target.gpu.name, processors),
+        "spread the work over more blocks, a few for each SM",
+        std::move(grown)};
+  return Fault{Cause::FewWarps,
+               {.spread = spread},
+               true,
+               llvm::formatv("{0} has {1:P0} of the threads that the {2} holds, too few to hide latency", grid,
+                             threads / view.threadCapacity(), view.target.gpu.name),
+               llvm::formatv("launch {0} times the blocks, which the loop over the grid allows", formatCount(spread)),
+               std::move(grown)};
+}
+
+/// Whether every size that the grid is made of also decides which blocks have work.
+bool isGridTiedToGuards(const KernelView &view, const Observations &run) {
+  if (!run.scenario.gridSampled || !view.launch)
+    return !run.scenario.gridSampled && llvm::none_of(run.branches, [](const auto &branch) {
+      return branch.second.from.followsBlock() && branch.second.from.isSampled();
+    });
+  const Launch &launch = *view.launch;
+  uint64_t guarding = 0;
+  for (const BranchObservation &branch : llvm::make_second_range(run.branches))
+    guarding |= branch.from.followsBlock() ? branch.from.arguments() : 0;
+  std::vector<TermId> bounds;
+  for (const auto [index, argument] : llvm::enumerate(llvm::ArrayRef(run.scenario.arguments).take_front(64))) {
+    if (!hasLane(guarding, index))
+      continue;
+    if (argument.parameter >= launch.arguments.size() ||
+        !launch.arguments[argument.parameter].contains(argument.offset))
+      return false;
+    bounds.push_back(launch.arguments[argument.parameter].at(argument.offset));
+  }
+  const llvm::SmallBitVector differing = launch.terms.partsOf(launch.grid) ^ launch.terms.partsOf(bounds);
+  return llvm::none_of(differing.set_bits(), [&](TermId part) { return launch.terms[part].isOpen(); });
+}
+
+std::optional<Fault> idleBlocks(const KernelView &view, const Observations &run) {
+  const double busy = view.exploration.busyShare(run);
+  if (busy > 0.5 || !isGridTiedToGuards(view, run) || view.estimate(run).microseconds < kShortLaunch)
+    return std::nullopt;
+  return Fault{
+      Cause::IdleBlocks,
+      {.started = busy},
+      true,
+      llvm::formatv("about {0:P0} of the grid's {1} blocks lie past the end of the data, and start only to leave",
+                    1 - busy, run.scenario.blocks()),
+      "launch only the blocks that have work"};
+}
+
+std::optional<Fault> manyRegisters(const KernelView &view, const Observations &run) {
+  constexpr int64_t kFewWarps = 16, kRegisterFile = 1 << 16, kRegisterUnit = 8;
+  // Giving up more than this share mostly spills.
+  constexpr double kLeastKept = 0.75;
+  const int64_t registers = view.launch && view.launch->recorded ? view.launch->recorded->registers : 0;
+  const int64_t threads = run.scenario.threads();
+  const Occupancy occupancy = occupancyOf(view.target, threads, view.exploration.sharedBytes(run.scenario), registers);
+  const int64_t fewer = kRegisterFile /
+                        ((occupancy.blocks + 1) * static_cast<int64_t>(llvm::alignTo(threads, view.target.warpSize))) /
+                        kRegisterUnit * kRegisterUnit;
+  if (occupancy.limiter != "registers" || occupancy.warps > kFewWarps || run.entry->mostThreads ||
+      run.matrixFlops > 0 || static_cast<double>(fewer) < kLeastKept * static_cast<double>(registers) ||
+      !measureProducts(run.traces).empty() || view.estimate(run).microseconds < kShortLaunch)
+    return std::nullopt;
+  return Fault{Cause::Registers,
+               {.registers = fewer},
+               true,
+               llvm::formatv("{0} registers a thread leave room for {1} of an SM's {2} warps, too few to hide latency",
+                             registers, occupancy.warps, view.target.residentWarps),
+               llvm::formatv("hold the compiler to {0} with `__launch_bounds__({1}, {2})`", fewer, threads,
+                             occupancy.blocks + 1)};
 }
 
 } // namespace
+
+const Loop *gridStrideLoopOf(const Observations &run) {
+  const std::vector<Loop> &loops = run.traces.front().loops;
+  const auto found =
+      llvm::find_if(loops, [](const Loop &loop) { return loop.from.hasGridSize() && loop.from.followsBlock(); });
+  return found == loops.end() ? nullptr : &*found;
+}
 
 int64_t packingFor(const Scenario &scenario) {
   constexpr int64_t kFullBlock = 256;
@@ -99,26 +203,30 @@ std::vector<Finding> checkLowOccupancy(const KernelView &view) {
     return {};
   std::optional<Fault> worst;
   Finding finding;
-  for (const auto find : {partialWarp, fewResidentWarps, smallGrid}) {
+  for (const auto find : {partialWarp, fewResidentWarps, smallGrid, idleBlocks, manyRegisters}) {
     const std::optional<Fault> fault = find(view, run);
     if (!fault || llvm::any_of(runs, [&](const Observations &other) {
-          return other.scenario.block == run.scenario.block && !find(view, other);
+          return &other != &run && other.scenario.block == run.scenario.block && !find(view, other);
         }))
       continue;
     Finding weighed = view.findingAt(run.accesses.begin()->first, run);
-    view.weigh(weighed, &run, fault->change);
+    view.weigh(weighed, fault->grown ? &*fault->grown : &run, fault->change);
+    weighed.factor = fault->change.spread * fault->change.started;
     if (weighed.speedup > finding.speedup) {
       worst = fault;
       finding = std::move(weighed);
     }
   }
-  if (!worst)
+  if (!worst || (worst->cause > Cause::SmallGrid && finding.speedup < kLeastNotedSpeedup))
     return {};
   const Place kernel = placeOf(view.kernel.getLocation(), view.ast());
   finding.place = view.launch ? view.launch->place : kernel;
   finding.sourceLine = view.launch ? view.launch->sourceLine : sourceLineAt(view.kernel.getLocation(), view.ast());
   finding.subject = view.kernel.getNameAsString();
   finding.notes = {{kernel, "the kernel is `" + finding.kernel + "`"}};
+  if (worst->grown)
+    finding.notes.push_back(
+        {finding.place, "the size of the work comes at run time; assumed a million elements or more"});
   finding.picture = {"arm", std::vector<int>(view.target.warpSize, -1)};
   std::fill_n(finding.picture.lanes.begin(), (run.scenario.threads() - 1) % view.target.warpSize + 1, 0);
   if (!worst->isCertain)

@@ -10,7 +10,7 @@ __global__ void iterated(float *x) {
   x[I] = value;
 }
 
-// CONSUMER: finding [[@LINE+2]]: warning: {{.*}} sm_86 does at 1/64
+// CONSUMER: finding [[@LINE+2]]: {{.*}} sm_86 does at 1/64
 // CHECK: finding [[@LINE+1]]: note: `0.1` is a double
 __global__ void streamed(float *x) { x[I] *= 0.1; }
 

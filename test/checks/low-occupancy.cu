@@ -11,6 +11,10 @@ __global__ void sweep(float *x, int n) {
   for (int i = I; i < n; i += gridDim.x * blockDim.x)
     x[i] *= 2;
 }
+__global__ void guarded(float *x, int n) {
+  if (I < n)
+    x[I] *= 2;
+}
 __global__ void staged(float *x) {
   extern __shared__ float tile[];
   tile[threadIdx.x] = x[I];
@@ -26,12 +30,18 @@ void run(float *x, int n, int threads) {
   scale<<<n, 1>>>(x);
   // CHECK: finding [[@LINE+1]]: warning: a block of 65 threads leaves 31 of its 96 lanes empty
   iterate<<<n, 65>>>(x);
-  // CHECK: finding [[@LINE+1]]: note: a block of 100 threads
+  // CHECK: finding [[@LINE+1]]: warning: a block of 100 threads
   scale<<<n, 100>>>(x);
   // CHECK: finding [[@LINE+1]]: warning: 96 KiB of shared memory a block leave room for 4 of an SM's 64 warps
   staged<<<n, 64, 96 << 10>>>(x);
   // CHECK: finding [[@LINE+1]]: warning: a grid of 4 blocks leaves most of the GPU idle: the H100 has 132 SMs
   sweep<<<4, 256>>>(x, 1 << 24);
+  // CHECK: finding [[@LINE+1]]: warning: a grid of 8 blocks leaves most of the GPU idle
+  sweep<<<8, 256>>>(x, n);
+  // CHECK: finding [[@LINE+1]]: warning: a grid of 132 blocks has 6% of the threads{{.*}} (few-warps)
+  sweep<<<132, 128>>>(x, 1 << 26);
+  // CHECK: finding [[@LINE+1]]: warning: about 9{{.}}% of the grid's 1048576 blocks lie past the end{{.*}} (idle-blocks)
+  guarded<<<1 << 20, 256>>>(x, 1 << 24);
 
   scale<<<1, 1>>>(x);
   iterate<<<1, 1>>>(x);

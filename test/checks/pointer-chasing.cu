@@ -22,7 +22,7 @@ __global__ void by_index(const int *next, int *out, int steps) {
 }
 
 __device__ float total(const Node *node) {
-  // CHECK: finding [[@LINE+1]]: warning: {{.*}} (pointer)
+  // CHECK: finding [[@LINE+1]]: {{.*}} (pointer)
   return node ? node->key + total(node->left) : 0;
 }
 __global__ void recursion(Node **roots, float *out) { out[ID] = total(roots[ID]); }
@@ -35,7 +35,7 @@ __global__ void with_a_stack(const Cell *cells, const int *roots) {
   int stack[32], top = 0;
   stack[top++] = roots[ID];
   while (top > 0) {
-    // CHECK: finding [[@LINE+1]]: warning: each read of `cells`
+    // CHECK: finding [[@LINE+1]]: {{.*}} each read of `cells`
     const Cell cell = cells[stack[--top]];
     if (cell.left >= 0) {
       stack[top++] = cell.left;

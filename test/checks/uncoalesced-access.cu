@@ -14,8 +14,8 @@ __global__ void row_a_thread(float *y, const float *a, int n) {
 
 __global__ void swapped(float *out, const float *in, int n) {
   const int row = ID, column = blockIdx.y * blockDim.y + threadIdx.y;
+  // CHECK: finding [[@LINE+1]]: warning: {{.*}} read `in` {{.*}} (swapped-axes) also [[@LINE+2]]
   const float v = in[row * n + column];
-  // CHECK: finding [[@LINE+1]]: warning: {{.*}} write `out` {{.*}} (swapped-axes) also [[@LINE-1]]
   out[row * n + column] = v;
 }
 

@@ -3,8 +3,8 @@
 #include "checks/ast/Source.h"
 #include "checks/launch/Symbols.h"
 #include "checks/measure/Products.h"
-#include "checks/resources/ResourceChecks.h"
 #include "checks/tensor/GemmCalls.h"
+#include "validation/design/Relaunch.h"
 #include "validation/design/WhatIf.h"
 
 #include <llvm/Support/FormatVariadic.h>
@@ -141,39 +141,6 @@ std::string describeKernel(const Inputs &inputs, const Scenario &launch, int64_t
                        describeArguments(inputs));
 }
 
-/// Runs the same threads on the same data, with several of the kernel's blocks in each real one. A small grid is run
-/// several times over instead, and timed for one.
-void repack(const KernelView &view, const Finding &finding, const Inputs &inputs, Experiment &experiment) {
-
-  const Scenario &own = inputs.run.scenario;
-  const bool isSmallGrid = finding.cause == Cause::SmallGrid;
-  const int64_t packed = isSmallGrid ? 1 : std::min(packingFor(own), own.blocks());
-  const int64_t copies = isSmallGrid ? view.target.gpu.processors / own.blocks() : 1;
-  Scenario real = own;
-  real.block = {packed * own.threads(), 1, 1};
-  real.grid = {own.blocks() * copies / packed, 1, 1};
-  experiment.prelude =
-      llvm::formatv("#define WARPLINT_PACKING {0}, 1, {1:$[, ]}, {2:$[, ]}\n#include \"../../runner/Packing.cuh\"\n",
-                    packed, llvm::iterator_range(own.grid), llvm::iterator_range(own.block));
-  experiment.twin = describeKernel(inputs, real, 0) + llvm::formatv("copies {0}\n", copies).str();
-  experiment.isUpperBound = isSmallGrid;
-  experiment.change = isSmallGrid ? llvm::formatv("the time of one of {0} such grids that run at once", copies).str()
-                                  : llvm::formatv("the same threads, with {0} blocks packed into one", packed).str();
-}
-
-/// Runs each of the kernel's threads as a whole warp, whose lanes the what-if's loop tells apart.
-void giveEachThreadAWarp(const KernelView &view, const Inputs &inputs, Experiment &experiment) {
-  constexpr int64_t kBlock = 256;
-  const Scenario &own = inputs.run.scenario;
-  Scenario real = own;
-  real.block = {kBlock, 1, 1};
-  real.grid = {std::clamp<int64_t>(own.blocks() * own.threads() * view.target.warpSize / kBlock, 1, INT32_MAX), 1, 1};
-  experiment.prelude =
-      llvm::formatv("#define WARPLINT_PACKING 0, {0}, {1:$[, ]}, {2:$[, ]}\n#include \"../../runner/Packing.cuh\"\n",
-                    view.target.warpSize, llvm::iterator_range(own.grid), llvm::iterator_range(own.block));
-  experiment.twin = describeKernel(inputs, real, 0);
-}
-
 /// The twin is cuBLAS, on square matrices that take as many multiplications.
 void callLibrary(const Finding &finding, const Inputs &inputs, Experiment &experiment) {
   constexpr int64_t kTile = 16;
@@ -212,12 +179,15 @@ void callLibrary(const Finding &finding, const Inputs &inputs, Experiment &exper
 
 Experiment designExperiment(const KernelView &view, const Finding &finding) {
   const bool mayFault = finding.check == CheckId::TensorCoreLayout && finding.cause != Cause::Target;
-  const bool isForSanitizer = finding.check == CheckId::DivergentBarrier;
+  const bool isForSanitizer = finding.check == CheckId::DivergentBarrier || finding.check == CheckId::SharedRace;
   if (!finding.speedup && !mayFault && !isForSanitizer)
     return {.obstacle = "the code's behaviour is undefined, so it has no time to compare"};
   const Observations &witness = view.exploration.witnessOf(finding.sites.front());
   // A sanitizer is slow, and needs no busy GPU.
   Inputs inputs = planLaunch(view, finding, witness, /*grows=*/!isForSanitizer);
+  constexpr int64_t kBlocksForRaces = 4;
+  for (int64_t &size : inputs.run.scenario.grid)
+    size = finding.check == CheckId::SharedRace ? std::min(size, kBlocksForRaces) : size;
   if (inputs.buffers.size() > kMostBuffers || llvm::any_of(inputs.buffers, [](const PlannedBuffer &buffer) {
         return buffer.bytes + buffer.margin > kMostBufferBytes;
       }))
@@ -226,24 +196,21 @@ Experiment designExperiment(const KernelView &view, const Finding &finding) {
   Experiment experiment;
   if (finding.fix)
     experiment = {.change = finding.fix->description, .edits = finding.fix->edits, .isRealFix = true};
-  else if (!mayFault && !isForSanitizer && finding.check != CheckId::LowOccupancy &&
-           finding.check != CheckId::TensorCoreUnused)
+  else if (!mayFault && !isForSanitizer && !needsOnlyALaunch(finding) && finding.check != CheckId::TensorCoreUnused)
     makeWhatIf(view, finding, inputs, experiment);
   // A what-if may stray a little past a shared array. Both get the room, so that their occupancy stays alike.
   const bool strays = !experiment.isRealFix && !experiment.edits.empty() &&
                       (view.exploration.staticSharedBytes() > 0 || inputs.dynamicSharedBytes > 0);
   const int64_t sharedSlack = strays ? 2048 : 0;
-  const std::string kernel = describeKernel(inputs, inputs.run.scenario, sharedSlack);
-  experiment.original = kernel + describeBuffers(inputs);
-  experiment.twin = kernel + (experiment.isRealFix ? "compare 1\n" : "");
-  if (finding.check == CheckId::LowOccupancy)
-    repack(view, finding, inputs, experiment);
-  else if (finding.check == CheckId::TensorCoreUnused)
+  experiment.original = describeKernel(inputs, inputs.run.scenario, sharedSlack) + describeBuffers(inputs);
+  if (finding.check == CheckId::TensorCoreUnused)
     callLibrary(finding, inputs, experiment);
-  else if (finding.sharedLoop && !experiment.isRealFix)
-    giveEachThreadAWarp(view, inputs, experiment);
   else if (isForSanitizer)
-    experiment.twin = "sanitizer synccheck\n";
+    experiment.twin = finding.check == CheckId::SharedRace ? "sanitizer racecheck\n" : "sanitizer synccheck\n";
+  else if (experiment.isRealFix)
+    experiment.twin = describeKernel(inputs, inputs.run.scenario, 0) + "compare 1\n";
+  else
+    experiment.twin.insert(0, describeKernel(inputs, relaunch(view, finding, inputs.run, experiment), sharedSlack));
   return experiment;
 }
 

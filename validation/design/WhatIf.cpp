@@ -3,6 +3,7 @@
 #include "checks/ast/Edits.h"
 #include "checks/resources/Promotion.h"
 #include "checks/target/Fragments.h"
+#include "validation/design/LoopTwins.h"
 
 #include <clang/ASTMatchers/ASTMatchFinder.h>
 #include <llvm/ADT/StringExtras.h>
@@ -16,15 +17,17 @@ namespace {
 class Twin {
 public:
   Twin(const KernelView &view, const Finding &finding, Inputs &inputs)
-      : editor(view.ast(), Editor::Macros::Edited), view(view), sites(finding.sites), inputs(inputs) {
+      : editor(view.ast(), Editor::Macros::Edited), view(view), finding(finding), sites(finding.sites), inputs(inputs) {
     llvm::sort(sites, [&](SiteId a, SiteId b) { return view.site(a).range.getEnd() > view.site(b).range.getEnd(); });
   }
 
   StringRef coalesce() {
     for (const SiteId site : sites) {
-      if (!inputs.run.accesses.contains(site))
+      // What the compiler has at hand must move with the access that loaded it.
+      const auto seen = inputs.run.accesses.find(inputs.run.accesses.contains(site) ? site : finding.sites.front());
+      if (seen == inputs.run.accesses.end())
         continue;
-      const AccessObservation &access = inputs.run.accesses.at(site);
+      const AccessObservation &access = seen->second;
       const std::optional<size_t> buffer = inputs.bufferOf(access.region);
       const int64_t stride = access.worst.stride, group = stride * view.target.warpSize;
       if (!buffer || stride <= access.worst.width || group > INT32_MAX / 2) {
@@ -109,6 +112,10 @@ public:
 
   StringRef pinSubscripts() {
     for (const SiteId site : sites) {
+      if (const auto *sum = dyn_cast<BinaryOperator>(view.site(site).stmt)) {
+        editor.wrap(sum->getRHS()->getSourceRange(), "::warplint::pinned<0>(", ")");
+        continue;
+      }
       const auto &element = *cast<ArraySubscriptExpr>(view.site(site).stmt);
       // The last element, since it is the one that a running sum needs all others for.
       const ConstantArrayType *array =
@@ -119,19 +126,66 @@ public:
     return "a constant subscript, which keeps the array in registers";
   }
 
-  StringRef shareLoop(SiteId site) {
-    const auto &loop = *cast<ForStmt>(view.site(site).stmt);
-    const auto *declaration = dyn_cast<DeclStmt>(loop.getInit());
-    const Expr *start = declaration ? cast<VarDecl>(declaration->getSingleDecl())->getInit()
-                                    : cast<BinaryOperator>(loop.getInit())->getRHS();
-    const auto *stride = dyn_cast<BinaryOperator>(loop.getInc());
-    const std::string step = stride ? editor.textOf(stride->getRHS()->getSourceRange()) : "1";
-    const Expr *counter = stride ? stride->getLHS() : cast<UnaryOperator>(loop.getInc())->getSubExpr();
-    editor.wrap(start->getSourceRange(), "(", ") + (int)::warplint::lane() * (" + step + ")");
-    editor.replace(
-        loop.getInc()->getSourceRange(),
-        llvm::formatv("{0} += {1} * ({2})", editor.textOf(counter->getSourceRange()), view.target.warpSize, step));
-    return "a warp for each thread, whose lanes share the loop";
+  std::string shareLoops() {
+    for (const SiteId site : finding.sharedLoops) {
+      lengthenStep(*view.site(site).stmt, std::lround(finding.factor), "WARPLINT_SHARE", editor);
+      if (finding.cause == Cause::IdleThreads && editor.finish())
+        openGuard(view, inputs.run, *view.site(site).stmt, editor);
+    }
+    return formatCount(finding.factor) + " threads for each one, which share its loop";
+  }
+
+  StringRef prefetch() {
+    constexpr int64_t kPassesAhead = 8;
+    for (const SiteId loop : sites)
+      for (const auto [site, stride] : stridesIn(inputs.run, loop))
+        wrapAccess(site, llvm::formatv("prefetched<{0}>", kPassesAhead * stride));
+    return "each load asked for eight passes ahead";
+  }
+
+  StringRef separateAtomics() {
+    for (const SiteId site : sites)
+      wrapAccess(site, view.exploration.witnessOf(site).accesses.at(site).space == Space::Shared ? "ownBank" : "apart");
+    return "as many atomics, each at an address of its own";
+  }
+
+  StringRef holdInRegisters() {
+    for (const SiteId site : sites)
+      wrapAccess(site, "inRegister");
+    return "a register in place of the memory";
+  }
+
+  StringRef widen() {
+    // An element that is updated in place is one expression, which then both loads and stores.
+    for (const Site::Kind kind : {Site::Kind::Store, Site::Kind::Load})
+      for (const SiteId site : llvm::make_filter_range(sites, [&](SiteId own) { return view.site(own).kind == kind; }))
+        if (const auto *object = cast<Expr>(view.site(site).stmt); object->isGLValue())
+          editor.wrap(
+              object->getSourceRange(),
+              llvm::formatv("::warplint::wide<{0}, {1}>(", std::lround(finding.factor), kind == Site::Kind::Store),
+              ").first()");
+    for (const auto &[site, branch] : inputs.run.branches)
+      if (branch.mostTrips > 0 && branch.from.followsThread())
+        lengthenStep(*view.site(site).stmt, std::lround(finding.factor), "", editor);
+    return "the same bytes in vectors, with the arithmetic of one element for each";
+  }
+
+  StringRef leaveConstantMemory() {
+    const VarDecl *table =
+        view.region(view.exploration.witnessOf(sites.front()).accesses.at(sites.front()).region).variable;
+    if (const auto *attribute = table ? table->getAttr<CUDAConstantAttr>() : nullptr)
+      editor.replace(view.ast().getSourceManager().getExpansionRange(attribute->getLocation()).getAsRange(),
+                     "__device__");
+    return "the table in global memory";
+  }
+
+  StringRef boundRegisters() {
+    const Scenario &scenario = inputs.run.scenario;
+    editor.wrap(view.kernel.getLocation(),
+                llvm::formatv("__launch_bounds__({0}, {1}) ", scenario.threads(),
+                              view.estimate(inputs.run).occupancy.blocks + 1),
+                "");
+    return "launch bounds that make room for one more block";
   }
 
   StringRef narrowConstants() {
@@ -176,6 +230,7 @@ private:
   }
 
   const KernelView &view;
+  const Finding &finding;
   std::vector<SiteId> sites;
   Inputs &inputs;
 };
@@ -184,8 +239,20 @@ private:
 
 void makeWhatIf(const KernelView &view, const Finding &finding, Inputs &inputs, Experiment &experiment) {
   Twin twin(view, finding, inputs);
-  if (finding.sharedLoop)
-    experiment.change = twin.shareLoop(*finding.sharedLoop);
+  if (!finding.sharedLoops.empty())
+    experiment.change = twin.shareLoops();
+  else if (finding.cause == Cause::WaitingLoads)
+    experiment.change = twin.prefetch();
+  else if (finding.cause == Cause::ConstantTable)
+    experiment.change = twin.leaveConstantMemory();
+  else if (finding.cause == Cause::Registers)
+    experiment.change = twin.boundRegisters();
+  else if (finding.check == CheckId::ContendedAtomic)
+    experiment.change = twin.separateAtomics();
+  else if (finding.check == CheckId::RedundantAccess)
+    experiment.change = twin.holdInRegisters();
+  else if (finding.check == CheckId::NarrowAccess)
+    experiment.change = twin.widen();
   else if (finding.check == CheckId::UncoalescedAccess)
     experiment.change = twin.coalesce();
   else if (finding.check == CheckId::BankConflict)
@@ -203,7 +270,8 @@ void makeWhatIf(const KernelView &view, const Finding &finding, Inputs &inputs, 
   if (const std::optional<std::vector<Edit>> edits = twin.editor.finish())
     experiment.edits = *edits;
   else
-    experiment.obstacle = "no twin can be written for this site: it is inside assembly, a library or nested macros";
+    experiment.obstacle = "no twin can be written for this site: it is inside assembly, a library, nested macros or a "
+                          "loop of another form";
 }
 
 } // namespace warplint

@@ -11,7 +11,11 @@ struct Packing {
   static constexpr unsigned kThreads = BlockX * BlockY * BlockZ;
 
   static __device__ __forceinline__ unsigned own() {
-    return Packed != 0 ? threadIdx.x : blockIdx.x * (blockDim.x / Sharers) + threadIdx.x / Sharers;
+    return Packed != 0 ? threadIdx.x : (1ULL * blockIdx.x * blockDim.x + threadIdx.x) / Sharers;
+  }
+  /// Which of the threads that stand for one this is; or which copy of the grid.
+  static __device__ __forceinline__ int share() {
+    return Packed != 0 ? blockIdx.x / (GridX * GridY * GridZ) : (blockIdx.x * blockDim.x + threadIdx.x) % Sharers;
   }
   static __device__ __forceinline__ uint3 thread() {
     return {own() % BlockX, own() / BlockX % BlockY, own() / (BlockX * BlockY) % BlockZ};
@@ -28,6 +32,7 @@ struct Packing {
 // Its declarations of the real variables must come ahead of the macros.
 #include <device_launch_parameters.h>
 
+#define WARPLINT_SHARE (::warplint::Packing<WARPLINT_PACKING>::share())
 #define threadIdx (::warplint::Packing<WARPLINT_PACKING>::thread())
 #define blockIdx (::warplint::Packing<WARPLINT_PACKING>::block())
 // Host variables and members go by these two names too, so they must stay names.

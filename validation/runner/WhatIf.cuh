@@ -3,6 +3,9 @@
 
 #include "Contents.h"
 
+/// Where atomics go that are kept apart.
+__device__ unsigned long long warplint_scratch[1 << 20];
+
 /// The start of each buffer; set by the runner.
 __constant__ char *warplint_buffers[256];
 
@@ -29,6 +32,80 @@ __device__ __forceinline__ unsigned lane() {
   unsigned id;
   asm("mov.u32 %0, %%laneid;" : "=r"(id));
   return id;
+}
+
+__device__ __forceinline__ unsigned threadInBlock() {
+  return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
+}
+__device__ __forceinline__ unsigned blockInGrid() {
+  return (blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
+}
+__device__ __forceinline__ unsigned threadInGrid() {
+  return blockInGrid() * blockDim.x * blockDim.y * blockDim.z + threadInBlock();
+}
+
+/// A place of the thread's own, among a million.
+template <typename T> __device__ __forceinline__ T &apart(T &) {
+  return ((T *)warplint_scratch)[threadInGrid() % (1 << 20)];
+}
+
+/// Asks for what a later pass will load. An address past the end does no harm.
+template <long long Bytes, typename T> __device__ __forceinline__ T &prefetched(T &object) {
+  asm volatile("prefetch.L1 [%0];" ::"l"((const char *)&object + Bytes));
+  return object;
+}
+
+/// Stands for an object in memory. The compiler knows nothing of its value, and must compute what is stored in it.
+template <typename T> struct Held {
+  union {
+    T value;
+    unsigned bits;
+  };
+
+  __device__ __forceinline__ Held() : bits(0) { asm("mov.u32 %0, %%laneid;" : "=r"(bits)); }
+  __device__ __forceinline__ ~Held() {
+    asm volatile("{ .reg .pred p; setp.eq.u32 p, %0, 0x7fa5c3e1; @p exit; }" ::"r"(bits));
+  }
+};
+template <typename T> __device__ __forceinline__ auto &inRegister(T &, Held<typename Plain<T>::Type> &&held = {}) {
+  return held.value;
+}
+
+/// Moves `Times` elements where the kernel moves one, in a grid or a loop that is as many times shorter.
+template <unsigned Times, bool IsStore, typename T> struct Wide {
+  union Vector {
+    uint4 sixteen;
+    uint2 eight;
+    unsigned four;
+    typename Plain<T>::Type first;
+
+    __device__ __forceinline__ Vector() : sixteen{} {}
+  } vector;
+  char *place;
+
+  __device__ __forceinline__ Wide(T &object) {
+    constexpr unsigned long long kBytes = Times * sizeof(T);
+    place = (char *)(((unsigned long long)&object + threadInGrid() * (kBytes - sizeof(T))) & ~(kBytes - 1));
+    if (!IsStore)
+      move(place, (char *)&vector);
+    vector.four ^= vector.sixteen.y ^ vector.sixteen.z ^ vector.sixteen.w;
+  }
+  __device__ __forceinline__ ~Wide() {
+    if (IsStore)
+      move((char *)&vector, place);
+  }
+  static __device__ __forceinline__ void move(char *from, char *to) {
+    if (Times * sizeof(T) == 16)
+      *(uint4 *)to = *(uint4 *)from;
+    else if (Times * sizeof(T) == 8)
+      *(uint2 *)to = *(uint2 *)from;
+    else
+      *(unsigned *)to = *(unsigned *)from;
+  }
+  __device__ __forceinline__ auto &first() { return vector.first; }
+};
+template <unsigned Times, bool IsStore, typename T> __device__ __forceinline__ Wide<Times, IsStore, T> wide(T &object) {
+  return {object};
 }
 
 /// Sees the buffer as rows of `Stride` bytes, and interleaves each 32 rows: the same bytes, in the order of the lanes.
@@ -82,10 +159,9 @@ template <typename T> __device__ __forceinline__ T &ownBank(T &object) {
 
 /// One lane's value for the whole warp. The lane differs from warp to warp, which keeps the mix of values.
 template <typename T> __device__ __forceinline__ T uniform(T value) {
-  const unsigned thread = (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
-  const unsigned block = (blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
   // The golden ratio spreads consecutive warps evenly over the lanes.
-  const unsigned wanted = (block * 0x2545F491U + thread / 32 * 0x9E3779B9U) >> 27, active = __activemask();
+  const unsigned wanted = (blockInGrid() * 0x2545F491U + threadInBlock() / 32 * 0x9E3779B9U) >> 27,
+                 active = __activemask();
   const unsigned chosen = wanted + __ffs(__funnelshift_r(active, active, wanted)) - 1;
   return (T)__shfl_sync(active, +value, chosen);
 }

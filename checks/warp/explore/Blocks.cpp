@@ -29,24 +29,24 @@ std::array<double, 3> placeOfProbe(unsigned probe) {
   return place;
 }
 
-/// Where a grid is far larger than its data: finds the last block along x that has work.
-std::optional<BlockChoice> chooseAmongTheFirst(Model &model, const Observations &run) {
+/// Where a grid is far larger than its data: finds the last block along x that has work, which `idleAt` has not.
+std::optional<BlockChoice> chooseAmongTheFirst(Model &model, const Observations &run, int64_t idleAt) {
   Scenario scenario = run.scenario;
   const auto workAt = [&](int64_t x) {
     scenario.blockIndex[0] = x;
     return workOf(runWarp(model, *run.entry, scenario, 0, 1, {}));
   };
-  const double idle = workOf(run.traces.front()), work = workAt(1);
-  if (work < 2 * idle)
+  const double idle = workAt(idleAt), work = workAt(1);
+  if (work < kAlike * idle)
     return std::nullopt;
   int64_t busy = 1;
   // An idle block is cheap to run, so the search comes from their side.
-  for (int64_t beyond = run.scenario.blockIndex[0]; beyond - busy > 1 + busy / 8;) {
+  for (int64_t beyond = idleAt; beyond - busy > 1 + busy / 8;) {
     const int64_t middle = std::max(busy == 1 ? beyond / 2 : (busy + beyond) / 2, busy + 1);
-    (workAt(middle) > work / 2 ? busy : beyond) = middle;
+    (workAt(middle) > (work + idle) / 2 ? busy : beyond) = middle;
   }
   const double share = static_cast<double>(busy + 1) / static_cast<double>(scenario.grid[0]);
-  return BlockChoice{{{share / 2, 0.5, 0.5}}, share + idle / work};
+  return BlockChoice{{{share / 2, 0.5, 0.5}}, share + idle / work, 1, share};
 }
 
 } // namespace
@@ -62,7 +62,7 @@ std::optional<BlockChoice> chooseBlock(Model &model, const Observations &run) {
       llvm::none_of(run.branches, [](const auto &branch) { return branch.second.from.followsBlock(); }))
     return std::nullopt;
   if (isFirstBlockSpecial(model, run))
-    if (const std::optional<BlockChoice> choice = chooseAmongTheFirst(model, run))
+    if (const std::optional<BlockChoice> choice = chooseAmongTheFirst(model, run, run.scenario.blockIndex[0]))
       return choice;
   const double own = workOf(run.traces.front());
   const auto isAlike = [](double a, double b) { return a < kAlike * b && b < kAlike * a; };
@@ -77,6 +77,9 @@ std::optional<BlockChoice> chooseBlock(Model &model, const Observations &run) {
       return std::nullopt;
   }
   llvm::sort(probes);
+  if (probes.back().first < kIdleWork && own > kAlike * probes.back().first && !run.accesses.empty())
+    if (const std::optional<BlockChoice> choice = chooseAmongTheFirst(model, run, run.scenario.grid[0] - 1))
+      return choice;
   const double total = llvm::sum_of(llvm::make_first_range(probes)), slowest = std::max(own, probes.back().first);
   // The typical block is the median by work. Where every probe all but idles, the work is in the first few blocks.
   const auto *typical = probes.data();

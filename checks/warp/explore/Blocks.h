@@ -17,6 +17,8 @@ struct BlockChoice {
   std::optional<std::array<double, 3>> place;
   /// The work of the mean block and of the slowest, over this one's.
   double mean = 1, slowest = 1;
+  /// Below 1 where the grid is far larger than its data.
+  double busyShare = 1;
 };
 
 /// Unset where the blocks are alike.

@@ -253,7 +253,8 @@ Estimate Exploration::estimateAlone(const Observations &run, int64_t registers, 
     run.gridSample = {choice.mean, choice.slowest, spansOfGrid(model, run)};
   }
   const Scenario &scenario = run.scenario;
-  LaunchShape shape{scenario.grid, scenario.threads(), sharedBytes(scenario), registers, scenario.gridSampled};
+  LaunchShape shape{scenario.grid, scenario.threads(),   sharedBytes(scenario),
+                    registers,     scenario.gridSampled, scenario.blockSampled};
   // A grid that is made up has only the axes that the kernel reads.
   for (unsigned axis = 0; axis < 3 && !scenario.isGridGiven; ++axis)
     if (llvm::none_of(run.accesses, [&](const auto &access) { return hasLane(access.second.from.blockAxes(), axis); }))
@@ -264,12 +265,18 @@ Estimate Exploration::estimateAlone(const Observations &run, int64_t registers, 
 double Exploration::roughMicroseconds() const {
   const Observations &run = groups.front().front();
   const Rates rates = ratesOf(model.target);
-  double sectors = 0;
-  for (const AccessObservation &access : llvm::make_second_range(run.accesses))
+  double sectors = 0, streamed = 0;
+  for (const AccessObservation &access : llvm::make_second_range(run.accesses)) {
     sectors += access.flow.sectors;
-  const double cycles =
-      std::max(run.instructions * rates.issue / model.target.gpu.processors, sectors / rates.l2SectorsRead);
+    streamed += access.from.followsBlock() ? access.flow.distinct * model.target.sectorBytes : 0;
+  }
+  const double cycles = std::max({run.instructions * rates.issue / model.target.gpu.processors,
+                                  sectors / rates.l2SectorsRead, streamed / rates.dramBytes});
   return cycles * static_cast<double>(run.scenario.blocks()) / rates.cyclesPerMicrosecond;
+}
+
+double Exploration::busyShare(const Observations &run) const {
+  return instanceOf(run).choice.value_or(BlockChoice{}).busyShare;
 }
 
 Scenario Exploration::resize(const Observations &run, Sizing sizing) const {

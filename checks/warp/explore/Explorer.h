@@ -87,6 +87,8 @@ public:
   /// The first run that reaches a site.
   const Observations &witnessOf(SiteId site) const;
   Scenario resize(const Observations &run, Sizing sizing) const;
+  /// The share of the grid along x that lies ahead of the end of the data.
+  double busyShare(const Observations &run) const;
   /// The least time that the launch's instructions and sectors take, which costs nothing to work out.
   double roughMicroseconds() const;
   /// `registers` is 0 where no recording gives them.

@@ -19,6 +19,15 @@ struct Observations : Measures {
   bool isContradicted() const {
     return llvm::any_of(traces, [](const Trace &trace) { return trace.isContradicted; });
   }
+  bool hasLoopThatDataEnds() const {
+    return llvm::any_of(traces.front().loops, [](const Loop &loop) { return loop.isOpen && loop.from.isLoaded(); });
+  }
+  /// Whether no assumed size decides how much work the launch is.
+  bool isSized() const {
+    return !scenario.gridSampled && !scenario.blockSampled && llvm::none_of(branches, [](const auto &branch) {
+      return branch.second.mostTrips > 0 && branch.second.from.isSampled();
+    });
+  }
   /// Whether every warp took as many steps as the first.
   bool areWarpsAlike() const {
     return llvm::all_of(traces, [&](const Trace &trace) { return trace.steps == traces.front().steps; });

@@ -264,6 +264,8 @@ Value Expressions::valueOfBinary(const BinaryOperator &binary) {
     noteProduct(binary, left, right);
   else if (isComparison(*op))
     noteNarrowing(binary, binary.getLHS()->getType(), result);
+  else if (left.from.region == kLocalRegion && binary.getType()->isPointerType() && !right.isConstant())
+    noteLocalSubscript(binary, *binary.getRHS(), left, right);
   return result;
 }
 
@@ -292,13 +294,13 @@ void Expressions::noteNarrowing(const Expr &conversion, QualType from, Value &va
   warp.writer.compute(Operation::Narrow, Operands::Double, value, value);
 }
 
-void Expressions::noteLocalSubscript(const ArraySubscriptExpr &element, const Value &start, const Value &index) {
+void Expressions::noteLocalSubscript(const Expr &element, const Expr &offset, const Value &start, const Value &index) {
   const auto *array = static_cast<const VarDecl *>(warp.memory.locals.tagAt(start));
   // A loop is unrolled, and its counter known, unless it runs to a bound that comes at run time.
   const auto countsToRunTimeBound = [&](const Guard &guard) {
     const ValueDecl *counter =
         guard.from.hasArgument() || guard.from.isLoaded() ? counterOf(*warp.model.sites[guard.site].stmt) : nullptr;
-    return counter && mentions(element.getIdx(), counter);
+    return counter && mentions(&offset, counter);
   };
   if (!array || warp.stack.frame->userCall || !index.from.isUnderstood() ||
       (index.isConstant() && (index.from.step.size == 0 || llvm::none_of(warp.stack.guards, countsToRunTimeBound))) ||
@@ -315,11 +317,12 @@ void Expressions::noteLocalSubscript(const ArraySubscriptExpr &element, const Va
 }
 
 void Expressions::checkBounds(const ArraySubscriptExpr &element, const Value &index, int64_t length) {
-  if (index.from.isOpen() || index.from.isOpaque() || warp.writer.active == 0 || warp.writer.isUncertain)
+  if (!index.from.isExact() || (index.from.isSampled() && index.lanes) || warp.writer.active == 0 ||
+      warp.writer.isUncertain)
     return;
   const int64_t last = index.at(std::bit_width(warp.writer.active) - 1);
   if (last > length) {
-    uint64_t suspects = 0;
+    uint64_t suspects = index.from.arguments();
     for (const Guard &guard : warp.stack.guards)
       suspects |= guard.from.arguments();
     warp.writer.contradict(suspects, length);
@@ -436,7 +439,7 @@ Value Expressions::addressOfElement(const ArraySubscriptExpr &element) {
   const Value index = valueOf(element.getIdx());
   const Value address = combine(Op::Add, start, base->getType(), index, element.getIdx()->getType());
   if (start.from.region == kLocalRegion)
-    noteLocalSubscript(element, start, index);
+    noteLocalSubscript(element, *element.getIdx(), start, index);
   const bool isInShared = warp.memory.isShared(start);
   const bool isOwn =
       start.from.region == kLocalRegion && !warp.stack.guards.empty() && warp.stack.guards.back().from.isSampled();

@@ -70,12 +70,16 @@ public:
     warp.writer.weight = outerWeight;
     warp.writer.setActive(warp.writer.active | finished | state.broken);
     record(cutShort);
-    if (cutShort || isOpen) {
-      warp.memory.locals.revise(firstWrite, [](Value &value) { value.from.blur(value.lanes != nullptr); });
-      warp.writer.noteDoubt(Doubt::LoopCutShort, opaqueValue());
-    }
     control.dependOn(state.exits);
     warp.memory.dependOnControl(firstWrite, control);
+    if (cutShort || isOpen) {
+      // Cursors that all made as many steps are still as far apart as they were.
+      const bool isEven = counted && !isOpen && !warp.writer.trace.loops[index].from.followsThread();
+      warp.memory.locals.revise(firstWrite, [&](Value &value) {
+        value.from.blur(value.lanes != nullptr && !(isEven && value.from.isCursor()));
+      });
+      warp.writer.noteDoubt(Doubt::LoopCutShort, opaqueValue());
+    }
   }
 
 private:

@@ -67,7 +67,8 @@ private:
   /// Notes an index that overruns its array, now or in a later pass.
   void checkBounds(const clang::ArraySubscriptExpr &element, const Value &index, int64_t length);
   Value convert(const Value &value, clang::QualType from, clang::QualType to);
-  void noteLocalSubscript(const clang::ArraySubscriptExpr &element, const Value &start, const Value &index);
+  void noteLocalSubscript(const clang::Expr &element, const clang::Expr &offset, const Value &start,
+                          const Value &index);
 
   Warp &warp;
 };

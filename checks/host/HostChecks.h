@@ -1,0 +1,10 @@
+#pragma once
+
+#include "checks/core/Check.h"
+
+namespace warplint {
+
+std::vector<Finding> checkHostStall(const HostView &view);
+std::vector<Finding> checkUnfusedLaunches(const HostView &view);
+
+} // namespace warplint

@@ -1,0 +1,167 @@
+#include "checks/ast/Bounds.h"
+#include "checks/ast/Source.h"
+#include "checks/ast/Types.h"
+#include "checks/host/HostChecks.h"
+#include "checks/host/Steps.h"
+#include "checks/target/Rates.h"
+
+#include <llvm/Support/FormatVariadic.h>
+
+namespace warplint {
+using namespace clang;
+namespace {
+
+using Kind = HostStep::Kind;
+
+struct Stall {
+  const CallExpr *call;
+  Cause cause;
+  double microseconds;
+  llvm::StringRef message, cure;
+};
+
+class Round {
+public:
+  Round(const HostView &view, const Stmt &loop)
+      : view(view), loop(loop), rates(ratesOf(view.target)), steps(stepsOf(loop, view.ast)) {}
+
+  std::optional<Finding> judge() const {
+    // Work of unknown length may hide any stall.
+    if (!has(Kind::Launch) || has(Kind::Unknown) || llvm::any_of(steps, [&](const HostStep &step) {
+          return !step.isGuarded && (step.isNested || (isCopy(step) && !isSmall(*step.call)));
+        }))
+      return std::nullopt;
+    std::vector<Stall> stalls;
+    for (const HostStep &step : steps)
+      if (const std::optional<Stall> stall = step.isGuarded ? std::nullopt : stallOf(step))
+        stalls.push_back(*stall);
+    if (stalls.empty())
+      return std::nullopt;
+    std::vector<Workload> launches;
+    double busy = 0, lost = 0;
+    for (const HostStep &step : steps) {
+      if (step.kind != Kind::Launch)
+        continue;
+      const std::optional<Workload> work = view.workloadOf(*step.call);
+      if (!work)
+        return std::nullopt;
+      launches.push_back(*work);
+      busy += paceOf(*work, view.target);
+    }
+    std::iter_swap(stalls.begin(), llvm::max_element(stalls, [](const Stall &a, const Stall &b) {
+                     return a.microseconds < b.microseconds;
+                   }));
+    Finding finding = view.findingAt(*stalls.front().call);
+    for (const Stall &stall : stalls) {
+      lost += stall.microseconds;
+      if (&stall != stalls.data())
+        finding.also.push_back(view.findingAt(*stall.call).place);
+    }
+    weighRound(view, finding, launches, busy + lost, busy);
+    finding.cause = stalls.front().cause;
+    finding.message = llvm::formatv("{0} in every round of a loop whose launches take about {1} µs",
+                                    stalls.front().message, formatCount(busy));
+    finding.help = stalls.front().cure;
+    return finding.speedup < kLeastNotedSpeedup ? std::nullopt : std::optional(finding);
+  }
+
+private:
+  static bool isCopy(const HostStep &step) { return step.kind == Kind::BlockingCopy || step.kind == Kind::AsyncCopy; }
+
+  bool has(Kind kind) const {
+    return llvm::any_of(
+        steps, [&](const HostStep &step) { return step.kind == kind && (!step.isGuarded || kind == Kind::Timer); });
+  }
+
+  bool isSmall(const CallExpr &copy) const {
+    constexpr int64_t kSmallBytes = 4096;
+    return copy.getNumArgs() > 2 && constantOf(*copy.getArg(2), view.ast).value_or(INT64_MAX) <= kSmallBytes;
+  }
+
+  /// Managed or mapped memory may be read with no call.
+  bool readsMemory() const {
+    bool reads = false;
+    forEachStmt(&loop, [&](const Stmt &part) {
+      const auto *unary = dyn_cast<UnaryOperator>(&part);
+      const auto *member = dyn_cast<MemberExpr>(&part);
+      const auto *name = dyn_cast<DeclRefExpr>(&part);
+      const bool isIndirect = isa<ArraySubscriptExpr>(part) || (unary && unary->getOpcode() == UO_Deref) ||
+                              (member && member->isArrow() && !member->isImplicitAccess());
+      reads |= (isIndirect && cast<Expr>(part).getType()->isArithmeticType()) ||
+               (name && name->getDecl()->hasAttr<CUDADeviceAttr>() && isa<VarDecl>(name->getDecl()));
+    });
+    return reads;
+  }
+
+  bool steersLoop(const ValueDecl *variable) const {
+    bool steers = false;
+    forEachStmt(&loop, [&](const Stmt &part) {
+      const auto *branch = dyn_cast<IfStmt>(&part);
+      steers |= branch && !mentions(branch->getThen(), variable) && alwaysJumps(branch->getThen()) &&
+                mentions(branch->getCond(), variable);
+    });
+    return steers || llvm::any_of(loop.children(), [&](const Stmt *part) {
+             return isa_and_nonnull<Expr>(part) && mentions(part, variable);
+           });
+  }
+
+  std::optional<Stall> stallOfCopy(const CallExpr &call) const {
+    // The values of `cudaMemcpyKind`.
+    constexpr int64_t kToDevice = 1, kToHost = 2;
+    const std::optional<int64_t> direction = constantOf(*call.getArg(call.getNumArgs() - 1), view.ast);
+    if (direction == kToDevice)
+      return Stall{&call, Cause::SmallCopy, rates.copyIn, "the host makes a small blocking copy to the device",
+                   "pass the value as a kernel argument, or set it with an asynchronous call or in a kernel"};
+    if (direction != kToHost)
+      return std::nullopt;
+    return Stall{&call, Cause::SmallCopy, rates.copyBack, "the host waits for a small copy from the device",
+                 steersLoop(baseOf(*call.getArg(0)))
+                     ? "test for the end only once in several rounds"
+                     : "leave the value on the device, and let the next kernel read it there"};
+  }
+
+  std::optional<Stall> stallOf(const HostStep &step) const {
+    if (!isUserCode(view.ast.getSourceManager().getExpansionLoc(step.call->getBeginLoc()), view.ast))
+      return std::nullopt;
+    if (step.kind == Kind::Allocate && has(Kind::Free))
+      return Stall{step.call, Cause::Allocation, rates.allocation, "device memory is allocated and freed",
+                   "allocate it once ahead of the loop, or take it from a pool with the stream-ordered allocator"};
+    if (has(Kind::Timer))
+      return std::nullopt;
+    if (step.kind == Kind::BlockingCopy)
+      return stallOfCopy(*step.call);
+    if (step.kind != Kind::Wait || has(Kind::AsyncCopy) || readsMemory() || usesOtherStreams())
+      return std::nullopt;
+    return Stall{step.call, Cause::Synchronisation, rates.synchronisation, "the host waits for the device",
+                 "wait once, after the loop: the launches of one stream run in order anyway"};
+  }
+
+  /// A wait may be what orders them.
+  bool usesOtherStreams() const {
+    std::set<std::string> streams;
+    for (const HostStep &step : steps)
+      if (const auto *launch = dyn_cast<CUDAKernelCallExpr>(step.call);
+          launch && launch->getConfig() && launch->getConfig()->getNumArgs() > 3)
+        streams.insert(isa<CXXDefaultArgExpr>(launch->getConfig()->getArg(3))
+                           ? ""
+                           : compactText(launch->getConfig()->getArg(3)->getSourceRange(), view.ast));
+    return streams.size() > 1 || (!streams.empty() && StringRef(*streams.begin()).contains('['));
+  }
+
+  const HostView &view;
+  const Stmt &loop;
+  const Rates rates;
+  const std::vector<HostStep> steps;
+};
+
+} // namespace
+
+std::vector<Finding> checkHostStall(const HostView &view) {
+  std::vector<Finding> findings;
+  for (const Stmt *loop : longLoopsOf(view))
+    if (std::optional<Finding> finding = Round(view, *loop).judge())
+      findings.push_back(std::move(*finding));
+  return findings;
+}
+
+} // namespace warplint

@@ -1,0 +1,29 @@
+// Finds shared memory that one warp writes and another reads with no barrier between.
+//
+// Guarantees: a race names two threads and an address that are exact in the scenario, on paths that no data decides.
+// Assumes: assembly, an atomic or a barrier in an arm that was not taken may order the warps, and so ends a stretch.
+#pragma once
+
+#include "checks/trace/Trace.h"
+
+#include <map>
+
+namespace warplint {
+
+struct Race {
+  struct Side {
+    SiteId site;
+    unsigned thread;
+  };
+
+  Side write, read;
+  /// In the order of the program.
+  bool isWriteLater = false;
+  RegionId region;
+  int64_t address;
+};
+
+/// By the site of the later access. The traces are of one block.
+std::map<SiteId, Race> measureRaces(llvm::ArrayRef<Trace> traces);
+
+} // namespace warplint

@@ -1,0 +1,110 @@
+#include "checks/measure/Paths.h"
+#include "checks/memory/MemoryChecks.h"
+
+#include <llvm/Support/FormatVariadic.h>
+
+namespace warplint {
+using namespace clang::ast_matchers;
+namespace {
+
+/// A table of up to this size has room for a copy in each block's shared memory.
+constexpr double kLargestTable = 32 << 10;
+
+struct Contention {
+  const AccessObservation *access = nullptr;
+  /// Whether data decides that it happens, and whether the thread goes on with what it returns.
+  bool isDoubtful = false, isResultUsed = false;
+  /// The bytes that the block's updates cover.
+  double bytes = 0;
+
+  /// Updates of the busiest address in a warp's request, once the compiler has summed what it can.
+  double turns() const { return access->flow.turns / access->understood; }
+};
+
+std::map<SiteId, Contention> contentionOf(const Observations &run) {
+  std::map<SiteId, Contention> sites;
+  for (const auto &[site, access] : run.accesses)
+    if (access.kind == Event::Kind::Atomic && access.understood > 0)
+      sites[site].access = &access;
+  if (sites.empty())
+    return sites;
+  std::map<SiteId, Span> spans;
+  for (const Trace &trace : run.traces) {
+    coverSites(trace, spans);
+    const llvm::BitVector doubtful = doubtfulEventsOf(trace);
+    for (const Event &event : trace.events) {
+      if (event.kind == Event::Kind::Atomic && sites.contains(event.site))
+        sites[event.site].isDoubtful |= doubtful[trace.idOf(event)];
+      for (const EventId input : event.inputs)
+        if (trace[input].kind == Event::Kind::Atomic && sites.contains(trace[input].site))
+          sites[trace[input].site].isResultUsed = true;
+    }
+  }
+  for (auto &[site, seen] : sites)
+    seen.bytes = spans[site].bytes();
+  return sites;
+}
+
+bool isContended(const Observations &, const Contention &seen) {
+  constexpr double kSeveralLanes = 4;
+  const AccessObservation &access = *seen.access;
+  if (access.from.hasOpenStride() || (access.from.isLaneData() && access.space == Space::Shared))
+    return false;
+  return seen.turns() >= kSeveralLanes ||
+         (access.space == Space::Global && seen.bytes <= kLargestTable && access.actual > 2 * access.flow.distinct);
+}
+
+/// Whether the rate of the updates is known well enough for a warning.
+bool isCertain(const KernelView &view, const Evidence<Contention> &atomic, const Finding &finding) {
+  const Contention &seen = atomic.seen();
+  if (view.launch && view.launch->recorded)
+    return !seen.isDoubtful ||
+           2 * view.launch->recorded->microseconds.value_or(finding.microseconds) >= finding.microseconds;
+  const bool isSummedByCompiler =
+      !seen.access->isFloat && seen.turns() <= 1 && seen.access->actual <= seen.access->understood;
+  return !seen.isDoubtful && !isSummedByCompiler && (seen.turns() > 1 || atomic.run().isSized());
+}
+
+} // namespace
+
+std::vector<Finding> checkContendedAtomic(const KernelView &view) {
+  // A compare-and-swap or an exchange has no sum to make first.
+  const auto accumulates = callExpr(unless(callee(functionDecl(matchesName("CAS|Exch|xchg")))));
+  std::vector<Evidence<Contention>> atomics = view.evidence(contentionOf, accumulates);
+  std::erase_if(atomics, [](const Evidence<Contention> &atomic) { return !atomic.always(isContended); });
+  if (atomics.empty())
+    return {};
+  std::iter_swap(atomics.begin(), llvm::max_element(atomics, [](const auto &a, const auto &b) {
+                   return a.seen().access->flow.turns < b.seen().access->flow.turns;
+                 }));
+  const Evidence<Contention> &worst = atomics.front();
+  const Contention &seen = worst.seen();
+  Finding finding = view.findingAt(worst.site, worst.run());
+  for (const Evidence<Contention> &other : llvm::drop_begin(atomics))
+    view.addSite(finding, other.site);
+  view.weigh(finding, worst.runs(), {.combined = {finding.sites.begin(), finding.sites.end()}});
+  if (finding.speedup < kLeastNotedSpeedup)
+    return {};
+  if (!isCertain(view, worst, finding) || (worst.run().isSized() && finding.microseconds < kShortLaunch))
+    finding.severity = Severity::Note;
+  const bool isTable = seen.access->from.isLaneData();
+  const std::string name = view.nameOf(seen.access->region);
+  finding.cause = Cause::SameAddress;
+  finding.picture = {};
+  finding.message =
+      isTable ? llvm::formatv("every warp updates the same {0} bytes of {1}, and the updates take turns",
+                              formatCount(seen.bytes), name)
+                    .str()
+      : seen.turns() > 1
+          ? llvm::formatv("{0} lanes of a warp update the same address of {1}, and the updates take turns",
+                          formatCount(seen.turns()), name)
+                .str()
+          : llvm::formatv("warp after warp updates the same address of {0}, and the updates take turns", name).str();
+  finding.help = seen.isResultUsed ? "count in shared memory first, and reserve the whole block's share with one atomic"
+                 : isTable
+                     ? "update a copy in shared memory, and add that to the table once for each block"
+                     : "combine the values within the warp and the block first, and make one atomic of the result";
+  return {finding};
+}
+
+} // namespace warplint

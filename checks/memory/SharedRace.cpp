@@ -1,0 +1,53 @@
+#include "checks/measure/Races.h"
+#include "checks/memory/MemoryChecks.h"
+
+#include <llvm/Support/FormatVariadic.h>
+
+namespace warplint {
+using namespace clang::ast_matchers;
+namespace {
+
+std::map<SiteId, Race> racesOf(const Observations &run) {
+  const auto writesShared = [](const auto &access) {
+    return access.second.space == Space::Shared && access.second.kind == Event::Kind::Store;
+  };
+  // A block of unknown size may be one warp.
+  return run.scenario.blockSampled || llvm::none_of(run.accesses, writesShared) ? std::map<SiteId, Race>()
+                                                                                : measureRaces(run.traces);
+}
+
+} // namespace
+
+std::vector<Finding> checkSharedRace(const KernelView &view) {
+  std::map<RegionId, Finding> arrays;
+  const llvm::ArrayRef<Observations> runs = view.exploration.plainRuns();
+  for (const Evidence<Race> &evidence : view.evidence(racesOf, expr())) {
+    // A bent argument, or one sample of the sizes, may be what the host rules out.
+    if (&evidence.run() != runs.data() || evidence.samples.size() < runs.size())
+      continue;
+    const Race &race = evidence.seen();
+    const auto [array, isNew] = arrays.try_emplace(race.region);
+    Finding &finding = array->second;
+    if (!isNew) {
+      view.addSite(finding, evidence.site);
+      continue;
+    }
+    const auto [later, earlier] =
+        race.isWriteLater ? std::pair(race.write, race.read) : std::pair(race.read, race.write);
+    finding = view.findingAt(evidence.site, evidence.run());
+    finding.severity = Severity::Warning;
+    finding.cause = Cause::Barrier;
+    finding.picture = {};
+    finding.message = llvm::formatv(
+        "thread {0} {1} byte {2} of {3}, which thread {4} of another warp {5} with no barrier between", later.thread,
+        race.isWriteLater ? "writes" : "reads", race.address - view.exploration.sites().baseOf(race.region),
+        view.nameOf(race.region), earlier.thread, race.isWriteLater ? "reads" : "writes");
+    finding.notes.insert(finding.notes.begin(),
+                         {view.placeOf(earlier.site), race.isWriteLater ? "the read is here" : "the write is here"});
+    finding.help = "put a barrier for the whole block between the two";
+  }
+  const auto findings = llvm::make_second_range(arrays);
+  return {findings.begin(), findings.end()};
+}
+
+} // namespace warplint

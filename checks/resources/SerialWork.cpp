@@ -1,0 +1,193 @@
+#include "checks/core/Sharing.h"
+#include "checks/resources/ResourceChecks.h"
+
+#include <llvm/Support/FormatVariadic.h>
+
+namespace warplint {
+using namespace clang::ast_matchers;
+namespace {
+
+using LoopEvidence = Evidence<LoopObservation>;
+
+constexpr double kFewestTrips = 16;
+/// At most one thread in this many works, where the rest of the block is said to idle.
+constexpr double kIdleRatio = 8;
+/// Below this share of the GPU's threads, a warp for each row is not cure enough.
+constexpr double kNearlyEmpty = 1.0 / 16;
+/// Loading ahead costs registers and code, so it must promise this much.
+constexpr double kLeastSpeedupForBatches = 1.5;
+
+double threadsInGrid(const KernelView &view, const Observations &run) {
+  const Scenario &scenario = run.scenario;
+  if (!scenario.isGridGiven || scenario.blockSampled)
+    return view.threadCapacity();
+  return static_cast<double>(scenario.blocks()) * view.exploration.busyShare(run) *
+         static_cast<double>(scenario.threads());
+}
+
+bool walksRows(const Observations &run, const LoopObservation &loop) {
+  return llvm::any_of(run.accesses, [&](const auto &access) {
+    return loop.sites.contains(access.first) && access.second.runLength > 2 && access.second.ratio() > 2;
+  });
+}
+
+/// Of a grid whose size comes at run time: whether it has a thread for each result of a sum whose length also does. The
+/// work is then the product of two sizes, and only one of them makes threads. A window along a signal is mostly short.
+bool spreadsOneOfTwoSizes(const Observations &run, const LoopObservation &loop) {
+  return loop.tie == Tie::Reduction && loop.from.isSampled() && !loop.from.followsThread() &&
+         llvm::any_of(run.accesses,
+                      [&](const auto &access) {
+                        return loop.sites.contains(access.first) && access.second.space == Space::Global;
+                      }) &&
+         llvm::none_of(run.accesses, [&](const auto &access) {
+           return loop.sites.contains(access.first) && access.second.runLength > 2 &&
+                  access.second.from.followsThread();
+         });
+}
+
+bool isSplittable(const LoopObservation &loop) { return loop.tie <= Tie::Scan && loop.isCountable && !loop.hasSync; }
+
+/// Why a loop is slow, if it is for want of threads.
+Cause diagnose(const KernelView &view, const Observations &run, const LoopObservation &loop) {
+  const Scenario &scenario = run.scenario;
+  const auto block = static_cast<double>(scenario.threads());
+  if (loop.trips < kFewestTrips)
+    return Cause::None;
+  // Rows beyond the end of the data have no work to share, but idle threads all the same.
+  const bool isGuarded = llvm::any_of(run.branches, [](const auto &branch) {
+    return branch.second.from.followsThread() && branch.second.mostTrips == 0;
+  });
+  const bool isFewInGrid = scenario.blocks() == 1 && run.syncs.empty();
+  if (isSplittable(loop) && isGuarded && loop.threads * kIdleRatio <= block && !isFewInGrid)
+    return Cause::IdleThreads;
+  const double filled = threadsInGrid(view, run) / view.threadCapacity();
+  // A loop that strides over the grid, or over one of a few blocks, needs only another launch.
+  const bool needsOnlyBlocks =
+      loop.from.hasGridSize() || (loop.from.followsThread() && !loop.from.isLoaded() && block > 1 &&
+                                  2 * scenario.blocks() <= view.target.gpu.processors);
+  if (filled > kUnderfilled || needsOnlyBlocks || (walksRows(run, loop) && filled > kNearlyEmpty))
+    return Cause::None;
+  if (scenario.gridSampled)
+    return isSplittable(loop) && filled <= kNearlyEmpty && spreadsOneOfTwoSizes(run, loop) ? Cause::FewThreads
+                                                                                           : Cause::None;
+  return isSplittable(loop) ? Cause::FewThreads : loop.loadsItsOutput ? Cause::None : Cause::WaitingLoads;
+}
+
+Cure cureFor(const KernelView &view, Cause cause, llvm::ArrayRef<LoopEvidence> loops) {
+  const Observations &run = loops.front().run();
+  const LoopObservation &first = loops.front().seen();
+  const auto block = static_cast<double>(run.scenario.threads());
+  Cure cure{.usesIdleThreads = cause == Cause::IdleThreads};
+  for (const LoopEvidence &loop : loops) {
+    (cause == Cause::WaitingLoads ? cure.batched : cure.sharedLoops).insert(loop.site);
+    for (const auto &[site, access] : run.accesses)
+      if (cause != Cause::WaitingLoads && loop.seen().sites.contains(site) && access.runLength > 2)
+        cure.ideal.insert(site);
+  }
+  // Each thread keeps a few trips, and no more than a block joins its results.
+  constexpr double kTripsLeft = 4;
+  const double room = cause == Cause::IdleThreads
+                          ? block / first.threads
+                          : view.threadCapacity() / threadsInGrid(view, run) * block / first.threads;
+  if (cause != Cause::WaitingLoads)
+    cure.sharers = static_cast<double>(std::bit_floor(
+        static_cast<uint64_t>(std::clamp<double>(std::min(room, first.trips / kTripsLeft), 1, kMaxBlockThreads))));
+  return cure;
+}
+
+void describe(const KernelView &view, const LoopEvidence &loop, Finding &finding) {
+  const LoopObservation &seen = loop.seen();
+  const Scenario &scenario = loop.run().scenario;
+  const std::string trips = seen.from.isOpen() ? "this loop" : "this loop of " + formatCount(seen.trips) + " trips";
+  const double threads = threadsInGrid(view, loop.run()) * seen.threads / static_cast<double>(scenario.threads());
+  const auto run = [](double count) {
+    return count <= 1 ? "one thread runs" : formatCount(std::round(count)) + " threads run";
+  };
+  const llvm::StringRef joining = seen.tie == Tie::Scan        ? ", as a parallel prefix sum"
+                                  : seen.tie == Tie::Reduction ? ", and combine their results with a reduction"
+                                                               : "";
+  if (finding.cause == Cause::IdleThreads) {
+    finding.message = llvm::formatv("{0} {1} while the rest of the block idles", run(seen.threads), trips);
+    finding.help = "let the block's threads share the trips" + joining.str();
+    return;
+  }
+  finding.message =
+      llvm::formatv("only {0} {1}, on a GPU that holds {2}", run(threads), trips, formatCount(view.threadCapacity()));
+  if (scenario.gridSampled)
+    finding.notes.insert(
+        finding.notes.begin(),
+        {finding.place,
+         llvm::formatv("the grid's size comes at run time, and is assumed; the gain is gone from about {0} threads on",
+                       formatCount(kUnderfilled * view.threadCapacity()))});
+  if (finding.cause == Cause::WaitingLoads) {
+    finding.message += ", and each pass waits for its own loads";
+    finding.help = "load the inputs of several passes into local variables before the first of them is used";
+  } else {
+    finding.help =
+        llvm::formatv("let about {0} threads share each one's trips{1}", formatCount(finding.factor), joining);
+  }
+}
+
+} // namespace
+
+std::vector<Finding> checkSerialWork(const KernelView &view) {
+  const auto passesOf = [&](const Observations &run) {
+    // Most kernels fill the GPU and leave no thread out, which shows at once.
+    const bool leavesThreadsOut = llvm::any_of(run.traces, [&](const Trace &trace) {
+      return trace.loops.size() != run.traces.front().loops.size() || llvm::any_of(trace.loops, [&](const Loop &loop) {
+               return !loop.passes.empty() &&
+                      std::popcount(trace[loop.passes.front()].lanes) * kIdleRatio <= trace.width;
+             });
+    });
+    return leavesThreadsOut || threadsInGrid(view, run) <= kUnderfilled * view.threadCapacity()
+               ? measurePasses(run.traces)
+               : std::map<SiteId, LoopObservation>();
+  };
+  std::vector<LoopEvidence> loops = view.evidence(passesOf, stmt());
+  // Of nested loops, one that can be split comes first, and then the longest.
+  llvm::sort(loops, [](const LoopEvidence &a, const LoopEvidence &b) {
+    return std::tuple(isSplittable(a.seen()), a.seen().trips, b.site) >
+           std::tuple(isSplittable(b.seen()), b.seen().trips, a.site);
+  });
+  std::map<std::pair<Cause, const Observations *>, std::vector<LoopEvidence>> groups;
+  for (const LoopEvidence &loop : loops) {
+    const Cause cause = diagnose(view, loop.run(), loop.seen());
+    if (cause == Cause::None || !loop.always([&](const Observations &run, const LoopObservation &seen) {
+          return diagnose(view, run, seen) == cause;
+        }))
+      continue;
+    std::vector<LoopEvidence> &group = groups[{cause, &loop.run()}];
+    if (llvm::none_of(group, [&](const LoopEvidence &other) {
+          return other.seen().sites.contains(loop.site) || loop.seen().sites.contains(other.site);
+        }))
+      group.push_back(loop);
+  }
+  std::optional<Finding> best;
+  for (const auto &[key, group] : groups) {
+    Finding finding = view.findingAt(group.front().site, group.front().run());
+    for (const LoopEvidence &other : llvm::drop_begin(group))
+      view.addSite(finding, other.site);
+    const Cure cure = cureFor(view, key.first, group);
+    if (Observations run = group.front().run();
+        key.first == Cause::FewThreads && std::exchange(run.scenario.gridSampled, false))
+      view.weigh(finding, &run, cure);
+    else
+      view.weigh(finding, group.front().runs(), cure);
+    if (finding.speedup < kLeastNotedSpeedup ||
+        (best && std::pair(best->speedup, best->place) >= std::pair(finding.speedup, finding.place)))
+      continue;
+    finding.cause = key.first;
+    finding.factor = cure.sharers;
+    finding.picture = {};
+    if (finding.cause != Cause::WaitingLoads)
+      finding.sharedLoops = finding.sites;
+    if (finding.microseconds < kShortLaunch ||
+        (finding.cause == Cause::WaitingLoads && finding.speedup < kLeastSpeedupForBatches))
+      finding.severity = Severity::Note;
+    describe(view, group.front(), finding);
+    best = std::move(finding);
+  }
+  return best ? std::vector{*best} : std::vector<Finding>();
+}
+
+} // namespace warplint

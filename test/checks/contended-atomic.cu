@@ -1,0 +1,42 @@
+// RUN: %lint --checks contended-atomic | FileCheck %s --implicit-check-not=warning
+#define I (blockIdx.x * blockDim.x + threadIdx.x)
+
+// CHECK: finding [[@LINE+1]]: warning: 32 lanes of a warp update the same address of `total`{{.*}} (same-address)
+__global__ void sum(const float *x, float *total) { atomicAdd(total, x[I]); }
+
+// CHECK: finding [[@LINE+1]]: warning: every warp updates the same {{.*}} bytes of `bins`
+__global__ void histogram(const unsigned char *x, int *bins) { atomicAdd(&bins[x[I]], 1); }
+
+__global__ void inShared(const float *x, float *out) {
+  __shared__ float total;
+  // CHECK: finding [[@LINE+1]]: warning: 32 lanes of a warp update the same address of `total`
+  atomicAdd(&total, x[I]);
+  __syncthreads();
+  out[blockIdx.x] = total;
+}
+
+// The compiler sums a warp's integers, and only data says how often this happens.
+__global__ void count(const float *x, int *found) {
+  if (x[I] > 0)
+    // CHECK: finding [[@LINE+1]]: note: warp after warp updates the same address of `found`
+    atomicAdd(found, 1);
+}
+
+__global__ void own(const float *x, float *y) { atomicAdd(&y[I], x[I]); }
+__global__ void scatter(const int *to, float *y) { atomicAdd(&y[to[I]], 1.f); }
+__global__ void once(const float *x, float *total) {
+  if (threadIdx.x == 0)
+    atomicAdd(total, x[blockIdx.x]);
+}
+__global__ void small(const float *x, float *total) { atomicAdd(total, x[I]); }
+
+void run(float *x, unsigned char *bytes, int *ints) {
+  sum<<<65536, 256>>>(x, x);
+  histogram<<<65536, 256>>>(bytes, ints);
+  inShared<<<65536, 256>>>(x, x);
+  count<<<65536, 256>>>(x, ints);
+  own<<<65536, 256>>>(x, x);
+  scatter<<<65536, 256>>>(ints, x);
+  once<<<65536, 256>>>(x, x);
+  small<<<2, 128>>>(x, x);
+}

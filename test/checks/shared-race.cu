@@ -1,0 +1,67 @@
+// RUN: %lint --checks shared-race | FileCheck %s --implicit-check-not=finding
+#define T threadIdx.x
+
+__global__ void reverse(float *x) {
+  __shared__ float tile[128];
+  tile[T] = x[T];
+  // CHECK: finding [[@LINE+1]]: warning: thread 0 reads byte 508 of `tile`, which thread 127 of another warp writes
+  x[T] = tile[127 - T];
+}
+
+__global__ void refill(float *x, int rounds) {
+  __shared__ float tile[128];
+  for (int r = 0; r < rounds; ++r) {
+    // CHECK: finding [[@LINE+1]]: warning: thread {{[0-9]+}} writes byte {{[0-9]+}} of `tile`, which thread {{[0-9]+}} of another warp reads
+    tile[T] = x[r * 128 + T];
+    __syncthreads();
+    x[r * 128 + T] = tile[127 - T];
+  }
+}
+
+__global__ void withinAWarp(float *x) {
+  __shared__ float tile[128];
+  tile[T] = x[T];
+  __syncwarp();
+  x[T] = tile[T ^ 31];
+}
+__global__ void otherBytes(char *x) {
+  __shared__ char flags[4];
+  if (T % 32 == 0)
+    flags[T / 32] = x[T];
+  __syncwarp();
+  x[T] = flags[T / 32];
+}
+__global__ void allWriteTheSame(float *x) {
+  __shared__ float scale;
+  scale = x[1000];
+  x[T] *= scale;
+}
+__global__ void dataDecides(float *x) {
+  __shared__ float found;
+  if (x[T] == 1)
+    found = T;
+  if (x[T] == 2)
+    x[T] = found;
+}
+__global__ void byAssembly(float *x) {
+  __shared__ float tile[128];
+  tile[T] = x[T];
+  asm volatile("bar.sync 1, 128;");
+  x[T] = tile[127 - T];
+}
+__global__ void mayBeOneWarp(float *x) {
+  __shared__ float tile[1024];
+  tile[T] = x[T];
+  x[T] = tile[0];
+}
+
+void run(float *x, int n) {
+  reverse<<<n, 128>>>(x);
+  refill<<<n, 128>>>(x, n);
+  withinAWarp<<<n, 128>>>(x);
+  otherBytes<<<n, 128>>>((char *)x);
+  allWriteTheSame<<<n, 128>>>(x);
+  dataDecides<<<n, 128>>>(x);
+  byAssembly<<<n, 128>>>(x);
+  mayBeOneWarp<<<1, n>>>(x);
+}

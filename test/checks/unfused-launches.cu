@@ -1,0 +1,38 @@
+// RUN: %lint --checks unfused-launches | FileCheck %s --implicit-check-not=finding
+#define I (blockIdx.x * blockDim.x + threadIdx.x)
+
+__global__ void twice(const float *in, float *out) { out[I] = 2 * in[I]; }
+__global__ void smooth(const float *in, float *out) { out[I] = in[I] + in[I + 1]; }
+void save(const float *);
+
+void joined(float *x, float *y) {
+  float *between;
+  cudaMalloc(&between, 1 << 28);
+  twice<<<1 << 18, 256>>>(x, between);
+  // CHECK: finding [[@LINE+1]]: warning: each thread reads the element of `between`{{.*}} (temporary)
+  twice<<<1 << 18, 256>>>(between, y);
+  cudaFree(between);
+}
+
+void rows(float *x, float *y, int height) {
+  for (int r = 0; r < height; ++r) {
+    float *row = y + r * 512;
+    // CHECK: finding [[@LINE+1]]: warning: each round launches 2 blocks for a row of its own{{.*}} (launch-per-row)
+    twice<<<2, 256>>>(x + r * 512, row);
+  }
+}
+
+void quiet(float *x, float *y, int height) {
+  float *neighbours, *kept;
+  cudaMalloc(&neighbours, 1 << 28);
+  cudaMalloc(&kept, 1 << 28);
+  twice<<<1 << 18, 256>>>(x, neighbours);
+  smooth<<<1 << 18, 256>>>(neighbours, y);
+  twice<<<1 << 18, 256>>>(x, kept);
+  twice<<<1 << 18, 256>>>(kept, y);
+  save(kept);
+  for (int r = 1; r < height; ++r)
+    twice<<<2, 256>>>(x + (r - 1) * 512, x + r * 512);
+  for (int r = 0; r < height; ++r)
+    twice<<<2, 256>>>(x + r * 512, y);
+}

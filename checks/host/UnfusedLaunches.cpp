@@ -56,6 +56,11 @@ std::optional<Finding> launchForEachRow(const HostView &view, const ForStmt &loo
       !loop.getSourceRange().fullyContains(step->call->getSourceRange()) ||
       llvm::none_of(step->call->arguments(), [](const Expr *argument) { return argument->getType()->isPointerType(); }))
     return std::nullopt;
+  // Launches on streams of their own already run side by side.
+  if (const CallExpr *config = cast<CUDAKernelCallExpr>(step->call)->getConfig();
+      config && config->getNumArgs() > 3 &&
+      isa<ArraySubscriptExpr, CXXOperatorCallExpr>(config->getArg(3)->IgnoreParenImpCasts()))
+    return std::nullopt;
   const std::optional<Workload> work = view.workloadOf(*step->call);
   if (!work || static_cast<double>(work->grid[0] * work->grid[1] * work->grid[2]) > view.target.gpu.processors ||
       !areRowsIndependent(*step->call, *work, loop, view.ast))

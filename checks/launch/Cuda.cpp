@@ -85,7 +85,9 @@ KernelEntry Cuda::entryOf(const FunctionDecl &kernel) const {
 }
 
 Space Cuda::spaceOf(const VarDecl &variable) const {
-  return isShared(variable) ? Space::Shared : variable.hasAttr<CUDAConstantAttr>() ? Space::Constant : Space::Global;
+  // Clang adds the attribute to every constant, which nvcc leaves in global memory.
+  const auto *constant = variable.getAttr<CUDAConstantAttr>();
+  return isShared(variable) ? Space::Shared : constant && !constant->isImplicit() ? Space::Constant : Space::Global;
 }
 
 std::optional<IndexVariable> Cuda::indexVariableOf(const VarDecl &variable) const {

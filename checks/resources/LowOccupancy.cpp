@@ -91,6 +91,11 @@ std::optional<Fault> smallGrid(const KernelView &view, const Observations &run) 
   const Observations &sized = grown ? *grown : run;
   if (view.estimate(sized).microseconds < kShortLaunch)
     return std::nullopt;
+  // The kernel may assert that it has one block.
+  Scenario wider = scenario;
+  wider.grid[0] *= 2;
+  if (view.exploration.runAgain(run, wider).isContradicted())
+    return std::nullopt;
   // More blocks than the stride loops have trips would find nothing to do.
   double trips = 1;
   for (const auto &[site, loop] : measurePasses(sized.traces))

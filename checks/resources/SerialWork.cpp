@@ -14,8 +14,8 @@ constexpr double kFewestTrips = 16;
 constexpr double kIdleRatio = 8;
 /// Below this share of the GPU's threads, a warp for each row is not cure enough.
 constexpr double kNearlyEmpty = 1.0 / 16;
-/// Loading ahead costs registers and code, so it must promise this much.
-constexpr double kLeastSpeedupForBatches = 1.5;
+/// These cures cost registers, a reduction or a second launch, so they must promise this much.
+constexpr double kLeastSpeedup = 1.5;
 
 double threadsInGrid(const KernelView &view, const Observations &run) {
   const Scenario &scenario = run.scenario;
@@ -181,8 +181,7 @@ std::vector<Finding> checkSerialWork(const KernelView &view) {
     finding.picture = {};
     if (finding.cause != Cause::WaitingLoads)
       finding.sharedLoops = finding.sites;
-    if (finding.microseconds < kShortLaunch ||
-        (finding.cause == Cause::WaitingLoads && finding.speedup < kLeastSpeedupForBatches))
+    if (finding.microseconds < kShortLaunch || finding.speedup < kLeastSpeedup)
       finding.severity = Severity::Note;
     describe(view, group.front(), finding);
     best = std::move(finding);

@@ -15,6 +15,12 @@ __global__ void guarded(float *x, int n) {
   if (I < n)
     x[I] *= 2;
 }
+__global__ void alone(float *x, int n) {
+  if (gridDim.x != 1)
+    __builtin_trap();
+  for (int i = threadIdx.x; i < n; i += blockDim.x)
+    x[i] *= 2;
+}
 __global__ void staged(float *x) {
   extern __shared__ float tile[];
   tile[threadIdx.x] = x[I];
@@ -44,6 +50,7 @@ void run(float *x, int n, int threads) {
   guarded<<<1 << 20, 256>>>(x, 1 << 24);
 
   scale<<<1, 1>>>(x);
+  alone<<<1, 1024>>>(x, 1 << 24);
   iterate<<<1, 1>>>(x);
   scale<<<8, 1>>>(x);
   scale<<<4, 256>>>(x);

@@ -55,7 +55,17 @@ __global__ void mayBeOneWarp(float *x) {
   x[T] = tile[0];
 }
 
+template <int Call>
+__device__ float exchange(float value) {
+  __shared__ float slots[128];
+  slots[T] = value;
+  __syncthreads();
+  return slots[127 - T];
+}
+__global__ void namesakes(float *x) { x[T] = exchange<1>(exchange<0>(x[T])); }
+
 void run(float *x, int n) {
+  namesakes<<<n, 128>>>(x);
   reverse<<<n, 128>>>(x);
   refill<<<n, 128>>>(x, n);
   withinAWarp<<<n, 128>>>(x);

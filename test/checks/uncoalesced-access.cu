@@ -114,3 +114,9 @@ __global__ void grid_stride(float *x, int n) {
   for (int i = ID; i < n; i += gridDim.x * blockDim.x)
     x[i] = 0;
 }
+
+__constant__ float inConstant[512];
+static const __device__ float inGlobal[512] = {1};
+// CHECK: finding [[@LINE+1]]: warning: the lanes read 32 places of `inConstant`{{.*}} (constant-table)
+__global__ void tables(float *x) { x[ID] = inConstant[threadIdx.x]; }
+__global__ void plainTables(float *x) { x[ID] = inGlobal[threadIdx.x] + inConstant[blockIdx.x % 512]; }

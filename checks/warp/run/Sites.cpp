@@ -30,7 +30,8 @@ RegionId Sites::idOf(Region region) {
     return r.variable ? r.variable->getLocation() : clang::SourceLocation();
   };
   const auto found = llvm::find_if(regions, [&](const Region &known) {
-    return known.space == region.space && known.name == region.name && locationOf(known) == locationOf(region);
+    return known.space == region.space && known.name == region.name && known.namesakes == region.namesakes &&
+           locationOf(known) == locationOf(region);
   });
   const auto id = static_cast<RegionId>(found - regions.begin() + kFirstRegion);
   if (found == regions.end())

@@ -46,6 +46,8 @@ struct Region {
   int64_t elementBytes = 1;
   /// It is a variable, or its pointer is `restrict`.
   bool isExclusive = false;
+  /// How many other instances of the same shared variable the warp met first.
+  unsigned namesakes = 0;
 };
 
 class Sites {
@@ -58,7 +60,7 @@ public:
   /// The calls that lead to a site, innermost first.
   std::vector<const clang::Expr *> callsTo(SiteId id) const;
 
-  /// Regions of one space and name are one region.
+  /// Regions of one space and name are one region, but for namesakes.
   RegionId idOf(Region region);
   const Region &region(RegionId id) const { return regions[id - kFirstRegion]; }
   llvm::ArrayRef<Region> allRegions() const { return regions; }

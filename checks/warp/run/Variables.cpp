@@ -107,8 +107,13 @@ Value Variables::addressOfStatic(const VarDecl &variable) {
           warp.model.isUsers(variable) ? std::nullopt : warp.entry.language->indexVariableOf(variable))
     return addressOfIndex(*index);
   const std::string name = plainName(variable).str();
-  if (isShared(variable))
-    return warp.memory.regionStart({Space::Shared, name, &variable, 1, /*isExclusive=*/true});
+  if (isShared(variable)) {
+    const auto isNamesake = [&](const VarDecl *other) {
+      return other != &variable && !variable.hasExternalStorage() && other->getLocation() == variable.getLocation();
+    };
+    const auto namesakes = static_cast<unsigned>(llvm::count_if(llvm::make_first_range(statics), isNamesake));
+    return warp.memory.regionStart({Space::Shared, name, &variable, 1, /*isExclusive=*/true, namesakes});
+  }
 
   const QualType type = variable.getType();
   const Expr *init = isa<ParmVarDecl>(variable) ? nullptr : variable.getAnyInitializer();

@@ -6,6 +6,7 @@
 #include "checks/ast/Reach.h"
 #include "checks/ast/Source.h"
 #include "checks/ast/Types.h"
+#include "checks/fix/Trial.h"
 #include "checks/launch/LaunchReader.h"
 
 namespace warplint {
@@ -262,7 +263,7 @@ private:
 
   void runChecks(const KernelView &view, KernelResult &result) {
     const Surroundings surroundings{[&](const FunctionDecl &function) { return variantsThatRun(function, view); },
-                                    options.disabled};
+                                    options.disabled, index, errors, options.reparse};
     std::vector<Finding> findings;
     for (const Check &check : allChecks())
       for (Finding &finding : check.onKernel ? check.onKernel(view) : std::vector<Finding>()) {
@@ -271,8 +272,10 @@ private:
       }
     yieldToBetterCures(findings);
     for (Finding &finding : findings) {
-      for (const auto fix : allChecks()[static_cast<size_t>(finding.check)].fixes)
-        finding.fix = finding.fix ? finding.fix : fix(view, finding, surroundings);
+      for (const auto propose : allChecks()[static_cast<size_t>(finding.check)].fixes)
+        if (const std::optional<Proposal> proposal = propose(view, finding, surroundings);
+            proposal && tryProposal(view, *proposal, surroundings, finding))
+          break;
       if (options.designExperiment)
         finding.experiment = options.designExperiment(view, finding);
       result.findings.push_back(std::move(finding));

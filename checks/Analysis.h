@@ -43,6 +43,7 @@ struct AnalysisOptions {
   /// The instance with these arguments, as a symbol spells them; null if there is none.
   std::function<const clang::FunctionDecl *(const clang::FunctionDecl &pattern, llvm::ArrayRef<std::string> arguments)>
       nameInstance;
+  Reparser reparse;
   /// Set where a kernel's traces are wanted as text.
   std::function<std::string(const KernelView &)> listTraces;
   /// Set where findings are to be validated.

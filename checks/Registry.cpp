@@ -11,7 +11,10 @@ namespace warplint {
 
 const std::vector<Check> &allChecks() {
   static const std::vector<Check> checks{
-      {CheckId::UncoalescedAccess, checkUncoalescedAccess, nullptr, {swapAxes, strideOverGrid}},
+      {CheckId::UncoalescedAccess,
+       checkUncoalescedAccess,
+       nullptr,
+       {swapAxes, strideOverGrid, giveEachItemAWarp, moveTableToGlobal}},
       {CheckId::BankConflict, checkBankConflict, nullptr, {padSharedTile}},
       {CheckId::DivergentBranch, checkDivergentBranch},
       {CheckId::DivergentLoop, checkDivergentLoop},
@@ -22,10 +25,10 @@ const std::vector<Check> &allChecks() {
       {CheckId::TensorCoreUnused, checkTensorCoreUnused},
       {CheckId::DoublePrecision, checkDoublePrecision, nullptr, {makeConstantsFloat}},
       {CheckId::LocalMemory, checkLocalMemory},
-      {CheckId::LowOccupancy, checkLowOccupancy},
-      {CheckId::SerialWork, checkSerialWork},
+      {CheckId::LowOccupancy, checkLowOccupancy, nullptr, {enlargeGrid}},
+      {CheckId::SerialWork, checkSerialWork, nullptr, {giveEachItemAWarp}},
       {CheckId::ContendedAtomic, checkContendedAtomic},
-      {CheckId::RedundantAccess, checkRedundantAccess},
+      {CheckId::RedundantAccess, checkRedundantAccess, nullptr, {restrictPointers}},
       {CheckId::NarrowAccess, checkNarrowAccess},
       {CheckId::HostStall, nullptr, checkHostStall},
       {CheckId::UnfusedLaunches, nullptr, checkUnfusedLaunches},

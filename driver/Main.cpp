@@ -1,5 +1,6 @@
 #include "driver/Lint.h"
 #include "driver/Manual.h"
+#include "driver/Proven.h"
 #include "driver/Record.h"
 #include "driver/Rewrite.h"
 #include "driver/Validate.h"
@@ -26,9 +27,13 @@ template <typename Result> auto orExit(Result result) {
 
 /// What is fixed is no longer a finding.
 void rewrite(const Options &options, Summary &summary) {
+  if (options.command == Command::Validate)
+    keepProvenFixes(summary);
   const Rewrite rewrite(summary.findings, options.allowsUnsafeFixes, /*sparesReadOnly=*/options.fixes);
   orExit(options.fixes ? rewrite.apply() : rewrite.print(llvm::outs()));
   llvm::outs().flush();
+  if (options.command == Command::Validate)
+    writeGains(summary, rewrite, llvm::errs());
   llvm::errs() << "warplint: " << rewrite.cured.size() << (options.fixes ? " fixed" : " can be fixed");
   if (rewrite.unsafeLeft > 0)
     llvm::errs() << ", and " << rewrite.unsafeLeft << " more with --unsafe-fixes";

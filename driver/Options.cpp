@@ -22,6 +22,7 @@ constexpr const char *kOverview = R"(finds the lines of CUDA code that waste the
   warplint explain bank-conflict      read about a check
   warplint --diff .                   show the safe fixes; --fix applies them
   warplint validate .                 test each warning on this machine's GPU
+  warplint validate --fix .           apply only the fixes that the GPU finds faster
   warplint report --format html .     one row a kernel: which of the GPU's peaks it can reach
   warplint record -- ./solver input   note a program's launches in launches.jsonl
   warplint --launches launches.jsonl  judge the kernels under those
@@ -42,8 +43,10 @@ llvm::Error checkCombination(const Options &options) {
   if (!options.judge.empty() && (!options.plan.empty() || !options.paths.empty() || !options.program.empty()))
     return llvm::createStringError("--judge and --results take their paths and their program from the bundle");
   if ((options.fixes && options.showsDiff) ||
-      ((options.fixes || options.showsDiff) && options.command != Options::Command::Lint))
-    return llvm::createStringError("--fix and --diff go neither with each other nor with a command");
+      ((options.fixes || options.showsDiff) && options.command != Options::Command::Lint &&
+       (options.command != Options::Command::Validate || !options.plan.empty())))
+    return llvm::createStringError(
+        "--fix and --diff go neither with each other, nor with --plan or a command other than `validate`");
   if (options.command == Options::Command::Report
           ? !llvm::is_contained({Format::Text, Format::Json, Format::Markdown, Format::Html}, options.format)
           : options.format == Format::Html)

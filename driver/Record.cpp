@@ -91,8 +91,9 @@ std::vector<RecordedLaunch> readJournal(const std::string &lines) {
       return count == 0 ? std::nullopt
                         : std::optional(static_cast<double>(nanoseconds) / 1e3 / static_cast<double>(count));
     };
-    launch.tally = {static_cast<int64_t>(tally.count), static_cast<int64_t>(tally.registers),
-                    meanOf(tally.nanoseconds, tally.timed), meanOf(tally.idleNanoseconds, tally.idleCount)};
+    launch.tally = {static_cast<int64_t>(std::max(tally.count, tally.isLaunched)),
+                    static_cast<int64_t>(tally.registers), meanOf(tally.nanoseconds, tally.timed),
+                    meanOf(tally.idleNanoseconds, tally.idleCount)};
   }
   // A graph's node may never have run.
   std::erase_if(launches, [](const RecordedLaunch &launch) { return launch.tally.count == 0; });
@@ -153,8 +154,8 @@ llvm::Expected<int> record(llvm::ArrayRef<std::string> program, const std::strin
   if (llvm::Error error = writeText(output, llvm::join(llvm::map_range(launches, toLine), "")))
     return error;
   const auto counts = llvm::map_range(launches, [](const RecordedLaunch &launch) { return launch.tally.count; });
-  llvm::errs() << "warplint: recorded " << llvm::sum_of(counts) << " launches, as " << launches.size() << " entries in "
-               << output << '\n';
+  llvm::errs() << "warplint: recorded " << llvm::sum_of(counts) << " launches, as " << launches.size()
+               << (launches.size() == 1 ? " entry in " : " entries in ") << output << '\n';
   return status;
 }
 

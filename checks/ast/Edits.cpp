@@ -3,6 +3,7 @@
 #include "checks/ast/Source.h"
 
 #include <clang/Lex/Lexer.h>
+#include <llvm/ADT/StringExtras.h>
 
 namespace warplint {
 using namespace clang;
@@ -59,6 +60,40 @@ void Editor::wrap(SourceRange range, const llvm::Twine &before, const llvm::Twin
     add(found.getBegin(), found.getBegin(), before);
   if (!after.str().empty())
     add(found.getEnd(), found.getEnd(), after);
+}
+
+StringRef Editor::indentOf(const Stmt &stmt) const {
+  return Lexer::getIndentationForLine(ast.getSourceManager().getExpansionLoc(stmt.getBeginLoc()),
+                                      ast.getSourceManager());
+}
+
+std::string Editor::newLineAt(const Stmt &stmt) const {
+  const SourceManager &sources = ast.getSourceManager();
+  return (sources.getBufferData(sources.getFileID(sources.getExpansionLoc(stmt.getBeginLoc()))).detectEOL() +
+          indentOf(stmt))
+      .str();
+}
+
+void Editor::insertBefore(const Stmt &stmt, llvm::ArrayRef<std::string> lines) {
+  if (const CharSourceRange found = charactersOf(stmt.getSourceRange()); !isSpoiled)
+    add(found.getBegin(), found.getBegin(), llvm::join(lines, newLineAt(stmt)) + newLineAt(stmt));
+}
+
+void Editor::insertAfter(const Stmt &stmt, llvm::ArrayRef<std::string> lines) {
+  const CharSourceRange found = charactersOf(stmt.getSourceRange());
+  if (isSpoiled)
+    return;
+  // Past the statement's semicolon, and past a comment that ends its line.
+  const StringRef line = StringRef(ast.getSourceManager().getCharacterData(found.getEnd())).take_until([](char c) {
+    return c == '\r' || c == '\n';
+  });
+  StringRef rest = line;
+  const bool isClosed = llvm::is_contained({'}', ';'}, *(line.begin() - 1));
+  if (!isClosed && !(rest = rest.ltrim()).consume_front(";"))
+    isSpoiled = true;
+  const SourceLocation end = found.getEnd().getLocWithOffset(
+      static_cast<int>(line.size() - (rest.ltrim().starts_with("//") ? 0 : rest.size())));
+  add(end, end, newLineAt(stmt) + llvm::join(lines, newLineAt(stmt)));
 }
 
 void Editor::remove(SourceRange range) {

@@ -19,6 +19,11 @@ public:
   void replace(clang::SourceRange range, const llvm::Twine &text);
   /// Of two ranges that start together, the outer one must be wrapped first.
   void wrap(clang::SourceRange range, const llvm::Twine &before, const llvm::Twine &after);
+  /// Lines of their own, indented as the statement is. Those at one place stay in the order given.
+  void insertBefore(const clang::Stmt &stmt, llvm::ArrayRef<std::string> lines);
+  void insertAfter(const clang::Stmt &stmt, llvm::ArrayRef<std::string> lines);
+  /// The white space that starts the statement's line.
+  llvm::StringRef indentOf(const clang::Stmt &stmt) const;
   /// Also removes the line, if nothing else is on it.
   void remove(clang::SourceRange range);
 
@@ -26,6 +31,8 @@ public:
 
 private:
   clang::CharSourceRange charactersOf(clang::SourceRange range);
+  /// A line end as the file has them, and the statement's indent.
+  std::string newLineAt(const clang::Stmt &stmt) const;
   void add(clang::SourceLocation begin, clang::SourceLocation end, const llvm::Twine &text);
 
   const clang::ASTContext &ast;

@@ -49,6 +49,9 @@ std::optional<int64_t> constantOf(const clang::Expr &expr, const clang::ASTConte
 /// The operand of a node that changes nothing at run time, such as parentheses; otherwise null.
 const clang::Expr *transparentOperand(const clang::Expr &expr);
 
+/// The variable or the member that a pointer expression starts from; null if there is none.
+const clang::ValueDecl *baseOf(const clang::Expr &pointer);
+
 /// Empty for operators, constructors and other unnamed declarations.
 inline llvm::StringRef plainName(const clang::NamedDecl &decl) { return decl.getIdentifier() ? decl.getName() : ""; }
 

@@ -96,8 +96,11 @@ Estimate KernelView::estimate(const Observations &run, const Cure &cure) const {
 void KernelView::weigh(Finding &finding, double before, double after) const {
   // A launch in the source is often a test's, whose size says nothing of a real one's.
   const Tally *tally = launch && launch->recorded ? &*launch->recorded : nullptr;
-  const double overhead = tally ? ratesOf(target).kernelOverhead : 0;
-  finding.speedup = std::max((before + overhead) / (after + overhead), 1.0);
+  const Rates rates = ratesOf(target);
+  const double overhead = tally ? rates.kernelOverhead : 0;
+  // No cure makes launches follow each other faster than the host can make them.
+  const double floor = tally || before >= kShortLaunch ? rates.launchInterval : 0;
+  finding.speedup = std::max((before + overhead) / std::max(after + overhead, floor), 1.0);
   finding.severity = finding.speedup >= thresholds.speedup ? Severity::Warning : Severity::Note;
   finding.microseconds = before;
   if (tally)

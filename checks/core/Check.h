@@ -72,20 +72,44 @@ struct Variant {
   const Launch *launch;
 };
 
+/// The translation unit, parsed again with some edits.
+struct EditedUnit {
+  clang::ASTContext &ast;
+  const ParseErrors &errors;
+  std::function<void(const clang::FunctionDecl &instance)> instantiate;
+};
+
+/// Does not call `use` if the edits cannot be applied, or Clang stops.
+using Reparser = std::function<void(llvm::ArrayRef<Edit>, llvm::function_ref<void(const EditedUnit &)> use)>;
+
+/// A fix that has yet to pass its trial.
+struct Proposal {
+  Fix fix;
+  /// How it changes the launch: what the grid is multiplied by along x, and the block's new width or 0.
+  int64_t gridFactor = 1, blockWidth = 0;
+  /// Whether its own analysis shows that it keeps the results, so that a trial which cannot be run is no objection.
+  bool isProved = false;
+  /// Whether the threads that it adds share the loops of the original ones.
+  bool sharesLoops = false;
+};
+
 /// What an edit of a kernel's text bears on, beyond the instance and the launch of its finding.
 struct Surroundings {
   /// Every variant in the unit that runs the function's text.
   std::function<std::vector<Variant>(const clang::FunctionDecl &)> variantsThatRun;
   /// What conditional directives left out.
   llvm::ArrayRef<clang::SourceRange> disabled;
+  const UnitIndex &index;
+  const ParseErrors &errors;
+  Reparser reparse;
 };
 
 struct Check {
   CheckId id;
   std::vector<Finding> (*onKernel)(const KernelView &) = nullptr;
   std::vector<Finding> (*onHost)(const HostView &) = nullptr;
-  /// The first that applies is offered.
-  std::vector<std::optional<Fix> (*)(const KernelView &, const Finding &, const Surroundings &)> fixes;
+  /// The first that applies and passes its trial is offered.
+  std::vector<std::optional<Proposal> (*)(const KernelView &, const Finding &, const Surroundings &)> fixes;
 };
 
 /// "32", "3.9": whole numbers plainly, others to one decimal.

@@ -56,6 +56,8 @@ struct Validation {
   std::optional<Timing> original, twin, control;
   std::string change;
   bool isRealFix = false, isUpperBound = false;
+  /// Whether the twin left what the original did.
+  bool outputsAgree = false;
   /// What the profiler or the compiler saw of the mechanism: a ratio to the ideal, active lanes or stack bytes.
   std::optional<double> counter;
   std::string counterUnit;

@@ -14,7 +14,7 @@ void absorb(Finding &kept, const Finding &repeat) {
   if (kept.severity != repeat.severity)
     return;
   // Another unit's instance or launch may not bear the edit.
-  if (kept.place == repeat.place && !repeat.fix)
+  if (kept.place == repeat.place && (!repeat.fix || (kept.fix && kept.fix->edits != repeat.fix->edits)))
     kept.fix.reset();
   // Several units may have judged the same recorded launch.
   if (kept.savedMicroseconds && repeat.savedMicroseconds && kept.savedMicroseconds != repeat.savedMicroseconds)

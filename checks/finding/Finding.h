@@ -91,6 +91,8 @@ struct Finding {
   /// blocks, or the width of an access; and the kernel's predicted time.
   std::vector<unsigned> sharedLoops;
   double factor = 1;
+  /// How `fix` changes the launch: what the grid is multiplied by along x, and the block's new width or 0.
+  int64_t gridFactor = 1, blockWidth = 0;
   double microseconds = 0;
 };
 

@@ -1,10 +1,12 @@
 #include "checks/fix/Accounting.h"
 
+#include "checks/ast/Reach.h"
 #include "checks/ast/Source.h"
 #include "checks/ast/Types.h"
 
 #include <clang/Lex/Lexer.h>
 #include <llvm/ADT/StringSet.h>
+#include <llvm/Support/FormatVariadic.h>
 
 namespace warplint {
 using namespace clang;
@@ -84,6 +86,84 @@ bool dependsOnDisabledCode(const FunctionDecl &function, const Surroundings &sur
         return true;
     return false;
   });
+}
+
+bool namesBuiltin(const Stmt *stmt, StringRef builtin) {
+  const auto *name = dyn_cast<DeclRefExpr>(stmt);
+  return name && plainName(*name->getDecl()) == builtin;
+}
+
+bool knowsItsPlace(const FunctionDecl &kernel) {
+  const Reach reach(kernel);
+  bool knows = reach.isOpen;
+  for (const FunctionDecl *function : reach.functions) {
+    const StringRef name = plainName(*function);
+    const bool isUsers = isUserCode(function->getLocation(), kernel.getASTContext());
+    knows |= isUsers ? !function->hasBody() && !function->isTrivial()
+                     : name.ends_with("_sync") || name.starts_with("__shfl") || name.starts_with("__warplint") ||
+                           llvm::is_contained({"__syncwarp", "__activemask", "__ballot", "__any", "__all"}, name);
+    forEachStmt(function->getBody(), [&](const Stmt &stmt) {
+      const auto *expr = dyn_cast<Expr>(&stmt);
+      knows |= isa<AsmStmt>(stmt) || (function != &kernel && namesBuiltin(&stmt, "threadIdx")) ||
+               (expr && expr->getType().isVolatileQualified());
+    });
+  }
+  return knows;
+}
+
+std::optional<std::vector<const CUDAKernelCallExpr *>> allLaunchesOf(const FunctionDecl &kernel,
+                                                                     const Surroundings &surroundings) {
+  const ASTContext &ast = kernel.getASTContext();
+  const SourceManager &sources = ast.getSourceManager();
+  const FunctionDecl &written =
+      kernel.getTemplateInstantiationPattern() ? *kernel.getTemplateInstantiationPattern() : kernel;
+  std::vector<const CUDAKernelCallExpr *> launches;
+  std::set<Place> places;
+  for (const CallSite &site : surroundings.index.hostCalls())
+    if (const auto *launch = dyn_cast<CUDAKernelCallExpr>(site.call);
+        launch && launch->getDirectCallee() && launch->getConfig() && launch->getConfig()->getNumArgs() >= 2)
+      if (const FunctionDecl *callee = definitionOf(*launch->getDirectCallee());
+          callee && callee->getLocation() == kernel.getLocation()) {
+        launches.push_back(launch);
+        places.insert(placeOf(launch->getBeginLoc(), ast));
+      }
+  // The project's own files are never precompiled.
+  std::map<StringRef, size_t> mentions;
+  for (unsigned entry = 0; entry < sources.local_sloc_entry_size(); ++entry) {
+    const SrcMgr::SLocEntry &file = sources.getLocalSLocEntry(entry);
+    if (!file.isFile() || file.getFile().getFileCharacteristic() != SrcMgr::C_User ||
+        !file.getFile().getContentCache().OrigEntry)
+      continue;
+    const SourceLocation start = SourceLocation::getFromRawEncoding(file.getOffset());
+    if (const FileID id = sources.getFileID(start); sources.getBufferData(id).contains(plainName(kernel)))
+      mentions[file.getFile().getName()] =
+          llvm::count(rawWordsOf({start, sources.getLocForEndOfFile(id)}, ast), plainName(kernel));
+  }
+  const bool isLaunchedElsewhere = llvm::any_of(surroundings.variantsThatRun(kernel), [&](const Variant &variant) {
+    return variant.launch && !variant.launch->recorded && !places.contains(variant.launch->place);
+  });
+  if (launches.empty() || isLaunchedElsewhere ||
+      llvm::sum_of(llvm::make_second_range(mentions)) != places.size() + llvm::range_size(written.redecls()))
+    return std::nullopt;
+  return launches;
+}
+
+void scaleGrid(const CUDAKernelCallExpr &launch, int64_t factor, Editor &editor) {
+  const Expr *grid = launch.getConfig()->getArg(0)->IgnoreUnlessSpelledInSource();
+  if (const auto *conversion = dyn_cast<CXXFunctionalCastExpr>(grid);
+      conversion && conversion->getType()->isRecordType())
+    grid = conversion->getSubExpr()->IgnoreUnlessSpelledInSource();
+  if (const auto *construction = dyn_cast<CXXConstructExpr>(grid); construction && construction->getNumArgs() == 3)
+    grid = construction->getArg(0)->IgnoreUnlessSpelledInSource();
+  const std::string text = editor.textOf(grid->getSourceRange());
+  const auto *binary = dyn_cast<BinaryOperator>(grid);
+  const bool isTight =
+      !grid->getBeginLoc().isMacroID() &&
+      (isa<DeclRefExpr, MemberExpr, IntegerLiteral, CallExpr>(grid) || (binary && binary->isMultiplicativeOp()));
+  const std::string whole = isTight ? text : "(" + text + ")";
+  editor.replace(grid->getSourceRange(), grid->getType()->isRecordType()
+                                             ? llvm::formatv("dim3({0}.x * {1}, {0}.y, {0}.z)", whole, factor).str()
+                                             : llvm::formatv("{0} * {1}", whole, factor).str());
 }
 
 bool isSharedWithOtherUnits(const FunctionDecl &function) {

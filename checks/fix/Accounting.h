@@ -2,6 +2,7 @@
 #pragma once
 
 #include "checks/ast/Bounds.h"
+#include "checks/ast/Edits.h"
 #include "checks/core/Check.h"
 
 namespace warplint {
@@ -15,5 +16,18 @@ bool dependsOnDisabledCode(const clang::FunctionDecl &function, const Surroundin
 
 /// Whether a unit that this parse knows nothing of could run the function with other template arguments or callers.
 bool isSharedWithOtherUnits(const clang::FunctionDecl &function);
+
+bool namesBuiltin(const clang::Stmt *stmt, llvm::StringRef builtin);
+
+/// Whether it matters which threads share a warp, or a helper reads the thread index, which serves other kernels too.
+bool knowsItsPlace(const clang::FunctionDecl &kernel);
+
+/// Every launch of the kernel's text. Unset if there is none, or if its name also stands where no launch was read: in
+/// disabled code, a macro, a template that nothing instantiates, or as a pointer; or if another unit launches it.
+std::optional<std::vector<const clang::CUDAKernelCallExpr *>> allLaunchesOf(const clang::FunctionDecl &kernel,
+                                                                            const Surroundings &surroundings);
+
+/// Multiplies a launch's grid along x.
+void scaleGrid(const clang::CUDAKernelCallExpr &launch, int64_t factor, Editor &editor);
 
 } // namespace warplint

@@ -192,14 +192,17 @@ private:
 
 } // namespace
 
-std::optional<Fix> strideOverGrid(const KernelView &view, const Finding &finding, const Surroundings &surroundings) {
+std::optional<Proposal> strideOverGrid(const KernelView &view, const Finding &finding,
+                                       const Surroundings &surroundings) {
   const FunctionDecl &kernel = *view.exploration.witnessOf(finding.sites.front()).entry->function;
   if (finding.cause != Cause::PerThreadChunk || finding.severity != Severity::Warning ||
       dependsOnDisabledCode(kernel, surroundings))
     return std::nullopt;
   for (const Stmt *stmt : kernel.getBody()->children())
-    if (const auto *loop = dyn_cast<ForStmt>(stmt))
-      return ChunkLoop(kernel, *loop).rewrite();
+    if (const auto *loop = dyn_cast<ForStmt>(stmt)) {
+      const std::optional<Fix> fix = ChunkLoop(kernel, *loop).rewrite();
+      return fix ? std::optional(Proposal{.fix = *fix, .isProved = true}) : std::nullopt;
+    }
   return std::nullopt;
 }
 

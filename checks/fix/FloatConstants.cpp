@@ -57,8 +57,8 @@ void makeFloat(const Expr &constant, Editor &editor) {
 
 } // namespace
 
-std::optional<Fix> makeConstantsFloat(const KernelView &view, const Finding &finding,
-                                      const Surroundings &surroundings) {
+std::optional<Proposal> makeConstantsFloat(const KernelView &view, const Finding &finding,
+                                           const Surroundings &surroundings) {
   Editor editor(view.ast());
   for (const SiteId site : finding.sites) {
     const Expr &narrowing = *cast<Expr>(view.site(site).stmt);
@@ -69,7 +69,8 @@ std::optional<Fix> makeConstantsFloat(const KernelView &view, const Finding &fin
       makeFloat(*constant, editor);
   }
   const std::optional<std::vector<Edit>> edits = editor.finish();
-  return edits ? std::optional(Fix{"make the constants floats, which changes the rounding", false, *edits})
+  return edits ? std::optional(Proposal{.fix = {"make the constants floats, which changes the rounding", false, *edits},
+                                        .isProved = true})
                : std::nullopt;
 }
 

@@ -109,7 +109,8 @@ std::optional<Allowance> allowanceFor(const VarDecl &written, const Dim3 &assume
 
 } // namespace
 
-std::optional<Fix> padSharedTile(const KernelView &view, const Finding &finding, const Surroundings &surroundings) {
+std::optional<Proposal> padSharedTile(const KernelView &view, const Finding &finding,
+                                      const Surroundings &surroundings) {
   const ASTContext &ast = view.ast();
   const Observations &witness = view.exploration.witnessOf(finding.sites.front());
   const RegionId region = witness.accesses.at(finding.sites.front()).region;
@@ -144,10 +145,12 @@ std::optional<Fix> padSharedTile(const KernelView &view, const Finding &finding,
   const std::optional<std::vector<Edit>> edits = editor.finish();
   if (chosen == 0 || !edits)
     return std::nullopt;
-  return Fix{llvm::formatv("pad each row of `{0}` by {1} element{2}{3}", tile->getName(), chosen,
-                           chosen == 1 ? "" : "s",
-                           allowance->isCertain ? "" : ", if every instance and launch has the shared memory to spare"),
-             allowance->isCertain, *edits};
+  return Proposal{
+      .fix = {llvm::formatv(
+                  "pad each row of `{0}` by {1} element{2}{3}", tile->getName(), chosen, chosen == 1 ? "" : "s",
+                  allowance->isCertain ? "" : ", if every instance and launch has the shared memory to spare"),
+              allowance->isCertain, *edits},
+      .isProved = true};
 }
 
 } // namespace warplint

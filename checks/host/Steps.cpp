@@ -99,20 +99,6 @@ std::vector<const Stmt *> longLoopsOf(const HostView &view) {
   return {loops.begin(), loops.end()};
 }
 
-const ValueDecl *baseOf(const Expr &pointer) {
-  const Expr *bare = pointer.IgnoreParenCasts();
-  if (const auto *name = dyn_cast<DeclRefExpr>(bare))
-    return name->getDecl();
-  if (const auto *member = dyn_cast<MemberExpr>(bare))
-    return member->getMemberDecl();
-  if (const auto *sum = dyn_cast<BinaryOperator>(bare); sum && sum->isAdditiveOp())
-    return baseOf(*sum->getLHS());
-  if (const auto *unary = dyn_cast<UnaryOperator>(bare))
-    return baseOf(*unary->getSubExpr());
-  const auto *element = dyn_cast<ArraySubscriptExpr>(bare);
-  return element ? baseOf(*element->getBase()) : nullptr;
-}
-
 bool mentions(const Stmt *code, const ValueDecl *variable) {
   bool found = false;
   forEachStmt(code, [&](const Stmt &part) {

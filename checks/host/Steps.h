@@ -29,8 +29,6 @@ std::optional<int64_t> roundsOf(const clang::ForStmt &loop, const clang::ASTCont
 /// The loops that hold calls and are not known to make few trips, in the order of the source.
 std::vector<const clang::Stmt *> longLoopsOf(const HostView &view);
 
-/// The variable that a pointer expression starts from; null if there is none.
-const clang::ValueDecl *baseOf(const clang::Expr &pointer);
 bool mentions(const clang::Stmt *code, const clang::ValueDecl *variable);
 
 /// The time from one launch to the next, if the host never waits.

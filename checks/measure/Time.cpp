@@ -290,7 +290,10 @@ private:
     const double stretches = std::max(footprintOf(use) / rates.atomicStretchBytes, 1.0);
     const double turn = access.isFloat ? rates.floatAtomicTurn : rates.integerAtomicTurn;
     const bool isCombined = cure.combined.contains(site);
-    const double left = isCombined ? std::min(flow.distinct / std::max(flow.sectors, 1.0), 1.0) : 1;
+    // One wave of blocks that loop over the data makes all the updates that are left.
+    const double left = isCombined ? std::min(flow.distinct / std::max(flow.sectors, 1.0), 1.0) /
+                                         (access.from.followsBlock() && stretches > launched ? 1 : std::max(waves, 1.0))
+                                   : 1;
     demand[Unit::L2] = left * flow.sectors / rates.atomicSectors;
     demand[Unit::Port] *= left;
     demand[Unit::Atomics] =
@@ -354,6 +357,8 @@ private:
     const double rounds = waves > kOpenWaves ? waves + 0.5 : (std::ceil(waves) + std::max(waves, 1.0)) / 2;
     factors[Unit::Latency] =
         std::max(rounds * sample.mean, sample.slowest) * kept / (cure.spread > 1 ? cure.spread : 1);
+    for (double &factor : factors.cycles)
+      factor *= cure.started < 1 ? std::min(cure.started / sample.mean, 1.0) : 1;
     for (auto &[site, demand] : demands) {
       // Each of the threads that share a loop does for itself what is outside it.
       const double repeats = laneShares.lookup_or(site, addedThreads());

@@ -193,7 +193,9 @@ double Traffic::usedShare(const AccessObservation &access, const Tally &tally) c
 }
 
 void Traffic::setGlobalFlows(AccessObservation &access, const Tally &tally) const {
-  const double fresh = tally.freshBytes / target.sectorBytes, share = usedShare(access, tally),
+  // Rows whose starts are loaded mostly lie end to end, so that what one lane leaves of a sector is the next one's.
+  const bool walksPackedRows = access.from.isLaneData() && !isGather(access);
+  const double fresh = tally.freshBytes / target.sectorBytes, share = walksPackedRows ? 1 : usedShare(access, tally),
                fetched = std::min(fresh / share, access.actual);
   const bool isLoad = access.kind == Event::Kind::Load;
   const double missShare = std::min(tally.misses / access.understood, 1.0);
@@ -236,9 +238,9 @@ void Traffic::finish(Measures &measures) const {
     const Tally &tally = tallies.at(site);
     access.runLength = 1 + tally.steps / std::max(tally.runs, 1e-9);
     if (access.space == Space::Shared) {
-      access.flow.wavefronts = std::max(access.actual, tally.turns) * (access.isFloat ? rates.sharedFloatAtomic : 1);
-      access.idealFlow.wavefronts =
-          std::max(access.ideal, tally.turns) * (access.isFloat ? rates.sharedFloatAtomic : 1);
+      const double floatTurn = access.from.followsThread() ? rates.sharedFloatAtomic : rates.contendedFloatAtomic;
+      access.flow.wavefronts = std::max(access.actual, tally.turns) * (access.isFloat ? floatTurn : 1);
+      access.idealFlow.wavefronts = std::max(access.ideal, tally.turns) * (access.isFloat ? floatTurn : 1);
       access.flow.turns = access.idealFlow.turns = tally.turns;
     } else if (access.space == Space::Constant) {
       access.flow.wavefronts = access.actual > access.ideal ? access.actual * rates.constantAddress : 0;

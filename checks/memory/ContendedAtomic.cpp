@@ -100,10 +100,11 @@ std::vector<Finding> checkContendedAtomic(const KernelView &view) {
                           formatCount(seen.turns()), name)
                 .str()
           : llvm::formatv("warp after warp updates the same address of {0}, and the updates take turns", name).str();
-  finding.help = seen.isResultUsed ? "count in shared memory first, and reserve the whole block's share with one atomic"
-                 : isTable
-                     ? "update a copy in shared memory, and add that to the table once for each block"
-                     : "combine the values within the warp and the block first, and make one atomic of the result";
+  finding.help =
+      seen.isResultUsed ? "count in shared memory first, and reserve the whole block's share with one atomic"
+      : isTable
+          ? "update a copy in shared memory, and add that to the table once for each block"
+          : "combine the values in each thread's loop, the warp and the block first, and make one atomic of the result";
   return {finding};
 }
 

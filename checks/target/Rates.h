@@ -15,7 +15,8 @@ struct Rates {
   /// For each distinct address; for each line that a request looks up; for each sector from L2, and to it.
   double constantAddress = 2, lineLookUp = 0.44, sectorIn = 0.35, sectorOut = 0.5;
   /// A float atomic on shared memory is a loop around a compare-and-swap.
-  double sharedFloatAtomic = 3.3;
+  /// Where a whole block meets at one word, most turns fail and are made again.
+  double sharedFloatAtomic = 3.3, contendedFloatAtomic = 11.8;
   /// To start a block.
   double blockStart = 159;
   /// Dense 16-bit multiply-adds in a cycle.

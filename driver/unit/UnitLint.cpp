@@ -6,6 +6,7 @@
 #include "driver/project/Config.h"
 #include "driver/project/Paths.h"
 #include "driver/unit/Instances.h"
+#include "driver/unit/Reparse.h"
 #include "driver/unit/UnreadCode.h"
 #include "driver/unit/UnseenKernels.h"
 #include "validation/design/Design.h"
@@ -95,7 +96,14 @@ Macros lintParsed(ParsedUnit &unit, const Job &job, const Config &config, const 
           },
       .guessInstances = [&](const FunctionDecl &pattern) { return guessInstances(pattern, unit); },
       .nameInstance = [&](const FunctionDecl &pattern,
-                          llvm::ArrayRef<std::string> arguments) { return nameInstance(pattern, arguments, unit); }};
+                          llvm::ArrayRef<std::string> arguments) { return nameInstance(pattern, arguments, unit); },
+      .reparse =
+          [&](llvm::ArrayRef<Edit> edits, llvm::function_ref<void(const EditedUnit &)> use) {
+            result.modelSeconds -= secondsFor([&] {
+              reparse(job, edits,
+                      [&](const EditedUnit &edited) { result.modelSeconds += secondsFor([&] { use(edited); }); });
+            });
+          }};
   if (job.plansValidation)
     options.designExperiment = [&](const KernelView &view, const Finding &finding) {
       if (job.language != Dialect::Cuda || view.target.isAmd())

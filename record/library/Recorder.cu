@@ -10,6 +10,7 @@
 #include <mutex>
 #include <thread>
 #include <unordered_map>
+#include <utility>
 
 namespace warplint::recorder {
 namespace {
@@ -22,6 +23,8 @@ struct State {
   std::unordered_map<uint32_t, Tally *> awaited;
   /// The offset and the size of each parameter, by the kernel's symbol.
   std::map<std::string, std::vector<std::pair<size_t, size_t>>> layouts;
+  /// The nodes of each graph that is not yet launched.
+  std::map<CUgraphExec, std::vector<Tally *>> graphs;
   /// When each device's latest kernel ended.
   std::map<uint32_t, uint64_t> lastEnds;
 } *state;
@@ -63,7 +66,7 @@ Tally *note(const std::string &kernel, const Call &call) {
   return state->journal.tallyFor(kernel, call.shape, &parameters);
 }
 
-void noteGraph(CUgraph graph) {
+void noteGraph(CUgraph graph, std::vector<Tally *> &tallies) {
   size_t count = 0;
   cuGraphGetNodes(graph, nullptr, &count);
   std::vector<CUgraphNode> nodes(count);
@@ -76,11 +79,11 @@ void noteGraph(CUgraph graph) {
     CUDA_KERNEL_NODE_PARAMS given{};
     const char *name = nullptr;
     if (type == CU_GRAPH_NODE_TYPE_GRAPH && cuGraphChildGraphNodeGetGraph(node, &child) == CUDA_SUCCESS)
-      noteGraph(child);
+      noteGraph(child, tallies);
     else if (type == CU_GRAPH_NODE_TYPE_KERNEL && cuGraphKernelNodeGetParams(node, &given) == CUDA_SUCCESS &&
              (given.func ? cuFuncGetName(&name, given.func) : cuKernelGetName(&name, given.kern)) == CUDA_SUCCESS)
-      note(name, {given.func ? given.func : reinterpret_cast<CUfunction>(given.kern), shapeOf(given),
-                  given.kernelParams, given.extra});
+      tallies.push_back(note(name, {given.func ? given.func : reinterpret_cast<CUfunction>(given.kern), shapeOf(given),
+                                    given.kernelParams, given.extra}));
   }
 }
 
@@ -103,6 +106,8 @@ constexpr CUpti_CallbackId kCallbacks[] = {CUPTI_DRIVER_TRACE_CBID_cuLaunchKerne
                                            CUPTI_DRIVER_TRACE_CBID_cuLaunchKernelEx_ptsz,
                                            CUPTI_DRIVER_TRACE_CBID_cuLaunchCooperativeKernel,
                                            CUPTI_DRIVER_TRACE_CBID_cuLaunchCooperativeKernel_ptsz,
+                                           CUPTI_DRIVER_TRACE_CBID_cuGraphLaunch,
+                                           CUPTI_DRIVER_TRACE_CBID_cuGraphLaunch_ptsz,
                                            CUPTI_DRIVER_TRACE_CBID_cuGraphInstantiate,
                                            CUPTI_DRIVER_TRACE_CBID_cuGraphInstantiate_v2,
                                            CUPTI_DRIVER_TRACE_CBID_cuGraphInstantiateWithFlags,
@@ -119,8 +124,14 @@ void CUPTIAPI onCall(void *, CUpti_CallbackDomain, CUpti_CallbackId, const void 
   const bool isPerThread = function.find("_ptsz") != std::string_view::npos;
   const std::scoped_lock guard(state->lock);
   // The variants of each call have the same members, and every instantiation starts with the same two.
-  if (is("cuGraph")) {
-    noteGraph(static_cast<const cuGraphInstantiateWithFlags_params *>(data.functionParams)->hGraph);
+  if (is("cuGraphLaunch")) {
+    for (Tally *tally :
+         std::exchange(state->graphs[static_cast<const cuGraphLaunch_params *>(data.functionParams)->hGraph], {}))
+      if (tally)
+        tally->isLaunched = 1;
+  } else if (is("cuGraph")) {
+    const auto &given = *static_cast<const cuGraphInstantiateWithFlags_params *>(data.functionParams);
+    noteGraph(given.hGraph, state->graphs[*given.phGraphExec] = {});
   } else if (is("cuLaunchKernelEx")) {
     const auto &given = *static_cast<const cuLaunchKernelEx_params *>(data.functionParams);
     noteLaunch(data, {given.f, shapeOf(*given.config), given.kernelParams, given.extra}, given.config->hStream,

@@ -208,7 +208,7 @@ Experiment designExperiment(const KernelView &view, const Finding &finding) {
   else if (isForSanitizer)
     experiment.twin = finding.check == CheckId::SharedRace ? "sanitizer racecheck\n" : "sanitizer synccheck\n";
   else if (experiment.isRealFix)
-    experiment.twin = describeKernel(inputs, inputs.run.scenario, 0) + "compare 1\n";
+    experiment.twin = describeKernel(inputs, launchOfFix(finding, inputs.run.scenario), 0) + "compare 1\n";
   else
     experiment.twin.insert(0, describeKernel(inputs, relaunch(view, finding, inputs.run, experiment), sharedSlack));
   return experiment;

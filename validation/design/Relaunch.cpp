@@ -37,7 +37,12 @@ Scenario addSharers(const Finding &finding, const Observations &run, Experiment 
   const bool isAlone = run.syncs.empty() && llvm::none_of(run.accesses, [](const auto &access) {
                          return access.second.space == Space::Shared;
                        });
-  const bool usesLanes = finding.check == CheckId::UncoalescedAccess || (walks && isAlone);
+  const auto isContiguous = [](const auto &access) {
+    return access.second.kind == Event::Kind::Load && access.second.worst.stride != 0 && access.second.ratio() < 2 &&
+           access.second.requests > 32;
+  };
+  const bool usesLanes =
+      finding.check == CheckId::UncoalescedAccess || (walks && isAlone && llvm::none_of(run.accesses, isContiguous));
   experiment.prelude = usesLanes ? packing(0, sharers, own) : packing(1, 1, own);
   return usesLanes ? inARow(own, own.blocks() * own.threads() * sharers / kBlock, kBlock)
                    : inARow(own, own.blocks() * sharers, own.threads());
@@ -59,6 +64,12 @@ Scenario scaleGrid(const Observations &run, double factor) {
 }
 
 } // namespace
+
+Scenario launchOfFix(const Finding &finding, Scenario scenario) {
+  scenario.grid[0] *= finding.gridFactor;
+  scenario.block[0] = finding.blockWidth != 0 ? finding.blockWidth : scenario.block[0];
+  return scenario;
+}
 
 bool needsOnlyALaunch(const Finding &finding) {
   return finding.check == CheckId::LowOccupancy && finding.cause != Cause::Registers;

@@ -9,6 +9,8 @@ namespace warplint {
 /// all that changes, the words for that.
 Scenario relaunch(const KernelView &view, const Finding &finding, const Observations &run, Experiment &experiment);
 
+Scenario launchOfFix(const Finding &finding, Scenario scenario);
+
 /// Whether the finding's cure changes nothing but the launch.
 bool needsOnlyALaunch(const Finding &finding);
 

@@ -56,7 +56,7 @@ bool countsMismatches(const Expr &condition, const Stmt *arm, Warp &warp) {
 } // namespace
 
 void Branches::speculate(SiteId site, unsigned arm, llvm::function_ref<void()> run) {
-  if (speculations[{site, arm}]++ >= kSpeculationsPerArm)
+  if (warp.options.machine || speculations[{site, arm}]++ >= kSpeculationsPerArm)
     return;
   Locals::Snapshot savedLocals = warp.memory.locals.snapshot();
   Frame savedFrame = *warp.stack.frame;

@@ -70,6 +70,8 @@ void Builtins::recordBarrier(const Stmt &call) {
   warp.registers.forgetMemory();
   warp.writer.add({.kind = Event::Kind::Barrier, .site = warp.stack.siteOf(Site::Kind::Barrier, call, call)},
                   &Trace::syncs, {warp.stack.live(), {warp.stack.guards.begin(), warp.stack.guards.end()}});
+  if (warp.options.machine)
+    warp.options.machine->waitAtBarrier();
 }
 
 EventId Builtins::recordExchange(const Expr &call, const Value &mask, const Value &value) {
@@ -133,6 +135,8 @@ Value Builtins::atomic(const Call &builtin) {
                                          operands.empty() ? Value{} : operands.back())) {
     made->isFloat = !type->isIntegerType();
     warp.registers.access(address, kNoEvent);
+    if (warp.options.machine && !operands.empty() && !builtin.destination)
+      return warp.memory.update(address, type, operands.back());
   }
   Value result = warp.memory.requestedData(address, warp.model.scalarType(call.getType()));
   // Lanes that update one counter get neighbouring numbers in no known order.

@@ -173,6 +173,8 @@ private:
         static_cast<int64_t>((std::max(limit, warp.writer.trace.steps) - warp.writer.trace.steps) / stepsPerPass);
     if (warp.writer.trace.steps > TraceWriter::kMaxSteps)
       return false;
+    if (warp.options.machine && !isOpen)
+      return true;
     if (!counted || isOpen) {
       // Three passes are needed to see a gap close, and two to see a load depend on itself.
       const bool isDataDriven = isOpen || warp.stack.frame->breakables.back().exits.isLoaded();

@@ -52,7 +52,14 @@ public:
 
   Locals locals;
 
+  /// On a machine: applies an atomic lane by lane, and gives the old values.
+  Value update(const Value &address, clang::QualType type, const Value &operand);
+
 private:
+  /// On a machine. Calls `visit` with each active lane and its thread, if all is understood.
+  void forEachThread(const Value &address, const Value &value,
+                     llvm::function_ref<void(unsigned lane, unsigned thread)> visit);
+  Value readMachine(const Value &address, clang::QualType type);
   void noteIfLost(const Value &address, const clang::Expr &site);
   Value givenContents(const Value &hashed, const Value &address, clang::QualType type);
 

@@ -205,6 +205,7 @@ public:
                     std::optional<Operation> operation = std::nullopt);
 
 private:
+  Value applyOnMachine(llvm::ArrayRef<Value> inputs, llvm::ArrayRef<ScalarType> types, ScalarType type);
   const clang::FunctionDecl *calleeOf(const clang::CallExpr &call);
 
   Warp &warp;

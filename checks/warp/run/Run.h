@@ -6,6 +6,7 @@
 #pragma once
 
 #include "checks/launch/Language.h"
+#include "checks/warp/run/Machine.h"
 #include "checks/warp/run/Model.h"
 #include "checks/warp/run/Scenario.h"
 
@@ -18,6 +19,8 @@ struct RunOptions {
   std::function<bool(uint64_t arguments)> onShareOfGrid;
   /// Adds the events that only a person, or the planning of inputs, needs.
   bool isDetailed = false;
+  /// Set to compute with what it holds, and to run every pass of every loop.
+  Machine *machine = nullptr;
 };
 
 /// The warp stands for `weight` warps of its block.

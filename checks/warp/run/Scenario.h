@@ -48,8 +48,6 @@ struct Scenario {
   unsigned sample = 0;
   Pins pins;
   Padding padding;
-  /// In place of the entry's.
-  std::optional<std::array<unsigned, 3>> laneOrder;
 
   int64_t blocks() const { return grid[0] * grid[1] * grid[2]; }
   int64_t threads() const { return block[0] * block[1] * block[2]; }

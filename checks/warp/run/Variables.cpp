@@ -81,7 +81,7 @@ Value Variables::addressOfIndex(IndexVariable variable) {
   const Scenario &scenario = warp.scenario;
   const Value address = warp.memory.locals.allocate(3 * sizeof(uint32_t), warp.writer.launched, /*permanent=*/true);
   int64_t threadsBefore = 1;
-  for (const unsigned axis : scenario.laneOrder.value_or(warp.entry.laneOrder)) {
+  for (const unsigned axis : warp.entry.laneOrder) {
     Value value;
     switch (variable) {
     case IndexVariable::Thread:
@@ -145,6 +145,8 @@ void Variables::declare(const VarDecl &variable) {
     const Value address = warp.memory.allocate(type);
     warp.stack.frame->addresses[&variable] = address;
     warp.memory.locals.tagAt(address) = &variable;
+    if (warp.options.machine)
+      warp.memory.locals.fill(address, constantValue(0));
     if (const auto number = variable.isConstexpr() && init ? warp.model.constantOf(*init) : std::nullopt)
       warp.memory.store(address, type, constantValue(*number), {*init});
     else

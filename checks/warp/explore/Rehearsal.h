@@ -1,0 +1,20 @@
+// Runs a whole small launch on a machine: every block, every warp and every pass.
+//
+// Guarantees: the work is bounded. A launch that is said to have run left on the machine all that it would store.
+// Assumes: every warp of a block that has not ended reaches each of its barriers.
+#pragma once
+
+#include "checks/warp/run/Run.h"
+
+namespace warplint {
+
+/// The most trips that a thread made in each loop.
+using Trips = llvm::DenseMap<const clang::Stmt *, int64_t>;
+
+/// Unset unless all of it was run and understood, with no assertion failed and no array overrun.
+std::optional<Trips> rehearse(Model &model, const KernelEntry &entry, Scenario scenario, Machine &machine);
+
+/// Cuts the grid to a few blocks, and puts small odd numbers from `least` on in place of the sizes, in the same order.
+Scenario shrink(Scenario scenario, int64_t least);
+
+} // namespace warplint

@@ -1,0 +1,94 @@
+#include "checks/warp/run/Machine.h"
+
+#include <llvm/Support/xxhash.h>
+
+#include <cmath>
+
+namespace warplint {
+namespace {
+
+/// Integers are small, since they may be counts and indices. Floats are near 1, so that sums of them lose nothing.
+int64_t firstContents(std::pair<uint64_t, int64_t> place, ScalarType type) {
+  const uint64_t key = scramble(place.first + scramble(place.second));
+  constexpr uint64_t kIntegers = 53, kFractions = 1024;
+  return type.isFloat ? fromReal(0.5 + static_cast<double>(key % kFractions) / kFractions)
+                      : convert(static_cast<int64_t>(key % kIntegers), kLong, type);
+}
+
+bool areClose(double a, double b) {
+  constexpr double kTolerance = 1e-4, kNoise = 1e-5;
+  return std::abs(a - b) <= kTolerance * std::abs(a) + kNoise;
+}
+
+} // namespace
+
+Machine::Key Machine::keyOf(RegionId region, int64_t address) const {
+  const Region &own = sites.region(region);
+  return {own.space == Space::Shared ? region : llvm::xxh3_64bits(own.name) >> 1,
+          fold(Op::Sub, address, sites.baseOf(region), kLong)};
+}
+
+void Machine::noteAccess(RegionId region, const Cell &cell, unsigned thread) {
+  // Lanes that trade values in shared memory do so in step.
+  hasRace |= sites.region(region).space == Space::Global && (cell.thread != kAtomic || thread != kAtomic) &&
+             (cell.block != block || (cell.phase == phase && cell.thread != thread));
+}
+
+int64_t Machine::read(RegionId region, int64_t address, ScalarType type, unsigned thread) {
+  const Key key = keyOf(region, address);
+  const auto found = cellsOf(region).find(key);
+  if (found == cellsOf(region).end())
+    return &cellsOf(region) == &shared ? 0 : firstContents(key, type);
+  const Cell &cell = found->second;
+  if (!cell.isUnchanged)
+    noteAccess(region, cell, thread);
+  isUnsure |= cell.type.bits != type.bits || cell.type.isFloat != type.isFloat;
+  return convert(cell.number, cell.type, type);
+}
+
+void Machine::write(RegionId region, int64_t address, ScalarType type, int64_t number, unsigned thread) {
+  const Key key = keyOf(region, address);
+  Cell cell{number, type, block, phase, thread, number == firstContents(key, type)};
+  if (const auto [found, isNew] = cellsOf(region).try_emplace(key, cell); !isNew) {
+    cell.isUnchanged &= found->second.isUnchanged;
+    noteAccess(region, found->second, thread);
+    found->second = cell;
+  }
+}
+
+int64_t Machine::update(RegionId region, int64_t address, ScalarType type, int64_t operand) {
+  const int64_t old = read(region, address, type, kAtomic);
+  write(region, address, type, fold(Op::Add, old, operand, type), kAtomic);
+  return old;
+}
+
+int64_t Machine::apply(llvm::ArrayRef<std::pair<int64_t, ScalarType>> inputs, ScalarType type) {
+  constexpr double kStepsOfAnInteger = 256;
+  double sum = 0.5;
+  for (const auto [index, input] : llvm::enumerate(inputs))
+    sum += std::asinh(toReal(convert(input.first, input.second, kDouble))) / static_cast<double>(index + 3);
+  return convert(fromReal(type.isFloat ? sum : kStepsOfAnInteger * sum), kDouble, type);
+}
+
+void Machine::startBlock() {
+  shared.clear();
+  ++block;
+}
+
+Machine::Likeness Machine::compareWith(const Machine &other) const {
+  if (global.size() != other.global.size() || prints != other.prints)
+    return Likeness::Different;
+  Likeness likeness = Likeness::Same;
+  for (const auto &[key, cell] : global) {
+    const auto found = other.global.find(key);
+    if (found == other.global.end() || found->second.type != cell.type)
+      return Likeness::Different;
+    if (found->second.number != cell.number)
+      likeness = std::min(likeness, cell.type.isFloat && areClose(toReal(cell.number), toReal(found->second.number))
+                                        ? Likeness::Rounded
+                                        : Likeness::Different);
+  }
+  return likeness;
+}
+
+} // namespace warplint

@@ -1,0 +1,67 @@
+// Memory that keeps what a small launch stores, so that its threads compute with real numbers from end to end.
+//
+// Guarantees: what was never stored depends only on the buffer's name and the offset, so two versions of a kernel start
+// from the same data. An access that another thread's may overtake is noticed.
+// Assumes: buffers of different names do not overlap, and an object is read as the type that it was stored as.
+#pragma once
+
+#include "checks/warp/run/Sites.h"
+
+#include <functional>
+
+namespace warplint {
+
+class Machine {
+public:
+  enum class Likeness : uint8_t { Different, Rounded, Same };
+
+  explicit Machine(const Sites &sites) : sites(sites) {}
+
+  /// `thread` is counted within the block.
+  int64_t read(RegionId region, int64_t address, ScalarType type, unsigned thread);
+  void write(RegionId region, int64_t address, ScalarType type, int64_t number, unsigned thread);
+  /// Every atomic is taken to add, which no order changes. Gives the old value.
+  int64_t update(RegionId region, int64_t address, ScalarType type, int64_t operand);
+  /// Stands for any function that the model does not compute. Close inputs give close results.
+  static int64_t apply(llvm::ArrayRef<std::pair<int64_t, ScalarType>> inputs, ScalarType type);
+
+  void startBlock();
+  void passBarrier() { ++phase; }
+
+  bool hasStored() const { return !global.empty() || prints > 0; }
+  /// Of what the two have left in global memory.
+  Likeness compareWith(const Machine &other) const;
+
+  /// Lets the block's other warps run up to the same barrier.
+  std::function<void()> waitAtBarrier;
+  /// The warps' accesses that went through it, and the lanes' calls that print.
+  size_t accesses = 0, prints = 0;
+  bool hasRace = false;
+  /// A value or an address was not understood.
+  bool isUnsure = false;
+
+private:
+  struct Cell {
+    int64_t number;
+    ScalarType type;
+    /// Who stored it, and when.
+    unsigned block, phase, thread;
+    /// It holds what it did at the start, so no reader can tell whether the store came first.
+    bool isUnchanged;
+  };
+  /// A hash of the buffer's name, and the offset.
+  using Key = std::pair<uint64_t, int64_t>;
+  static constexpr unsigned kAtomic = ~0U;
+
+  Key keyOf(RegionId region, int64_t address) const;
+  llvm::DenseMap<Key, Cell> &cellsOf(RegionId region) {
+    return sites.region(region).space == Space::Shared ? shared : global;
+  }
+  void noteAccess(RegionId region, const Cell &cell, unsigned thread);
+
+  const Sites &sites;
+  llvm::DenseMap<Key, Cell> global, shared;
+  unsigned block = 0, phase = 0;
+};
+
+} // namespace warplint

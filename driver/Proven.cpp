@@ -1,0 +1,49 @@
+#include "driver/Proven.h"
+
+#include "validation/Profile.h"
+
+#include <llvm/Support/FormatVariadic.h>
+
+namespace warplint {
+namespace {
+
+/// The kernel's microseconds in the whole program; 0 where they are not known.
+double totalOf(const Finding &finding, const Summary &summary) {
+  for (const KernelMeasurement &kernel :
+       summary.measurements ? llvm::ArrayRef(summary.measurements->kernels) : llvm::ArrayRef<KernelMeasurement>())
+    if (kernel.launches > 0 && kernel.name == plainKernelName(finding.kernel))
+      return kernel.totalMicroseconds;
+  double total = 0;
+  for (const Fitness &row : summary.rows)
+    total += row.name == finding.kernel ? static_cast<double>(row.launches) * row.recordedMicroseconds.value_or(0) : 0;
+  return total;
+}
+
+} // namespace
+
+void keepProvenFixes(Summary &summary) {
+  for (Finding &finding : summary.findings)
+    if (const std::optional<Validation> &seen = finding.validation;
+        !seen || seen->verdict != Verdict::Confirmed || !seen->isRealFix || !seen->outputsAgree)
+      finding.fix.reset();
+}
+
+void writeGains(const Summary &summary, const Rewrite &rewrite, llvm::raw_ostream &out) {
+  const double profiled = summary.measurements ? summary.measurements->gpuMicroseconds() : 0;
+  const double program = profiled > 0 ? profiled : summary.recordedMicroseconds;
+  double saved = 0;
+  std::set<std::string> kernels;
+  for (const Finding &finding : summary.findings) {
+    if (!rewrite.cured.contains(finding.fingerprint) || !kernels.insert(finding.kernel).second)
+      continue;
+    const Validation &seen = *finding.validation;
+    out << llvm::formatv("warplint: `{0}`: {1:f0} µs before, {2:f0} µs after\n", finding.kernel, seen.original->median,
+                         seen.twin->median);
+    saved += totalOf(finding, summary) * (1 - 1 / *seen.speedup);
+  }
+  if (saved > 0)
+    out << llvm::formatv("warplint: the program's kernels: {0:f1} ms before, and at those gains {1:f1} ms after\n",
+                         program / 1000, (program - saved) / 1000);
+}
+
+} // namespace warplint

@@ -1,0 +1,128 @@
+"""Generates kernels, applies every fix that is offered, and runs both versions on the CPU. property.py SCRATCH SEED COUNT"""
+
+import array
+import math
+import random
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+HEADER = Path(__file__).resolve().parent.parent / "Inputs/cpu.h"
+OUTPUTS = 1 << 17
+MAIN = """
+#include <cstdlib>
+int main() {
+  std::vector<float> in(1 << 20), out(%d);
+  std::vector<int> starts(1 << 12);
+  for (size_t i = 0; i < in.size(); ++i) in[i] = 0.25f + (i * 7919 %% 1009) / 1009.f;
+  for (size_t i = 1; i < starts.size(); ++i) starts[i] = starts[i - 1] + i * 31 %% 83;
+  for (auto run : {%s}) {
+    std::fill(out.begin(), out.end(), 1.f);
+    run(out.data(), in.data(), starts.data(), 301, 203);
+    std::fwrite(out.data(), sizeof(float), out.size(), stdout);
+  }
+}
+"""
+
+
+def rows(rng):
+    """A thread for each row. Some bodies are sums, and some only look like them."""
+    ragged = rng.random() < 0.2
+    start, end = ("starts[row]", "starts[row + 1]") if ragged else (rng.choice(["0", "0", "1"]), "width")
+    x = "in[j]" if ragged else "in[row * width + j]"
+    body = rng.choice([
+        f"acc += {x};", f"acc = acc + {x} * {x};", f"acc = fmaxf(acc, {x});", f"acc -= {x};", f"if ({x} > 1) acc += {x};",
+        f"acc += {x}; count++;", f"acc = 0.5f * acc + {x};", f"acc += {x} * last; last = {x};", f"acc += {x}; if (acc > 20) break;",
+        f"acc += {x}; out[row * width + j % width] = acc;", f"out[row] += {x};", f"if ({x} > acc) {{ acc = {x}; count = j; }}",
+        f"acc += {x}; last = {x};", f"acc += {x} * count; count++;",
+    ])  # fmt: skip
+    step = rng.choice(["++j", "j++", "j += 2"])
+    after = rng.choice([
+        "out[row] = acc + count;", "out[row] += acc;", "atomicAdd(out, acc);", "out[row] = acc + last;",
+        "if (acc > 3) out[row] = acc; else out[row] = -1;", "out[row] = acc + threadIdx.x;",
+        "for (int k = 0; k < width; ++k) out[row * width + k] = in[row * width + k] / acc;",
+    ])  # fmt: skip
+    block = rng.choice([32, 64, 128])
+    size = rng.choice(["blockDim.x", str(block)])
+    kernel = f"""
+  int row = blockIdx.x * {size} + threadIdx.x;
+  if (row >= height) return;
+  float acc = {rng.choice(["0", "0.f", "2", "in[row]"])}, last = 0;
+  int count = 0;
+  for (int j = {start}; j < {end}; {step}) {{
+    {body}
+  }}
+  {after}"""
+    return kernel, f"(height + {block - 1}) / {block}, {block}"
+
+
+def tiles(rng):
+    index = rng.choice(["tile[threadIdx.x][threadIdx.y]", "tile[threadIdx.x][31 - threadIdx.y]", "(&tile[0][0])[threadIdx.x * 32 + threadIdx.y]"])
+    kernel = f"""
+  __shared__ float tile[32][32];
+  const int at = (blockIdx.x * 32 + threadIdx.y) * 32 + threadIdx.x;
+  tile[threadIdx.y][threadIdx.x] = in[at];
+  __syncthreads();
+  out[at] = {index};"""
+    return kernel, "height / 64, dim3(32, 32)"
+
+
+def strides(rng):
+    end = rng.choice(["", "atomicAdd(out, sum);", "if (threadIdx.x == 0) out[blockIdx.x] = sum;"])
+    kernel = f"""
+  float sum = 0;
+  for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < height * width; i += gridDim.x * blockDim.x)
+    {"sum += in[i];" if end else "out[i] = 2 * in[i];"}
+  {end}"""
+    return kernel, "2, 64"
+
+
+def filters(rng):
+    kernel = f"""
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  for (int k = 0; k < width; ++k)
+    out[i] += in[i + k] * {rng.choice(["in[k]", "0.5f"])};"""
+    return kernel, "height / 100, 128"
+
+
+def program(rng, count):
+    text = ""
+    for number in range(count):
+        kernel, launch = rng.choice([rows] * 7 + [tiles, strides, filters])(rng)
+        parameters = "(float *out, const float *in, const int *starts, int height, int width)"
+        text += f"__global__ void kernel{number}{parameters} {{{kernel}\n}}\n"
+        text += f"void run{number}{parameters} {{\n  kernel{number}<<<{launch}>>>(out, in, starts, height, width);\n}}\n"
+    return text
+
+
+def outputs(source, count):
+    text = re.sub(r"(\w+)<<<(.*)>>>(\(.*\));", r"cpu::launch(\2, [=] { \1\3; });", source.read_text())
+    native = source.with_suffix(".cpp")
+    native.write_text(text + MAIN % (OUTPUTS, ", ".join(f"run{number}" for number in range(count))))
+    subprocess.run(["c++", "-std=c++20", "-O1", "-include", HEADER, native, "-o", native.with_suffix("")], check=True)
+    numbers = array.array("f", subprocess.run([native.with_suffix("")], capture_output=True, check=True).stdout)
+    return [numbers[number * OUTPUTS : (number + 1) * OUTPUTS] for number in range(count)]
+
+
+def fix(source):
+    done = subprocess.run(["warplint", "--fix", "--unsafe-fixes", source], capture_output=True, text=True, check=False)
+    assert done.returncode in (0, 1), done.stderr
+    return source.read_text()
+
+
+scratch = Path(sys.argv[1])
+seed, count = map(int, sys.argv[2:])
+scratch.mkdir(parents=True, exist_ok=True)
+source = scratch / "generated.cu"
+original = program(random.Random(seed), count)
+source.write_text(original)
+expected = outputs(source, count)
+fixed = fix(source)
+assert fix(source) == fixed, "fixing twice changed more"
+parts = list(zip(original.split("__global__")[1:], fixed.split("__global__")[1:]))
+for (before, after), wanted, found in zip(parts, expected, outputs(source, count)):
+    assert wanted == found or all(math.isclose(a, b, rel_tol=1e-3) for a, b in zip(wanted, found)), f"{before}\nbecame\n{after}"
+changed = sum(before != after for before, after in parts)
+print(f"{changed} of {count} kernels were fixed, and all kept their results")
+assert count // 6 <= changed < count

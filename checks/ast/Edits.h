@@ -11,9 +11,9 @@ namespace warplint {
 class Editor {
 public:
   /// Text inside a macro's definition is changed for all of its uses, which only a twin can afford.
-  enum class Macros : uint8_t { Kept, Edited };
+  enum class Macros : uint8_t { Kept, InArguments, Edited };
 
-  explicit Editor(const clang::ASTContext &ast, Macros macros = Macros::Kept) : ast(ast), macros(macros) {}
+  explicit Editor(const clang::ASTContext &ast, Macros macros = Macros::Kept) : macros(macros), ast(ast) {}
 
   std::string textOf(clang::SourceRange range);
   void replace(clang::SourceRange range, const llvm::Twine &text);
@@ -29,6 +29,8 @@ public:
 
   std::optional<std::vector<Edit>> finish() const;
 
+  Macros macros;
+
 private:
   clang::CharSourceRange charactersOf(clang::SourceRange range);
   /// A line end as the file has them, and the statement's indent.
@@ -36,7 +38,6 @@ private:
   void add(clang::SourceLocation begin, clang::SourceLocation end, const llvm::Twine &text);
 
   const clang::ASTContext &ast;
-  Macros macros;
   std::vector<Edit> edits;
   /// A helper's text is reached once for each call of it.
   llvm::DenseSet<std::pair<clang::SourceLocation, clang::SourceLocation>> changed;

@@ -5,8 +5,10 @@
 #include "checks/ast/Types.h"
 
 #include <clang/Lex/Lexer.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSet.h>
 #include <llvm/Support/FormatVariadic.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 namespace warplint {
 using namespace clang;
@@ -98,7 +100,7 @@ bool knowsItsPlace(const FunctionDecl &kernel) {
   bool knows = reach.isOpen;
   for (const FunctionDecl *function : reach.functions) {
     const StringRef name = plainName(*function);
-    const bool isUsers = isUserCode(function->getLocation(), kernel.getASTContext());
+    const bool isUsers = function->getBuiltinID() == 0 && isUserCode(function->getLocation(), kernel.getASTContext());
     knows |= isUsers ? !function->hasBody() && !function->isTrivial()
                      : name.ends_with("_sync") || name.starts_with("__shfl") || name.starts_with("__warplint") ||
                            llvm::is_contained({"__syncwarp", "__activemask", "__ballot", "__any", "__all"}, name);
@@ -149,6 +151,12 @@ std::optional<std::vector<const CUDAKernelCallExpr *>> allLaunchesOf(const Funct
 }
 
 void scaleGrid(const CUDAKernelCallExpr &launch, int64_t factor, Editor &editor) {
+  // A macro that times or checks a launch takes all of it as one argument. A size that is passed alone may have other
+  // uses.
+  const SourceManager &sources = launch.getDirectCallee()->getASTContext().getSourceManager();
+  const bool isOneArgument =
+      sources.isMacroArgExpansion(launch.getEndLoc()) && sources.isMacroArgExpansion(launch.getConfig()->getEndLoc());
+  const llvm::SaveAndRestore macros(editor.macros, isOneArgument ? Editor::Macros::InArguments : editor.macros);
   const Expr *grid = launch.getConfig()->getArg(0)->IgnoreUnlessSpelledInSource();
   if (const auto *conversion = dyn_cast<CXXFunctionalCastExpr>(grid);
       conversion && conversion->getType()->isRecordType())
@@ -158,8 +166,9 @@ void scaleGrid(const CUDAKernelCallExpr &launch, int64_t factor, Editor &editor)
   const std::string text = editor.textOf(grid->getSourceRange());
   const auto *binary = dyn_cast<BinaryOperator>(grid);
   const bool isTight =
-      !grid->getBeginLoc().isMacroID() &&
-      (isa<DeclRefExpr, MemberExpr, IntegerLiteral, CallExpr>(grid) || (binary && binary->isMultiplicativeOp()));
+      llvm::all_of(text, [](char c) { return llvm::isAlnum(c) || c == '_'; })
+          ? !isa<BinaryOperator, ConditionalOperator>(grid)
+          : (isa<DeclRefExpr, MemberExpr, IntegerLiteral, CallExpr>(grid) || (binary && binary->isMultiplicativeOp()));
   const std::string whole = isTight ? text : "(" + text + ")";
   editor.replace(grid->getSourceRange(), grid->getType()->isRecordType()
                                              ? llvm::formatv("dim3({0}.x * {1}, {0}.y, {0}.z)", whole, factor).str()

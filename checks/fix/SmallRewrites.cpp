@@ -63,7 +63,8 @@ std::optional<Proposal> enlargeGrid(const KernelView &view, const Finding &findi
   Editor editor(view.ast());
   for (const CallSite &site : surroundings.index.hostCalls())
     if (const auto *launch = dyn_cast<CUDAKernelCallExpr>(site.call);
-        launch && launch->getConfig() && placeOf(launch->getBeginLoc(), view.ast()) == finding.place)
+        launch && launch->getConfig() && launch->getDirectCallee() &&
+        placeOf(launch->getBeginLoc(), view.ast()) == finding.place)
       scaleGrid(*launch, factor, editor);
   const std::optional<std::vector<Edit>> edits = editor.finish();
   return edits ? std::optional(Proposal{

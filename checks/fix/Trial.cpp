@@ -10,8 +10,8 @@ namespace {
 
 using Likeness = Machine::Likeness;
 
-/// The first two are always tried. The others are for loops that those leave too short to tell anything.
-constexpr std::array<int64_t, 4> kAwkwardSizes{37, 71, 1201, 20011};
+/// The first three are always tried. The others are for loops that those leave too short to tell anything.
+constexpr std::array<int64_t, 5> kAwkwardSizes{11, 37, 71, 1201, 20011};
 constexpr size_t kMostVariants = 6;
 
 class Trial {
@@ -90,8 +90,10 @@ private:
     Trips trips;
     for (const auto &[site, loop] : witness.branches)
       if (loop.mostTrips > 1 && &kernel == witness.entry->function)
-        trips[view.site(site).stmt] = std::min<int64_t>(
-            loop.mostTrips, loop.from.hasGridSize() || loop.from.followsThread() ? 2 : view.target.warpSize + 1);
+        trips[view.site(site).stmt] =
+            std::min<int64_t>(loop.mostTrips, loop.from.hasGridSize() || loop.from.followsThread()
+                                                  ? 2
+                                                  : std::max(proposal.gridFactor, proposal.blockWidth) + 1);
     return trips;
   }
 
@@ -108,7 +110,7 @@ private:
     std::optional<Likeness> least;
     Trips wanted = tripsToSee(*variant.kernel);
     for (const int64_t size : kAwkwardSizes) {
-      if (size > kAwkwardSizes[1] && wanted.empty())
+      if (size > kAwkwardSizes[2] && wanted.empty())
         break;
       Model first(view.ast(), view.target, surroundings.errors), second(edited.ast, view.target, edited.errors);
       Machine before(first.sites), after(second.sites);

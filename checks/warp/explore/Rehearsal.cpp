@@ -92,8 +92,9 @@ std::optional<Trips> rehearse(Model &model, const KernelEntry &entry, Scenario s
 
 Scenario shrink(Scenario scenario, int64_t least) {
   constexpr int64_t kLargestKept = 32, kApart = 6;
-  const auto isSize = [](const Argument &argument) {
-    return argument.type->isIntegerType() && !argument.type->isEnumeralType() && argument.number > kLargestKept;
+  const auto isSize = [&](const Argument &argument) {
+    return argument.type->isIntegerType() && !argument.type->isEnumeralType() &&
+           argument.number > std::min(kLargestKept, least);
   };
   std::set<int64_t> sizes;
   for (const Argument &argument : llvm::make_filter_range(scenario.arguments, isSize))

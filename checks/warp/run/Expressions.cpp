@@ -364,7 +364,8 @@ Value Expressions::combine(Op op, const Value &left, QualType leftType, const Va
         !warp.lanes.apply(Op::Sub, left, right, kLong).lanes)
       result.from.cancelData();
     // A buffer that is passed may be optional.
-    if (left.from.region >= kFirstRegion && left.from.hasArgument() && right.isConstant() && right.number == 0)
+    if (left.from.region >= kFirstRegion && left.from.hasArgument() && right.isConstant() && right.number == 0 &&
+        !warp.options.machine)
       result.from.markGuessed();
   }
   return result;

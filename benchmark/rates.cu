@@ -113,7 +113,7 @@ void arithmetic() {
   OPERATION("shared atomic", int, 0, atomicAdd(&table[threadIdx.x], y) + x);
   OPERATION("shared atomic on one word", int, 0, atomicMax(&table[y], x));
   OPERATION("shared float atomic", float, 0.f, atomicAdd((float *)&table[threadIdx.x], x));
-  OPERATION("shared float atomic on one word", float, 0.f, atomicAdd((float *)&table[0], y) * 0 + x);
+  OPERATION("shared float atomic on one word", float, 0.f, atomicAdd((float *)&table[0], 0x1p-10f) * 0 + x);
   OPERATION("barrier", int, 0, (__syncthreads(), x + y));
   OPERATION("constant load by lane", int, 0, constants[x] + x);
 }

@@ -157,6 +157,11 @@ Validation judgeTwin(const Finding &finding, const Measured *measured, llvm::Arr
     validation.reason = measured ? measured->failure : "the run stopped before it; run.sh goes on from there";
     return validation;
   }
+  if (measured->outputs == "printed") {
+    validation.verdict = Verdict::Inconclusive;
+    validation.reason = "on the generated inputs the kernel prints so much that this decides its time";
+    return validation;
+  }
   validation.original = timingOf(measured->original);
   validation.twin = timingOf(measured->twin);
   validation.control = timingOf(measured->control);

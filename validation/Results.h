@@ -21,7 +21,8 @@ struct Measured {
   std::string sanitizer;
   /// In microseconds.
   std::vector<double> original, twin, control;
-  /// `same`, `different`, or `unstable` where the original does not repeat its own.
+  /// `same`, `different`, or `unstable` where the original does not repeat its own; `printed` where printing takes its
+  /// time.
   std::string outputs;
   std::optional<Resources> originalResources, twinResources;
   /// Pages of the profiler's CSV.

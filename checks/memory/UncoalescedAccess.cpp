@@ -98,7 +98,9 @@ void considerSharing(const KernelView &view, const AccessEvidence &worst, Findin
     return;
   Finding shared = finding;
   view.weigh(shared, worst.runs(), *cure);
-  if (*shared.speedup * view.thresholds.speedup < finding.speedup)
+  // Rows whose length data decides may be too short to keep a warp busy, so there it must gain clearly more.
+  const double margin = innermost->second.from.isLoaded() ? 1 / view.thresholds.speedup : view.thresholds.speedup;
+  if (*shared.speedup * margin < finding.speedup)
     return;
   finding = std::move(shared);
   finding.sharedLoops = {innermost->first};

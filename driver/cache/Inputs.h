@@ -14,8 +14,9 @@ using Stamps = std::map<std::string, std::string>;
 /// The disk, with some files read in place of others. It stamps each path before it first answers for it.
 class Inputs : public llvm::vfs::ProxyFileSystem {
 public:
-  explicit Inputs(std::map<std::string, std::string> overlays)
-      : ProxyFileSystem(llvm::vfs::getRealFileSystem()), overlays(std::move(overlays)) {}
+  explicit Inputs(std::map<std::string, std::string> overlays,
+                  llvm::IntrusiveRefCntPtr<FileSystem> disk = llvm::vfs::getRealFileSystem())
+      : ProxyFileSystem(std::move(disk)), overlays(std::move(overlays)) {}
 
   bool areUnchanged(const Stamps &earlier);
   /// Stamps every path again. Fails if any but `edited` has changed.

@@ -68,11 +68,12 @@ rows = [line.split(",") for line in (folder / "truth.csv").read_text().splitline
 BLOCKS = {re.search(r"\w+", row[rows[0].index("kernel")])[0]: row[rows[0].index("block")].replace("x", ", ") for row in rows[1:]}
 differences = 0
 for source in sorted(folder.glob("*.cu")):
-    # OpenCL's float3 is 16 bytes and its ports have no launch arguments, which changes two notes.
+    # OpenCL's float3 is 16 bytes and its ports have no launches, which changes some notes and what is one.
     for suffix, port, options in ((".hip", as_hip, ["--notes"]), (".cl", as_opencl, [])):
         ported = (scratch / source.name).with_suffix(suffix)
         ported.write_text(port(source.read_text()))
         expected, found = findings(source, *options), findings(ported, *options)
-        differences += len(found ^ expected)
+        noted = {finding[:2] for finding in findings(ported, "--notes")} if suffix == ".cl" else set()
+        differences += len({finding for finding in expected - found if finding[:2] not in noted} | (found - expected))
         print(f"{ported.name}: {len(found & expected)} of {len(expected)}", *sorted(found ^ expected))
 sys.exit(differences > 0)

@@ -1,4 +1,5 @@
 // RUN: %lint --checks shared-race | FileCheck %s --implicit-check-not=finding
+// RUN: rm -rf %t && warplint validate --plan %t %s && grep 'sanitizer racecheck' %t/cases/0.twin
 #define T threadIdx.x
 
 __global__ void reverse(float *x) {

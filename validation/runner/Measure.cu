@@ -79,6 +79,9 @@ std::string warmUp(Subject &subject, const std::string &name) try {
 
 std::string compare(Subject &original, Subject &twin, const Buffers &buffers, bool comparesOutputs, int copies) {
   const std::string refusal = warmUp(original, "original");
+  constexpr off_t kMuchText = 1 << 14;
+  std::fflush(stdout);
+  const bool printsMuch = lseek(STDOUT_FILENO, 0, SEEK_CUR) > kMuchText;
   if (const std::string reason = warmUp(twin, "twin"); !reason.empty())
     throw std::runtime_error("the twin was refused: " + reason);
   if (!refusal.empty())
@@ -97,7 +100,8 @@ std::string compare(Subject &original, Subject &twin, const Buffers &buffers, bo
       samples[turn % 3] += (round > 0 ? ", " : "") + std::to_string(turn % 3 == 1 ? time / copies : time);
       spent += time;
     }
-  const char *outputs = !comparesOutputs                     ? ""
+  const char *outputs = printsMuch                           ? "printed"
+                        : !comparesOutputs                   ? ""
                         : agree(original, twin, buffers)     ? "same"
                         : agree(original, original, buffers) ? "different"
                                                              : "unstable";
@@ -127,9 +131,9 @@ std::string measure(int argc, char **argv) {
 }
 
 int main(int argc, char **argv) {
-  // What a kernel prints, by `printf` or a failed `assert`, goes nowhere.
+  // What a kernel prints, by `printf` or a failed `assert`, is kept apart from the results.
   const int results = dup(STDOUT_FILENO), nowhere = open("/dev/null", O_WRONLY);
-  dup2(nowhere, STDOUT_FILENO);
+  dup2(open("build/printed.log", O_WRONLY | O_CREAT | O_TRUNC, 0600), STDOUT_FILENO);
   dup2(nowhere, STDERR_FILENO);
   try {
     return dprintf(results, "%s", measure(argc, argv).c_str()) < 0;

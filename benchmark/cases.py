@@ -21,7 +21,8 @@ def build(case: Path, folder: Path) -> Path:
     source.write_text(f"{case.read_text()}\n{HARNESS.read_text()}\nint main() {{\n{calls}}}\n")
     program = source.with_suffix("")
     # A case may declare a function that it never defines, for a variant that cannot be timed.
-    subprocess.run(["nvcc", "-O3", "-w", "-arch=native", source, "-o", program, "-Xlinker", "--unresolved-symbols=ignore-all"], check=True)
+    lenient = ["-Xlinker", "--unresolved-symbols=ignore-all"]
+    subprocess.run(["nvcc", "-O3", "-w", "-arch=native", source, "-o", program, *lenient], check=True)
     return program
 
 

@@ -75,8 +75,8 @@ Bounds::Bounds(const FunctionDecl &function) : ast(function.getASTContext()), pa
     const auto *variable = name ? dyn_cast<VarDecl>(name->getDecl()) : nullptr;
     const Stmt *user = variable ? parents.getParentIgnoreParens(name) : nullptr;
     const auto *read = dyn_cast_or_null<ImplicitCastExpr>(user);
-    if (variable && !variable->getType().isConstQualified() &&
-        !(read && (read->getCastKind() == CK_LValueToRValue || read->getType().isConstQualified())))
+    const bool isRead = read && (read->getCastKind() == CK_LValueToRValue || read->getType().isConstQualified());
+    if (variable && !variable->getType().isConstQualified() && !isRead)
       changes[variable].push_back(user);
   });
 }

@@ -87,10 +87,9 @@ void Editor::insertAfter(const Stmt &stmt, llvm::ArrayRef<std::string> lines) {
   const StringRef line = StringRef(ast.getSourceManager().getCharacterData(found.getEnd())).take_until([](char c) {
     return c == '\r' || c == '\n';
   });
-  StringRef rest = line;
   const bool isClosed = llvm::is_contained({'}', ';'}, *(line.begin() - 1));
-  if (!isClosed && !(rest = rest.ltrim()).consume_front(";"))
-    isSpoiled = true;
+  StringRef rest = isClosed ? line : line.ltrim();
+  isSpoiled = !isClosed && !rest.consume_front(";");
   const SourceLocation end = found.getEnd().getLocWithOffset(
       static_cast<int>(line.size() - (rest.ltrim().starts_with("//") ? 0 : rest.size())));
   add(end, end, newLineAt(stmt) + llvm::join(lines, newLineAt(stmt)));

@@ -32,9 +32,15 @@ Workload Workload::of(const KernelView &view) {
     Buffer &buffer = work.buffers[argument->parameter];
     buffer.isRead |= event.kind != Event::Kind::Store;
     buffer.isWritten |= event.kind != Event::Kind::Load;
-    for (LaneMask rest = event.lanes; rest != 0; rest &= rest - 1)
-      buffer.offsets.insert(fold(Op::Sub, trace.valueOf(access.address).at(std::countr_zero(rest)),
-                                 view.exploration.sites().baseOf(from.region), kLong));
+    for (LaneMask rest = event.lanes; rest != 0; rest &= rest - 1) {
+      const int64_t offset = fold(Op::Sub, trace.valueOf(access.address).at(std::countr_zero(rest)),
+                                  view.exploration.sites().baseOf(from.region), kLong);
+      buffer.offsets.insert(offset);
+      if (event.kind != Event::Kind::Load)
+        buffer.writtenOffsets.insert(offset);
+    }
+    for (uint64_t rest = event.kind == Event::Kind::Store ? from.arguments() : 0; rest != 0; rest &= rest - 1)
+      buffer.movers.insert(scenario.arguments[std::countr_zero(rest)].parameter);
   }
   return work;
 }

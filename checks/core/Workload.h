@@ -16,7 +16,9 @@ struct Workload {
   struct Buffer {
     bool isRead = false, isWritten = false;
     /// Where the first warp goes, in bytes from the start.
-    std::set<int64_t> offsets;
+    std::set<int64_t> offsets, writtenOffsets;
+    /// The parameters of assumed value that its stores move with.
+    std::set<unsigned> movers;
   };
 
   /// Without its overhead: as it is launched, and as a part of a launch that fills the GPU.

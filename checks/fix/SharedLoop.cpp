@@ -57,6 +57,17 @@ bool isOnlyUsedInLoops(const VarDecl &variable, const ForStmt &loop, const Funct
   return inLoops == usesIn(kernel.getBody(), variable);
 }
 
+/// Whether each pass gives the variable a new value before it uses it.
+bool isSetFirst(const VarDecl &variable, const Stmt &body) {
+  const auto *block = dyn_cast<CompoundStmt>(&body);
+  const Stmt *first =
+      block ? *llvm::find_if(block->body(), [&](const Stmt *stmt) { return usesIn(stmt, variable) > 0; }) : &body;
+  const auto *inner = dyn_cast<ForStmt>(first);
+  const auto *assignment = dyn_cast_or_null<BinaryOperator>(inner ? inner->getInit() : first);
+  return assignment && assignment->getOpcode() == BO_Assign && isa<DeclRefExpr>(assignment->getLHS()) &&
+         usesIn(assignment->getRHS(), variable) == 0;
+}
+
 } // namespace
 
 const VarDecl *variableChangedBy(const Expr &target) {
@@ -108,7 +119,8 @@ std::optional<SharedLoop> SharedLoop::read(const ForStmt &loop, const FunctionDe
     if (const std::optional<Sum> sum = sumOf(*variable, *loop.getBody(), ast);
         sum && variable != shared.counter && usesIn(loop.getCond(), *variable) == 0)
       shared.sums.push_back(*sum);
-    else if (variable == shared.counter || !isOnlyUsedInLoops(*variable, loop, kernel))
+    else if (variable == shared.counter || !isOnlyUsedInLoops(*variable, loop, kernel) ||
+             !isSetFirst(*variable, *loop.getBody()))
       return std::nullopt;
   return shared;
 }

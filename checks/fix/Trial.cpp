@@ -2,6 +2,7 @@
 
 #include "checks/fix/Accounting.h"
 #include "checks/launch/Symbols.h"
+#include "checks/measure/Passes.h"
 #include "checks/warp/explore/Rehearsal.h"
 
 namespace warplint {
@@ -94,6 +95,14 @@ private:
             std::min<int64_t>(loop.mostTrips, loop.from.hasGridSize() || loop.from.followsThread()
                                                   ? 2
                                                   : std::max(proposal.gridFactor, proposal.blockWidth) + 1);
+    // Nor could it for a store that only other data leads to.
+    constexpr int64_t kEnoughStores = 64;
+    for (const auto &[site, loop] : proposal.sharesLoops && &kernel == witness.entry->function
+                                        ? measurePasses(witness.traces)
+                                        : std::map<SiteId, LoopObservation>())
+      for (const auto &[own, access] : witness.accesses)
+        if (access.kind == Event::Kind::Store && loop.sites.contains(own))
+          trips[view.site(own).stmt] = kEnoughStores;
     return trips;
   }
 

@@ -167,7 +167,8 @@ private:
   }
 
   /// Whether the code changes memory or prints, and whether it changes a variable.
-  std::pair<bool, bool> effectsOf(const Stmt &code) const {
+  static std::pair<bool, bool> effectsOf(const Stmt &code, unsigned depth = 0) {
+    constexpr unsigned kDeepest = 6;
     bool isSeen = false, isOwn = false;
     forEachStmt(&code, [&](const Stmt &part) {
       const auto *binary = dyn_cast<BinaryOperator>(&part);
@@ -179,9 +180,17 @@ private:
                                                                         : nullptr;
       if (target)
         (variableChangedBy(*target) ? isOwn : isSeen) = true;
-      else if (const auto *call = dyn_cast<CallExpr>(&part); call && call->getDirectCallee())
-        isSeen |= plainName(*call->getDirectCallee()).starts_with("atomic") ||
-                  plainName(*call->getDirectCallee()) == "printf";
+      const auto *call = dyn_cast<CallExpr>(&part);
+      const FunctionDecl *callee = call && !target ? call->getDirectCallee() : nullptr;
+      if (!callee)
+        return;
+      const StringRef name = plainName(*callee);
+      isSeen |= name.starts_with("atomic") || name.starts_with("__st") || name == "printf";
+      // What a helper writes through its parameters may be either.
+      if (name.contains("memcpy") || name.contains("memset") ||
+          (isUserCode(callee->getLocation(), callee->getASTContext()) && callee->hasBody() &&
+           (depth == kDeepest || effectsOf(*callee->getBody(), depth + 1).first)))
+        isSeen = isOwn = true;
     });
     return {isSeen, isOwn};
   }

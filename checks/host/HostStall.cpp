@@ -108,7 +108,9 @@ private:
   std::optional<Stall> stallOfCopy(const CallExpr &call) const {
     // The values of `cudaMemcpyKind`.
     constexpr int64_t kToDevice = 1, kToHost = 2;
-    const std::optional<int64_t> direction = constantOf(*call.getArg(call.getNumArgs() - 1), view.ast);
+    const auto kind =
+        llvm::find_if(call.arguments(), [](const Expr *argument) { return argument->getType()->isEnumeralType(); });
+    const std::optional<int64_t> direction = kind == call.arg_end() ? std::nullopt : constantOf(**kind, view.ast);
     if (direction == kToDevice)
       return Stall{&call, Cause::SmallCopy, rates.copyIn, "the host makes a small blocking copy to the device",
                    "pass the value as a kernel argument, or set it with an asynchronous call or in a kernel"};
@@ -130,6 +132,14 @@ private:
       return std::nullopt;
     if (step.kind == Kind::BlockingCopy)
       return stallOfCopy(*step.call);
+    // An asynchronous copy that is waited for at once is a blocking one.
+    if (const HostStep *before = &step - 1;
+        step.kind == Kind::Wait && &step != steps.data() && before->kind == Kind::AsyncCopy && !before->isGuarded) {
+      std::optional<Stall> stall = stallOfCopy(*before->call);
+      if (stall)
+        stall->call = step.call;
+      return stall;
+    }
     if (step.kind != Kind::Wait || has(Kind::AsyncCopy) || readsMemory() || usesOtherStreams())
       return std::nullopt;
     return Stall{step.call, Cause::Synchronisation, rates.synchronisation, "the host waits for the device",

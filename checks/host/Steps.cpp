@@ -22,15 +22,15 @@ std::optional<Kind> kindOf(const FunctionDecl &callee, const ASTContext &ast) {
     return Kind::Timer;
   if (name.consume_front("cuda") || name.consume_front("hip"))
     return llvm::StringSwitch<std::optional<Kind>>(name)
-        .Cases({"DeviceSynchronize", "StreamSynchronize", "ThreadSynchronize"}, Kind::Wait)
+        .Cases({"DeviceSynchronize", "StreamSynchronize", "ThreadSynchronize", "EventSynchronize"}, Kind::Wait)
         .Cases({"Memcpy", "MemcpyFromSymbol", "MemcpyToSymbol"}, Kind::BlockingCopy)
         .Cases({"MemcpyAsync", "MemcpyFromSymbolAsync", "MemcpyToSymbolAsync"}, Kind::AsyncCopy)
         .Cases({"Memset", "MemsetAsync"}, Kind::Fill)
         .Cases({"Malloc", "MallocPitch", "MallocManaged"}, Kind::Allocate)
         .Case("Free", Kind::Free)
-        .Cases({"GetLastError", "PeekAtLastError", "GetErrorString", "GetErrorName", "MallocAsync", "FreeAsync"},
+        .Cases({"GetLastError", "PeekAtLastError", "GetErrorString", "GetErrorName", "MallocAsync", "FreeAsync",
+                "EventRecord"},
                std::nullopt)
-        .StartsWith("Event", Kind::Timer)
         .Default(Kind::Unknown);
   const bool isPlain = callee.isInStdNamespace() || callee.getBuiltinID() != 0 || callee.isOverloadedOperator() ||
                        isa<CXXMethodDecl>(callee) || name.ends_with("printf") || name == "min" || name == "max";

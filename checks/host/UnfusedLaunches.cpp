@@ -41,7 +41,10 @@ bool areRowsIndependent(const CallExpr &launch, const Workload &work, const ForS
       return other->getType()->isPointerType() && baseOf(*other) == baseOf(row) &&
              compactText(other->getSourceRange(), ast) != compactText(row.getSourceRange(), ast);
     };
-    if (!counter || !followsCounter(&row, loop, counter) || llvm::any_of(launch.arguments(), isAnotherRow))
+    const auto follows = [&](unsigned argument) { return followsCounter(launch.getArg(argument), loop, counter); };
+    // The kernel may be told its row, and then must read no other of this buffer.
+    const bool isToldItsRow = buffer.offsets == buffer.writtenOffsets && llvm::any_of(buffer.movers, follows);
+    if (!counter || !(follows(index) || isToldItsRow) || llvm::any_of(launch.arguments(), isAnotherRow))
       return false;
     writes = true;
   }

@@ -17,8 +17,8 @@ bool repeats(const Stmt &stmt) {
   const Expr *test = wrapper ? wrapper->getCond()->IgnoreParenImpCasts() : nullptr;
   const auto *number = dyn_cast_or_null<IntegerLiteral>(test);
   const auto *truth = dyn_cast_or_null<CXXBoolLiteralExpr>(test);
-  return isa<ForStmt, WhileStmt, CXXForRangeStmt>(stmt) ||
-         (wrapper && !(number && number->getValue().isZero()) && !(truth && !truth->getValue()));
+  const bool isFalse = (number && number->getValue().isZero()) || (truth && !truth->getValue());
+  return isa<ForStmt, WhileStmt, CXXForRangeStmt>(stmt) || (wrapper && !isFalse);
 }
 
 bool awaitsBody(const FunctionDecl &function) {

@@ -79,7 +79,7 @@ std::map<SiteId, LoopObservation> measurePasses(llvm::ArrayRef<Trace> traces) {
       seen.entries += event.weight;
       seen.trips += (trips - seen.trips) * event.weight / seen.entries;
       seen.from.dependOn(loop.from);
-      seen.isCountable &= loop.isCountable;
+      seen.isCountable &= loop.isCountable || loop.countedTrips > 0;
       if (!judged.insert(event.site).second)
         continue;
       seen.tie = std::max(seen.tie, tieOf(trace, loop, trace.idOf(event)));

@@ -342,9 +342,8 @@ private:
     const double packed = warpsOf(threads * cure.packing) / (warpsOf(threads) * cure.packing);
     const double processors = target.gpu.processors;
     // The busiest multiprocessor has a whole number of blocks, and a few warps use only a few of its schedulers.
-    const double perProcessor = std::max(std::max(launched / processors * sample.mean, sample.slowest),
-                                         std::ceil(launched / processors) * sample.mean) *
-                                blocks / launched;
+    const double perProcessor =
+        std::max(sample.slowest, std::ceil(launched / processors) * sample.mean) * blocks / launched;
     const double schedulers = std::min(warpsOf(threads * cure.packing) * std::ceil(launched / processors) / 4, 1.0);
     Demand factors;
     for (const Unit unit : {Unit::Issue, Unit::Integer, Unit::Double, Unit::Special, Unit::Matrix})

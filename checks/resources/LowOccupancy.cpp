@@ -84,8 +84,8 @@ std::optional<Fault> smallGrid(const KernelView &view, const Observations &run) 
   const unsigned processors = view.target.gpu.processors;
   const auto threads = static_cast<double>(scenario.blocks() * scenario.threads());
   const bool strides = gridStrideLoopOf(run) != nullptr, leavesProcessors = 2 * scenario.blocks() <= processors;
-  if (scenario.gridSampled || threads == 1 ||
-      !(leavesProcessors || (strides && threads <= kUnderfilled * view.threadCapacity())))
+  const bool isSmall = leavesProcessors || (strides && threads <= kUnderfilled * view.threadCapacity());
+  if (scenario.gridSampled || threads == 1 || !isSmall)
     return std::nullopt;
   std::optional<Observations> grown = growWork(view, run);
   const Observations &sized = grown ? *grown : run;

@@ -82,7 +82,7 @@ llvm::Error EarlierTree::readTree(const std::string &root, const std::string &co
       blobs[path] = object;
     else if (head.starts_with("160000") && llvm::sys::fs::exists(joinPath(path, ".git")))
       if (llvm::Error error = readTree(path, object))
-        return llvm::createStringError(llvm::toString(std::move(error)) + "; fetch commit " + object +
+        return llvm::createStringError(llvm::toString(std::move(error)) + llvm::Twine("; fetch commit ") + object +
                                        " of the submodule " + path);
   }
   for (const auto &[file, blob] : blobs) {

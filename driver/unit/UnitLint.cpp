@@ -12,6 +12,7 @@
 #include "validation/design/Design.h"
 #include "validation/design/DeviceSide.h"
 
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Support/FormatVariadic.h>
 
 namespace warplint {
@@ -109,9 +110,8 @@ Macros lintParsed(ParsedUnit &unit, const Job &job, const Config &config, const 
       if (job.language != Dialect::Cuda || view.target.isAmd())
         return Experiment{.obstacle = kOnlyCuda.str()};
       Experiment experiment = designExperiment(view, finding);
-      std::vector<SourceRange> missing;
-      for (const MissingHeader &header : unit.missingHeaders)
-        missing.push_back(header.directive);
+      const auto missing =
+          llvm::map_to_vector(unit.missingHeaders, [](const MissingHeader &header) { return header.directive; });
       isolateKernel(*view.exploration.witnessOf(finding.sites.front()).entry->function, unit.errors, missing,
                     experiment);
       experiment.files = files;

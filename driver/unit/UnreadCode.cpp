@@ -121,7 +121,7 @@ std::optional<SourceLocation> findStrayIndex(FileID file, const ParsedUnit &unit
     const Word &word = words[at];
     // One that says `__global__` is listed by its name.
     isInKernel = word.text == "__global__" ||
-                 (isInKernel && !(word.text == "}" && sources.getSpellingColumnNumber(word.location) == 1));
+                 (isInKernel && (word.text != "}" || sources.getSpellingColumnNumber(word.location) != 1));
     if (!stray && !isInKernel && (word.text == "threadIdx" || word.text == "blockIdx") &&
         failedConditions(word, conditions, unit).empty() &&
         !isInDeviceCode(word.location, *ast.getTranslationUnitDecl(), sources))

@@ -26,6 +26,12 @@ void stalls(float *x, int rounds, int blocks) {
     // CHECK: finding [[@LINE+1]]: warning: the host waits for a small copy{{.*}} (small-copy)
     cudaMemcpy(&change, x, sizeof(change), cudaMemcpyDeviceToHost);
   }
+  for (float change = 1; change > 0.1f;) {
+    step<<<64, 256>>>(x);
+    cudaMemcpyAsync(&change, x, sizeof(change), cudaMemcpyDeviceToHost, nullptr);
+    // CHECK: finding [[@LINE+1]]: warning: the host waits for a small copy
+    cudaStreamSynchronize(nullptr);
+  }
   for (int r = 0; r < rounds; ++r) {
     float *scratch;
     // CHECK: finding [[@LINE+1]]: warning: device memory is allocated and freed{{.*}} (allocation)

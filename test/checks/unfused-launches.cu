@@ -3,6 +3,8 @@
 
 __global__ void twice(const float *in, float *out) { out[I] = 2 * in[I]; }
 __global__ void smooth(const float *in, float *out) { out[I] = in[I] + in[I + 1]; }
+__global__ void ownRow(float *x, int row) { x[row * 512 + I] *= 2; }
+__global__ void fromRowAbove(float *x, int row) { x[row * 512 + I] += x[(row - 1) * 512 + I]; }
 void save(const float *);
 
 void joined(float *x, float *y) {
@@ -20,6 +22,11 @@ void rows(float *x, float *y, int height) {
     // CHECK: finding [[@LINE+1]]: warning: each round launches 2 blocks for a row of its own{{.*}} (launch-per-row)
     twice<<<2, 256>>>(x + r * 512, row);
   }
+  for (int r = 0; r < height; ++r)
+    // CHECK: finding [[@LINE+1]]: warning: each round launches
+    ownRow<<<2, 256>>>(x, r);
+  for (int r = 1; r < height; ++r)
+    fromRowAbove<<<2, 256>>>(x, r);
 }
 
 void quiet(float *x, float *y, int height) {

@@ -33,7 +33,8 @@ def rows(rng):
     x = "in[j]" if ragged else "in[row * width + j]"
     body = rng.choice([
         f"acc += {x};", f"acc = acc + {x} * {x};", f"acc = fmaxf(acc, {x});", f"acc -= {x};", f"if ({x} > 1) acc += {x};",
-        f"acc += {x}; count++;", f"acc = 0.5f * acc + {x};", f"acc += {x} * last; last = {x};", f"acc += {x}; if (acc > 20) break;",
+        f"acc += {x}; count++;", f"acc = 0.5f * acc + {x};", f"acc += {x} * last; last = {x};",
+        f"acc += {x}; if (acc > 20) break;",
         f"acc += {x}; out[row * width + j % width] = acc;", f"out[row] += {x};", f"if ({x} > acc) {{ acc = {x}; count = j; }}",
         f"acc += {x}; last = {x};", f"acc += {x} * count; count++;",
     ])  # fmt: skip
@@ -58,7 +59,8 @@ def rows(rng):
 
 
 def tiles(rng):
-    index = rng.choice(["tile[threadIdx.x][threadIdx.y]", "tile[threadIdx.x][31 - threadIdx.y]", "(&tile[0][0])[threadIdx.x * 32 + threadIdx.y]"])
+    index = rng.choice(["tile[threadIdx.x][threadIdx.y]", "tile[threadIdx.x][31 - threadIdx.y]",
+                        "(&tile[0][0])[threadIdx.x * 32 + threadIdx.y]"])
     kernel = f"""
   __shared__ float tile[32][32];
   const int at = (blockIdx.x * 32 + threadIdx.y) * 32 + threadIdx.x;

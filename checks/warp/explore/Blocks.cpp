@@ -83,8 +83,9 @@ std::optional<BlockChoice> chooseBlock(Model &model, const Observations &run) {
   const double total = llvm::sum_of(llvm::make_first_range(probes)), slowest = std::max(own, probes.back().first);
   // The typical block is the median by work. Where every probe all but idles, the work is in the first few blocks.
   const auto *typical = probes.data();
-  for (double below = typical->first; below < total / 2; below += typical->first)
-    ++typical;
+  double below = typical->first;
+  while (below < total / 2)
+    below += (++typical)->first;
   const bool keepsOwn = isAlike(typical->first, own) || (typical->first < own / 2 && typical->first < kIdleWork);
   const double work = keepsOwn ? own : typical->first;
   const double mean =

@@ -73,6 +73,8 @@ std::optional<Trips> rehearse(Model &model, const KernelEntry &entry, Scenario s
       if (event.kind == Event::Kind::Loop) {
         int64_t &most = trips[model.sites[event.site].stmt];
         most = std::max<int64_t>(most, std::ssize(trace.loops[event.detail].passes));
+      } else if (event.kind == Event::Kind::Store) {
+        trips[model.sites[event.site].stmt] += std::popcount(event.lanes);
       }
     isSound = isSound && isWhole(trace) && !machine.isUnsure && steps < kMostSteps;
   };

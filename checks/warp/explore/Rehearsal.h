@@ -8,7 +8,7 @@
 
 namespace warplint {
 
-/// The most trips that a thread made in each loop.
+/// For each loop the most trips that a thread made, and for each store how often it was made.
 using Trips = llvm::DenseMap<const clang::Stmt *, int64_t>;
 
 /// Unset unless all of it was run and understood, with no assertion failed and no array overrun.

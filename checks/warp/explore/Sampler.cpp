@@ -184,26 +184,33 @@ void Sampler::shrinkOverflows(Values &values, const llvm::SmallBitVector &fixed)
     }
 }
 
+std::vector<int64_t> Sampler::candidatesFor(TermId condition, const Values &values) const {
+  const Terms &terms = launch.terms;
+  std::vector<int64_t> candidates{0, 1, 2, 32, 256, 3072, 1 << 16, 1 << 20, 1 << 24};
+  const llvm::SmallBitVector parts = terms.partsOf(condition);
+  for (const TermId part : parts.set_bits())
+    if (!terms[part].resultType().isFloat && values[part] > 0 && values[part] < INT32_MAX)
+      candidates.insert(candidates.end(), {values[part], values[part] - 1, values[part] + 1, values[part] / 2});
+  // The next multiple of a constant, for `n % 32 == 0` and its like.
+  for (const TermId part : parts.set_bits())
+    if (const int64_t unit = terms.constantValue(part).value_or(0); unit > 1 && unit < INT32_MAX)
+      for (const TermId unknown : unknownsOf(condition))
+        for (const int64_t multiple : {unit, unit + 1})
+          candidates.insert(candidates.end(),
+                            {values[unknown] / multiple * multiple, (values[unknown] / multiple + 1) * multiple});
+  std::erase_if(candidates, [](int64_t candidate) { return candidate < 0; });
+  llvm::sort(candidates);
+  candidates.erase(llvm::unique(candidates), candidates.end());
+  return candidates;
+}
+
 void Sampler::satisfyConditions(Values &values, const llvm::SmallBitVector &fixed) const {
   const Terms &terms = launch.terms;
   std::vector<TermId> held;
   const bool keepsBlock = isBlockGiven() && isValidBlock(dimensions(launch.block, values));
   const auto repair = [&](TermId condition) {
-    std::vector<int64_t> candidates{0, 1, 2, 32, 256, 3072, 1 << 16, 1 << 20, 1 << 24};
+    const std::vector<int64_t> candidates = candidatesFor(condition, values);
     const llvm::SmallBitVector parts = terms.partsOf(condition);
-    for (const TermId part : parts.set_bits())
-      if (!terms[part].resultType().isFloat && values[part] > 0 && values[part] < INT32_MAX)
-        candidates.insert(candidates.end(), {values[part], values[part] - 1, values[part] + 1, values[part] / 2});
-    // The next multiple of a constant, for `n % 32 == 0` and its like.
-    for (const TermId part : parts.set_bits())
-      if (const int64_t unit = terms.constantValue(part).value_or(0); unit > 1 && unit < INT32_MAX)
-        for (const TermId unknown : unknownsOf(condition))
-          for (const int64_t multiple : {unit, unit + 1})
-            candidates.insert(candidates.end(),
-                              {values[unknown] / multiple * multiple, (values[unknown] / multiple + 1) * multiple});
-    std::erase_if(candidates, [](int64_t candidate) { return candidate < 0; });
-    llvm::sort(candidates);
-    candidates.erase(llvm::unique(candidates), candidates.end());
     for (const TermId unknown : unknownsOf(condition)) {
       if (fixed[unknown])
         continue;
@@ -235,10 +242,10 @@ void Sampler::satisfyConditions(Values &values, const llvm::SmallBitVector &fixe
       held.push_back(condition);
 }
 
-Scenario Sampler::sample(unsigned index, const Dim3 &shape, const Pins &pins, Sizing sizing) const {
+Sampler::Values Sampler::plausibleValues(unsigned index, Sizing sizing) const {
   const Terms &terms = launch.terms;
   Values values(terms.size());
-  llvm::SmallBitVector fixed(terms.size());
+
   for (const auto [id, term] : llvm::enumerate(terms.all()))
     if (term.isOpen())
       values[id] = plausibleValue(term, index) * (totals.contains(id) ? kTotalScale : 1);
@@ -255,6 +262,13 @@ Scenario Sampler::sample(unsigned index, const Dim3 &shape, const Pins &pins, Si
         if (terms[unknown].type.bits >= 32 && !totals.contains(unknown))
           values[unknown] = sizing.grown;
   }
+  return values;
+}
+
+Scenario Sampler::sample(unsigned index, const Dim3 &shape, const Pins &pins, Sizing sizing) const {
+  const Terms &terms = launch.terms;
+  Values values = plausibleValues(index, sizing);
+  llvm::SmallBitVector fixed(terms.size());
   for (const auto [argument, number] : pins)
     if (const std::optional<TermId> unknown = terms.bareUnknown(argumentTerms[argument])) {
       values[*unknown] = number;

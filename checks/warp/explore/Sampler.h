@@ -44,6 +44,9 @@ private:
   using Values = std::vector<int64_t>;
 
   void bindArguments(const KernelEntry &entry, const KernelHints &hints);
+  Values plausibleValues(unsigned index, Sizing sizing) const;
+  /// Values that may make a condition hold.
+  std::vector<int64_t> candidatesFor(TermId condition, const Values &values) const;
   void fitBlock(Values &values, const Dim3 &shape, llvm::SmallBitVector &fixed) const;
   /// No real sizes make a product that its type cannot hold.
   void shrinkOverflows(Values &values, const llvm::SmallBitVector &fixed) const;

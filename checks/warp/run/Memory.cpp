@@ -71,7 +71,7 @@ Value Memory::givenContents(const Value &hashed, const Value &address, QualType 
 }
 
 void Memory::forEachThread(const Value &address, const Value &value,
-                           llvm::function_ref<void(unsigned lane, unsigned thread)> visit) {
+                           llvm::function_ref<void(unsigned lane, unsigned thread)> visit) const {
   ++options.machine->accesses;
   options.machine->isUnsure |= !address.from.isExact() || !value.from.isExact();
   for (LaneMask rest = writer.active; rest != 0; rest &= rest - 1)
@@ -91,9 +91,10 @@ Value Memory::readMachine(const Value &address, QualType type) {
   constexpr int64_t kRoom = 1 << 20;
   const Value place = lanes.apply(Op::Add, lanes.apply(Op::Rem, address, constantValue(kRoom), kLong),
                                   lanes.apply(Op::Mul, value, constantValue(kRoom), kLong), kLong);
-  return lanes.generate(
-      Provenance::startOf(regionStart({Space::Global, ""}).from.region, false),
-      [&, start = regionStart({Space::Global, ""}).number](unsigned lane) { return start + place.at(lane) * kRoom; });
+  const Value start = regionStart({Space::Global, ""});
+  return lanes.generate(start.from, [&](unsigned lane) {
+    return fold(Op::Add, start.number, fold(Op::Mul, place.at(lane), kRoom, kLong), kLong);
+  });
 }
 
 Value Memory::update(const Value &address, QualType type, const Value &operand) {

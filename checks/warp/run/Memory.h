@@ -58,7 +58,7 @@ public:
 private:
   /// On a machine. Calls `visit` with each active lane and its thread, if all is understood.
   void forEachThread(const Value &address, const Value &value,
-                     llvm::function_ref<void(unsigned lane, unsigned thread)> visit);
+                     llvm::function_ref<void(unsigned lane, unsigned thread)> visit) const;
   Value readMachine(const Value &address, clang::QualType type);
   void noteIfLost(const Value &address, const clang::Expr &site);
   Value givenContents(const Value &hashed, const Value &address, clang::QualType type);

@@ -108,9 +108,10 @@ std::optional<SharedLoop> SharedLoop::read(const ForStmt &loop, const FunctionDe
   const auto isPart = expr(anyOf(memberExpr(unless(isArrow())), arraySubscriptExpr(), parenExpr(),
                                  implicitCastExpr(hasCastKind(CK_ArrayToPointerDecay))));
   for (const BoundNodes &use :
-       match(findAll(expr(anyOf(declRefExpr(), memberExpr(), arraySubscriptExpr()), unless(hasType(isConstQualified())),
-                          unless(hasParent(expr(anyOf(isRead, isPart)))))
-                         .bind("use")),
+       match(findAll(
+                 expr(anyOf(declRefExpr(), memberExpr(unless(member(cxxMethodDecl(isConst())))), arraySubscriptExpr()),
+                      unless(hasType(isConstQualified())), unless(hasParent(expr(anyOf(isRead, isPart)))))
+                     .bind("use")),
              *loop.getBody(), ast))
     if (const VarDecl *variable = variableChangedBy(*use.getNodeAs<Expr>("use"));
         variable && !loop.getBody()->getSourceRange().fullyContains(variable->getSourceRange()))

@@ -16,7 +16,7 @@ struct Rates {
   double constantAddress = 2, lineLookUp = 0.44, sectorIn = 0.35, sectorOut = 0.5;
   /// A float atomic on shared memory is a loop around a compare-and-swap.
   /// Where a whole block meets at one word, most turns fail and are made again.
-  double sharedFloatAtomic = 3.3, contendedFloatAtomic = 11.8;
+  double sharedFloatAtomic = 3.3, contendedFloatAtomic = 552.0 / 32;
   /// To start a block.
   double blockStart = 159;
   /// Dense 16-bit multiply-adds in a cycle.

@@ -14,6 +14,8 @@ using Likeness = Machine::Likeness;
 /// The first three are always tried. The others are for loops that those leave too short to tell anything.
 constexpr std::array<int64_t, 5> kAwkwardSizes{11, 37, 71, 1201, 20011};
 constexpr size_t kMostVariants = 6;
+/// For one launch. A fix that has a proof of its own gets one small launch, as a cross-check.
+constexpr uint64_t kMostSteps = 3'000'000, kStepsIfProved = 100'000;
 
 class Trial {
 public:
@@ -117,15 +119,23 @@ private:
                     size);
     };
     std::optional<Likeness> least;
-    Trips wanted = tripsToSee(*variant.kernel);
-    for (const int64_t size : kAwkwardSizes) {
+    Trips wanted = proposal.isProved ? Trips() : tripsToSee(*variant.kernel);
+    const uint64_t steps = proposal.isProved ? kStepsIfProved : kMostSteps;
+    const auto isSameAt = [&](int64_t a, int64_t b) {
+      return llvm::equal(scenarioOf(original, a).arguments, scenarioOf(original, b).arguments,
+                         [](const Argument &x, const Argument &y) { return x.number == y.number; });
+    };
+    for (const int64_t &size :
+         llvm::ArrayRef(kAwkwardSizes).slice(proposal.isProved ? 1 : 0, proposal.isProved ? 1 : kAwkwardSizes.size())) {
       if (size > kAwkwardSizes[2] && wanted.empty())
         break;
+      if (!proposal.isProved && size != kAwkwardSizes.front() && isSameAt(size, (&size)[-1]))
+        continue;
       Model first(view.ast(), view.target, surroundings.errors), second(edited.ast, view.target, edited.errors);
       Machine before(first.sites), after(second.sites);
-      const std::optional<Trips> made = rehearse(first, original, scenarioOf(original, size), before);
+      const std::optional<Trips> made = rehearse(first, original, scenarioOf(original, size), before, steps);
       if (!made || before.hasRace || !before.hasStored() ||
-          !rehearse(second, changed, relaunched(scenarioOf(changed, size)), after))
+          !rehearse(second, changed, relaunched(scenarioOf(changed, size)), after, steps))
         continue;
       least = std::min(least.value_or(Likeness::Same), after.hasRace ? Likeness::Different : before.compareWith(after));
       if (least == Likeness::Different)

@@ -12,8 +12,6 @@
 namespace warplint {
 namespace {
 
-constexpr uint64_t kMostSteps = 3'000'000;
-
 /// Warps take turns, each on a stack of its own, and hand over at barriers. Only one runs at a time.
 void runInTurns(unsigned warps, Machine &machine, llvm::function_ref<void(unsigned)> run) {
   constexpr unsigned kStackBytes = 16U << 20;
@@ -56,7 +54,8 @@ bool isWhole(const Trace &trace) {
 
 } // namespace
 
-std::optional<Trips> rehearse(Model &model, const KernelEntry &entry, Scenario scenario, Machine &machine) {
+std::optional<Trips> rehearse(Model &model, const KernelEntry &entry, Scenario scenario, Machine &machine,
+                              uint64_t mostSteps) {
   const auto warps = static_cast<unsigned>(llvm::divideCeil(scenario.threads(), model.target.warpSize));
   const bool hasSharedMemory = !Reach(*entry.function).sharedVariables.empty();
   uint64_t steps = 0;
@@ -76,7 +75,7 @@ std::optional<Trips> rehearse(Model &model, const KernelEntry &entry, Scenario s
       } else if (event.kind == Event::Kind::Store) {
         trips[model.sites[event.site].stmt] += std::popcount(event.lanes);
       }
-    isSound = isSound && isWhole(trace) && !machine.isUnsure && steps < kMostSteps;
+    isSound = isSound && isWhole(trace) && !machine.isUnsure && steps < mostSteps;
   };
   for (int64_t block = 0; block < scenario.blocks() && isSound; ++block) {
     scenario.blockIndex = {block % scenario.grid[0], block / scenario.grid[0] % scenario.grid[1],

@@ -12,7 +12,8 @@ namespace warplint {
 using Trips = llvm::DenseMap<const clang::Stmt *, int64_t>;
 
 /// Unset unless all of it was run and understood, with no assertion failed and no array overrun.
-std::optional<Trips> rehearse(Model &model, const KernelEntry &entry, Scenario scenario, Machine &machine);
+std::optional<Trips> rehearse(Model &model, const KernelEntry &entry, Scenario scenario, Machine &machine,
+                              uint64_t mostSteps);
 
 /// Cuts the grid to a few blocks, and puts small odd numbers from `least` on in place of the sizes, in the same order.
 Scenario shrink(Scenario scenario, int64_t least);

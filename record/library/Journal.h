@@ -1,7 +1,7 @@
 // The kinds of launch that one process has made. Knows nothing of CUDA.
 #pragma once
 
-#include "Tally.h"
+#include "Snapshot.h"
 
 #include <array>
 #include <cstring>
@@ -51,10 +51,34 @@ public:
 
   bool isOpen() const { return tallies != nullptr; }
 
+  /// Whether the launch would get an entry of its own.
+  bool isNew(const std::string &kernel, const Shape &shape, const Parameters &parameters) {
+    return !entryFor(kernels[kernel], shape, &parameters) && used < kMostTallies;
+  }
+
   /// The tally that stands for this launch; null if there is no room. With no `parameters`, any launch of the shape
   /// does.
-  Tally *tallyFor(const std::string &kernel, const Shape &shape, const Parameters *parameters) {
+  Tally *tallyFor(const std::string &kernel, const Shape &shape, const Parameters *parameters,
+                  const Snapshot &snapshot = {}) {
     std::vector<Entry> &entries = kernels[kernel];
+    if (const Entry *known = entryFor(entries, shape, parameters))
+      return known->tally;
+    const std::string line = describe(kernel, shape, parameters ? *parameters : Parameters(), snapshot);
+    if (used == kMostTallies || write(lines, line.data(), line.size()) != static_cast<ssize_t>(line.size()))
+      return nullptr;
+    entries.push_back({shape, parameters ? valuesIn(*parameters) : "", &tallies[used++]});
+    return entries.back().tally;
+  }
+
+private:
+  struct Entry {
+    Shape shape;
+    std::string values;
+    Tally *tally;
+  };
+
+  /// Null where the launch calls for a new one.
+  const Entry *entryFor(const std::vector<Entry> &entries, const Shape &shape, const Parameters *parameters) const {
     const std::string values = parameters ? valuesIn(*parameters) : "";
     const Entry *nearest = nullptr;
     int best = -1;
@@ -65,21 +89,9 @@ public:
       if (likeness >= best)
         nearest = &entry, best = likeness;
     }
-    if (best == 3 || entries.size() >= (best > 0 ? kExactEntries : kMostEntries) || used == kMostTallies)
-      return nearest ? nearest->tally : nullptr;
-    const std::string line = describe(kernel, shape, parameters ? *parameters : Parameters());
-    if (write(lines, line.data(), line.size()) != static_cast<ssize_t>(line.size()))
-      return nullptr;
-    entries.push_back({shape, values, &tallies[used++]});
-    return entries.back().tally;
+    return best == 3 || entries.size() >= (best > 0 ? kExactEntries : kMostEntries) || used == kMostTallies ? nearest
+                                                                                                            : nullptr;
   }
-
-private:
-  struct Entry {
-    Shape shape;
-    std::string values;
-    Tally *tally;
-  };
 
   /// A launch on other buffers is no other kind of launch, so of what looks like an address only the alignment counts.
   static std::string valuesIn(const Parameters &parameters) {
@@ -96,7 +108,8 @@ private:
     return values;
   }
 
-  static std::string describe(const std::string &kernel, const Shape &shape, const Parameters &parameters) {
+  static std::string describe(const std::string &kernel, const Shape &shape, const Parameters &parameters,
+                              const Snapshot &snapshot) {
     const auto list = [](const std::array<unsigned, 3> &sizes) {
       return "[" + std::to_string(sizes[0]) + ", " + std::to_string(sizes[1]) + ", " + std::to_string(sizes[2]) + "]";
     };
@@ -109,7 +122,7 @@ private:
         line += {"0123456789abcdef"[byte / 16], "0123456789abcdef"[byte % 16]};
       line += '"';
     }
-    return line + "]}\n";
+    return line + R"(], "capture": ")" + snapshot.name + R"(", "captureProblem": ")" + snapshot.problem + "\"}\n";
   }
 
   std::map<std::string, std::vector<Entry>> kernels;

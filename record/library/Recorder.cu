@@ -1,5 +1,6 @@
 // The library that CUDA loads into a recorded program. CUPTI's callbacks give each launch's arguments, and its activity
 // records the times, also of the launches in graphs. Needs CUDA 12.4 or later.
+#include "Capturer.cuh"
 #include "Journal.h"
 
 #include <chrono>
@@ -27,12 +28,14 @@ struct State {
   std::map<CUgraphExec, std::vector<Tally *>> graphs;
   /// When each device's latest kernel ended.
   std::map<uint32_t, uint64_t> lastEnds;
+  Capturer *capturer = std::getenv(kCapturesVariable) ? new Capturer(std::getenv(kCapturesVariable)) : nullptr;
 } *state;
 
 struct Call {
   CUfunction function;
   Shape shape;
   void **pointers, **extra;
+  CUstream stream = nullptr;
 };
 
 template <typename Given> Shape shapeOf(const Given &given) {
@@ -61,9 +64,9 @@ Parameters parametersOf(const std::string &kernel, const Call &call) {
   return parameters;
 }
 
-Tally *note(const std::string &kernel, const Call &call) {
+Tally *note(const std::string &kernel, const Call &call, const Snapshot &snapshot) {
   const Parameters parameters = parametersOf(kernel, call);
-  return state->journal.tallyFor(kernel, call.shape, &parameters);
+  return state->journal.tallyFor(kernel, call.shape, &parameters, snapshot);
 }
 
 void noteGraph(CUgraph graph, std::vector<Tally *> &tallies) {
@@ -82,22 +85,66 @@ void noteGraph(CUgraph graph, std::vector<Tally *> &tallies) {
       noteGraph(child, tallies);
     else if (type == CU_GRAPH_NODE_TYPE_KERNEL && cuGraphKernelNodeGetParams(node, &given) == CUDA_SUCCESS &&
              (given.func ? cuFuncGetName(&name, given.func) : cuKernelGetName(&name, given.kern)) == CUDA_SUCCESS)
-      tallies.push_back(note(name, {given.func ? given.func : reinterpret_cast<CUfunction>(given.kern), shapeOf(given),
-                                    given.kernelParams, given.extra}));
+      tallies.push_back(note(name,
+                             {given.func ? given.func : reinterpret_cast<CUfunction>(given.kern), shapeOf(given),
+                              given.kernelParams, given.extra},
+                             {"", state->capturer ? "it is launched by a graph" : ""}));
   }
 }
 
-void noteLaunch(const CUpti_CallbackData &data, const Call &call, CUstream stream, bool isPerThread) {
-  // A launch that is captured runs only with its graph.
-  CUstreamCaptureStatus capture = CU_STREAM_CAPTURE_STATUS_NONE;
-  if (stream || isPerThread)
-    cuStreamIsCapturing(stream ? stream : CU_STREAM_PER_THREAD, &capture);
-  if (!data.symbolName || capture != CU_STREAM_CAPTURE_STATUS_NONE)
+bool startsWith(const CUpti_CallbackData &data, std::string_view prefix) {
+  return std::string_view(data.functionName).substr(0, prefix.size()) == prefix;
+}
+
+/// The variants of each call have the same members.
+Call callOf(const CUpti_CallbackData &data) {
+  if (startsWith(data, "cuLaunchKernelEx")) {
+    const auto &given = *static_cast<const cuLaunchKernelEx_params *>(data.functionParams);
+    return {given.f, shapeOf(*given.config), given.kernelParams, given.extra, given.config->hStream};
+  }
+  if (startsWith(data, "cuLaunchCooperative")) {
+    const auto &given = *static_cast<const cuLaunchCooperativeKernel_params *>(data.functionParams);
+    return {given.f, shapeOf(given), given.kernelParams, nullptr, given.hStream};
+  }
+  const auto &given = *static_cast<const cuLaunchKernel_params *>(data.functionParams);
+  return {given.f, shapeOf(given), given.kernelParams, given.extra, given.hStream};
+}
+
+/// Memory is captured as the call begins. The launch is noted once the call has succeeded.
+void onLaunch(const CUpti_CallbackData &data) {
+  thread_local Snapshot snapshot;
+  Call call = callOf(data);
+  if (!call.stream && std::strstr(data.functionName, "_ptsz"))
+    call.stream = CU_STREAM_PER_THREAD;
+  // A launch that goes into a graph runs only with it.
+  CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+  if (call.stream)
+    cuStreamIsCapturing(call.stream, &status);
+  if (!data.symbolName || status != CU_STREAM_CAPTURE_STATUS_NONE)
     return;
-  if (Tally *tally = note(data.symbolName, call)) {
+  std::unique_lock guard(state->lock);
+  if (data.callbackSite == CUPTI_API_ENTER) {
+    const Parameters parameters = parametersOf(data.symbolName, call);
+    const bool isNew = state->journal.isNew(data.symbolName, call.shape, parameters);
+    guard.unlock();
+    snapshot = isNew ? state->capturer->capture(call.function, call.stream, parameters) : Snapshot{};
+  } else if (Tally *tally = note(data.symbolName, call, snapshot)) {
     ++tally->count;
     state->awaited[data.correlationId] = tally;
   }
+}
+
+/// Every instantiation starts with the same two members.
+void onGraph(const CUpti_CallbackData &data) {
+  const std::scoped_lock guard(state->lock);
+  if (!startsWith(data, "cuGraphLaunch")) {
+    const auto &given = *static_cast<const cuGraphInstantiateWithFlags_params *>(data.functionParams);
+    return noteGraph(given.hGraph, state->graphs[*given.phGraphExec] = {});
+  }
+  for (Tally *tally :
+       std::exchange(state->graphs[static_cast<const cuGraphLaunch_params *>(data.functionParams)->hGraph], {}))
+    if (tally)
+      tally->isLaunched = 1;
 }
 
 constexpr CUpti_CallbackId kCallbacks[] = {CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel,
@@ -114,35 +161,18 @@ constexpr CUpti_CallbackId kCallbacks[] = {CUPTI_DRIVER_TRACE_CBID_cuLaunchKerne
                                            CUPTI_DRIVER_TRACE_CBID_cuGraphInstantiateWithParams,
                                            CUPTI_DRIVER_TRACE_CBID_cuGraphInstantiateWithParams_ptsz};
 
-/// Acts once a call has succeeded, so that a refused launch is none.
-void CUPTIAPI onCall(void *, CUpti_CallbackDomain, CUpti_CallbackId, const void *passed) {
-  const auto &data = *static_cast<const CUpti_CallbackData *>(passed);
-  if (data.callbackSite != CUPTI_API_EXIT || *static_cast<const CUresult *>(data.functionReturnValue) != CUDA_SUCCESS)
-    return;
-  const std::string_view function = data.functionName;
-  const auto is = [&](std::string_view prefix) { return function.substr(0, prefix.size()) == prefix; };
-  const bool isPerThread = function.find("_ptsz") != std::string_view::npos;
-  const std::scoped_lock guard(state->lock);
-  // The variants of each call have the same members, and every instantiation starts with the same two.
-  if (is("cuGraphLaunch")) {
-    for (Tally *tally :
-         std::exchange(state->graphs[static_cast<const cuGraphLaunch_params *>(data.functionParams)->hGraph], {}))
-      if (tally)
-        tally->isLaunched = 1;
-  } else if (is("cuGraph")) {
-    const auto &given = *static_cast<const cuGraphInstantiateWithFlags_params *>(data.functionParams);
-    noteGraph(given.hGraph, state->graphs[*given.phGraphExec] = {});
-  } else if (is("cuLaunchKernelEx")) {
-    const auto &given = *static_cast<const cuLaunchKernelEx_params *>(data.functionParams);
-    noteLaunch(data, {given.f, shapeOf(*given.config), given.kernelParams, given.extra}, given.config->hStream,
-               isPerThread);
-  } else if (is("cuLaunchCooperative")) {
-    const auto &given = *static_cast<const cuLaunchCooperativeKernel_params *>(data.functionParams);
-    noteLaunch(data, {given.f, shapeOf(given), given.kernelParams, nullptr}, given.hStream, isPerThread);
-  } else {
-    const auto &given = *static_cast<const cuLaunchKernel_params *>(data.functionParams);
-    noteLaunch(data, {given.f, shapeOf(given), given.kernelParams, given.extra}, given.hStream, isPerThread);
+void CUPTIAPI onCall(void *, CUpti_CallbackDomain domain, CUpti_CallbackId, const void *passed) {
+  if (domain == CUPTI_CB_DOMAIN_RESOURCE) {
+    const auto &module = *static_cast<const CUpti_ModuleResourceData *>(
+        static_cast<const CUpti_ResourceData *>(passed)->resourceDescriptor);
+    return state->capturer->noteCubin({module.pCubin, module.cubinSize});
   }
+  const auto &data = *static_cast<const CUpti_CallbackData *>(passed);
+  const bool isGraph = startsWith(data, "cuGraph");
+  if (data.callbackSite == CUPTI_API_ENTER ? isGraph || !state->capturer
+                                           : *static_cast<const CUresult *>(data.functionReturnValue) != CUDA_SUCCESS)
+    return;
+  (isGraph ? onGraph : onLaunch)(data);
 }
 
 /// Later versions of the record only add members.
@@ -214,6 +244,8 @@ CUptiResult subscribe() {
   CUptiResult status = cuptiSubscribe(&subscriber, onCall, nullptr);
   for (const CUpti_CallbackId id : kCallbacks)
     status = status != CUPTI_SUCCESS ? status : cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API, id);
+  if (status == CUPTI_SUCCESS && state->capturer)
+    status = cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_MODULE_LOADED);
   status = status != CUPTI_SUCCESS ? status : cuptiActivityRegisterCallbacks(lendBuffer, readBuffer);
   return status != CUPTI_SUCCESS ? status : cuptiActivityEnable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
 }

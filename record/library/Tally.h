@@ -7,6 +7,13 @@ namespace warplint::recorder {
 
 /// Names the folder that each process writes to: `NAME` holds its tallies, and `NAME.jsonl` a launch for each.
 inline constexpr const char *kFolderVariable = "WARPLINT_RECORDING";
+/// Names the folder for captures, if they are wanted.
+inline constexpr const char *kCapturesVariable = "WARPLINT_CAPTURES";
+
+constexpr int kCaptureVersion = 1;
+/// For one launch, and for one process.
+constexpr uint64_t kMostCaptureBytes = uint64_t{4} << 30, kMostCapturesBytes = uint64_t{16} << 30;
+
 constexpr uint64_t kMostTallies = 1 << 16;
 
 struct Tally {

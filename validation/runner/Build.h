@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <cxxabi.h>
 #include <map>
 #include <memory>
 #include <regex>
@@ -18,12 +17,6 @@ struct Entry {
   /// The stack frame's bytes and the registers, as JSON.
   std::string resources;
 };
-
-inline std::string demangle(const std::string &symbol) {
-  const std::unique_ptr<char, void (*)(void *)> name(abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr),
-                                                     free);
-  return name ? name.get() : symbol;
-}
 
 class Build {
 public:
@@ -45,7 +38,7 @@ public:
 
   /// Plans the program that measures a `kernel`, a `gemm` or a `convolution`, and gives its path.
   std::string program(const std::string &kind) {
-    Words command{"nvcc", "-std=c++17", "-O2", "runner/Measure.cu", "-lcuda"};
+    Words command{"nvcc", "-std=c++17", "-O2", "runner/Measure.cu", "-lcuda", "-lstdc++fs"};
     if (kind != "kernel")
       command.insert(command.end(), {"-DWARPLINT_GEMM", "-lcublas", "-lcublasLt"});
     if (kind == "convolution")

@@ -1,6 +1,7 @@
 // measure SCALE ORIGINAL [TWIN]: times two set-ups against each other and prints JSON members, or launches one once.
 // Each case gets a process of its own, since a fault spoils the CUDA context.
-#include "Kernel.cuh"
+#include "Agreement.cuh"
+#include "CapturedMemory.cuh"
 #ifdef WARPLINT_GEMM
 #include "Gemm.cuh"
 #endif
@@ -22,7 +23,7 @@ Setup readSetup(const char *path) {
   return setup;
 }
 
-std::unique_ptr<Subject> subjectOf(const Setup &setup, const Buffers &buffers) {
+std::unique_ptr<Subject> subjectOf(const Setup &setup, Memory &memory) {
 #ifdef WARPLINT_GEMM
   if (setup.at(0).first == "gemm")
     return std::make_unique<Gemm>(setup);
@@ -31,7 +32,7 @@ std::unique_ptr<Subject> subjectOf(const Setup &setup, const Buffers &buffers) {
   if (setup.at(0).first == "convolution")
     return std::make_unique<Convolution>(setup);
 #endif
-  return std::make_unique<Kernel>(setup, buffers);
+  return std::make_unique<Kernel>(setup, memory);
 }
 
 /// Reads rather than writes, so that the next kernel pays for no write-backs.
@@ -77,7 +78,7 @@ std::string warmUp(Subject &subject, const std::string &name) try {
   throw std::runtime_error("the " + name + " failed: " + error.what());
 }
 
-std::string compare(Subject &original, Subject &twin, const Buffers &buffers, bool comparesOutputs, int copies) {
+std::string compare(Subject &original, Subject &twin, bool comparesOutputs, int copies) {
   const std::string refusal = warmUp(original, "original");
   constexpr off_t kMuchText = 1 << 14;
   std::fflush(stdout);
@@ -100,11 +101,14 @@ std::string compare(Subject &original, Subject &twin, const Buffers &buffers, bo
       samples[turn % 3] += (round > 0 ? ", " : "") + std::to_string(turn % 3 == 1 ? time / copies : time);
       spent += time;
     }
-  const char *outputs = printsMuch                           ? "printed"
-                        : !comparesOutputs                   ? ""
-                        : agree(original, twin, buffers)     ? "same"
-                        : agree(original, original, buffers) ? "different"
-                                                             : "unstable";
+  const auto agrees = [&](Subject &other) {
+    return agree(dynamic_cast<Kernel &>(original), dynamic_cast<Kernel &>(other));
+  };
+  const char *outputs = printsMuch         ? "printed"
+                        : !comparesOutputs ? ""
+                        : agrees(twin)     ? "same"
+                        : agrees(original) ? "different"
+                                           : "unstable";
   std::string members;
   for (int subject = 0; subject < 3; ++subject)
     members += '"' + std::string(names[subject]) + "\": [" + samples[subject] + "], ";
@@ -119,14 +123,18 @@ std::string measure(int argc, char **argv) {
     throw std::runtime_error("usage: measure SCALE ORIGINAL [TWIN]");
   require(cudaFree(nullptr));
   const Setup setup = readSetup(argv[2]);
-  const Buffers buffers = allocateBuffers(setup, std::stoi(argv[1]));
-  const std::unique_ptr<Subject> original = subjectOf(setup, buffers);
+  std::unique_ptr<Memory> memory;
+  if (numbersOf(setup).count("bytes") != 0 || numbersOf(setup).count("memory") != 0)
+    memory = std::make_unique<CapturedMemory>(setup);
+  else
+    memory = std::make_unique<GeneratedMemory>(setup, std::stoi(argv[1]));
+  const std::unique_ptr<Subject> original = subjectOf(setup, *memory);
   if (argc == 3) {
     warmUp(*original, "original");
     return "";
   }
   const Setup twin = readSetup(argv[3]);
-  return compare(*original, *subjectOf(twin, buffers), buffers, numbersOf(twin).count("compare") != 0,
+  return compare(*original, *subjectOf(twin, *memory), numbersOf(twin).count("compare") != 0,
                  std::max<int>(numbersOf(twin)["copies"], 1));
 }
 

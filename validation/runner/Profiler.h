@@ -9,16 +9,22 @@ class Profiler {
 public:
   /// Why it cannot be used; empty as long as it can.
   std::string obstacle;
+  /// The compute capability, such as 90.
+  std::string capability;
 
   /// JSON members: the counters of each source line and each kernel, on the launches that `selection` picks.
   std::string counters(const Words &selection, const Words &command, unsigned seconds, const std::string &directory) {
+    // An integrated GPU shares the host's memory, and has no counters for it.
+    const bool isIntegrated = capability == "72" || capability == "87" || capability == "110" || capability == "121";
     if (!profile(
             selection,
-            "inst_executed,thread_inst_executed_true,memory_l2_theoretical_sectors_global,"
-            "memory_l2_theoretical_sectors_global_ideal,memory_l1_wavefronts_shared,memory_l1_wavefronts_shared_ideal,"
-            "gpu__time_duration.sum,dram__bytes.sum,dram__throughput.avg.pct_of_peak_sustained_elapsed,"
-            "sm__throughput.avg.pct_of_peak_sustained_elapsed,sm__warps_active.avg.pct_of_peak_sustained_active,"
-            "sm__pipe_tensor_cycles_active.avg.pct_of_peak_sustained_elapsed",
+            std::string(isIntegrated ? "" : "dram__bytes.sum,dram__throughput.avg.pct_of_peak_sustained_elapsed,") +
+                "inst_executed,thread_inst_executed_true,memory_l2_theoretical_sectors_global,"
+                "memory_l2_theoretical_sectors_global_ideal,memory_l1_wavefronts_shared,memory_l1_wavefronts_shared_"
+                "ideal,"
+                "gpu__time_duration.sum,"
+                "sm__throughput.avg.pct_of_peak_sustained_elapsed,sm__warps_active.avg.pct_of_peak_sustained_active,"
+                "sm__pipe_tensor_cycles_active.avg.pct_of_peak_sustained_elapsed",
             command, seconds, directory))
       return "";
     // Rows that start with an empty line number are single instructions.

@@ -110,6 +110,7 @@ private:
     if (!found.failure.empty())
       throw std::runtime_error("there is no usable CUDA GPU here: " + found.output);
     gpu = found.output;
+    profiler.capability = gpu.substr(0, gpu.find(' '));
   }
 
   static Case readCase(const std::string &number, Build &build) try {

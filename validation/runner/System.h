@@ -4,9 +4,11 @@
 #include <chrono>
 #include <csignal>
 #include <cstring>
+#include <cxxabi.h>
 #include <fcntl.h>
 #include <filesystem>
 #include <fstream>
+#include <memory>
 #include <sstream>
 #include <string>
 #include <sys/prctl.h>
@@ -47,6 +49,12 @@ inline std::string lineWith(const std::string &text, const std::string &needle) 
     if (line.find(needle) != std::string::npos)
       return line;
   return "";
+}
+
+inline std::string demangle(const std::string &symbol) {
+  const std::unique_ptr<char, void (*)(void *)> name(abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr),
+                                                     free);
+  return name ? name.get() : symbol;
 }
 
 inline std::string jsonString(const std::string &text) {

@@ -9,5 +9,6 @@ if ! command -v nvcc >/dev/null; then
   echo "warplint: error: nvcc is not on the path; validation needs a CUDA toolkit" >&2
   exit 2
 fi
-(cd "$bundle" && mkdir -p build && nvcc -std=c++17 -cudart none -o build/run runner/Run.cpp -lpthread) || exit 2
+# GCC 8 keeps <filesystem> in a library of its own.
+(cd "$bundle" && mkdir -p build && nvcc -std=c++17 -cudart none -o build/run runner/Run.cpp -lpthread -lstdc++fs) || exit 2
 exec "$bundle/build/run" "$bundle" "$@"

@@ -1,0 +1,135 @@
+// Saves the device memory that a launch can reach. Knows nothing of CUDA.
+//
+// Guarantees: a manifest is written only after all that it names. Equal contents are stored once.
+// Assumes: a pointer is an aligned word, and the device's memory lies within a terabyte of addresses.
+#pragma once
+
+#include "Tally.h"
+
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <unistd.h>
+#include <vector>
+
+namespace warplint::recorder {
+
+/// An allocation, or a variable with its symbol.
+struct Region {
+  uint64_t address = 0, bytes = 0;
+  std::string symbol;
+};
+
+class DeviceMemory {
+public:
+  virtual ~DeviceMemory() = default;
+  virtual std::optional<Region> allocationAt(uint64_t address) const = 0;
+  virtual bool read(const Region &region, char *into) const = 0;
+};
+
+/// The manifest's name, or why there is none.
+struct Snapshot {
+  std::string name, problem;
+};
+
+class SnapshotWriter {
+public:
+  explicit SnapshotWriter(std::filesystem::path folder) : folder(std::move(folder)) {}
+
+  Snapshot write(const DeviceMemory &memory, const std::vector<std::string> &parameters,
+                 const std::vector<Region> &variables) {
+    Search search{memory};
+    for (const Region &variable : variables)
+      search.add(variable);
+    for (const std::string &bytes : parameters)
+      search.scan(bytes, /*mustBeNear=*/false);
+    std::string manifest = "capture " + std::to_string(kCaptureVersion) + '\n';
+    std::map<std::string, std::string> files;
+    uint64_t added = 0;
+    for (size_t next = 0; next < search.found.size() && search.bytes <= kMostCaptureBytes; ++next) {
+      const Region region = search.found[next];
+      std::string contents(region.bytes, '\0');
+      if (!memory.read(region, contents.data()))
+        return {"", "some of its memory could not be read"};
+      search.scan(contents, /*mustBeNear=*/true);
+      const std::string name = nameFor(contents) + ".bin";
+      manifest += "memory " + std::to_string(region.address) + ' ' + std::to_string(region.bytes) + ' ' + name +
+                  (region.symbol.empty() ? "" : ' ' + region.symbol) + '\n';
+      if (!std::filesystem::exists(folder / name) && files.try_emplace(name, std::move(contents)).second)
+        added += region.bytes;
+    }
+    if (search.bytes > kMostCaptureBytes)
+      return {"",
+              "it can reach more than the " + std::to_string(kMostCaptureBytes >> 30) + " GiB that a capture holds"};
+    if (written + added > kMostCapturesBytes)
+      return {"", "its process has captured " + std::to_string(kMostCapturesBytes >> 30) + " GiB, which is the limit"};
+    written += added;
+    const std::string name = nameFor(manifest) + ".txt";
+    bool isStored = true;
+    for (const auto &[file, contents] : files)
+      isStored = isStored && store(file, contents);
+    return isStored && store(name, manifest) ? Snapshot{name, ""} : Snapshot{"", "its files could not be written"};
+  }
+
+private:
+  struct Search {
+    void add(const Region &region) {
+      if (!ends.try_emplace(region.address, region.address + region.bytes).second)
+        return;
+      found.push_back(region);
+      bytes += region.bytes;
+    }
+
+    /// Asking the driver of every word of a buffer would take hours.
+    void scan(std::string_view contents, bool mustBeNear) {
+      constexpr uint64_t kNear = uint64_t{1} << 40, kPage = 1 << 21;
+      for (size_t at = 0; at + sizeof(uint64_t) <= contents.size(); at += sizeof(uint64_t)) {
+        uint64_t word = 0;
+        std::memcpy(&word, &contents[at], sizeof(word));
+        if (word >> 32 == 0 || (mustBeNear && word - found.front().address + kNear > 2 * kNear))
+          continue;
+        if (const auto after = ends.upper_bound(word);
+            (after != ends.begin() && word < std::prev(after)->second) || unused.count(word / kPage) != 0)
+          continue;
+        if (const std::optional<Region> region = memory.allocationAt(word))
+          add(*region);
+        // The driver fills a page from its start.
+        else if (mustBeNear && !memory.allocationAt(word / kPage * kPage) && ++misses > kMissesAskedInFull)
+          unused.insert(word / kPage);
+      }
+    }
+
+    static constexpr uint64_t kMissesAskedInFull = 1 << 16;
+    const DeviceMemory &memory;
+    std::vector<Region> found = {};
+    std::map<uint64_t, uint64_t> ends = {};
+    std::set<uint64_t> unused = {};
+    uint64_t bytes = 0, misses = 0;
+  };
+
+  static std::string nameFor(std::string_view contents) {
+    return std::to_string(std::hash<std::string_view>()(contents)) + '-' + std::to_string(contents.size());
+  }
+
+  /// Another process may be storing the same.
+  bool store(const std::string &name, const std::string &contents) const {
+    const std::filesystem::path draft = folder / (name + '.' + std::to_string(getpid()));
+    std::error_code error;
+    const bool isWhole = static_cast<bool>(std::ofstream(draft, std::ios::binary) << contents << std::flush);
+    if (isWhole)
+      std::filesystem::rename(draft, folder / name, error);
+    else
+      std::filesystem::remove(draft, error);
+    return isWhole && !error;
+  }
+
+  std::filesystem::path folder;
+  uint64_t written = 0;
+};
+
+} // namespace warplint::recorder

@@ -49,18 +49,40 @@ struct grid_group {
   static unsigned long long thread_rank() { return block_rank() * thread_block::size() + thread_block::thread_rank(); }
   static dim3 block_index() { return thread_block::group_index(); }
   static dim3 dim_blocks() { return gridDim; }
+  static dim3 cluster_index() { return __clusterIdx(); }
+  static dim3 dim_clusters() { return __clusterGridDimInClusters(); }
+  static unsigned long long num_clusters() { return num_blocks() / __clusterSizeInBlocks(); }
+  static unsigned long long cluster_rank() {
+    return (1ULL * cluster_index().z * dim_clusters().y + cluster_index().y) * dim_clusters().x + cluster_index().x;
+  }
   static dim3 group_dim() { return gridDim; }
   operator thread_group() const { return {size(), thread_rank()}; }
 };
 
 struct cluster_group {
   static void sync() { __syncthreads(); }
-  static unsigned num_blocks(), block_rank();
+  struct arrival_token {};
+  static arrival_token barrier_arrive() { return {}; }
+  static void barrier_wait(arrival_token && = {}) { __syncthreads(); }
+  static unsigned num_blocks() { return __clusterSizeInBlocks(); }
+  static unsigned block_rank() { return __clusterRelativeBlockRank(); }
   static unsigned size() { return num_blocks() * thread_block::size(); }
   static unsigned num_threads() { return size(); }
   static unsigned thread_rank() { return block_rank() * thread_block::size() + thread_block::thread_rank(); }
-  static dim3 dim_blocks(), block_index();
-  template <typename T> static T *map_shared_rank(T *, int);
+  static dim3 dim_blocks() { return __clusterDim(); }
+  static dim3 block_index() { return __clusterRelativeBlockIdx(); }
+  static dim3 dim_threads() {
+    return dim3(dim_blocks().x * blockDim.x, dim_blocks().y * blockDim.y, dim_blocks().z * blockDim.z);
+  }
+  static dim3 thread_index() {
+    const dim3 block = block_index();
+    return dim3(block.x * blockDim.x + threadIdx.x, block.y * blockDim.y + threadIdx.y,
+                block.z * blockDim.z + threadIdx.z);
+  }
+  static unsigned query_shared_rank(const void *address) { return __cluster_query_shared_rank(address); }
+  template <typename T> static T *map_shared_rank(T *address, int rank) {
+    return (T *)__cluster_map_shared_rank(address, rank);
+  }
 };
 
 template <typename T> T __shfl_sync(unsigned, T, int, int);

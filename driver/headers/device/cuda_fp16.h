@@ -2,6 +2,10 @@
 #define __CUDA_FP16_H__
 #define __CUDA_FP16_TYPES_EXIST__
 
+#if __has_include(<nv/target>)
+#include <nv/target>
+#endif
+
 #define __WARPLINT_ONE __half
 #define __WARPLINT_TWO __half2
 #define __WARPLINT_NAME(before, after) before##half##after

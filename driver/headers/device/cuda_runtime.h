@@ -39,8 +39,16 @@
 
 #include <cuda_runtime_api.h>
 #include <library_types.h>
+#include <limits>
 #include <new>
+#include <type_traits>
+#include <utility>
 
+// A `__shared__` object with a constructor is an error to Clang and a warning to nvcc.
+#ifdef __WARPLINT_SHARED_OBJECTS
+#undef __shared__
+#define __shared__ __attribute__((annotate("warplint.shared")))
+#endif
 #undef __managed__
 #define __managed__ __device__
 #define __nv_is_extended_device_lambda_closure_type(type) false
@@ -48,7 +56,7 @@
 #define __nv_is_extended_device_lambda_with_preserved_return_type(type) false
 
 extern const __device__ uint3 threadIdx, blockIdx;
-extern const __device__ dim3 blockDim, gridDim;
+extern const __device__ dim3 blockDim, gridDim, __warplint_cluster;
 constexpr int warpSize = __WARPLINT_WARP;
 
 /// The argument for a template parameter that a kernel calls, where nothing instantiates the kernel.
@@ -58,9 +66,13 @@ struct __warplint_functor {
 
 #pragma clang force_cuda_host_device begin
 #include <warplint/intrinsics.h>
+#include <warplint/cluster.h>
+#include <warplint/atomics.h>
 #include <warplint/math.h>
 #include <warplint/vectors.h>
 #pragma clang force_cuda_host_device end
 #include <warplint/runtime.h>
+#include <warplint/openmp.h>
+#include <warplint/algorithms.h>
 
 #endif

@@ -52,4 +52,12 @@ template <typename D, typename A, typename B, typename C>
 __device__ void mma_sync(D &, const A &, const B &, const C &, bool = false);
 __device__ float __float_to_tf32(float);
 
+namespace experimental {
+enum bmmaBitOp { bmmaBitOpXOR = 1, bmmaBitOpAND };
+enum bmmaAccumulateOp { bmmaAccumulateOpPOPC = 1 };
+} // namespace experimental
+template <typename D, typename A, typename B, typename C>
+__device__ void bmma_sync(D &, const A &, const B &, const C &, experimental::bmmaBitOp = experimental::bmmaBitOpXOR,
+                          experimental::bmmaAccumulateOp = experimental::bmmaAccumulateOpPOPC);
+
 } // namespace nvcuda::wmma

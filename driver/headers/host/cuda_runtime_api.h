@@ -20,14 +20,16 @@
 #define __maxnreg__(n)
 #define __inline_hint__
 #ifndef __cluster_dims__
-#define __cluster_dims__(...)
+#define __cluster_dims__(...) __attribute__((cluster_dims(__VA_ARGS__)))
 #endif
 
 #define __WARPLINT_VECTORS(name, T)                                                                                    \
   struct name##1 { T x; };                                                                                             \
   struct alignas(2 * sizeof(T)) name##2 { T x, y; };                                                                   \
   struct name##3 { T x, y, z; };                                                                                       \
-  struct alignas(sizeof(T) < 4 ? 4 * sizeof(T) : 16) name##4 { T x, y, z, w; };
+  struct alignas(sizeof(T) < 4 ? 4 * sizeof(T) : 16) name##4 { T x, y, z, w; };                                        \
+  struct alignas(16) name##4_16a { T x, y, z, w; };                                                                    \
+  struct alignas(32) name##4_32a { T x, y, z, w; };
 __WARPLINT_VECTORS(char, signed char)
 __WARPLINT_VECTORS(uchar, unsigned char)
 __WARPLINT_VECTORS(short, short)

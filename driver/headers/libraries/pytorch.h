@@ -2,9 +2,11 @@
 // kernels to be instantiated and its launches to be read.
 #pragma once
 
-#include <cuda_bf16.h>
+#include "c10_types.h"
 
 #include <algorithm>
+#include <cfloat>
+#include <cmath>
 #include <initializer_list>
 #include <limits>
 #include <optional>
@@ -37,29 +39,26 @@
 
 namespace c10 {
 
-#define __WARPLINT_SHORT_FLOAT(name, Native)                                                                           \
-  struct alignas(2) name {                                                                                             \
-    name() = default;                                                                                                  \
-    __host__ __device__ name(float);                                                                                   \
-    __host__ __device__ name(const Native &);                                                                          \
-    __host__ __device__ operator float() const { return __half2float(__half_raw{x}); }                                 \
-    __host__ __device__ operator Native() const { return Native##_raw{x}; }                                            \
-    __host__ __device__ name &operator+=(float other) { return *this = *this + other; }                                \
-    __host__ __device__ name &operator-=(float other) { return *this = *this - other; }                                \
-    __host__ __device__ name &operator*=(float other) { return *this = *this * other; }                                \
-    __host__ __device__ name &operator/=(float other) { return *this = *this / other; }                                \
-    unsigned short x;                                                                                                  \
-  };
-__WARPLINT_SHORT_FLOAT(Half, __half)
-__WARPLINT_SHORT_FLOAT(BFloat16, __nv_bfloat16)
-struct Float8_e4m3fn {
-  unsigned char x;
+enum class ScalarType {
+  Byte,
+  Char,
+  Short,
+  Int,
+  Long,
+  Half,
+  Float,
+  Double,
+  ComplexHalf,
+  ComplexFloat,
+  ComplexDouble,
+  Bool,
+  BFloat16,
+  Float8_e4m3fn,
+  Float8_e5m2
 };
-struct Float8_e5m2 {
-  unsigned char x;
-};
-
-enum class ScalarType { Byte, Char, Short, Int, Long, Half, Float, Double, Bool, BFloat16, Float8_e4m3fn, Float8_e5m2 };
+enum DeviceType { kCPU, kCUDA };
+enum class MemoryFormat { Contiguous, Preserve, ChannelsLast };
+const char *toString(ScalarType);
 constexpr auto kByte = ScalarType::Byte, kChar = ScalarType::Char, kShort = ScalarType::Short, kInt = ScalarType::Int,
                kLong = ScalarType::Long, kHalf = ScalarType::Half, kFloat = ScalarType::Float,
                kDouble = ScalarType::Double, kBool = ScalarType::Bool, kBFloat16 = ScalarType::BFloat16, kUInt8 = kByte,
@@ -79,9 +78,11 @@ __WARPLINT_TYPE(Long, int64_t)
 __WARPLINT_TYPE(Half, Half)
 __WARPLINT_TYPE(Double, double)
 __WARPLINT_TYPE(Bool, bool)
+__WARPLINT_TYPE(ComplexFloat, complex<float>)
+__WARPLINT_TYPE(ComplexDouble, complex<double>)
 __WARPLINT_TYPE(BFloat16, BFloat16)
 
-using std::optional;
+using std::nullopt, std::optional;
 struct IntArrayRef {
   IntArrayRef(std::initializer_list<int64_t>);
   IntArrayRef(const std::vector<int64_t> &);
@@ -93,7 +94,9 @@ struct Device {
   bool is_cuda() const;
 };
 struct TensorOptions {
-  TensorOptions dtype(ScalarType) const, device(Device) const;
+  template <typename... Options> TensorOptions(const Options &...);
+  template <typename Type> TensorOptions dtype(Type) const;
+  template <typename... Place> TensorOptions device(Place...) const;
 };
 
 namespace cuda {
@@ -114,7 +117,30 @@ using namespace c10;
 namespace cuda {
 using namespace c10::cuda;
 cudaDeviceProp *getCurrentDeviceProperties();
+template <typename T> constexpr T ATenCeilDiv(T a, T b) { return (a + b - 1) / b; }
 } // namespace cuda
+
+struct PhiloxCudaState {
+  uint64_t seed_, offset_;
+};
+namespace cuda::philox {
+__host__ __device__ inline std::tuple<uint64_t, uint64_t> unpack(PhiloxCudaState state) {
+  return {state.seed_, state.offset_};
+}
+} // namespace cuda::philox
+
+namespace native {
+template <typename T, int N> struct alignas(sizeof(T) * N) aligned_vector {
+  T val[N];
+};
+namespace memory {
+using native::aligned_vector;
+}
+template <typename T, typename Index>
+__device__ void fastAtomicAdd(T *tensor, Index index, Index, typename __warplint_same<T>::type value, bool) {
+  gpuAtomicAdd(tensor + index, value);
+}
+} // namespace native
 
 template <typename T, bool = true>
 using acc_type = std::conditional_t<std::is_integral_v<T>, int64_t, std::conditional_t<sizeof(T) == 8, T, float>>;
@@ -162,15 +188,17 @@ template <typename T, size_t N, template <typename> class Traits = DefaultPtrTra
 using PackedTensorAccessor = GenericPackedTensorAccessor<T, N, Traits, Index>;
 
 struct Tensor {
-  int64_t size(int64_t) const, stride(int64_t) const, numel() const, dim() const, element_size() const,
-      get_device() const;
+  int64_t size(int64_t) const, stride(int64_t) const, numel() const, dim() const, ndimension() const,
+      element_size() const, get_device() const;
   IntArrayRef sizes() const, strides() const;
   bool is_contiguous() const, is_cuda() const, defined() const;
   ScalarType scalar_type() const, dtype() const, type() const;
   Device device() const;
   TensorOptions options() const;
-  Tensor contiguous() const, clone() const, view(IntArrayRef) const, reshape(IntArrayRef) const,
-      transpose(int64_t, int64_t) const;
+  template <typename... Options> Tensor to(Options...) const;
+  template <typename T> T item() const;
+  Tensor contiguous(MemoryFormat = {}) const, clone() const, zero_() const, fill_(double) const, cpu() const,
+      view(IntArrayRef) const, reshape(IntArrayRef) const, transpose(int64_t, int64_t) const;
   template <typename T = void> T *data_ptr() const;
   template <typename T = void> T *mutable_data_ptr() const;
   template <typename T = void> const T *const_data_ptr() const;
@@ -183,6 +211,8 @@ struct Tensor {
   PackedTensorAccessor<T, N, Traits, Index> packed_accessor() const;
 };
 Device device_of(const Tensor &);
+TensorOptions dtype(ScalarType), device(DeviceType);
+Tensor full(IntArrayRef, double, TensorOptions = {});
 Tensor empty(IntArrayRef, TensorOptions = {}), zeros(IntArrayRef, TensorOptions = {}),
     ones(IntArrayRef, TensorOptions = {});
 Tensor empty_like(const Tensor &, TensorOptions = {}), zeros_like(const Tensor &, TensorOptions = {}),
@@ -193,9 +223,14 @@ namespace torch {
 using namespace at;
 }
 
-template <typename T> __device__ void gpuAtomicAdd(T *address, typename __warplint_same<T>::type value) {
-  *address += value;
-}
+#define __WARPLINT_WARP_SHUFFLE(name, builtin)                                                                         \
+  template <typename T> __device__ T name(T value, int operand, int width = warpSize, unsigned mask = ~0U) {           \
+    return builtin(mask, value, operand, width);                                                                       \
+  }
+__WARPLINT_WARP_SHUFFLE(WARP_SHFL, __shfl_sync)
+__WARPLINT_WARP_SHUFFLE(WARP_SHFL_UP, __shfl_up_sync)
+__WARPLINT_WARP_SHUFFLE(WARP_SHFL_DOWN, __shfl_down_sync)
+__WARPLINT_WARP_SHUFFLE(WARP_SHFL_XOR, __shfl_xor_sync)
 
 #define AT_DISPATCH_SWITCH(type, name, ...)                                                                            \
   [&] {                                                                                                                \
@@ -218,6 +253,17 @@ template <typename T> __device__ void gpuAtomicAdd(T *address, typename __warpli
 #define AT_DISPATCH_FLOATING_TYPES_AND3(first, second, third, ...) AT_DISPATCH_FLOATING_TYPES_AND(first, __VA_ARGS__)
 #define AT_DISPATCH_REDUCED_FLOATING_TYPES(type, name, ...)                                                            \
   AT_DISPATCH_SWITCH(type, name, AT_DISPATCH_CASE(c10::kHalf, __VA_ARGS__))
+#define AT_DISPATCH_COMPLEX_TYPES(type, name, ...)                                                                     \
+  AT_DISPATCH_SWITCH(type, name, AT_DISPATCH_CASE(c10::ScalarType::ComplexFloat, __VA_ARGS__))
+#define AT_DISPATCH_FLOATING_AND_COMPLEX_TYPES(...)                                                                    \
+  AT_DISPATCH_FLOATING_TYPES_AND(c10::ScalarType::ComplexFloat, __VA_ARGS__)
+#define AT_DISPATCH_FLOATING_AND_COMPLEX_TYPES_AND1 AT_DISPATCH_FLOATING_TYPES_AND
+#define AT_DISPATCH_FLOATING_AND_COMPLEX_TYPES_AND2 AT_DISPATCH_FLOATING_TYPES_AND2
+#define AT_DISPATCH_ALL_TYPES_AND_COMPLEX AT_DISPATCH_FLOATING_AND_COMPLEX_TYPES
+#define AT_DISPATCH_ALL_TYPES_AND_COMPLEX_AND AT_DISPATCH_FLOATING_TYPES_AND
+#define AT_DISPATCH_ALL_TYPES_AND_COMPLEX_AND2 AT_DISPATCH_FLOATING_TYPES_AND2
+#define AT_DISPATCH_ALL_TYPES_AND_COMPLEX_AND3 AT_DISPATCH_FLOATING_TYPES_AND3
+#define AT_DISPATCH_CASE_ALL_TYPES AT_DISPATCH_CASE_FLOATING_TYPES
 #define AT_DISPATCH_ALL_TYPES AT_DISPATCH_FLOATING_TYPES
 #define AT_DISPATCH_ALL_TYPES_AND AT_DISPATCH_FLOATING_TYPES_AND
 #define AT_DISPATCH_ALL_TYPES_AND2 AT_DISPATCH_FLOATING_TYPES_AND2

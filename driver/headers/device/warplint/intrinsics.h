@@ -7,6 +7,11 @@ void __threadfence(), __threadfence_block(), __threadfence_system(), __nanosleep
 void cudaGridDependencySynchronize(), cudaTriggerProgrammaticLaunchCompletion();
 [[noreturn]] void __trap();
 long long clock64();
+void __prof_trigger(int), __barrier_sync_count(unsigned, unsigned);
+inline void __barrier_sync(unsigned) { __syncthreads(); }
+inline int syncthreads_count(bool holds) { return __syncthreads_count(holds); }
+inline bool syncthreads_and(bool holds) { return __syncthreads_and(holds); }
+inline bool syncthreads_or(bool holds) { return __syncthreads_or(holds); }
 
 unsigned __activemask(), __ballot_sync(unsigned, int);
 int __any_sync(unsigned, int), __all_sync(unsigned, int), __uni_sync(unsigned, int);
@@ -16,7 +21,10 @@ int __any_sync(unsigned, int), __all_sync(unsigned, int), __uni_sync(unsigned, i
       __shfl_down_sync(unsigned, T, unsigned, int width = warpSize);
 #define __WARPLINT_WARP_FUNCTIONS(T)                                                                                   \
   __WARPLINT_SHUFFLES(T)                                                                                               \
-  unsigned __match_any_sync(unsigned, T), __match_all_sync(unsigned, T, int *);
+  unsigned __match_any_sync(unsigned, T);                                                                              \
+  inline unsigned __match_all_sync(unsigned mask, T value, int *agree) {                                               \
+    return (*agree = __all_sync(mask, value == __shfl_sync(mask, value, 0))) ? mask : 0;                               \
+  }
 __WARPLINT_WARP_FUNCTIONS(int)
 __WARPLINT_WARP_FUNCTIONS(unsigned)
 __WARPLINT_WARP_FUNCTIONS(long)
@@ -77,13 +85,21 @@ __WARPLINT_STORE(__stwt)
 
 size_t __cvta_generic_to_shared(const void *), __cvta_generic_to_global(const void *);
 void *__cvta_shared_to_generic(size_t), *__cvta_global_to_generic(size_t);
+size_t __cvta_generic_to_constant(const void *), __cvta_generic_to_local(const void *),
+    __cvta_generic_to_grid_constant(const void *);
+void *__cvta_constant_to_generic(size_t), *__cvta_local_to_generic(size_t), *__cvta_grid_constant_to_generic(size_t);
+void *__nv_aligned_device_malloc(size_t, size_t);
+inline void *__nv_associate_access_property(const void *address, unsigned long long) { return (void *)address; }
+unsigned __isGridConstant(const void *);
 unsigned __isShared(const void *), __isGlobal(const void *), __isLocal(const void *), __isConstant(const void *);
 
 int __popc(unsigned), __popcll(unsigned long long), __ffs(int), __ffsll(long long), __clz(int), __clzll(long long);
 int __mul24(int, int), __mulhi(int, int), __hadd(int, int), __rhadd(int, int);
 unsigned __umul24(unsigned, unsigned), __umulhi(unsigned, unsigned), __brev(unsigned), __fns(unsigned, unsigned, int);
 unsigned __sad(int, int, unsigned), __usad(unsigned, unsigned, unsigned), __uhadd(unsigned, unsigned);
-unsigned __byte_perm(unsigned, unsigned, unsigned);
+unsigned __byte_perm(unsigned, unsigned, unsigned), __urhadd(unsigned, unsigned), __nv_bswap32(unsigned);
+unsigned short __nv_bswap16(unsigned short);
+unsigned long long __nv_bswap64(unsigned long long);
 unsigned __funnelshift_l(unsigned, unsigned, unsigned), __funnelshift_lc(unsigned, unsigned, unsigned);
 unsigned __funnelshift_r(unsigned, unsigned, unsigned), __funnelshift_rc(unsigned, unsigned, unsigned);
 long long __mul64hi(long long, long long);
@@ -112,6 +128,36 @@ __WARPLINT_SIMD_BY_SIGN(max)
 __WARPLINT_SIMD_BY_SIGN(avg)
 __WARPLINT_SIMD_BY_SIGN(sad)
 __WARPLINT_SIMD_BY_SIGN(absdiff)
+__WARPLINT_SIMD_BY_SIGN(setlt)
+__WARPLINT_SIMD_BY_SIGN(setle)
+__WARPLINT_SIMD_BY_SIGN(setgt)
+__WARPLINT_SIMD_BY_SIGN(setge)
+__WARPLINT_SIMD(haddu)
+unsigned __vabs2(unsigned), __vabs4(unsigned), __vabsss2(unsigned), __vabsss4(unsigned);
+unsigned __vneg2(unsigned), __vneg4(unsigned), __vnegss2(unsigned), __vnegss4(unsigned);
+
+// DPX. The forms on whole words are spelled out, since they may clamp an index.
+#define __WARPLINT_DPX_WORDS(pick, name, T)                                                                            \
+  inline T __vi##pick##3_##name(T a, T b, T c) { return pick(pick(a, b), c); }                                         \
+  inline T __viadd##pick##_##name(T a, T b, T c) { return pick(a + b, c); }                                            \
+  T __vib##pick##_##name(T, T, bool *);
+#define __WARPLINT_DPX_PAIRS(pick, name)                                                                               \
+  unsigned __vi##pick##3_##name(unsigned, unsigned, unsigned), __viadd##pick##_##name(unsigned, unsigned, unsigned);
+#define __WARPLINT_DPX(pick)                                                                                           \
+  int pick(int, int);                                                                                                  \
+  unsigned pick(unsigned, unsigned);                                                                                   \
+  __WARPLINT_DPX_WORDS(pick, s32, int)                                                                                 \
+  __WARPLINT_DPX_WORDS(pick, u32, unsigned)                                                                            \
+  __WARPLINT_DPX_PAIRS(pick, s16x2)                                                                                    \
+  __WARPLINT_DPX_PAIRS(pick, u16x2)                                                                                    \
+  __WARPLINT_DPX_PAIRS(pick, s16x2_relu)                                                                               \
+  unsigned __vi##pick##_s16x2_relu(unsigned, unsigned), __vib##pick##_s16x2(unsigned, unsigned, bool *, bool *),       \
+      __vib##pick##_u16x2(unsigned, unsigned, bool *, bool *);                                                         \
+  inline int __vi##pick##_s32_relu(int a, int b) { return max(pick(a, b), 0); }                                        \
+  inline int __vi##pick##3_s32_relu(int a, int b, int c) { return max(__vi##pick##3_s32(a, b, c), 0); }                \
+  inline int __viadd##pick##_s32_relu(int a, int b, int c) { return max(pick(a + b, c), 0); }
+__WARPLINT_DPX(max)
+__WARPLINT_DPX(min)
 
 #define __WARPLINT_TEXTURE(name)                                                                                       \
   template <typename T, typename... Coordinates> T name(cudaTextureObject_t, Coordinates...);                          \

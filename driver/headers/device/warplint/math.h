@@ -34,6 +34,10 @@ __WARPLINT_UNARY(cyl_bessel_i0)
 __WARPLINT_UNARY(cyl_bessel_i1)
 float rhypotf(float, float), norm3df(float, float, float), rnorm3df(float, float, float), fdividef(float, float);
 double rhypot(double, double), norm3d(double, double, double), rnorm3d(double, double, double);
+float norm4df(float, float, float, float), rnorm4df(float, float, float, float), normf(int, const float *),
+    rnormf(int, const float *);
+double norm4d(double, double, double, double), rnorm4d(double, double, double, double), norm(int, const double *),
+    rnorm(int, const double *), fdivide(double, double);
 void sincos(float, float *, float *), sincospif(float, float *, float *), sincospi(double, double *, double *);
 
 // glibc has these names too, for the host; the pragma around its header has made them usable on the device.
@@ -56,6 +60,7 @@ float __saturatef(float), __fdividef(float, float), __frsqrt_rn(float);
 __WARPLINT_ARITHMETIC(float, __f)
 __WARPLINT_ARITHMETIC(double, __d)
 __WARPLINT_ROUNDED(float, __fmaf, float, float, float)
+__WARPLINT_ROUNDED(float, __fmaf_ieee, float, float, float)
 __WARPLINT_ROUNDED(double, __fma, double, double, double)
 __WARPLINT_ROUNDED(float, __double2float, double)
 #define __WARPLINT_CONVERSIONS(name, T)                                                                                \

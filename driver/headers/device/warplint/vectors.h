@@ -16,3 +16,14 @@ __WARPLINT_MAKE(longlong, long long)
 __WARPLINT_MAKE(ulonglong, unsigned long long)
 __WARPLINT_MAKE(float, float)
 __WARPLINT_MAKE(double, double)
+
+#if CUDART_VERSION >= 13000
+#define __WARPLINT_MAKE_ALIGNED(name, T)                                                                               \
+  inline name##4_16a make_##name##4_16a(T x, T y, T z, T w) { return {x, y, z, w}; }                                   \
+  inline name##4_32a make_##name##4_32a(T x, T y, T z, T w) { return {x, y, z, w}; }
+__WARPLINT_MAKE_ALIGNED(long, long)
+__WARPLINT_MAKE_ALIGNED(ulong, unsigned long)
+__WARPLINT_MAKE_ALIGNED(longlong, long long)
+__WARPLINT_MAKE_ALIGNED(ulonglong, unsigned long long)
+__WARPLINT_MAKE_ALIGNED(double, double)
+#endif

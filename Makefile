@@ -8,7 +8,9 @@ all: packages
 	cmake --build build --target warplint warplint-tidy
 
 wheel: all build/python
-	WARPLINT_BUILT=$(CURDIR)/build build/python/bin/pip wheel -q --no-build-isolation --no-deps -w build/dist .
+	rm -rf build/dist
+	WARPLINT_BUILT=$(CURDIR)/build build/python/bin/pip wheel -q --no-build-isolation --no-deps -w build/dist/plain .
+	PATH="$(CURDIR)/build/python/bin:$$PATH" auditwheel repair --plat manylinux_2_28_$$(uname -m) --only-plat -w build/dist build/dist/plain/*.whl
 
 demo: all
 	build/bin/warplint examples/matvec.cu || test $$? -eq 1
@@ -34,7 +36,7 @@ packages:
 
 build/python: | packages
 	python3 -m venv $@
-	$@/bin/pip install -q mypy pre-commit ruff scikit-build-core || (rm -rf $@; exit 1)
+	$@/bin/pip install -q auditwheel mypy patchelf pre-commit ruff scikit-build-core && $@/bin/pip install -q --no-deps nvidia-cutlass || (rm -rf $@; exit 1)
 
 clean:
 	rm -rf build build-sanitize

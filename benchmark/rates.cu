@@ -207,6 +207,11 @@ void launches() {
   onHost("launch and copy back", [&] { spin<<<1, 1>>>(0), cudaMemcpy(&word, memory, 4, cudaMemcpyDeviceToHost); });
   onHost("copy in and launch", [&] { cudaMemcpy(memory, &word, 4, cudaMemcpyHostToDevice), spin<<<1, 1>>>(0); });
   onHost("allocate and launch and free", [&] { cudaMalloc(&buffer, 1 << 20), spin<<<1, 1>>>(0), cudaFree(buffer); });
+  constexpr size_t kCopied = 64 << 20;
+  std::vector<char> pageable(kCopied, 1);
+  const double there = timed([&] { cudaMemcpy(memory, pageable.data(), kCopied, cudaMemcpyHostToDevice); });
+  const double back = timed([&] { cudaMemcpy(pageable.data(), memory, kCopied, cudaMemcpyDeviceToHost); });
+  print("pageable copy", "bytes a microsecond", 2 * kCopied / (there + back));
 }
 
 int main() {

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
-"""Times warplint beside Clang's own parse, clang-tidy and nvcc, in one run. docs/performance.md has the method.
+"""Times warplint beside Clang's own parse, in one run. docs/performance.md has the method.
 
-speed.py [--sample N] FOLDER [-- compiler flags]    FOLDER is copied first, with the checkout around it
+speed.py [--sample N] [--peers | --editor] FOLDER [-- compiler flags]    FOLDER is copied first, with the checkout around it
 speed.py --scaling
 """
 
@@ -70,6 +70,14 @@ def best(command: Sequence[str | Path], prepare: Callable[[], None] = lambda: No
     return min(runs)
 
 
+def time_peers(source: Path, flags: list[str]) -> dict[str, float]:
+    tidy: list[str | Path] = ["clang-tidy-22", "--config={Checks: '-*,performance-*'}", source, "--", *DEVICE_PARSE, *flags]
+    return {
+        "clang-tidy": run(tidy).seconds,
+        "nvcc": run(["nvcc", "-arch=sm_90", "-cubin", "-o", "out.cubin", *flags, source]).seconds,
+    }
+
+
 def time_file(source: Path, flags: list[str]) -> dict[str, float]:
     lint: list[str | Path] = [WARPLINT, "--verbose", source, "--", *flags]
     cold = best(lint, empty_cache)
@@ -79,10 +87,6 @@ def time_file(source: Path, flags: list[str]) -> dict[str, float]:
         "after an edit": best(lint, lambda: edit(source)).seconds,
         "nothing changed": best(lint).seconds,
         "the model": cold.model_seconds,
-        "clang-tidy": run(
-            ["clang-tidy-22", "--config={Checks: '-*,performance-*'}", source, "--", *DEVICE_PARSE, *flags]
-        ).seconds,
-        "nvcc": run(["nvcc", "-arch=sm_90", "-cubin", "-o", "out.cubin", *flags, source]).seconds,
     }
 
 
@@ -126,10 +130,10 @@ def time_editing(folder: Path, flags: list[str], sample: int) -> None:
             )
 
 
-def time_project(folder: Path, flags: list[str], sample: int) -> None:
+def time_project(folder: Path, flags: list[str], sample: int, peers: bool) -> None:
     sources = sorted(folder.rglob("*.cu"))
     chosen = spread(sources, sample)
-    times = [time_file(source, flags) for source in chosen]
+    times = [time_file(source, flags) | (time_peers(source, flags) if peers else {}) for source in chosen]
     bare = statistics.mean(entry["bare parse"] for entry in times)
     print(f"{len(chosen)} of {len(sources)} files: mean seconds, ratio to the bare parse, and the worst file's ratio")
     for name in times[0]:
@@ -174,6 +178,8 @@ def main() -> None:
     parser.add_argument("folder", type=Path, nargs="?", default=ROOT / "test/accuracy/basics")
     parser.add_argument("flags", nargs="*", help="with paths relative to the working directory")
     parser.add_argument("--sample", type=int, default=12, help="about how many files to time one by one")
+    parser.add_argument("--peers", action="store_true", help="time clang-tidy and nvcc too")
+    parser.add_argument("--editor", action="store_true", help="time the editor instead")
     parser.add_argument("--scaling", action="store_true")
     options = parser.parse_args()
     folder = options.folder.resolve()
@@ -190,9 +196,10 @@ def main() -> None:
         os.chdir(copy)
         if options.scaling:
             time_scaling()
-        else:
-            time_project(folder.relative_to(checkout), options.flags, options.sample)
+        elif options.editor:
             time_editing(folder.relative_to(checkout), options.flags, options.sample)
+        else:
+            time_project(folder.relative_to(checkout), options.flags, options.sample, options.peers)
 
 
 if __name__ == "__main__":

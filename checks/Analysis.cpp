@@ -1,13 +1,18 @@
 #include "checks/Analysis.h"
 
 #include "checks/Fitness.h"
+#include "checks/Hovers.h"
 #include "checks/Registry.h"
 #include "checks/Slivers.h"
+#include "checks/UnknownTypes.h"
 #include "checks/ast/Reach.h"
 #include "checks/ast/Source.h"
 #include "checks/ast/Types.h"
 #include "checks/fix/Trial.h"
 #include "checks/launch/LaunchReader.h"
+#include "checks/launch/Offload.h"
+
+#include <llvm/ADT/ScopeExit.h>
 
 namespace warplint {
 using namespace clang;
@@ -16,7 +21,7 @@ namespace {
 using Basis = KernelResult::Basis;
 using Coverage = KernelResult::Coverage;
 
-constexpr size_t kMostLaunchesOfAnInstance = 16;
+constexpr size_t kMostLaunchesOfAnInstance = 16, kTrialsOfAUnit = 12;
 
 /// No further instance of a template is started after this many steps.
 constexpr uint64_t kStepsForInstances = 300'000;
@@ -36,9 +41,38 @@ std::vector<const FunctionDecl *> farthestFirst(llvm::ArrayRef<const FunctionDec
 void yieldToBetterCures(llvm::MutableArrayRef<Finding> findings) {
   for (Finding &grid : findings)
     for (Finding &loop : findings)
-      if (grid.cause == Cause::SmallGrid && loop.check == CheckId::SerialWork && grid.severity == Severity::Warning &&
+      if (grid.cause == Cause::SmallGrid && &grid != &loop &&
+          (loop.check == CheckId::SerialWork || !loop.sharedLoops.empty()) && grid.severity == Severity::Warning &&
           loop.severity == Severity::Warning)
         (loop.cause == Cause::WaitingLoads ? loop : grid).severity = Severity::Note;
+}
+
+/// A line is found once for each call, launch and instance that reaches it. A trial costs a parse and covers all the
+/// instances, so after a few the line keeps the last one's outcome.
+void offerFix(const KernelView &view, const Surroundings &surroundings, llvm::ArrayRef<Finding> earlier,
+              Finding &finding, size_t &trialsLeft) {
+  constexpr size_t kMostTrials = 3;
+  const auto tried =
+      llvm::to_vector(llvm::make_pointer_range(llvm::make_filter_range(earlier, [&](const Finding &other) {
+        return other.check == finding.check && other.place == finding.place && other.severity == finding.severity &&
+               (other.fix || !other.refusedFix.empty());
+      })));
+  if (tried.size() >= kMostTrials) {
+    std::tie(finding.fix, finding.launchOfFix, finding.refusedFix) =
+        std::tie(tried.back()->fix, tried.back()->launchOfFix, tried.back()->refusedFix);
+    return;
+  }
+  const Check &check = allChecks()[static_cast<size_t>(finding.check)];
+  for (const auto propose : isOffload(view.kernel) ? check.offloadFixes : check.fixes)
+    if (const std::optional<Proposal> proposal = propose(view, finding, surroundings)) {
+      if (trialsLeft == 0) {
+        finding.refusedFix = "its file has had its share of trials; --diff, --fix and --thorough try every fix";
+        return;
+      }
+      --trialsLeft;
+      if (tryProposal(view, *proposal, surroundings, finding))
+        return;
+    }
 }
 
 class UnitAnalyser {
@@ -53,8 +87,21 @@ public:
 
   Analysis run() {
     llvm::MapVector<const FunctionDecl *, std::vector<const FunctionDecl *>> instancesByPattern;
+    std::map<SourceLocation, const FunctionDecl *> authors;
     for (const FunctionDecl *kernel : index.kernels()) {
-      const FunctionDecl *pattern = kernel->getTemplateInstantiationPattern();
+      if (isOffload(*kernel))
+        options.instantiate(*kernel);
+      const FunctionDecl &author = authorOf(*kernel);
+      if (isOffload(author)) {
+        analysis.result.kernels.push_back({.name = "lambda",
+                                           .place = placeOf(functorOf(author)->getLocation(), ast),
+                                           .coverage = Coverage::Skipped,
+                                           .reason = "it did not compile with the arguments that its launch gives it"});
+        continue;
+      }
+      // A lambda in a template has no pattern, but its instances share their place.
+      const FunctionDecl *pattern = &author == kernel ? kernel->getTemplateInstantiationPattern()
+                                                      : authors.try_emplace(author.getLocation(), kernel).first->second;
       std::vector<const FunctionDecl *> &instances = instancesByPattern[pattern ? pattern : kernel];
       if (!kernel->isDependentContext())
         instances.push_back(kernel);
@@ -85,6 +132,8 @@ private:
       return launch.kernel == linkName(kernel) || launch.kernel == plainName(kernel);
     });
   }
+
+  KernelEntry entryOf(const FunctionDecl &kernel) const { return languageOf(kernel, options.language).entryOf(kernel); }
 
   bool hasLaunch(const FunctionDecl &kernel) const {
     return reader.launches(kernel) || !foreignLaunchesOf(kernel).empty();
@@ -121,7 +170,7 @@ private:
       if (!instance)
         continue;
       options.instantiate(*instance);
-      llvm::Expected<Launch> launch = launchOf(*entry, options.language.entryOf(*instance), launchesOf(*instance));
+      llvm::Expected<Launch> launch = launchOf(*entry, entryOf(*instance), launchesOf(*instance));
       if (!launch) {
         analysis.result.staleLaunches.push_back(
             {{"", entry->line},
@@ -148,9 +197,10 @@ private:
 
   /// Explores the launch again, since few are ever asked about.
   std::optional<Workload> workloadOf(const CallExpr &call) {
-    const FunctionDecl *kernel = call.getDirectCallee() ? definitionOf(*call.getDirectCallee()) : nullptr;
+    const FunctionDecl *named = isa<CUDAKernelCallExpr>(call) ? call.getDirectCallee() : kernelBehind(call);
+    const FunctionDecl *kernel = named ? definitionOf(*named) : nullptr;
     if (!kernel || !kernel->getBody() || kernel->isInvalidDecl() || errors.damageTo(*kernel) ||
-        call.getNumArgs() != kernel->getNumParams())
+        (!isOffload(*kernel) && call.getNumArgs() != kernel->getNumParams()))
       return std::nullopt;
     const std::vector<const Launch *> written = reader.launchesOf(*kernel);
     const auto here =
@@ -160,18 +210,17 @@ private:
     const auto found = commonest.find({kernel, (*here)->place});
     const Launch *launch = found != commonest.end() ? &found->second : *here;
     const KernelHints hints = options.hintsFor(*kernel);
-    const Exploration exploration({{options.language.entryOf(*kernel)}, launch, hints, options.fallbackBlock},
-                                  options.target, errors);
+    const Exploration exploration({{entryOf(*kernel)}, launch, hints, options.fallbackBlock}, options.target, errors);
     return Workload::of(
         {*kernel, launch, exploration, options.target, options.thresholds, hints, options.isTargetAssumed});
   }
 
   KernelResult analyseKernel(const FunctionDecl &pattern, llvm::ArrayRef<const FunctionDecl *> instances) {
-    KernelResult result{.name = pattern.getQualifiedNameAsString(),
-                        .place = placeOf(pattern.getLocation(), ast),
+    KernelResult result{.name = isOffload(pattern) ? kernelNameOf(pattern) : pattern.getQualifiedNameAsString(),
+                        .place = placeOf(authorOf(pattern).getLocation(), ast),
                         .coverage = Coverage::Skipped,
                         .basis = Basis::LeftToOwner,
-                        .isExported = pattern.isExternallyVisible()};
+                        .isExported = pattern.isExternallyVisible() && !isOffload(pattern)};
     if (analyseRecorded(pattern, instances, result))
       return result;
     const bool isLaunched = llvm::any_of(instances, [&](const FunctionDecl *instance) { return hasLaunch(*instance); });
@@ -197,6 +246,9 @@ private:
       result.reason = guessed.failure;
       if (!guessed.instances.empty())
         explore(guessed.instances, launchesOf(pattern), result);
+      for (Finding &finding : result.findings)
+        finding.notes.push_back(
+            {result.place, "nothing here instantiates the template; assumed `" + finding.kernel + "` and its like"});
     }
     mergeFindings(result.findings);
     return result;
@@ -205,7 +257,12 @@ private:
   void explore(const std::vector<const FunctionDecl *> &instances, std::vector<const Launch *> given,
                KernelResult &result) {
     const FunctionDecl &kernel = *instances.front();
-    const std::optional<ParseErrors::Damage> damage = errors.damageTo(kernel);
+    const std::optional<ParseErrors::Damage> damage = errors.damageTo(authorOf(kernel));
+    if (options.hasUnknownTypes && kernel.getBody() && keepsUnknownTypeInMemory(kernel)) {
+      if (result.coverage == Coverage::Skipped)
+        result.reason = "its addresses need the size of a type that did not compile";
+      return;
+    }
     if (kernel.isInvalidDecl() || !kernel.getBody() || (damage && !damage->recovered)) {
       if (result.coverage == Coverage::Skipped)
         result.reason = "it did not compile" + (damage ? ": " + damage->message : "");
@@ -217,12 +274,17 @@ private:
     std::vector<KernelEntry> entries;
     entries.reserve(instances.size());
     for (const FunctionDecl *instance : instances)
-      entries.push_back(options.language.entryOf(*instance));
+      entries.push_back(entryOf(*instance));
     hints.block = hints.block ? hints.block : entries.front().requiredBlock;
     for (const Launch *launch : given) {
       const Exploration exploration({entries, launch, hints, options.fallbackBlock}, options.target, errors);
       steps += exploration.stepsTaken();
-      const std::string gap = damage ? "a part of it did not compile: " + damage->message : exploration.gap();
+      const std::string gap = damage ? "a part of it did not compile: " + damage->message
+                              : options.hasUnknownTypes && hasOpaqueAddress(exploration)
+                                  ? "an address depends on what did not compile"
+                                  : exploration.gap();
+      if (!gap.empty())
+        noteMissingFunctions(kernel);
       if (result.coverage == Coverage::Skipped || (!gap.empty() && result.coverage == Coverage::Full)) {
         result.coverage = gap.empty() ? Coverage::Full : Coverage::Partial;
         result.reason = gap;
@@ -235,12 +297,22 @@ private:
       };
       const bool wasClean = warnings() == 0;
       runChecks(view, result);
+      if (options.wantsHovers && result.hovers.empty())
+        result.hovers = hoversOf(view);
       if (options.listTraces)
         result.traces += options.listTraces(view);
       if (!result.fitness || !result.fitness->sectorEfficiency || (wasClean && warnings() > 0))
         result.fitness = fitnessOf(view, result.findings, options.timesKernels);
       slivers.note(view);
     }
+  }
+
+  void noteMissingFunctions(const FunctionDecl &kernel) {
+    std::vector<std::string> &names = analysis.result.missingFunctions;
+    for (const Reach reach(kernel); const FunctionDecl *function : reach.functions)
+      if (!function->isDefined() && function->getIdentifier() && isUserCode(function->getLocation(), ast) &&
+          !llvm::is_contained(names, function->getName()))
+        names.push_back(function->getName().str());
   }
 
   std::vector<Variant> variantsThatRun(const FunctionDecl &function, const KernelView &view) {
@@ -262,8 +334,9 @@ private:
   }
 
   void runChecks(const KernelView &view, KernelResult &result) {
-    const Surroundings surroundings{[&](const FunctionDecl &function) { return variantsThatRun(function, view); },
-                                    options.disabled, index, errors, options.reparse};
+    const Surroundings surroundings{
+        [&](const FunctionDecl &function) { return variantsThatRun(authorOf(function), view); }, options.disabled,
+        index, errors, options.reparse};
     std::vector<Finding> findings;
     for (const Check &check : allChecks())
       for (Finding &finding : check.onKernel ? check.onKernel(view) : std::vector<Finding>()) {
@@ -271,11 +344,17 @@ private:
         findings.push_back(std::move(finding));
       }
     yieldToBetterCures(findings);
+    // Matchers look up parents in a map that is made once, and would lack the instances that were defined since.
+    std::vector<Decl *> reached;
+    for (const FunctionDecl *function :
+         findings.empty() ? llvm::SmallVector<const FunctionDecl *, 0>() : Reach(view.kernel).functions.takeVector())
+      if (isUserCode(function->getLocation(), ast))
+        reached.push_back(const_cast<FunctionDecl *>(function));
+    ast.setTraversalScope(reached);
+    const llvm::scope_exit whole([&] { ast.setTraversalScope({ast.getTranslationUnitDecl()}); });
     for (Finding &finding : findings) {
-      for (const auto propose : allChecks()[static_cast<size_t>(finding.check)].fixes)
-        if (const std::optional<Proposal> proposal = propose(view, finding, surroundings);
-            proposal && tryProposal(view, *proposal, surroundings, finding))
-          break;
+      offerFix(view, surroundings, result.findings, finding, trialsLeft);
+      languageOf(view.kernel, options.language).reword(finding);
       if (options.designExperiment)
         finding.experiment = options.designExperiment(view, finding);
       result.findings.push_back(std::move(finding));
@@ -295,6 +374,7 @@ private:
   Analysis analysis;
   /// Spent on the current kernel.
   uint64_t steps = 0;
+  size_t trialsLeft = options.triesEveryFix ? SIZE_MAX : kTrialsOfAUnit;
 };
 
 } // namespace

@@ -23,7 +23,7 @@ struct AnalysisOptions {
   const Language &language;
   bool isTargetAssumed = false;
   /// Whether to run every instance of a template, however long they take.
-  bool isThorough = false;
+  bool isThorough = false, triesEveryFix = false;
   Thresholds thresholds;
   /// The block shape for launches that do not show theirs.
   std::optional<Dim3> fallbackBlock;
@@ -35,6 +35,9 @@ struct AnalysisOptions {
   llvm::ArrayRef<RecordedLaunch> recorded;
   /// Whether the report's rows get their estimates.
   bool timesKernels = false;
+  bool wantsHovers = false;
+  /// Whether placeholders stand for the types of a header that was not found.
+  bool hasUnknownTypes = false;
   /// Whether this unit answers for all kernels in a file, even those that it neither launches nor instantiates.
   std::function<bool(llvm::StringRef file)> owns;
   /// Gives a kernel's instance its body, if it has none yet.

@@ -1,6 +1,7 @@
 #include "checks/Fitness.h"
 
 #include "checks/ast/Source.h"
+#include "checks/launch/Offload.h"
 #include "checks/target/Occupancy.h"
 #include "checks/tensor/ConvolutionCalls.h"
 #include "checks/tensor/GemmCalls.h"
@@ -13,6 +14,8 @@ std::vector<LineShare> linesOf(const KernelView &view, const Estimate &estimate)
   constexpr double kLeastShare = 0.05;
   std::map<std::pair<std::string, unsigned>, double> shares;
   for (const auto [site, share] : estimate.shares) {
+    if (!isUserCode(view.site(site).range.getBegin(), view.ast()))
+      continue;
     const Place place = view.placeOf(site);
     shares[{place.file, place.line}] += share;
   }
@@ -73,8 +76,8 @@ Fitness fitnessOf(const KernelView &view, llvm::ArrayRef<Finding> findings, bool
   const Observations &run = view.exploration.plainRuns().front();
   const Scenario &scenario = run.scenario;
 
-  Fitness row{.name = displayName(view.kernel),
-              .place = placeOf(view.kernel.getLocation(), view.ast()),
+  Fitness row{.name = kernelNameOf(view.kernel),
+              .place = placeOf(authorOf(view.kernel).getLocation(), view.ast()),
               .target = view.target.name.str(),
               .laneUse = run.laneInstructions / run.instructions / view.target.warpSize};
   if (isTimed)
@@ -134,11 +137,12 @@ std::vector<Fitness> fitnessOfLibraryCalls(const HostView &view) {
                        bytesPerProduct(Gemm::OutputType, Gemm::K));
     }
     const bool isNative = gemm.inputType() == kTf32 && view.target.multiplies(kFp32),
-               fits = isNative || view.target.multiplies(gemm.inputType().value_or(kHalf));
-    rows.push_back(
-        rowFor(view, *gemm.call,
-               !fits || (gemm.isPlainFp32() && !isNative) || (gemm.isPedantic() && gemm.inputType() != kFp64), fits,
-               intensity));
+               fits = isNative || gemm.asksForTensorOps(view.target) ||
+                      view.target.multiplies(gemm.inputType().value_or(kHalf));
+    rows.push_back(rowFor(view, *gemm.call,
+                          !fits || (gemm.isPlainFp32() && !isNative && !gemm.asksForTensorOps(view.target)) ||
+                              (gemm.isPedantic() && gemm.inputType() != kFp64),
+                          fits, intensity));
   }
   for (const Convolution &convolution : readConvolutions(view))
     rows.push_back(rowFor(view, *convolution.call, convolution.isOnLanes(view.target), true, std::nullopt));

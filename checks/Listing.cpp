@@ -2,6 +2,7 @@
 
 #include "checks/ast/Source.h"
 #include "checks/ast/Types.h"
+#include "checks/launch/Offload.h"
 
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/Path.h>
@@ -131,7 +132,7 @@ void describeScenario(const KernelView &view, const Observations &run, llvm::raw
   const auto shape = [](const Dim3 &sizes, bool isAssumed) {
     return llvm::formatv("{0:$[x]}{1}", llvm::iterator_range(sizes), isAssumed ? " (assumed)" : "").str();
   };
-  out << "kernel " << displayName(*run.entry->function)
+  out << "kernel " << kernelNameOf(*run.entry->function)
       << (view.launch ? llvm::formatv(", launched at {0}:{1}\n", llvm::sys::path::filename(view.launch->place.file),
                                       view.launch->place.line)
                             .str()

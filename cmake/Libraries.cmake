@@ -1,6 +1,8 @@
 # How the project's libraries are compiled.
 
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -Wno-missing-designated-field-initializers)
+# A library compiles without waiting for those that it uses.
+set(CMAKE_OPTIMIZE_DEPENDENCIES ON)
 include_directories(${PROJECT_SOURCE_DIR})
 include_directories(SYSTEM ${LLVM_INCLUDE_DIRS})
 

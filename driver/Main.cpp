@@ -25,23 +25,41 @@ template <typename Result> auto orExit(Result result) {
   return llvm::ExitOnError("warplint: error: ", CouldNotRun)(std::move(result));
 }
 
-/// What is fixed is no longer a finding.
-void rewrite(const Options &options, Summary &summary) {
+Summary summaryOf(const Options &options) {
+  return orExit(options.command == Command::Merge ? mergeShards(options.paths)
+                : options.judge.empty()           ? lint(options)
+                                                  : judgeValidation(options.judge));
+}
+
+void keepNew(const Options &options, Summary &summary) {
+  if (!options.baseline.empty())
+    orExit(applyBaseline(summary, options.baseline));
+}
+
+/// What is fixed is no longer a finding. One fix may uncover or make room for another, so a lint goes round again.
+void rewrite(const Options &options, Summary &summary, size_t fixedBefore = 0, unsigned roundsLeft = 4) {
   if (options.command == Command::Validate)
     keepProvenFixes(summary);
-  const Rewrite rewrite(summary.findings, options.allowsUnsafeFixes, /*sparesReadOnly=*/options.fixes);
-  orExit(options.fixes ? rewrite.apply() : rewrite.print(llvm::outs()));
+  const Rewrite round(summary.findings, options.allowsUnsafeFixes, /*sparesReadOnly=*/options.fixes);
+  orExit(options.fixes ? round.apply() : round.print(llvm::outs()));
   llvm::outs().flush();
+  const size_t fixed = fixedBefore + round.cured.size();
+  if (options.command == Command::Lint && options.fixes && fixed > fixedBefore && roundsLeft > 0) {
+    summary = summaryOf(options);
+    keepNew(options, summary);
+    rewrite(options, summary, fixed, roundsLeft - 1);
+    return;
+  }
   if (options.command == Command::Validate)
-    writeGains(summary, rewrite, llvm::errs());
-  llvm::errs() << "warplint: " << rewrite.cured.size() << (options.fixes ? " fixed" : " can be fixed");
-  if (rewrite.unsafeLeft > 0)
-    llvm::errs() << ", and " << rewrite.unsafeLeft << " more with --unsafe-fixes";
+    writeGains(summary, round, llvm::errs());
+  llvm::errs() << "warplint: " << fixed << (options.fixes ? " fixed" : " can be fixed");
+  if (round.unsafeLeft > 0)
+    llvm::errs() << ", and " << round.unsafeLeft << " more with --unsafe-fixes";
   llvm::errs() << '\n';
-  for (const std::string &file : rewrite.readOnly)
+  for (const std::string &file : round.readOnly)
     summary.advice.push_back({{file}, "the file is read-only, so it is not fixed"});
   if (options.fixes)
-    summary.remove([&](const Finding &finding) { return rewrite.cured.contains(finding.fingerprint); });
+    summary.remove([&](const Finding &finding) { return round.cured.contains(finding.fingerprint); });
 }
 
 /// Does what the command does with the findings. Returns whether its exit status should say if there are warnings.
@@ -61,7 +79,7 @@ bool deliver(const Options &options, Summary &summary) {
   }
   if (options.command == Command::Trace) {
     if (summary.traces.empty()) {
-      writeStatus(summary, llvm::errs());
+      writeStatus(summary, llvm::errs(), options.verbose);
       orExit(llvm::createStringError("no kernel that was analysed matches '" + options.kernel + "'"));
     }
     llvm::outs() << llvm::join(llvm::map_range(llvm::to_vector(llvm::split(summary.traces, '\n')), printable), "\n");
@@ -75,8 +93,16 @@ bool deliver(const Options &options, Summary &summary) {
     summary = orExit(validateHere(summary, options.program));
   if (options.fixes || options.showsDiff)
     rewrite(options, summary);
+  constexpr unsigned kScreenfuls = 20;
+  const unsigned most = options.mostFindings.value_or(llvm::outs().is_displayed() ? kScreenfuls : 0);
+  std::optional<Summary> cut;
+  if (options.format == Format::Text && most > 0 && most < summary.findings.size()) {
+    cut.emplace(summary).findings.resize(most);
+    summary.advice.push_back(
+        {{"warplint"}, llvm::formatv("{0} of {1} findings are shown; see --top", most, summary.findings.size())});
+  }
   if (!options.showsDiff)
-    writeFindings(options.format, summary, llvm::outs());
+    writeFindings(options.format, cut ? *cut : summary, llvm::outs());
   return true;
 }
 
@@ -88,16 +114,14 @@ ExitStatus run(const Options &options) {
   }
   for (llvm::raw_fd_ostream *stream : {&llvm::outs(), &llvm::errs()})
     stream->enable_colors(options.colour.value_or(stream->has_colors() && !std::getenv("NO_COLOR")));
-  Summary summary = orExit(options.command == Command::Merge ? mergeShards(options.paths)
-                           : options.judge.empty()           ? lint(options)
-                                                             : judgeValidation(options.judge));
+  Summary summary = summaryOf(options);
   const bool failed = summary.hasFailed();
-  if (!options.baseline.empty())
-    orExit(applyBaseline(summary, options.baseline));
+  keepNew(options, summary);
   const bool judges = deliver(options, summary);
   llvm::outs().flush();
-  writeStatus(summary, llvm::errs());
-  return failed ? CouldNotRun : judges && summary.warnings > 0 ? Warnings : Clean;
+  writeStatus(summary, llvm::errs(), options.verbose);
+  // A later round of fixes has failures of its own.
+  return failed || !summary.failures.empty() ? CouldNotRun : judges && summary.warnings > 0 ? Warnings : Clean;
 }
 
 } // namespace
@@ -114,8 +138,8 @@ int main(int argc, const char **argv) {
     orExit(serve(orExit(parseOptions(arguments.take_front())), arguments.drop_front(2)));
   const Options options = orExit(parseOptions(arguments));
   if (options.command == Command::Record)
-    return orExit(
-        record(options.compilerFlags, options.output.empty() ? "launches.jsonl" : options.output, options.toolkit));
+    return orExit(record(options.compilerFlags, options.output.empty() ? "launches.jsonl" : options.output,
+                         options.captures, options.toolkit));
   const ExitStatus status = run(options);
   llvm::outs().flush();
   if (const std::error_code error = llvm::outs().error()) {

@@ -58,8 +58,8 @@ llvm::Error checkCombination(const Options &options) {
   if (llvm::Error error = llvm::GlobPattern::create(options.kernel).takeError())
     return llvm::createStringError("--kernel: " + llvm::toString(std::move(error)));
   if (options.command == Options::Command::Record ? options.compilerFlags.empty() || !options.paths.empty()
-                                                  : !options.output.empty())
-    return llvm::createStringError("to record a program: warplint record [-o FILE] -- PROGRAM ARGS...");
+                                                  : !options.output.empty() || options.captures)
+    return llvm::createStringError("to record a program: warplint record [-o FILE] [--capture] -- PROGRAM ARGS...");
   if (!options.newBaseline.empty() && (options.command != Options::Command::Lint || !options.baseline.empty() ||
                                        !options.since.empty() || options.fixes || options.showsDiff))
     return llvm::createStringError(
@@ -138,6 +138,8 @@ llvm::Expected<Options> parseOptions(llvm::ArrayRef<const char *> arguments) {
   static cl::opt<cl::boolOrDefault> colour("color", cl::desc("Use colour (default: on a terminal)"));
   static cl::opt<unsigned> jobs("j", cl::Prefix, cl::value_desc("N"),
                                 cl::desc("Files to analyse at once (default: one a core)"));
+  static cl::opt<unsigned> top("top", cl::value_desc("N"),
+                               cl::desc("Findings to show as text, or 0 for all (default: 20 on a terminal)"));
   static cl::opt<std::string> toolkit("cuda-path", cl::value_desc("dir"), cl::desc("The CUDA toolkit, or 'none'"));
   static cl::opt<bool> noCache("no-cache", cl::desc("Analyse every file afresh"));
   static cl::opt<bool> thorough("thorough", cl::desc("Run every instance of a template, however long they take"));
@@ -164,6 +166,7 @@ llvm::Expected<Options> parseOptions(llvm::ArrayRef<const char *> arguments) {
                                        cl::desc("Judge kernels under the launches that `record` wrote"));
   static cl::opt<std::string> output("o", cl::value_desc("file"),
                                      cl::desc("record: the launch file (default: launches.jsonl)"));
+  static cl::opt<bool> capture("capture", cl::desc("record: also save the memory that launches run on, for validate"));
   cl::SetVersionPrinter(
       [](llvm::raw_ostream &out) { out << "warplint " WARPLINT_VERSION " (Clang " LLVM_VERSION_STRING ")\n"; });
 
@@ -206,12 +209,15 @@ llvm::Expected<Options> parseOptions(llvm::ArrayRef<const char *> arguments) {
   options.block = block;
   options.launches = launches.empty() ? "" : canonicalPath(launches);
   options.output = output;
+  options.captures = capture;
   options.kernel = kernel.empty() && options.command == Options::Command::Trace ? "*" : kernel.getValue();
   options.checks = checks;
   options.showsNotes = notes || options.command == Options::Command::Report;
   options.verbose = verbose;
   options.format = format;
   options.jobs = jobs;
+  if (top.getNumOccurrences() > 0)
+    options.mostFindings = top;
   options.fixes = fix;
   options.showsDiff = diff;
   options.allowsUnsafeFixes = unsafe;

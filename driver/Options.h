@@ -34,6 +34,9 @@ struct Options {
   Format format = Format::Text;
   std::optional<bool> colour;
   unsigned jobs = 0;
+  /// How many findings the text shows; 0 for all. Unset to go by whether it is a terminal.
+  std::optional<unsigned> mostFindings;
+  bool wantsHovers = false;
   /// The toolkit's include folder, or empty.
   std::string toolkit;
 
@@ -42,6 +45,7 @@ struct Options {
   std::string plan, judge;
   std::vector<std::string> program;
   std::string baseline, newBaseline, since;
+  bool captures = false;
   /// The launch file to read, and the one that `record` writes.
   std::string launches, output;
   /// From 1.

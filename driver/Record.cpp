@@ -1,13 +1,13 @@
 #include "driver/Record.h"
 
 #include "checks/launch/Recording.h"
+#include "driver/CaptureFolder.h"
 #include "driver/cache/Store.h"
 #include "driver/project/Installation.h"
 #include "driver/project/Paths.h"
 #include "record/library/Tally.h"
 
 #include <llvm/ADT/ScopeExit.h>
-#include <llvm/Support/DynamicLibrary.h>
 #include <llvm/Support/Errno.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
@@ -20,14 +20,13 @@ namespace warplint {
 namespace fs = llvm::sys::fs;
 namespace {
 
+/// Looks for the driver of a discrete GPU, of an integrated one, or of WSL. A static program cannot load libcuda to
+/// ask.
 llvm::Error requireGpu() {
-  auto driver = llvm::sys::DynamicLibrary::getPermanentLibrary("libcuda.so.1");
-  if (!driver.isValid())
-    return llvm::createStringError("there is no NVIDIA driver here (libcuda.so.1); `record` needs a GPU");
-  auto *const start = reinterpret_cast<int (*)(unsigned)>(driver.getAddressOfSymbol("cuInit"));
-  if (const int status = start ? start(0) : -1; status != 0)
-    return llvm::createStringError("there is no usable CUDA GPU here: cuInit gives error " + llvm::Twine(status));
-  return llvm::Error::success();
+  if (llvm::any_of(std::array{"/dev/nvidiactl", "/proc/driver/nvidia", "/dev/nvmap", "/dev/dxg"},
+                   [](const char *path) { return fs::exists(path); }))
+    return llvm::Error::success();
+  return llvm::createStringError("there is no NVIDIA driver here; `record` needs a GPU");
 }
 
 /// Builds it with the toolkit's own compiler and CUPTI, or takes it from the cache.
@@ -42,16 +41,20 @@ llvm::Error makeRecorder(const std::string &library, const std::string &headers)
   if (!headers.empty() && !fs::exists(joinPath(cupti, "include/cupti.h")))
     return llvm::createStringError("the toolkit in " + toolkit +
                                    " has no CUPTI, which `record` needs; install its cupti package");
-  const std::string key =
-      "recorder " + canonicalPath(*nvcc) + textOrNothing(joinPath(cupti, "include/cupti_version.h"));
+  std::string key = "recorder " + canonicalPath(*nvcc) + textOrNothing(joinPath(cupti, "include/cupti_version.h"));
+  std::error_code unread;
+  for (fs::directory_iterator file(resourcePath("recorder"), unread), end; file != end && !unread;
+       file.increment(unread))
+    key += textOrNothing(file->path());
   if (const std::optional<Entry> kept = loadEntry(key))
     return writeText(library, kept->contents);
   const std::string log = library + ".log", source = resourcePath("recorder/Recorder.cu"),
                     libraries = joinPath(cupti, "lib64"), includes = joinPath(cupti, "include");
-  if (llvm::sys::ExecuteAndWait(*nvcc, {"nvcc",     "-std=c++17", "-O2",     "-w",      "-shared",  "-Xcompiler",
-                                        "-fPIC",    "-cudart",    "none",    "-x",      "c++",      source,
-                                        "-I",       includes,     "-L",      libraries, "-Xlinker", "-rpath",
-                                        "-Xlinker", libraries,    "-lcupti", "-lcuda",  "-o",       library},
+  if (llvm::sys::ExecuteAndWait(*nvcc,
+                                {"nvcc",    "-std=c++17", "-O2",        "-w",     "-shared",  "-Xcompiler", "-fPIC",
+                                 "-cudart", "none",       "-x",         "c++",    source,     "-I",         includes,
+                                 "-L",      libraries,    "-Xlinker",   "-rpath", "-Xlinker", libraries,    "-lcupti",
+                                 "-lcuda",  "-lpthread",  "-lstdc++fs", "-o",     library},
                                 std::nullopt, {"", log, log}) != 0)
     return llvm::createStringError("the recorder did not build; it needs CUDA 12.4 or later, with CUPTI:\n" +
                                    textOrNothing(log));
@@ -127,7 +130,7 @@ std::vector<RecordedLaunch> readJournals(llvm::StringRef folder) {
 
 } // namespace
 
-llvm::Expected<int> record(llvm::ArrayRef<std::string> program, const std::string &output,
+llvm::Expected<int> record(llvm::ArrayRef<std::string> program, const std::string &output, bool captures,
                            const std::string &toolkitHeaders) {
   // A long run must not end in finding that its result has nowhere to go.
   if (fs::is_directory(output) || !fs::can_write(llvm::sys::path::parent_path(canonicalPath(output))))
@@ -143,14 +146,22 @@ llvm::Expected<int> record(llvm::ArrayRef<std::string> program, const std::strin
     return error;
   setenv("CUDA_INJECTION64_PATH", library.c_str(), /*replace=*/1);
   setenv(recorder::kFolderVariable, canonicalPath(folder).c_str(), /*replace=*/1);
+  llvm::Expected<std::string> draft = captures ? startCaptures(output) : std::string();
+  if (!draft)
+    return draft.takeError();
+  const llvm::scope_exit draftRemover([&] { std::ignore = fs::remove_directories(*draft); });
+  if (captures)
+    setenv(recorder::kCapturesVariable, draft->c_str(), /*replace=*/1);
   llvm::Expected<int> status = runToItsEnd(program);
   if (!status)
     return status;
-  const std::vector<RecordedLaunch> launches = readJournals(folder);
+  std::vector<RecordedLaunch> launches = readJournals(folder);
   if (launches.empty()) {
     llvm::errs() << "warplint: the program launched no kernel, so " << output << " is not written\n";
     return status;
   }
+  if (llvm::Error error = captures ? keepCaptures(*draft, output, launches) : llvm::Error::success())
+    return error;
   if (llvm::Error error = writeText(output, llvm::join(llvm::map_range(launches, toLine), "")))
     return error;
   const auto counts = llvm::map_range(launches, [](const RecordedLaunch &launch) { return launch.tally.count; });

@@ -7,7 +7,7 @@
 namespace warplint {
 
 /// Runs the program with the recorder in it, and writes its launches. Gives the program's exit status as a shell would.
-llvm::Expected<int> record(llvm::ArrayRef<std::string> program, const std::string &output,
+llvm::Expected<int> record(llvm::ArrayRef<std::string> program, const std::string &output, bool captures,
                            const std::string &toolkitHeaders);
 
 } // namespace warplint

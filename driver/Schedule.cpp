@@ -45,6 +45,7 @@ public:
     runRound();
     planOwners();
     planForeignLaunches();
+    planCompanions();
     runRound();
     return llvm::Error::success();
   }
@@ -56,6 +57,8 @@ private:
   struct Extras {
     std::vector<std::string> owned;
     std::vector<Launch> launches;
+    /// Sources that define what its kernels call.
+    std::set<std::string> companions;
   };
 
   Extras &plan(const std::string &unit) { return planned[unit]; }
@@ -72,6 +75,8 @@ private:
       }
       llvm::append_range(job->owned, extras.owned);
       job->launches = std::move(extras.launches);
+      for (const std::string &companion : extras.companions)
+        llvm::append_values(job->flags, "-include", companion);
       if (std::optional<JobResult> kept =
               job->usesCache ? loadResult(*job, inputs, workspace.repositoryOf(file)) : std::nullopt) {
         finished.push_back({std::move(*job), std::move(*kept)});
@@ -144,6 +149,17 @@ private:
     for (const auto best = bestResults(); const auto [done, kernel] : llvm::make_second_range(best))
       if (kernel->basis == Basis::LeftToOwner && workspace.requested.contains(kernel->place.file))
         plan(done->job.file).owned.push_back(kernel->place.file);
+  }
+
+  /// Separate compilation lets a kernel call a function of another source file, which is then read ahead of it.
+  void planCompanions() {
+    for (const FinishedJob &done : finished)
+      for (const std::string &name : done.result.unit.missingFunctions)
+        if (const auto file =
+                workspace.repositoryOf(done.job.file).definerOfFunction(name, done.job.file, done.result.files)) {
+          plan(done.job.file).companions.insert(*file);
+          llvm::append_range(plan(done.job.file).owned, done.job.owned);
+        }
   }
 
   /// A launch goes to the nearest unit that defines a kernel of its name: a repository may hold many programs.

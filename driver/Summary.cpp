@@ -38,9 +38,10 @@ void nameTarget(std::vector<Finding> &findings, const Architecture &architecture
   const std::string target = architecture.target->name.str();
   for (Finding &finding : findings) {
     finding.targets = {architecture.hasStandIn() ? architecture.name : target};
-    if (architecture.target->isAmd())
-      finding.notes.push_back(
-          {finding.place, "the figures for " + target + " come from AMD's documents, and are not measured"});
+    if (!architecture.target->isNvidia())
+      finding.notes.push_back({finding.place, "the figures for " + target + " come from " +
+                                                  (architecture.target->isAmd() ? "AMD" : "Intel") +
+                                                  "'s documents, and are not measured"});
   }
 }
 
@@ -208,6 +209,7 @@ private:
     for (const KernelResult &result : results)
       llvm::copy_if(result.instances, std::back_inserter(summary.rows),
                     [&](const Fitness &row) { return symbols.insert(row.symbol).second; });
+    llvm::append_range(summary.hovers, best.hovers);
     if (best.coverage != Coverage::Full)
       summary.incomplete.push_back(best);
     for (const KernelResult &result : results)

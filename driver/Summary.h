@@ -32,6 +32,7 @@ struct Summary {
   /// One for each kernel that was analysed, and for each library call.
   std::vector<Fitness> rows;
   std::string traces;
+  std::vector<Remark> hovers;
   /// The time of all recorded launches, also of kernels that are in no source; 0 where they were not timed.
   double recordedMicroseconds = 0;
   /// The recorded kernels that are in none of the files, as their symbols.

@@ -48,7 +48,7 @@ llvm::Error clearFolder(llvm::StringRef directory) {
     return llvm::Error::success();
   if (!fs::exists(joinPath(directory, "plan.json")) || !fs::exists(joinPath(directory, "cases.txt")))
     return llvm::createStringError(directory + " is neither empty nor a bundle; name a new folder");
-  for (const char *part : {"build", "cases", "runner", "sources", "units"})
+  for (const char *part : {"build", "captures", "cases", "runner", "sources", "units"})
     std::ignore = fs::remove_directories(joinPath(directory, part));
   return llvm::errorCodeToError(fs::remove(joinPath(directory, "results.json")));
 }
@@ -81,6 +81,7 @@ llvm::Expected<size_t> planValidation(Summary summary, llvm::ArrayRef<std::strin
   for (Finding &finding : summary.findings)
     if (const std::optional<Experiment> whole = finding.experiment)
       finding.experiment = {.obstacle = whole->obstacle,
+                            .capture = llvm::sys::path::filename(whole->capture).str(),
                             .change = whole->change,
                             .isRealFix = whole->isRealFix,
                             .isUpperBound = whole->isUpperBound,
@@ -113,6 +114,13 @@ llvm::Expected<size_t> planValidation(Summary summary, llvm::ArrayRef<std::strin
       return llvm::createFileError(path, error);
     if (llvm::Error error = name.ends_with('/') ? llvm::Error::success() : writeText(path, text))
       return error;
+  }
+  for (const std::string &file : bundle.captured) {
+    const std::string folder = joinPath(directory, "captures"),
+                      copy = joinPath(folder, llvm::sys::path::filename(file));
+    std::ignore = fs::create_directory(folder, true, fs::owner_all);
+    if (const std::error_code error = fs::create_hard_link(file, copy) ? fs::copy_file(file, copy) : std::error_code())
+      return llvm::createFileError(copy, error);
   }
   if (const std::error_code error =
           fs::setPermissions(joinPath(directory, "run.sh"), fs::all_read | fs::all_exe | fs::owner_write))

@@ -3,6 +3,8 @@
 #include "driver/project/GpuCode.h"
 #include "driver/project/Installation.h"
 #include "driver/project/Paths.h"
+#include "driver/project/PythonStrings.h"
+#include "validation/Capture.h"
 
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/JSON.h>
@@ -19,7 +21,7 @@ llvm::Error checkSource(const std::string &file, const std::string &stored) {
   if (const std::error_code error = fs::status(stored, status))
     return llvm::errorCodeToError(error);
   if (!fs::is_regular_file(status) || kindOf(file) == FileKind::Other)
-    return llvm::createStringError("it is not a CUDA, HIP, OpenCL or C++ source file");
+    return llvm::createStringError("it is not a CUDA, HIP, OpenCL, C++ or Python source file");
   if (status.getSize() > kLargestFile)
     return llvm::createStringError("it is larger than the limit of 32 MiB");
   if (!llvm::json::isUTF8(file))
@@ -62,8 +64,12 @@ llvm::Error Workspace::collectFiles() {
 
 llvm::Error Workspace::requestFolder(const std::string &folder) {
   const Listing listing = listFolder(folder);
+  // A project's copy of CUTLASS is many times its own size, and not its to mend.
+  std::string library = repositoryOf(joinPath(folder, "file")).cutlassNear(joinPath(folder, "file"));
+  library = library != folder && isWithin(library, folder) ? library : "";
   for (const std::string &file : listing.sources)
-    if (llvm::Error error = request(file, /*isNamed=*/false))
+    if (llvm::Error error =
+            !library.empty() && isWithin(file, library) ? llvm::Error::success() : request(file, /*isNamed=*/false))
       return error;
   const auto isWanted = [&](const std::string &inner) {
     llvm::Expected<const Config &> config = configFor(inner);
@@ -72,6 +78,9 @@ llvm::Error Workspace::requestFolder(const std::string &folder) {
   for (const auto &[inner, error] : listing.unreadableFolders)
     if (isWanted(inner))
       failures.push_back({inner, "the folder cannot be read: " + error.message()});
+  if (!library.empty() && isWanted(library))
+    unread.push_back(
+        {{library, 1, 1, 1}, "a copy of CUTLASS is read only as a library; name it to lint it, or exclude it"});
   for (const std::string &link : listing.linkedFolders) {
     const std::string target = canonicalPath(link);
     const auto leadsThere = [&](const std::string &given) { return isWithin(target, canonicalPath(given)); };
@@ -86,7 +95,7 @@ llvm::Expected<bool> Workspace::isOfInterest(const std::string &file, bool isNam
   if (!database)
     return database.takeError();
   const bool isHeader = kindOf(file) == FileKind::Header;
-  if (isDeviceCode(kindOf(file)) || database->compiles(file) || (isNamed && !isHeader))
+  if (isDeviceCode(kindOf(file)) || database->compiles(file) || kindOf(file) == FileKind::Other)
     return true;
   // What cannot be read is asked for, so that it fails by name. In UTF-16, ASCII letters are every other byte.
   std::optional<std::string> text =
@@ -94,9 +103,13 @@ llvm::Expected<bool> Workspace::isOfInterest(const std::string &file, bool isNam
   if (!text)
     return isNamed || fs::exists(file);
   llvm::erase(*text, '\0');
+  if (kindOf(file) == FileKind::Script)
+    return llvm::StringRef(*text).contains("__global__") && llvm::StringRef(cudaInPython(*text)).contains("__global__");
+  if (isNamed && (isHeader ? isPortable(*text) : repositoryOf(file).includesText(file, *text, mentionsGpu)))
+    return true;
   return mayHoldKernel(*text) || ((isNamed || !isHeader) && includesGpuLibrary(*text)) ||
          repositoryOf(file).usesKernelMacro(*text) ||
-         (isNamed && (holdsWord(*text, "__device__") || repositoryOf(file).includerOf(file)));
+         (isNamed && (holdsWord(*text, "__device__") || (isHeader && repositoryOf(file).includerOf(file))));
 }
 
 std::string Workspace::textOf(const std::string &file) const {
@@ -147,6 +160,13 @@ llvm::Expected<const Recording &> Workspace::recordingAt(const std::string &path
   Recording recording = Recording::parse(withLineFeeds(*text), path);
   if (recording.launches.empty() && !recording.problems.empty() && !llvm::StringRef(*text).contains("\"kernel\""))
     return llvm::createStringError(path + ": it is not a launch file; `warplint record` writes one");
+  for (const RecordedLaunch &launch : recording.launches)
+    if (options.command == Options::Command::Validate && !launch.capture.empty())
+      if (llvm::Error error =
+              Capture::read(canonicalPath(launch.capture, llvm::sys::path::parent_path(path))).takeError())
+        recording.problems.push_back({{path, launch.line},
+                                      "this launch runs on generated data, since its capture cannot be used: " +
+                                          llvm::toString(std::move(error))});
   return recordings[path] = std::move(recording);
 }
 
@@ -159,8 +179,23 @@ llvm::Expected<bool> Workspace::isUnit(const std::string &file) {
   llvm::Expected<const CompileDatabase &> database = databaseFor(file);
   if (!database)
     return database.takeError();
-  return database->compiles(file) || kindOf(file) == FileKind::Source ||
-         (kindOf(file) == FileKind::CudaSource && !repositoryOf(file).includerOf(file));
+  const FileKind kind = kindOf(file);
+  const bool mayBeIncluded =
+      kind == FileKind::CudaSource || (kind == FileKind::Source && mayHoldForeignKernel(textOf(file)));
+  return database->compiles(file) ||
+         (mayBeIncluded ? !repositoryOf(file).includerOf(file) : kind == FileKind::Source || kind == FileKind::Script);
+}
+
+Dialect Workspace::dialectOf(const std::string &file) {
+  const std::string text = textOf(file);
+  const Dialect own = languageOf(file, text);
+  const auto isCuda = [](llvm::StringRef code) {
+    return code.contains("__global__") || llvm::is_contained(includedNames(code), "cuda_runtime.h");
+  };
+  const bool isCxx = kindOf(file) == FileKind::Source || kindOf(file) == FileKind::Header;
+  return own == Dialect::Cuda && isCxx && !isCuda(text) && repositoryOf(file).includesText(file, text, isPortable)
+             ? Dialect::Portable
+             : own;
 }
 
 llvm::Expected<Job> Workspace::jobFor(const std::string &file) {
@@ -182,11 +217,14 @@ llvm::Expected<Job> Workspace::jobFor(const std::string &file) {
           .tracesAllWarps = options.command == Options::Command::Trace && options.verbose,
           .recording = options.launches.empty() ? config->launches : options.launches,
           .timesKernels = options.command != Options::Command::Lint,
+          .wantsHovers = options.wantsHovers,
           .owned = {file},
           .overlays = options.overlays,
-          .language = languageOf(file, textOf(file)),
+          .language = dialectOf(file),
           .usesCache = options.usesCache,
-          .isThorough = options.isThorough};
+          .isThorough = options.isThorough,
+          .triesEveryFix = options.isThorough || options.fixes || options.showsDiff ||
+                           options.command == Options::Command::Validate};
 
   std::optional<Architecture> built;
   const auto add = [&](llvm::Expected<CompilerFlags> flags) {
@@ -205,6 +243,10 @@ llvm::Expected<Job> Workspace::jobFor(const std::string &file) {
   if (error)
     return error;
   llvm::append_range(job.flags, includeFlagsOfEnvironment());
+  if (kindOf(file) == FileKind::Script)
+    llvm::append_range(job.flags, flagsOfPython(textOf(file)));
+  if (const std::string cutlass = job.flagsAreExact ? "" : repositoryOf(file).cutlassNear(file); !cutlass.empty())
+    llvm::append_values(job.flags, "-I", joinPath(cutlass, "include"), "-I", joinPath(cutlass, "tools/util/include"));
   const std::optional<Architecture> target = !options.targets.empty() ? options.targets.front()
                                              : config->target         ? config->target
                                                                       : built;

@@ -49,6 +49,7 @@ public:
 private:
   llvm::Error requestFolder(const std::string &folder);
   llvm::Error request(const std::string &file, bool isNamed);
+  Dialect dialectOf(const std::string &file);
   /// Whether plain C++, or a header, may hold something to check.
   llvm::Expected<bool> isOfInterest(const std::string &file, bool isNamed);
 

@@ -15,4 +15,4 @@ sources | xargs -0 clang-format-22 --dry-run --Werror
 build/python/bin/ruff check .
 build/python/bin/mypy --strict benchmark/*.py test/accuracy/score.py
 
-git ls-files -z --cached --others --exclude-standard -- '*.cpp' | xargs -0 -n 1 -P "$(nproc)" clang-tidy-22 -p build --quiet
+git ls-files -z --cached --others --exclude-standard -- '*.cpp' ':!test/accuracy' | xargs -0 -n 1 -P "$(nproc)" clang-tidy-22 -p build --quiet

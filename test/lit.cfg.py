@@ -1,3 +1,4 @@
+import glob
 import os
 import shutil
 import subprocess
@@ -9,7 +10,8 @@ build = os.path.abspath(lit_config.params["build"])
 config.name = "warplint"
 config.test_format = lit.formats.ShTest(execute_external=True)
 config.suffixes = [".cu", ".test"]
-config.excludes = ["basics", "cases", "fragments", "idioms", "rules", "promises", "Inputs"]
+config.excludes = ["promises", "Inputs"]
+config.excludes += ["basics", "cases", "cute", "device", "fragments", "idioms", "languages", "libraries", "rules"]
 config.test_source_root = os.path.dirname(__file__)
 config.test_exec_root = os.path.join(build, "test")
 config.environment["PATH"] = os.pathsep.join([os.path.join(build, "bin"), lit_config.params["llvm"], os.environ["PATH"]])
@@ -37,6 +39,12 @@ config.substitutions += [
 ]
 if shutil.which("nvcc"):
     config.available_features.add("toolkit")
+for cutlass in glob.glob(os.path.join(root, "build/python/lib/*/site-packages/cutlass_library/source")):
+    config.available_features.add("cutlass")
+    config.environment["CUTLASS"] = cutlass
+for torch in filter(None, [os.environ.get("TORCH_INCLUDE")]):
+    config.available_features.add("pytorch")
+    config.substitutions.append(("%torch", torch))
 if shutil.which("nvidia-smi") and subprocess.run(["nvidia-smi", "-L"], capture_output=True, check=False).returncode == 0:
     config.available_features.add("gpu")
 else:

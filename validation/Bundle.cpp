@@ -1,5 +1,7 @@
 #include "validation/Bundle.h"
 
+#include "validation/Capture.h"
+
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/BLAKE3.h>
 #include <llvm/Support/FormatVariadic.h>
@@ -45,9 +47,14 @@ public:
   }
 
   llvm::Error addCase(size_t number, const Experiment &experiment) {
+    llvm::Expected<Capture> capture = experiment.capture.empty() ? Capture() : Capture::read(experiment.capture);
+    if (!capture)
+      return capture.takeError();
+    bundle.captured.insert(capture->files.begin(), capture->files.end());
     for (const auto &[name, setup, isTwin] :
          {std::tuple{"original", experiment.original, false}, std::tuple{"twin", experiment.twin, true}}) {
-      std::string &text = bundle.files[llvm::formatv("cases/{0}.{1}", number, name)] = setup;
+      std::string &text = bundle.files[llvm::formatv("cases/{0}.{1}", number, name)] =
+          setup + (isTwin ? "" : capture->lines);
       if (!StringRef(setup).starts_with("kernel "))
         continue;
       llvm::Expected<size_t> unit =

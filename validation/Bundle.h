@@ -6,6 +6,7 @@
 #include <llvm/ADT/StringRef.h>
 
 #include <map>
+#include <set>
 
 namespace warplint {
 
@@ -14,6 +15,8 @@ struct Bundle {
   std::map<std::string, std::string> files;
   /// The hash of each source that was copied in, by its path outside.
   std::map<std::string, std::string> sources;
+  /// The files of the captures, which are too large to hold here.
+  std::set<std::string> captured;
   size_t cases = 0;
 };
 

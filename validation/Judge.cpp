@@ -109,7 +109,7 @@ std::pair<Verdict, std::string> verdictOfSanitizer(StringRef report) {
     if (line = line.ltrim("= "); line.starts_with("Barrier error") || line.contains("Race reported"))
       return {Verdict::Confirmed, "compute-sanitizer: " + line.rtrim().str()};
   if (report.contains("SUMMARY: 0 "))
-    return {Verdict::Refuted, "compute-sanitizer saw no such fault on the generated inputs"};
+    return {Verdict::Refuted, "compute-sanitizer saw no such fault on these inputs"};
   return {Verdict::NotRun, "compute-sanitizer: " + report.split('\n').second.split('\n').first.ltrim("= ").str()};
 }
 
@@ -133,8 +133,9 @@ Validation judgeTwin(const Finding &finding, const Measured *measured, llvm::Arr
                         .change = experiment.change,
                         .isRealFix = experiment.isRealFix,
                         // A bundle of the first release has no field for it.
-                        .isUpperBound = experiment.isUpperBound ||
-                                        StringRef(experiment.change).ends_with("grids that run at once")};
+                        .isUpperBound =
+                            experiment.isUpperBound || StringRef(experiment.change).ends_with("grids that run at once"),
+                        .isCaptured = !experiment.capture.empty()};
   if (!experiment.obstacle.empty())
     return validation;
   if (experiment.recordedTimes.size() == 2)
@@ -159,7 +160,7 @@ Validation judgeTwin(const Finding &finding, const Measured *measured, llvm::Arr
   }
   if (measured->outputs == "printed") {
     validation.verdict = Verdict::Inconclusive;
-    validation.reason = "on the generated inputs the kernel prints so much that this decides its time";
+    validation.reason = "on these inputs the kernel prints so much that this decides its time";
     return validation;
   }
   validation.original = timingOf(measured->original);

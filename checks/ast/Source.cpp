@@ -1,5 +1,6 @@
 #include "checks/ast/Source.h"
 
+#include <clang/AST/DeclCXX.h>
 #include <clang/AST/Expr.h>
 #include <clang/Basic/SourceManager.h>
 #include <clang/Lex/Lexer.h>
@@ -80,6 +81,13 @@ std::string linkName(const FunctionDecl &function) {
 bool isUserCode(SourceLocation location, const ASTContext &context) {
   const SourceManager &sources = context.getSourceManager();
   return location.isValid() && !sources.isInSystemHeader(sources.getExpansionLoc(location));
+}
+
+DeclContextLookupResult usersCallOperators(QualType type) {
+  const CXXRecordDecl *record = type.getNonReferenceType()->getAsCXXRecordDecl();
+  if (!record || !record->hasDefinition() || !isUserCode(record->getLocation(), record->getASTContext()))
+    return {};
+  return record->lookup(record->getASTContext().DeclarationNames.getCXXOperatorName(OO_Call));
 }
 
 } // namespace warplint

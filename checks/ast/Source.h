@@ -27,4 +27,7 @@ std::string linkName(const clang::FunctionDecl &function);
 /// False inside system and toolkit headers.
 bool isUserCode(clang::SourceLocation location, const clang::ASTContext &context);
 
+/// Empty unless the type is a function object of the user's, or a reference to one.
+clang::DeclContextLookupResult usersCallOperators(clang::QualType type);
+
 } // namespace warplint

@@ -31,9 +31,11 @@ void collectLeaves(const Leaf &object, const ASTContext &context, std::vector<Le
           captureNames[field] = capture.capturesVariable() ? plainName(*capture.getCapturedVar()) : "this";
     }
     for (const FieldDecl *field : record->fields()) {
-      const StringRef name = captureNames.lookup_or(field, plainName(*field));
-      collectLeaves({object.offset + offsetOf(*field), field->getType(), object.path + "." + name.str()}, context,
-                    leaves);
+      const StringRef name = captureNames.lookup_or(field, shownName(*field));
+      collectLeaves({object.offset + offsetOf(*field), field->getType(),
+                     name.empty() && !plainName(*field).empty() ? object.path : object.path + "." + name.str(),
+                     isAnnotated(*field, "warplint.local")},
+                    context, leaves);
       if (record->isUnion())
         break;
     }
@@ -174,13 +176,21 @@ const Expr *transparentOperand(const Expr &expr) {
   return nullptr;
 }
 
+StringRef libraryOf(const Decl &decl) {
+  StringRef outermost;
+  for (const DeclContext *scope = decl.getDeclContext(); scope; scope = scope->getParent())
+    if (const auto *space = dyn_cast<NamespaceDecl>(scope))
+      outermost = plainName(*space);
+  return outermost;
+}
+
 bool isAnnotated(const Decl &decl, StringRef annotation) {
   return llvm::any_of(decl.specific_attrs<AnnotateAttr>(),
                       [&](const AnnotateAttr *note) { return note->getAnnotation() == annotation; });
 }
 
 bool isShared(const VarDecl &variable) {
-  return variable.hasAttrs() && (variable.hasAttr<CUDASharedAttr>() ||
+  return variable.hasAttrs() && (variable.hasAttr<CUDASharedAttr>() || isAnnotated(variable, "warplint.shared") ||
                                  (isAnnotated(variable, "warplint.local") && !variable.getType()->isPointerType()));
 }
 

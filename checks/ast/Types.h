@@ -33,6 +33,8 @@ struct Leaf {
   clang::QualType type;
   /// As it would follow the object's name: `.size[1]`.
   std::string path;
+  /// It is a pointer that is annotated as one into shared memory.
+  bool isLocal = false;
 };
 
 /// The first 256 scalars of an object. A union gives those of its first member.
@@ -55,7 +57,13 @@ const clang::ValueDecl *baseOf(const clang::Expr &pointer);
 /// Empty for operators, constructors and other unnamed declarations.
 inline llvm::StringRef plainName(const clang::NamedDecl &decl) { return decl.getIdentifier() ? decl.getName() : ""; }
 
-/// How OpenCL's address spaces reach the AST: `warplint.local` and `warplint.constant`.
+/// Empty also for what only warplint's headers name.
+inline llvm::StringRef shownName(const clang::NamedDecl &decl) {
+  return plainName(decl).starts_with("__warplint") ? "" : plainName(decl);
+}
+/// The outermost namespace around it; empty if there is none.
+llvm::StringRef libraryOf(const clang::Decl &decl);
+/// How warplint's headers mark what C++ has no word for, such as `warplint.local` for shared memory.
 bool isAnnotated(const clang::Decl &decl, llvm::StringRef annotation);
 bool isShared(const clang::VarDecl &variable);
 

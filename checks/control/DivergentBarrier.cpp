@@ -21,7 +21,8 @@ std::optional<SiteId> culpritOf(const Observations &run, const SyncObservation &
 } // namespace
 
 std::vector<Finding> checkDivergentBarrier(const KernelView &view) {
-  std::vector<Finding> findings;
+  // One branch is one fault, however many barriers it holds.
+  std::map<std::pair<SiteId, Site::Kind>, Finding> findings;
   // Inline `bar.sync` is placed at its string.
   for (const Evidence<SyncObservation> &sync :
        view.evidence(&Observations::syncs, expr(anyOf(callExpr(), stringLiteral())))) {
@@ -30,7 +31,13 @@ std::vector<Finding> checkDivergentBarrier(const KernelView &view) {
     if (!culprit ||
         !sync.always([](const Observations &run, const SyncObservation &s) { return culpritOf(run, s).has_value(); }))
       continue;
-    Finding finding = view.findingAt(sync.site, sync.run());
+    const auto [known, isNew] = findings.try_emplace({*culprit, view.site(sync.site).kind});
+    Finding &finding = known->second;
+    if (!isNew) {
+      view.addSite(finding, sync.site);
+      continue;
+    }
+    finding = view.findingAt(sync.site, sync.run());
     finding.severity = Severity::Warning;
     if (view.site(sync.site).kind == Site::Kind::Shuffle) {
       finding.cause = Cause::Shuffle;
@@ -49,9 +56,9 @@ std::vector<Finding> checkDivergentBarrier(const KernelView &view) {
           "move the barrier out of the condition, so that every thread of the block reaches it equally often";
     }
     finding.notes.insert(finding.notes.begin(), {view.placeOf(*culprit), "the threads part ways here"});
-    findings.push_back(std::move(finding));
   }
-  return findings;
+  const auto all = llvm::make_second_range(findings);
+  return {all.begin(), all.end()};
 }
 
 } // namespace warplint

@@ -30,13 +30,18 @@ bool isIdiom(const BranchObservation &seen) {
   return seen.mostWorkingLanes == 1 || std::popcount(seen.splitWarps) < 2 || isBoundsGuard;
 }
 
-/// A one-sided test of data whose yield cannot be guessed: an early exit mostly skips padding, which comes in runs,
-/// and the first of several nested tests mostly picks out a rare event.
-bool isFilter(const BranchEvidence &branch) {
+/// A lopsided test of data whose yield cannot be guessed: an early exit or a negative index mostly skips padding, which
+/// comes in runs, and the first of several nested tests mostly picks out a rare event.
+bool isFilter(const KernelView &view, const BranchEvidence &branch) {
+  const BranchObservation &seen = branch.seen();
+  const auto testsSign =
+      ifStmt(hasCondition(binaryOperator(hasAnyOperatorName("<", ">="), hasLHS(hasType(isSignedInteger())),
+                                         hasRHS(ignoringImpCasts(integerLiteral(equals(0)))))));
   double idleElsewhere = 0;
   for (const auto &[site, other] : branch.run().branches)
     idleElsewhere += site != branch.site && other.splitByData ? other.idle : 0;
-  return !isTwoSided(branch.seen()) && (branch.seen().leavesFunction || idleElsewhere > branch.seen().idle / 10);
+  return (!isTwoSided(seen) || 2 * seen.secondArm < seen.longestArm) &&
+         (seen.leavesFunction || view.matches(branch.site, testsSign) || idleElsewhere > seen.idle / 10);
 }
 
 std::string cureFor(const BranchObservation &seen) {
@@ -83,9 +88,9 @@ std::vector<Finding> checkDivergentBranch(const KernelView &view) {
     }
     weighIdling(view, finding, chain);
     const double speedup = *finding.speedup;
-    const bool pays = seen.splitByData
-                          ? speedup >= kLeastSpeedupForData && !isFilter(first) && idle >= 4 * kLeastWaste * seen.splits
-                          : idle >= kLeastWaste * seen.splits;
+    const bool pays = seen.splitByData ? speedup >= kLeastSpeedupForData && !isFilter(view, first) &&
+                                             idle >= 4 * kLeastWaste * seen.splits
+                                       : idle >= kLeastWaste * seen.splits;
     const bool isInterleaved = isInterleavedGuard(first.run(), seen, warpSize);
     if (!isInterleaved && !pays)
       finding.severity = Severity::Note;

@@ -23,9 +23,10 @@ std::vector<Finding> checkDivergentLoop(const KernelView &view) {
     const BranchObservation &seen = exit.seen();
     Finding finding = view.findingAt(exit.site, exit.run());
     weighIdling(view, finding, exit);
-    // Loaded counts can be sorted beforehand; when a search or an iteration ends cannot be known in advance.
-    const bool isCurable =
-        !seen.splitByData || (view.matches(exit.site, countsTrips) && finding.speedup >= kLeastSpeedupForData);
+    // Loaded counts can be sorted beforehand; what a thread counts, or when its search ends, cannot be known in
+    // advance.
+    const bool isCurable = !seen.splitByData || (view.matches(exit.site, countsTrips) && seen.from.load() != kNoEvent &&
+                                                 finding.speedup >= kLeastSpeedupForData);
     if (!isCurable)
       finding.severity = Severity::Note;
     if (seen.splitByData) {

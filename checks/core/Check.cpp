@@ -2,6 +2,7 @@
 
 #include "checks/ast/Source.h"
 #include "checks/ast/Types.h"
+#include "checks/launch/Offload.h"
 
 #include <clang/ASTMatchers/ASTMatchFinder.h>
 #include <llvm/Support/FormatVariadic.h>
@@ -61,17 +62,20 @@ std::string KernelView::nameOf(RegionId id) const {
 Finding KernelView::findingAt(SiteId id, const Observations &run) const {
   Finding finding{.place = placeOf(id),
                   .sourceLine = sourceLineAt(site(id).range.getBegin(), ast()),
-                  .kernel = displayName(kernel),
+                  .kernel = kernelNameOf(kernel),
                   .subject =
                       (site(id).context == 0 ? plainName(kernel).str() + ":" : "") + compactText(site(id).range, ast()),
                   .witness = witnessOf(run.scenario, ast()),
                   .sites = {id}};
   finding.picture = pictureOf(*this, id, run);
-  const std::vector<const Expr *> calls = exploration.sites().callsTo(id);
+  std::vector<const Expr *> calls = exploration.sites().callsTo(id);
+  llvm::erase_if(calls, [&](const Expr *call) { return !isUserCode(call->getExprLoc(), ast()); });
   for (const Expr *call : calls)
     finding.notes.push_back({warplint::placeOf(call->getExprLoc(), ast()),
                              call == calls.back() ? "reached from kernel `" + finding.kernel + "` through this call"
                                                   : "reached through this call"});
+  if (llvm::any_of(run.scenario.arguments, [](const Argument &argument) { return argument.isPresumed; }))
+    finding.notes.push_back({finding.place, "assumed that the accessors' last axes are contiguous"});
   const std::string block = describeBlock(run.scenario.block);
   if (launch)
     finding.notes.push_back(
@@ -80,7 +84,7 @@ Finding KernelView::findingAt(SiteId id, const Observations &run) const {
                             : (launch->recorded ? "recorded with " : "launched here with ") + block});
   else
     finding.notes.push_back(
-        {warplint::placeOf(kernel.getLocation(), ast()),
+        {warplint::placeOf(authorOf(kernel).getLocation(), ast()),
          (run.scenario.blockSampled ? "no launch found; assumed " : "no launch found; given ") + block});
   return finding;
 }
@@ -109,8 +113,8 @@ void KernelView::weigh(Finding &finding, double before, double after) const {
 }
 
 void KernelView::weigh(Finding &finding, llvm::ArrayRef<const Observations *> runs, const Cure &cure) const {
-  // A loop that data ends is run as if it made a few dozen trips. It may as well make this many times more.
-  static constexpr std::array<double, 2> kTripScales{1, 32};
+  // A loop that data ends is run as if it made a few dozen trips. It may as well be as long as any other size.
+  static constexpr std::array<double, 2> kTripScales{1, kSampledSize / kAssumedTrips};
   const auto gainOf = [](std::pair<double, double> times) { return times.first / times.second; };
   std::optional<std::pair<double, double>> least;
   double most = 0;

@@ -41,6 +41,13 @@ struct KernelView {
 
   /// A finding at a site, with its witness and notes that lead back to the kernel and the launch.
   Finding findingAt(SiteId id, const Observations &run) const;
+  /// The same at the first of these, which stands for the others too.
+  template <typename Observation> Finding findingFor(const std::vector<Evidence<Observation>> &group) const {
+    Finding finding = findingAt(group.front().site, group.front().run());
+    for (const Evidence<Observation> &other : llvm::drop_begin(group))
+      addSite(finding, other.site);
+    return finding;
+  }
   Estimate estimate(const Observations &run, const Cure &cure = {}) const;
   /// Gives the finding the gain of the cure, in the run where it gains least, and the severity that follows from that.
   void weigh(Finding &finding, llvm::ArrayRef<const Observations *> runs, const Cure &cure) const;
@@ -85,12 +92,16 @@ using Reparser = std::function<void(llvm::ArrayRef<Edit>, llvm::function_ref<voi
 /// A fix that has yet to pass its trial.
 struct Proposal {
   Fix fix;
-  /// How it changes the launch: what the grid is multiplied by along x, and the block's new width or 0.
-  int64_t gridFactor = 1, blockWidth = 0;
+  LaunchChange launch;
   /// Whether its own analysis shows that it keeps the results, so that a trial which cannot be run is no objection.
   bool isProved = false;
+  /// Whether it deals the same items to other blocks. A few blocks of each version then do different work, so it needs
+  /// a proof.
+  bool movesItems = false;
   /// Whether the threads that it adds share the loops of the original ones.
   bool sharesLoops = false;
+  /// Whether it works for a grid of any size, so that a few more blocks try it as well as many do.
+  bool suitsAnyGrid = false;
 };
 
 /// What an edit of a kernel's text bears on, beyond the instance and the launch of its finding.
@@ -109,7 +120,9 @@ struct Check {
   std::vector<Finding> (*onKernel)(const KernelView &) = nullptr;
   std::vector<Finding> (*onHost)(const HostView &) = nullptr;
   /// The first that applies and passes its trial is offered.
-  std::vector<std::optional<Proposal> (*)(const KernelView &, const Finding &, const Surroundings &)> fixes;
+  std::vector<std::optional<Proposal> (*)(const KernelView &, const Finding &, const Surroundings &)> fixes,
+      /// For a function that a library runs, whose launch and index are not the user's text.
+      offloadFixes;
 };
 
 /// "32", "3.9": whole numbers plainly, others to one decimal.

@@ -13,6 +13,7 @@ Workload Workload::of(const KernelView &view) {
   const Estimate filled = view.estimate(busy);
   Workload work{.microseconds = estimate.microseconds,
                 .busyMicroseconds = filled.microseconds * estimate.blocks / filled.blocks,
+                .dramBytes = estimate.dramBytes,
                 .isSized = run.isSized() && !run.hasLoopThatDataEnds() && view.exploration.gap().empty(),
                 .isElementWise = run.syncs.empty() && view.exploration.gap().empty(),
                 .grid = scenario.grid,

@@ -21,6 +21,8 @@ struct Experiment {
   std::string obstacle;
   /// What to run, in the runner's words.
   std::string original, twin;
+  /// The manifest of the memory that both run on; empty where that is generated.
+  std::string capture;
   /// What makes the twin from the original, in words and as edits.
   std::string change;
   std::vector<Edit> edits;
@@ -58,6 +60,8 @@ struct Validation {
   bool isRealFix = false, isUpperBound = false;
   /// Whether the twin left what the original did.
   bool outputsAgree = false;
+  /// Whether both ran on the program's own memory.
+  bool isCaptured = false;
   /// What the profiler or the compiler saw of the mechanism: a ratio to the ideal, active lanes or stack bytes.
   std::optional<double> counter;
   std::string counterUnit;

@@ -83,6 +83,8 @@ struct Finding {
   /// The finding does not hold if another file of the project has one of these words.
   std::vector<std::string> waivers;
   std::optional<Fix> fix;
+  /// An edit that was tried in its place, and why it is not offered.
+  std::string refusedFix;
   std::optional<Experiment> experiment;
   std::optional<Validation> validation;
   /// The model's names for `place` and `also`, which mean nothing once the kernel's analysis is over.
@@ -91,8 +93,7 @@ struct Finding {
   /// blocks, or the width of an access; and the kernel's predicted time.
   std::vector<unsigned> sharedLoops;
   double factor = 1;
-  /// How `fix` changes the launch: what the grid is multiplied by along x, and the block's new width or 0.
-  int64_t gridFactor = 1, blockWidth = 0;
+  LaunchChange launchOfFix;
   double microseconds = 0;
 };
 

@@ -94,6 +94,7 @@ json::Value toJSON(const Experiment &experiment) {
                       {"change", jsonText(experiment.change)},
                       {"edits", experiment.edits},
                       {"prelude", experiment.prelude},
+                      {"capture", jsonText(experiment.capture)},
                       {"realFix", experiment.isRealFix},
                       {"upperBound", experiment.isUpperBound},
                       {"blanks", experiment.blanks},
@@ -111,6 +112,8 @@ json::Value toJSON(const Validation &validation) {
   json::Object fields{{"verdict", nameOf(validation.verdict)}, {"reason", jsonText(validation.reason)}};
   if (validation.speedup)
     fields["speedup"] = rounded(*validation.speedup);
+  if (validation.isCaptured)
+    fields["captured"] = true;
   if (validation.isUpperBound)
     fields["upperBound"] = true;
   if (validation.original)
@@ -160,6 +163,8 @@ json::Value toJSON(const Finding &finding) {
     fields["waivers"] = finding.waivers;
   if (finding.fix)
     fields["fix"] = *finding.fix;
+  if (!finding.fix && !finding.refusedFix.empty())
+    fields["refusedFix"] = jsonText(finding.refusedFix);
   if (finding.experiment)
     fields["experiment"] = *finding.experiment;
   if (finding.validation)
@@ -177,7 +182,8 @@ json::Value toJSON(const KernelResult &kernel) {
                            {"findings", kernel.findings},
                            {"fitness", kernel.fitness},
                            {"instances", kernel.instances},
-                           {"traces", jsonText(kernel.traces)}});
+                           {"traces", jsonText(kernel.traces)},
+                           {"hovers", kernel.hovers}});
 }
 
 json::Value toJSON(const UnitResult &unit) {
@@ -185,7 +191,8 @@ json::Value toJSON(const UnitResult &unit) {
                       {"hostFindings", unit.hostFindings},
                       {"libraryCalls", unit.libraryCalls},
                       {"matchedLines", unit.matchedLines},
-                      {"staleLaunches", unit.staleLaunches}};
+                      {"staleLaunches", unit.staleLaunches},
+                      {"missingFunctions", unit.missingFunctions}};
 }
 
 bool fromJSON(const json::Value &json, Place &place, json::Path path) {
@@ -244,7 +251,7 @@ bool fromJSON(const json::Value &json, Experiment &experiment, json::Path path) 
          fields.map("twin", experiment.twin) && fields.map("change", experiment.change) &&
          fields.map("edits", experiment.edits) && fields.map("prelude", experiment.prelude) &&
          fields.map("realFix", experiment.isRealFix) && fields.mapOptional("upperBound", experiment.isUpperBound) &&
-         fields.mapOptional("blanks", experiment.blanks) &&
+         fields.mapOptional("blanks", experiment.blanks) && fields.mapOptional("capture", experiment.capture) &&
          fields.mapOptional("recordedTimes", experiment.recordedTimes) &&
          fields.map("reference", experiment.reference) && fields.map("files", experiment.files) &&
          fields.map("flags", experiment.flags);
@@ -281,8 +288,8 @@ bool fromJSON(const json::Value &json, Finding &finding, json::Path path) {
          fields.map("savedMicroseconds", finding.savedMicroseconds) &&
          fields.map("estimatedSpeedup", finding.speedup) && fields.map("predicted", finding.predicted) &&
          fields.map("witness", finding.witness) && fields.map("fix", finding.fix) &&
-         fields.mapOptional("picture", finding.picture) && fields.mapOptional("waivers", finding.waivers) &&
-         fields.map("experiment", finding.experiment);
+         fields.mapOptional("refusedFix", finding.refusedFix) && fields.mapOptional("picture", finding.picture) &&
+         fields.mapOptional("waivers", finding.waivers) && fields.map("experiment", finding.experiment);
 }
 
 bool fromJSON(const json::Value &json, KernelResult &kernel, json::Path path) {
@@ -295,14 +302,15 @@ bool fromJSON(const json::Value &json, KernelResult &kernel, json::Path path) {
   return fields.map("kernel", kernel.name) && fields.map("reason", kernel.reason) &&
          fields.map("exported", kernel.isExported) && fields.map("instancesLeft", kernel.instancesLeft) &&
          fields.map("findings", kernel.findings) && fields.map("fitness", kernel.fitness) &&
-         fields.mapOptional("instances", kernel.instances) && fields.mapOptional("traces", kernel.traces);
+         fields.mapOptional("instances", kernel.instances) && fields.mapOptional("traces", kernel.traces) &&
+         fields.mapOptional("hovers", kernel.hovers);
 }
 
 bool fromJSON(const json::Value &json, UnitResult &unit, json::Path path) {
   json::ObjectMapper fields(json, path);
   return fields && fields.map("kernels", unit.kernels) && fields.map("hostFindings", unit.hostFindings) &&
          fields.map("libraryCalls", unit.libraryCalls) && fields.map("matchedLines", unit.matchedLines) &&
-         fields.map("staleLaunches", unit.staleLaunches);
+         fields.map("staleLaunches", unit.staleLaunches) && fields.map("missingFunctions", unit.missingFunctions);
 }
 
 } // namespace warplint

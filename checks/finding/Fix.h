@@ -2,6 +2,7 @@
 #pragma once
 
 #include "checks/finding/Place.h"
+#include "checks/target/Target.h"
 
 #include <llvm/ADT/ArrayRef.h>
 #include <llvm/Support/Error.h>
@@ -19,6 +20,20 @@ struct Edit {
   std::string original, replacement;
 
   auto operator<=>(const Edit &) const = default;
+};
+
+/// What a fix does to its kernel's launches.
+struct LaunchChange {
+  void applyTo(Dim3 &grid, Dim3 &block) const {
+    for (size_t axis = 0; axis < grid.size(); ++axis)
+      grid[axis] *= gridFactors[axis];
+    block[0] = blockWidth != 0 ? blockWidth : block[0];
+  }
+  int64_t gridFactor() const { return gridFactors[0] * gridFactors[1] * gridFactors[2]; }
+
+  Dim3 gridFactors{1, 1, 1};
+  /// 0 where it stays.
+  int64_t blockWidth = 0;
 };
 
 struct Fix {

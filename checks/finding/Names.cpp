@@ -21,9 +21,9 @@ constexpr auto kCauses = std::to_array<llvm::StringRef>({
     "alignment", "transposes", "channels", "nchw", "tensor-map", "pedantic", "fp32", "math-type", "tensorrt", "tiled",
     "naive", "constant", "stack", "selects", "partial-warp", "shared-memory", "small-grid", "few-warps", "idle-blocks",
     "registers", "constant-table", "few-threads", "idle-threads", "waiting-loads", "same-address", "alias", "state",
-    "elements", "synchronisation", "small-copy", "allocation", "temporary", "launch-per-row"});
+    "elements", "synchronisation", "small-copy", "allocation", "temporary", "launch-per-row", "map"});
 // clang-format on
-static_assert(kCauses.size() == static_cast<size_t>(Cause::LaunchPerRow) + 1);
+static_assert(kCauses.size() == static_cast<size_t>(Cause::Map) + 1);
 
 template <typename Id> std::optional<Id> find(llvm::ArrayRef<llvm::StringRef> names, llvm::StringRef name) {
   const auto *found = llvm::find(names, name);

@@ -85,6 +85,7 @@ enum class Cause : uint8_t {
   Allocation,
   Temporary,
   LaunchPerRow,
+  Map,
 };
 
 llvm::StringRef nameOf(CheckId check);

@@ -20,6 +20,8 @@ struct KernelResult {
   std::string reason;
   /// Whether another file could launch it.
   bool isExported = false;
+  /// Whether only the words of its launch were found. Never leaves the worker.
+  bool isLaunchOnly = false;
   /// How many instances of a template were left out to save time.
   unsigned instancesLeft = 0;
   std::vector<Finding> findings;
@@ -29,6 +31,8 @@ struct KernelResult {
   std::vector<Fitness> instances;
   /// For `warplint trace`.
   std::string traces;
+  /// For an editor: what each access costs, and the kernel's time.
+  std::vector<Remark> hovers;
 };
 
 struct UnitResult {
@@ -39,6 +43,8 @@ struct UnitResult {
   /// Of the launch file: the lines that were used, and those that name a kernel of this unit but do not fit it.
   std::vector<unsigned> matchedLines;
   std::vector<Remark> staleLaunches;
+  /// The user's functions that kernels call, and that another file must define.
+  std::vector<std::string> missingFunctions;
 };
 
 } // namespace warplint

@@ -48,6 +48,42 @@ void collectNames(const Stmt &stmt, const ASTContext &ast, llvm::StringSet<> &lo
   }
 }
 
+/// Rewrites a grid or a block. `sizeOn` gives an axis's new size from its old one, which is fit to be a factor.
+void resize(const Expr &argument, Editor &editor,
+            llvm::function_ref<std::string(unsigned, const std::string &)> sizeOn) {
+  const auto operand = [&](const Expr &expr) {
+    const std::string text = editor.textOf(expr.getSourceRange());
+    const auto *binary = dyn_cast<BinaryOperator>(&expr);
+    const bool isTight = llvm::all_of(text, [](char c) { return llvm::isAlnum(c) || c == '_'; })
+                             ? !isa<BinaryOperator, ConditionalOperator>(expr)
+                             : (isa<DeclRefExpr, MemberExpr, IntegerLiteral, CallExpr>(expr) ||
+                                (binary && binary->isMultiplicativeOp()));
+    return isTight ? text : "(" + text + ")";
+  };
+  const Expr *whole = argument.IgnoreUnlessSpelledInSource(), *bare = whole;
+  if (const auto *conversion = dyn_cast<CXXFunctionalCastExpr>(bare);
+      conversion && conversion->getType()->isRecordType())
+    bare = conversion->getSubExpr()->IgnoreUnlessSpelledInSource();
+  std::vector<std::string> sizes(3, "1");
+  const auto *construction = dyn_cast<CXXConstructExpr>(bare);
+  for (unsigned axis = 0; axis < 3; ++axis)
+    if (construction && construction->getNumArgs() == 3)
+      sizes[axis] = isa<CXXDefaultArgExpr>(construction->getArg(axis))
+                        ? "1"
+                        : operand(*construction->getArg(axis)->IgnoreUnlessSpelledInSource());
+    else if (bare->getType()->isRecordType())
+      sizes[axis] = operand(*bare) + "." + "xyz"[axis];
+    else if (axis == 0)
+      sizes[axis] = operand(*bare);
+  for (const auto [axis, size] : llvm::enumerate(sizes))
+    size = sizeOn(axis, size);
+  while (sizes.size() > 1 && sizes.back() == "1")
+    sizes.pop_back();
+  editor.replace(whole->getSourceRange(), sizes.size() > 1 || whole->getType()->isRecordType()
+                                              ? "dim3(" + llvm::join(sizes, ", ") + ")"
+                                              : sizes.front());
+}
+
 } // namespace
 
 Dim3 blockOf(const Variant &variant, const KernelView &view) {
@@ -93,6 +129,21 @@ bool dependsOnDisabledCode(const FunctionDecl &function, const Surroundings &sur
 bool namesBuiltin(const Stmt *stmt, StringRef builtin) {
   const auto *name = dyn_cast<DeclRefExpr>(stmt);
   return name && plainName(*name->getDecl()) == builtin;
+}
+
+bool hasHiddenParts(const FunctionDecl &kernel) {
+  const Reach reach(kernel);
+  bool isHidden = !reach.sharedVariables.empty();
+  for (const FunctionDecl *function : reach.functions) {
+    isHidden |= plainName(*function).starts_with("__syncthreads");
+    forEachStmt(function->getBody(), [&](const Stmt &stmt) {
+      const auto *branch = dyn_cast<IfStmt>(&stmt);
+      isHidden |= function == &kernel ? branch && branch->isConstexpr()
+                                      : namesBuiltin(&stmt, "blockIdx") || namesBuiltin(&stmt, "blockDim") ||
+                                            namesBuiltin(&stmt, "gridDim");
+    });
+  }
+  return isHidden;
 }
 
 bool knowsItsPlace(const FunctionDecl &kernel) {
@@ -150,29 +201,40 @@ std::optional<std::vector<const CUDAKernelCallExpr *>> allLaunchesOf(const Funct
   return launches;
 }
 
-void scaleGrid(const CUDAKernelCallExpr &launch, int64_t factor, Editor &editor) {
+void changeLaunch(const CUDAKernelCallExpr &launch, const LaunchChange &change, Editor &editor) {
   // A macro that times or checks a launch takes all of it as one argument. A size that is passed alone may have other
   // uses.
   const SourceManager &sources = launch.getDirectCallee()->getASTContext().getSourceManager();
   const bool isOneArgument =
       sources.isMacroArgExpansion(launch.getEndLoc()) && sources.isMacroArgExpansion(launch.getConfig()->getEndLoc());
   const llvm::SaveAndRestore macros(editor.macros, isOneArgument ? Editor::Macros::InArguments : editor.macros);
-  const Expr *grid = launch.getConfig()->getArg(0)->IgnoreUnlessSpelledInSource();
-  if (const auto *conversion = dyn_cast<CXXFunctionalCastExpr>(grid);
-      conversion && conversion->getType()->isRecordType())
-    grid = conversion->getSubExpr()->IgnoreUnlessSpelledInSource();
-  if (const auto *construction = dyn_cast<CXXConstructExpr>(grid); construction && construction->getNumArgs() == 3)
-    grid = construction->getArg(0)->IgnoreUnlessSpelledInSource();
-  const std::string text = editor.textOf(grid->getSourceRange());
-  const auto *binary = dyn_cast<BinaryOperator>(grid);
-  const bool isTight =
-      llvm::all_of(text, [](char c) { return llvm::isAlnum(c) || c == '_'; })
-          ? !isa<BinaryOperator, ConditionalOperator>(grid)
-          : (isa<DeclRefExpr, MemberExpr, IntegerLiteral, CallExpr>(grid) || (binary && binary->isMultiplicativeOp()));
-  const std::string whole = isTight ? text : "(" + text + ")";
-  editor.replace(grid->getSourceRange(), grid->getType()->isRecordType()
-                                             ? llvm::formatv("dim3({0}.x * {1}, {0}.y, {0}.z)", whole, factor).str()
-                                             : llvm::formatv("{0} * {1}", whole, factor).str());
+  if (change.gridFactor() != 1)
+    resize(*launch.getConfig()->getArg(0), editor, [&](unsigned axis, const std::string &size) {
+      const std::string factor = std::to_string(change.gridFactors[axis]);
+      return factor == "1" ? size : size == "1" ? factor : size + " * " + factor;
+    });
+  if (change.blockWidth != 0)
+    resize(*launch.getConfig()->getArg(1), editor, [&](unsigned axis, const std::string &size) {
+      return axis == 0 ? std::to_string(change.blockWidth) : size;
+    });
+}
+
+std::string unusedName(const FunctionDecl &kernel, std::string name) {
+  const std::vector<StringRef> words = rawWordsOf(kernel.getSourceRange(), kernel.getASTContext());
+  const IdentifierTable &known = kernel.getASTContext().Idents;
+  while (llvm::is_contained(words, name) ||
+         (known.find(name) != known.end() && known.find(name)->second->hadMacroDefinition()))
+    name += '_';
+  return name;
+}
+
+std::string spellType(QualType type, StringRef of, const FunctionDecl &kernel) {
+  if (!kernel.isTemplateInstantiation() || isa<BuiltinType>(type.getTypePtr()))
+    return type.getUnqualifiedType().getAsString(kernel.getASTContext().getPrintingPolicy());
+  const auto *parameter = type->getAs<SubstTemplateTypeParmType>();
+  return parameter && parameter->getAssociatedDecl() == kernel.getPrimaryTemplate()
+             ? parameter->getReplacedParameter()->getName().str()
+             : ("decltype(+" + of + ")").str();
 }
 
 bool isSharedWithOtherUnits(const FunctionDecl &function) {

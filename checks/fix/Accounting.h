@@ -19,6 +19,9 @@ bool isSharedWithOtherUnits(const clang::FunctionDecl &function);
 
 bool namesBuiltin(const clang::Stmt *stmt, llvm::StringRef builtin);
 
+/// Whether a helper of the kernel's reads an index, the threads share memory or barriers, or an instance lacks an arm.
+bool hasHiddenParts(const clang::FunctionDecl &kernel);
+
 /// Whether it matters which threads share a warp, or a helper reads the thread index, which serves other kernels too.
 bool knowsItsPlace(const clang::FunctionDecl &kernel);
 
@@ -27,7 +30,13 @@ bool knowsItsPlace(const clang::FunctionDecl &kernel);
 std::optional<std::vector<const clang::CUDAKernelCallExpr *>> allLaunchesOf(const clang::FunctionDecl &kernel,
                                                                             const Surroundings &surroundings);
 
-/// Multiplies a launch's grid along x.
-void scaleGrid(const clang::CUDAKernelCallExpr &launch, int64_t factor, Editor &editor);
+/// Edits a launch's grid and its block.
+void changeLaunch(const clang::CUDAKernelCallExpr &launch, const LaunchChange &change, Editor &editor);
+
+/// `name`, or that with underscores where the kernel declares or uses it already.
+std::string unusedName(const clang::FunctionDecl &kernel, std::string name);
+
+/// A type as the kernel's text can spell it in each of its instances; `of` is code that has that type.
+std::string spellType(clang::QualType type, llvm::StringRef of, const clang::FunctionDecl &kernel);
 
 } // namespace warplint

@@ -18,6 +18,25 @@ std::optional<Proposal> makeConstantsFloat(const KernelView &view, const Finding
 /// Gives each thread's item to a warp, whose lanes share its loops.
 std::optional<Proposal> giveEachItemAWarp(const KernelView &view, const Finding &finding,
                                           const Surroundings &surroundings);
+/// The same with four lanes, which suits short loops, and leaves eight neighbouring items a sector of their own.
+std::optional<Proposal> giveEachItemAFewLanes(const KernelView &view, const Finding &finding,
+                                              const Surroundings &surroundings);
+
+/// Deals a loop's trips out to copies of the grid, along an axis that the kernel does not use.
+std::optional<Proposal> spreadLoopOverBlocks(const KernelView &view, const Finding &finding,
+                                             const Surroundings &surroundings);
+
+/// Cuts a few large blocks into many small ones, or widens blocks that are less than a warp.
+std::optional<Proposal> resizeBlocks(const KernelView &view, const Finding &finding, const Surroundings &surroundings);
+
+/// Sums in each thread and then in its warp, ahead of one atomic.
+std::optional<Proposal> sumBeforeAtomic(const KernelView &view, const Finding &finding,
+                                        const Surroundings &surroundings);
+
+/// Tells the compiler that buffers are aligned, so that it moves a thread's neighbouring elements as vectors.
+std::optional<Proposal> assumeAlignment(const KernelView &view, const Finding &finding,
+                                        const Surroundings &surroundings);
+
 /// Marks a kernel's pointers `__restrict__`, where every launch gives it distinct buffers.
 std::optional<Proposal> restrictPointers(const KernelView &view, const Finding &finding,
                                          const Surroundings &surroundings);
@@ -25,5 +44,15 @@ std::optional<Proposal> restrictPointers(const KernelView &view, const Finding &
 std::optional<Proposal> enlargeGrid(const KernelView &view, const Finding &finding, const Surroundings &surroundings);
 std::optional<Proposal> moveTableToGlobal(const KernelView &view, const Finding &finding,
                                           const Surroundings &surroundings);
+
+/// SYCL: swaps the two ids of a square range.
+std::optional<Proposal> swapDimensions(const KernelView &view, const Finding &finding,
+                                       const Surroundings &surroundings);
+std::optional<Proposal> padLocalAccessor(const KernelView &view, const Finding &finding,
+                                         const Surroundings &surroundings);
+/// OpenMP: exchanges the two loops of a `collapse(2)`.
+std::optional<Proposal> reorderCollapsedLoops(const KernelView &view, const Finding &finding,
+                                              const Surroundings &surroundings);
+std::optional<Proposal> collapseLoops(const KernelView &view, const Finding &finding, const Surroundings &surroundings);
 
 } // namespace warplint

@@ -2,21 +2,15 @@
 
 #include "checks/ast/Bounds.h"
 #include "checks/ast/Types.h"
+#include "checks/fix/Effects.h"
 
 #include <clang/ASTMatchers/ASTMatchFinder.h>
+#include <llvm/Support/FormatVariadic.h>
 
 namespace warplint {
 using namespace clang;
 using namespace clang::ast_matchers;
 namespace {
-
-size_t usesIn(const Stmt *code, const VarDecl &variable) {
-  size_t uses = 0;
-  forEachStmt(code, [&](const Stmt &part) {
-    uses += isa<DeclRefExpr>(part) && cast<DeclRefExpr>(part).getDecl() == &variable ? 1 : 0;
-  });
-  return uses;
-}
 
 /// Unset unless every use of the variable in the body is in a statement that combines it with a new value, in one way.
 std::optional<SharedLoop::Sum> sumOf(const VarDecl &variable, const Stmt &body, ASTContext &ast) {
@@ -64,22 +58,25 @@ bool isSetFirst(const VarDecl &variable, const Stmt &body) {
       block ? *llvm::find_if(block->body(), [&](const Stmt *stmt) { return usesIn(stmt, variable) > 0; }) : &body;
   const auto *inner = dyn_cast<ForStmt>(first);
   const auto *assignment = dyn_cast_or_null<BinaryOperator>(inner ? inner->getInit() : first);
-  return assignment && assignment->getOpcode() == BO_Assign && isa<DeclRefExpr>(assignment->getLHS()) &&
-         usesIn(assignment->getRHS(), variable) == 0;
+  return assignment && assignment->getOpcode() == BO_Assign && variableChangedBy(*assignment->getLHS()) == &variable &&
+         !variable.getType()->isArrayType() && usesIn(assignment->getRHS(), variable) == 0;
 }
 
 } // namespace
 
-const VarDecl *variableChangedBy(const Expr &target) {
-  const Expr *bare = target.IgnoreParenImpCasts();
-  if (const auto *member = dyn_cast<MemberExpr>(bare))
-    return member->isArrow() ? nullptr : variableChangedBy(*member->getBase());
-  if (const auto *element = dyn_cast<ArraySubscriptExpr>(bare))
-    return element->getBase()->IgnoreParenImpCasts()->getType()->isArrayType() ? variableChangedBy(*element->getBase())
-                                                                               : nullptr;
-  const auto *name = dyn_cast<DeclRefExpr>(bare);
-  const auto *variable = name ? dyn_cast<VarDecl>(name->getDecl()) : nullptr;
-  return variable && variable->hasLocalStorage() && !variable->getType()->isReferenceType() ? variable : nullptr;
+void SharedLoop::deal(StringRef share, StringRef sharers, Editor &editor) const {
+  const auto operand = [&](const Expr &expr) {
+    const std::string text = editor.textOf(expr.getSourceRange());
+    const bool isWord = llvm::all_of(text, [](char c) { return llvm::isAlnum(c) || c == '_'; });
+    return isa<BinaryOperator, ConditionalOperator>(expr.IgnoreImpCasts()) ||
+                   (expr.getBeginLoc().isMacroID() && !isWord)
+               ? "(" + text + ")"
+               : text;
+  };
+  const std::string times = step ? " * " + operand(*step) : "";
+  editor.replace(start->getSourceRange(),
+                 (constantOf(*start, counter->getASTContext()) == 0 ? "" : operand(*start) + " + ") + share + times);
+  editor.replace(loop->getInc()->getSourceRange(), llvm::formatv("{0} += {1}{2}", counter->getName(), sharers, times));
 }
 
 std::optional<SharedLoop> SharedLoop::read(const ForStmt &loop, const FunctionDecl &kernel) {
@@ -102,20 +99,21 @@ std::optional<SharedLoop> SharedLoop::read(const ForStmt &loop, const FunctionDe
   if (!shared.counter->getType()->isIntegerType() || sizeOf(shared.counter->getType(), ast) < 4 ||
       !isOnlyUsedInLoops(*shared.counter, loop, kernel))
     return std::nullopt;
-  // Any use that is not a plain read may be a write.
-  llvm::SetVector<const VarDecl *> changed;
-  const auto isRead = implicitCastExpr(anyOf(hasCastKind(CK_LValueToRValue), hasType(isConstQualified())));
-  const auto isPart = expr(anyOf(memberExpr(unless(isArrow())), arraySubscriptExpr(), parenExpr(),
-                                 implicitCastExpr(hasCastKind(CK_ArrayToPointerDecay))));
-  for (const BoundNodes &use :
-       match(findAll(
-                 expr(anyOf(declRefExpr(), memberExpr(unless(member(cxxMethodDecl(isConst())))), arraySubscriptExpr()),
-                      unless(hasType(isConstQualified())), unless(hasParent(expr(anyOf(isRead, isPart)))))
-                     .bind("use")),
-             *loop.getBody(), ast))
-    if (const VarDecl *variable = variableChangedBy(*use.getNodeAs<Expr>("use"));
-        variable && !loop.getBody()->getSourceRange().fullyContains(variable->getSourceRange()))
-      changed.insert(variable);
+  if (shared.step && !isInvariant(*shared.step, loop, ast))
+    return std::nullopt;
+  const auto adds =
+      binaryOperator(hasAnyOperatorName("+=", "-="), unless(hasParent(expr())),
+                     unless(allOf(hasLHS(hasType(isInteger())), hasRHS(hasType(realFloatingPointType())))));
+  for (const BoundNodes &update : match(findAll(adds.bind("update")), *loop.getBody(), ast))
+    if (const auto *sum = update.getNodeAs<CompoundAssignOperator>("update");
+        !variableChangedBy(*sum->getLHS()) && sum->getType()->isArithmeticType() && sizeOf(sum->getType(), ast) >= 4 &&
+        isInvariant(*sum->getLHS(), loop, ast))
+      shared.storedSums.push_back(sum);
+  llvm::SetVector<const VarDecl *> changed = variablesChangedIn(*loop.getBody(), ast);
+  const SourceRange body = ast.getSourceManager().getExpansionRange(loop.getBody()->getSourceRange()).getAsRange();
+  changed.remove_if([&](const VarDecl *own) {
+    return body.fullyContains(ast.getSourceManager().getExpansionLoc(own->getLocation()));
+  });
   for (const VarDecl *variable : changed)
     if (const std::optional<Sum> sum = sumOf(*variable, *loop.getBody(), ast);
         sum && variable != shared.counter && usesIn(loop.getCond(), *variable) == 0)

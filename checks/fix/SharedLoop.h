@@ -4,15 +4,13 @@
 // Assumes: the trial judges what it carries through memory.
 #pragma once
 
+#include "checks/ast/Edits.h"
+
+#include <clang/AST/Expr.h>
 #include <clang/AST/Stmt.h>
 
 #include <optional>
 #include <vector>
-
-namespace clang {
-class Expr;
-class VarDecl;
-} // namespace clang
 
 namespace warplint {
 
@@ -26,14 +24,16 @@ struct SharedLoop {
   /// Unset if it is of another form.
   static std::optional<SharedLoop> read(const clang::ForStmt &loop, const clang::FunctionDecl &kernel);
 
+  /// Makes it take every `sharers`th trip from number `share` on. Both are code.
+  void deal(llvm::StringRef share, llvm::StringRef sharers, Editor &editor) const;
+
   const clang::ForStmt *loop;
   const clang::VarDecl *counter;
   /// `step` is null for `++`.
   const clang::Expr *start, *step;
   std::vector<Sum> sums;
+  /// The statements that add to one place in memory in every pass.
+  std::vector<const clang::CompoundAssignOperator *> storedSums;
 };
-
-/// The thread's own variable that an assignment to `target` changes; null if it changes memory.
-const clang::VarDecl *variableChangedBy(const clang::Expr &target);
 
 } // namespace warplint

@@ -1,9 +1,8 @@
-// Rewrites of a declaration or a launch, which leave the kernel's statements as they are.
+// Rewrites that tell the compiler something of a kernel's memory, and leave its statements as they are.
 #include "checks/ast/Source.h"
 #include "checks/ast/Types.h"
 #include "checks/fix/Accounting.h"
 #include "checks/fix/Fixes.h"
-#include "checks/resources/ResourceChecks.h"
 
 #include <llvm/Support/FormatVariadic.h>
 
@@ -53,25 +52,40 @@ std::optional<Proposal> restrictPointers(const KernelView &view, const Finding &
                : std::nullopt;
 }
 
-std::optional<Proposal> enlargeGrid(const KernelView &view, const Finding &finding, const Surroundings &surroundings) {
-  const Observations &run = view.exploration.plainRuns().front();
-  const Loop *loop = gridStrideLoopOf(run);
-  const auto factor = static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(finding.factor)));
-  if ((finding.cause != Cause::SmallGrid && finding.cause != Cause::FewWarps) ||
-      finding.severity != Severity::Warning || !loop || loop->from.blockAxes() != 1 || factor < 2)
+std::optional<Proposal> assumeAlignment(const KernelView &view, const Finding &finding, const Surroundings &) {
+  constexpr int64_t kWidest = 16;
+  const Observations &run = view.exploration.witnessOf(finding.sites.front());
+  const auto *body = dyn_cast<CompoundStmt>(view.kernel.getBody());
+  if (!llvm::is_contained({Cause::ArrayOfStructs, Cause::PerThreadChunk, Cause::ThreadPerRow}, finding.cause) ||
+      finding.severity != Severity::Warning || !body || run.entry->language != &cudaLanguage())
     return std::nullopt;
+  std::set<std::string> buffers;
+  for (const SiteId site : finding.sites)
+    if (const auto access = run.accesses.find(site);
+        access != run.accesses.end() && access->second.worst.width < kWidest)
+      buffers.insert(view.region(access->second.region).name);
+  const FunctionDecl *pattern = view.kernel.getTemplateInstantiationPattern();
+  std::vector<std::string> lines;
+  for (const Argument &argument : run.scenario.arguments) {
+    if (argument.parameter >= (pattern ? pattern : &view.kernel)->getNumParams())
+      continue;
+    const ParmVarDecl &parameter = *(pattern ? pattern : &view.kernel)->getParamDecl(argument.parameter);
+    if (const QualType type = parameter.getType(); type->isPointerType() && !type.isConstQualified() &&
+                                                   buffers.contains(plainName(parameter).str()) &&
+                                                   argument.number % kWidest == 0)
+      lines.push_back(llvm::formatv("{0} = static_cast<{1}>(__builtin_assume_aligned({0}, {2}));", plainName(parameter),
+                                    type.getUnqualifiedType().getAsString(view.ast().getPrintingPolicy()), kWidest));
+  }
   Editor editor(view.ast());
-  for (const CallSite &site : surroundings.index.hostCalls())
-    if (const auto *launch = dyn_cast<CUDAKernelCallExpr>(site.call);
-        launch && launch->getConfig() && launch->getDirectCallee() &&
-        placeOf(launch->getBeginLoc(), view.ast()) == finding.place)
-      scaleGrid(*launch, factor, editor);
+  if (!lines.empty())
+    editor.insertBefore(*body->body_front(), lines);
   const std::optional<std::vector<Edit>> edits = editor.finish();
-  return edits ? std::optional(Proposal{
-                     {llvm::formatv("launch {0} times the blocks, which changes the order of the work", factor), false,
-                      *edits},
-                     factor})
-               : std::nullopt;
+  return edits
+             ? std::optional(Proposal{
+                   .fix = {"let the compiler use wide accesses, which assumes that the buffers are aligned to 16 bytes",
+                           false, *edits},
+                   .isProved = true})
+             : std::nullopt;
 }
 
 std::optional<Proposal> moveTableToGlobal(const KernelView &view, const Finding &finding, const Surroundings &) {

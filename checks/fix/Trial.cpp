@@ -1,6 +1,8 @@
 #include "checks/fix/Trial.h"
 
 #include "checks/fix/Accounting.h"
+#include "checks/launch/LaunchReader.h"
+#include "checks/launch/Offload.h"
 #include "checks/launch/Symbols.h"
 #include "checks/measure/Passes.h"
 #include "checks/warp/explore/Rehearsal.h"
@@ -14,6 +16,10 @@ using Likeness = Machine::Likeness;
 /// The first three are always tried. The others are for loops that those leave too short to tell anything.
 constexpr std::array<int64_t, 5> kAwkwardSizes{11, 37, 71, 1201, 20011};
 constexpr size_t kMostVariants = 6;
+/// Scattered integers come first. As indices or row offsets they make threads race, which rising ones do not.
+constexpr std::array<int64_t, 3> kRises{0, 1, 421};
+
+constexpr llvm::StringLiteral kUntried = "no small launch of it could be run and compared";
 /// For one launch. A fix that has a proof of its own gets one small launch, as a cross-check.
 constexpr uint64_t kMostSteps = 3'000'000, kStepsIfProved = 100'000;
 
@@ -24,19 +30,20 @@ public:
       : view(view), witness(witness), proposal(proposal), surroundings(surroundings), edited(edited), index(edited.ast),
         language(*witness.entry->language) {}
 
-  bool keepsResults() const {
+  /// Why the edit may not keep the results; empty if it does.
+  StringRef objection() const {
     std::vector<Variant> variants = surroundings.variantsThatRun(*witness.entry->function);
     std::set<std::pair<const FunctionDecl *, Dim3>> tried;
     std::erase_if(variants, [&](const Variant &variant) {
       return !tried.emplace(variant.kernel, blockOf(variant, view)).second;
     });
     if (variants.size() > kMostVariants && !proposal.isProved)
-      return false;
+      return "the kernel has too many instances to try";
     const Likeness needed = proposal.fix.isSafe ? Likeness::Same : Likeness::Rounded;
-    for (const Variant &variant : llvm::ArrayRef(variants).take_front(kMostVariants))
+    for (const Variant &variant : llvm::ArrayRef(variants).take_front(proposal.movesItems ? 0 : kMostVariants))
       if (const std::optional<Likeness> likeness = compare(variant); likeness ? likeness < needed : !proposal.isProved)
-        return false;
-    return edited.errors.all().size() <= surroundings.errors.all().size();
+        return likeness ? "it changes the results" : StringRef(kUntried);
+    return edited.errors.all().size() <= surroundings.errors.all().size() ? "" : "it does not compile";
   }
 
   /// The microseconds before and after. Unset if the edited kernel was not found.
@@ -44,33 +51,41 @@ public:
     const FunctionDecl *kernel = counterpartOf(*witness.entry->function);
     if (!kernel)
       return std::nullopt;
-    Launch launch = view.launch ? *view.launch : Launch{};
-    if (!launch.grid.empty())
-      launch.grid[0] = launch.terms.binary(Op::Mul, launch.grid[0], launch.terms.constant(proposal.gridFactor), kLong);
-    if (!launch.block.empty() && proposal.blockWidth != 0)
-      launch.block[0] = launch.terms.constant(proposal.blockWidth);
+    Launch launch = launchOf(*kernel, view.launch).value_or(Launch{});
+    for (const auto [size, factor] : llvm::zip(launch.grid, proposal.launch.gridFactors))
+      size = launch.terms.binary(Op::Mul, size, launch.terms.constant(factor), kLong);
+    if (!launch.block.empty() && proposal.launch.blockWidth != 0)
+      launch.block[0] = launch.terms.constant(proposal.launch.blockWidth);
     const Exploration exploration(
         {{language.entryOf(*kernel)}, view.launch ? &launch : nullptr, view.hints, witness.scenario.block}, view.target,
         edited.errors);
-    Scenario scenario = relaunched(witness.scenario);
     const Observations &pilot = exploration.plainRuns().front();
+    Scenario scenario = isOffload(*kernel) ? pilot.scenario : witness.scenario;
+    proposal.launch.applyTo(scenario.grid, scenario.block);
     for (const auto [argument, own] : llvm::zip(scenario.arguments, pilot.scenario.arguments))
       argument.type = own.type;
     // The model gives a loop that data ends the same few dozen trips, however many threads share it.
-    constexpr double kAssumedTrips = 24;
-    const Cure sharing{
-        .openTrips =
-            1 / std::min(static_cast<double>(std::max(proposal.gridFactor, proposal.blockWidth)), kAssumedTrips)};
+    const Cure sharing{.openTrips = 1 / std::min(static_cast<double>(sharersIn(proposal.launch)), kAssumedTrips)};
     const Estimate before = view.exploration.estimate(witness, 0, {}),
                    after = exploration.estimate(exploration.runAgain(pilot, scenario), 0,
                                                 proposal.sharesLoops ? sharing : Cure{});
     // An open grid is taken to fill the GPU on either side, so the times are brought to the same number of items.
-    const double scale =
-        scenario.gridSampled ? before.blocks * static_cast<double>(proposal.gridFactor) / after.blocks : 1;
+    const double scale = scenario.gridSampled ? before.blocks * static_cast<double>(scenario.blocks()) /
+                                                    static_cast<double>(witness.scenario.blocks()) / after.blocks
+                                              : 1;
     return std::pair(before.microseconds, after.microseconds * scale);
   }
 
 private:
+  /// The edited kernel's. A library's launch follows from the edited text, and is read from there.
+  std::optional<Launch> launchOf(const FunctionDecl &kernel, const Launch *original) const {
+    if (!isOffload(kernel))
+      return original ? std::optional(*original) : std::nullopt;
+    LaunchReader reader(index);
+    const std::vector<const Launch *> launches = reader.launchesOf(kernel);
+    return launches.empty() ? std::nullopt : std::optional(*launches.front());
+  }
+
   const FunctionDecl *counterpartOf(const FunctionDecl &kernel) const {
     const std::string symbol = symbolOf(kernel);
     for (const FunctionDecl *other : index.kernels())
@@ -82,21 +97,25 @@ private:
     return nullptr;
   }
 
-  Scenario relaunched(Scenario scenario) const {
-    scenario.grid[0] *= proposal.gridFactor;
-    scenario.block[0] = proposal.blockWidth != 0 ? proposal.blockWidth : scenario.block[0];
-    return scenario;
+  static int64_t sharersIn(const LaunchChange &change) { return std::max(change.gridFactor(), change.blockWidth); }
+
+  LaunchChange smallChange() const {
+    constexpr int64_t kFewMore = 3;
+    LaunchChange change = proposal.launch;
+    for (int64_t &factor : change.gridFactors)
+      factor = proposal.suitsAnyGrid ? std::min(factor, kFewMore) : factor;
+    return change;
   }
 
   /// A loop must go round again for some thread of the edited kernel, or the trial could not fail.
-  Trips tripsToSee(const FunctionDecl &kernel) const {
-    Trips trips;
+  Coverage coverageToSee(const FunctionDecl &kernel) const {
+    Coverage trips;
     for (const auto &[site, loop] : witness.branches)
       if (loop.mostTrips > 1 && &kernel == witness.entry->function)
-        trips[view.site(site).stmt] =
-            std::min<int64_t>(loop.mostTrips, loop.from.hasGridSize() || loop.from.followsThread()
-                                                  ? 2
-                                                  : std::max(proposal.gridFactor, proposal.blockWidth) + 1);
+        trips[view.site(site).stmt] = std::min<int64_t>(
+            loop.mostTrips, loop.from.hasGridSize() || loop.from.followsThread() || !proposal.sharesLoops
+                                ? 2
+                                : sharersIn(smallChange()) + 1);
     // Nor could it for a store that only other data leads to.
     constexpr int64_t kEnoughStores = 64;
     for (const auto &[site, loop] : proposal.sharesLoops && &kernel == witness.entry->function
@@ -108,19 +127,48 @@ private:
     return trips;
   }
 
+  static void strikeOff(Coverage &wanted, const Coverage &made) {
+    for (const auto [code, count] : made)
+      if (count >= wanted.lookup(code))
+        wanted.erase(code);
+  }
+
+  struct Outcome {
+    /// Unset if the launch cannot be judged.
+    std::optional<Likeness> likeness;
+    Coverage coverage;
+    bool hasReadIntegers;
+  };
+
+  Outcome runBoth(const KernelEntry &original, const Scenario &launch, const KernelEntry &changed, Scenario relaunch,
+                  int64_t rise) const {
+    const uint64_t steps = proposal.isProved ? kStepsIfProved : kMostSteps;
+    smallChange().applyTo(relaunch.grid, relaunch.block);
+    Model first(view.ast(), view.target, surroundings.errors), second(edited.ast, view.target, edited.errors);
+    Machine before(first.sites, rise), after(second.sites, rise);
+    after.twin = &before;
+    const std::optional<Coverage> made = rehearse(first, original, launch, before, steps);
+    if (!made || before.hasRace || !before.hasStored() || !rehearse(second, changed, relaunch, after, steps))
+      return {std::nullopt, Coverage(), before.hasReadIntegers};
+    return {after.hasRace ? Likeness::Different : before.compareWith(after), *made, before.hasReadIntegers};
+  }
+
   /// Unset if no size gave a launch that can be judged.
   std::optional<Likeness> compare(const Variant &variant) const {
     const FunctionDecl *counterpart = variant.kernel->getBody() ? counterpartOf(*variant.kernel) : nullptr;
     if (!counterpart)
       return std::nullopt;
     const KernelEntry original = language.entryOf(*variant.kernel), changed = language.entryOf(*counterpart);
+    const std::optional<Launch> relaunch = launchOf(*counterpart, variant.launch);
     const auto scenarioOf = [&](const KernelEntry &entry, int64_t size) {
-      return shrink(Sampler(entry, variant.launch, view.hints, std::nullopt).sample(0, witness.scenario.block, {}),
-                    size);
+      return shrink(
+          Sampler(entry, &entry == &changed && relaunch ? &*relaunch : variant.launch, view.hints, std::nullopt)
+              .sample(0, witness.scenario.block, {}),
+          size);
     };
     std::optional<Likeness> least;
-    Trips wanted = proposal.isProved ? Trips() : tripsToSee(*variant.kernel);
-    const uint64_t steps = proposal.isProved ? kStepsIfProved : kMostSteps;
+    Coverage wanted = proposal.isProved ? Coverage() : coverageToSee(*variant.kernel);
+
     const auto isSameAt = [&](int64_t a, int64_t b) {
       return llvm::equal(scenarioOf(original, a).arguments, scenarioOf(original, b).arguments,
                          [](const Argument &x, const Argument &y) { return x.number == y.number; });
@@ -131,18 +179,15 @@ private:
         break;
       if (!proposal.isProved && size != kAwkwardSizes.front() && isSameAt(size, (&size)[-1]))
         continue;
-      Model first(view.ast(), view.target, surroundings.errors), second(edited.ast, view.target, edited.errors);
-      Machine before(first.sites), after(second.sites);
-      const std::optional<Trips> made = rehearse(first, original, scenarioOf(original, size), before, steps);
-      if (!made || before.hasRace || !before.hasStored() ||
-          !rehearse(second, changed, relaunched(scenarioOf(changed, size)), after, steps))
-        continue;
-      least = std::min(least.value_or(Likeness::Same), after.hasRace ? Likeness::Different : before.compareWith(after));
-      if (least == Likeness::Different)
-        return least;
-      for (const auto [loop, trips] : *made)
-        if (trips >= wanted.lookup(loop))
-          wanted.erase(loop);
+      for (const int64_t rise : llvm::ArrayRef(kRises).take_front(proposal.isProved ? 1 : kRises.size())) {
+        const Outcome outcome = runBoth(original, scenarioOf(original, size), changed, scenarioOf(changed, size), rise);
+        least = outcome.likeness ? std::min(least.value_or(Likeness::Same), *outcome.likeness) : least;
+        if (least == Likeness::Different)
+          return least;
+        strikeOff(wanted, outcome.coverage);
+        if (!outcome.hasReadIntegers || (outcome.likeness && wanted.empty()))
+          break;
+      }
     }
     return wanted.empty() ? least : std::nullopt;
   }
@@ -159,25 +204,26 @@ private:
 } // namespace
 
 bool tryProposal(const KernelView &view, const Proposal &proposal, const Surroundings &surroundings, Finding &finding) {
-  bool passes = false;
+  StringRef objection = "it does not compile";
   surroundings.reparse(proposal.fix.edits, [&](const EditedUnit &edited) {
     const Trial trial(view, view.exploration.witnessOf(finding.sites.front()), proposal, surroundings, edited);
     const std::optional<std::pair<double, double>> times = trial.time();
     Finding weighed = finding;
     if (times)
       view.weigh(weighed, times->first, times->second);
-    passes = (times ? weighed.speedup >= (proposal.isProved ? kLeastNotedSpeedup : view.thresholds.speedup)
-                    : proposal.isProved) &&
-             trial.keepsResults();
-    if (passes && weighed.severity == finding.severity) {
+    const bool isFaster = times ? weighed.speedup >= (proposal.isProved ? kLeastNotedSpeedup : view.thresholds.speedup)
+                                : proposal.isProved;
+    objection = isFaster ? trial.objection() : "the model does not find it faster";
+    if (objection.empty() && weighed.severity == finding.severity) {
       finding = std::move(weighed);
       finding.mostSpeedup.reset();
     }
   });
-  if (passes)
-    std::tie(finding.fix, finding.gridFactor, finding.blockWidth) =
-        std::tuple(proposal.fix, proposal.gridFactor, proposal.blockWidth);
-  return passes;
+  if (objection.empty())
+    std::tie(finding.fix, finding.launchOfFix) = std::pair(proposal.fix, proposal.launch);
+  else
+    finding.refusedFix = (StringRef(proposal.fix.description).split(", which").first + ": " + objection).str();
+  return objection.empty();
 }
 
 } // namespace warplint

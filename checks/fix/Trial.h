@@ -9,7 +9,7 @@
 
 namespace warplint {
 
-/// Gives the finding the fix and its gain, if it passes.
+/// Gives the finding the fix and its gain if it passes, and otherwise the reason why not.
 bool tryProposal(const KernelView &view, const Proposal &proposal, const Surroundings &surroundings, Finding &finding);
 
 } // namespace warplint

@@ -4,6 +4,7 @@
 #include "checks/ast/Source.h"
 #include "checks/ast/Types.h"
 #include "checks/fix/Accounting.h"
+#include "checks/fix/Effects.h"
 #include "checks/fix/Fixes.h"
 #include "checks/fix/SharedLoop.h"
 #include "checks/measure/Passes.h"
@@ -53,9 +54,9 @@ class Rewriter {
 public:
   Rewriter(const FunctionDecl &kernel, std::vector<SharedLoop> loops, int64_t lanes)
       : editor(kernel.getASTContext()), kernel(kernel), ast(kernel.getASTContext()),
-        body(*cast<CompoundStmt>(kernel.getBody())), loops(std::move(loops)), lanes(lanes), lane(unusedName("lane")),
-        offset(unusedName("offset")), indent(editor.indentOf(*body.body_front()).substr(editor.indentOf(body).size())) {
-  }
+        body(*cast<CompoundStmt>(kernel.getBody())), loops(std::move(loops)), lanes(lanes),
+        lane(unusedName(kernel, "lane")), offset(unusedName(kernel, "offset")),
+        indent(editor.indentOf(*body.body_front()).substr(editor.indentOf(body).size())) {}
 
   /// `width` is the block's, where it is known.
   bool rewrite(int64_t width) {
@@ -66,13 +67,6 @@ public:
   Editor editor;
 
 private:
-  std::string unusedName(std::string name) {
-    while (!match(functionDecl(hasDescendant(namedDecl(hasName(name)))), kernel, ast).empty() ||
-           !findAllOf(declRefExpr(to(namedDecl(hasName(name))))).empty())
-      name += '_';
-    return name;
-  }
-
   static auto xOf(StringRef builtin) {
     return memberExpr(member(hasName("x")), hasObjectExpression(declRefExpr(to(varDecl(hasName(builtin))))));
   }
@@ -116,83 +110,58 @@ private:
     return isZero;
   }
 
+  /// Puts a line ahead of a statement of the block, and of its pragma if it has one.
+  bool insertAhead(const Stmt &whole, const CompoundStmt &block, const std::string &line) {
+    const Stmt *const *place = llvm::find(block.body(), &whole);
+    if (!isa<AttributedStmt>(whole))
+      editor.insertBefore(whole, line);
+    else if (place != block.body_begin())
+      editor.insertAfter(*place[-1], line);
+    return !isa<AttributedStmt>(whole) || place != block.body_begin();
+  }
+
   bool share(const SharedLoop &shared, const Stmt *parent) {
+    shared.deal(lane, std::to_string(lanes), editor);
+    if (shared.sums.empty() && shared.storedSums.empty())
+      return true;
     const auto *block = dyn_cast_or_null<CompoundStmt>(parent);
     // Items that share a warp must all come to a shuffle once.
     const bool isRepeated =
         !findAllOf(stmt(equalsNode(shared.loop), hasAncestor(stmt(anyOf(forStmt(), whileStmt(), doStmt()))))).empty();
-    if ((!block || (lanes < kWarp && isRepeated)) && !shared.sums.empty())
+    if (!block || (lanes < kWarp && isRepeated))
       return false;
-    std::vector<std::string> combining;
-    for (const auto &[variable, function] : shared.sums) {
-      const std::string other = llvm::formatv("__shfl_xor_sync(0xffffffff, {0}, {1})", variable->getName(), offset);
-      combining.push_back(indent +
-                          (function.empty()
-                               ? llvm::formatv("{0} += {1};", variable->getName(), other).str()
-                               : llvm::formatv("{0} = {1}({0}, {2});", variable->getName(), function, other).str()));
-      // The statement in the block is the loop with its pragma, if it has one.
-      const Stmt &whole =
-          **llvm::find_if(block->body(), [&](const Stmt *own) { return own->getEndLoc() == shared.loop->getEndLoc(); });
-      if (function.empty() && !startsAtZero(*variable, whole, *block)) {
-        const Stmt *const *place = llvm::find(block->body(), &whole);
-        const std::string line = llvm::formatv("if ({0} != 0) {1} = 0;", lane, variable->getName());
-        if (&whole == shared.loop)
-          editor.insertBefore(whole, line);
-        else if (place != block->body_begin())
-          editor.insertAfter(*place[-1], line);
-        else
-          return false;
-      }
-    }
-    const auto operand = [&](const Expr &expr) {
-      const std::string text = editor.textOf(expr.getSourceRange());
-      return isa<BinaryOperator, ConditionalOperator>(expr.IgnoreImpCasts()) || expr.getBeginLoc().isMacroID()
-                 ? "(" + text + ")"
-                 : text;
+    const Stmt &whole =
+        **llvm::find_if(block->body(), [&](const Stmt *own) { return own->getEndLoc() == shared.loop->getEndLoc(); });
+    std::vector<std::string> combining, storing;
+    const auto combine = [&](StringRef name, StringRef function) {
+      const std::string other = llvm::formatv("__shfl_xor_sync(0xffffffff, {0}, {1})", name, offset);
+      combining.push_back(indent + (function.empty()
+                                        ? llvm::formatv("{0} += {1};", name, other).str()
+                                        : llvm::formatv("{0} = {1}({0}, {2});", name, function, other).str()));
     };
-    const std::string times = shared.step ? " * " + operand(*shared.step) : "";
-    editor.replace(shared.start->getSourceRange(),
-                   (constantOf(*shared.start, ast) == 0 ? "" : operand(*shared.start) + " + ") + lane + times);
-    editor.replace(shared.loop->getInc()->getSourceRange(),
-                   llvm::formatv("{0} += {1}{2}", shared.counter->getName(), lanes, times));
-    if (combining.empty())
-      return true;
+    for (const auto &[variable, function] : shared.sums) {
+      combine(variable->getName(), function);
+      if (function.empty() && !startsAtZero(*variable, whole, *block) &&
+          !insertAhead(whole, *block, llvm::formatv("if ({0} != 0) {1} = 0;", lane, variable->getName())))
+        return false;
+    }
+    for (const CompoundAssignOperator *update : shared.storedSums) {
+      const std::string name = unusedName(kernel, newSums++ == 0 ? "sum" : "sum" + std::to_string(newSums)),
+                        place = editor.textOf(update->getLHS()->getSourceRange());
+      editor.replace(update->getLHS()->getSourceRange(), name);
+      combine(name, "");
+      storing.push_back(llvm::formatv("if ({0} == 0) {1} += {2};", lane, place, name));
+      if (!insertAhead(whole, *block, spellType(update->getLHS()->getType(), place, kernel) + " " + name + " = 0;"))
+        return false;
+    }
     const bool isBraced = combining.size() > 1;
     combining.insert(combining.begin(), llvm::formatv("for (int {0} = {1}; {0} > 0; {0} /= 2){2}", offset, lanes / 2,
                                                       isBraced ? " {" : ""));
     if (isBraced)
       combining.emplace_back("}");
+    llvm::append_range(combining, storing);
     editor.insertAfter(*shared.loop, combining);
     return true;
-  }
-
-  /// Whether the code changes memory or prints, and whether it changes a variable.
-  static std::pair<bool, bool> effectsOf(const Stmt &code, unsigned depth = 0) {
-    constexpr unsigned kDeepest = 6;
-    bool isSeen = false, isOwn = false;
-    forEachStmt(&code, [&](const Stmt &part) {
-      const auto *binary = dyn_cast<BinaryOperator>(&part);
-      const auto *unary = dyn_cast<UnaryOperator>(&part);
-      const auto *overloaded = dyn_cast<CXXOperatorCallExpr>(&part);
-      const Expr *target = binary && binary->isAssignmentOp()           ? binary->getLHS()
-                           : unary && unary->isIncrementDecrementOp()   ? unary->getSubExpr()
-                           : overloaded && overloaded->isAssignmentOp() ? overloaded->getArg(0)
-                                                                        : nullptr;
-      if (target)
-        (variableChangedBy(*target) ? isOwn : isSeen) = true;
-      const auto *call = dyn_cast<CallExpr>(&part);
-      const FunctionDecl *callee = call && !target ? call->getDirectCallee() : nullptr;
-      if (!callee)
-        return;
-      const StringRef name = plainName(*callee);
-      isSeen |= name.starts_with("atomic") || name.starts_with("__st") || name == "printf";
-      // What a helper writes through its parameters may be either.
-      if (name.contains("memcpy") || name.contains("memset") ||
-          (isUserCode(callee->getLocation(), callee->getASTContext()) && callee->hasBody() &&
-           (depth == kDeepest || effectsOf(*callee->getBody(), depth + 1).first)))
-        isSeen = isOwn = true;
-    });
-    return {isSeen, isOwn};
   }
 
   bool rewriteStatement(const Stmt &stmt, const Stmt *parent) {
@@ -204,7 +173,7 @@ private:
       return llvm::all_of(stmt.children(), [&](const Stmt *child) {
         return !child || rewriteStatement(*child, isa<AttributedStmt>(stmt) ? parent : &stmt);
       });
-    const auto [isSeen, isOwn] = effectsOf(stmt);
+    const auto [isSeen, isOwn] = Effects::of(stmt);
     const auto *loop = dyn_cast_or_null<ForStmt>(parent);
     const bool standsAlone = isa_and_nonnull<CompoundStmt>(parent) || (loop && loop->getBody() == &stmt) ||
                              (branch && (branch->getElse() ? branch->getElse() : branch->getThen()) == &stmt);
@@ -219,33 +188,16 @@ private:
   const std::vector<SharedLoop> loops;
   const int64_t lanes;
   const std::string lane, offset, indent;
+  unsigned newSums = 0;
 };
 
-/// Whether a helper of the kernel's reads an index, the threads share memory or barriers, or an instance lacks an arm.
-bool hasHiddenParts(const FunctionDecl &kernel) {
-  const Reach reach(kernel);
-  bool isHidden = !reach.sharedVariables.empty();
-  for (const FunctionDecl *function : reach.functions) {
-    isHidden |= plainName(*function).starts_with("__syncthreads");
-    forEachStmt(function->getBody(), [&](const Stmt &stmt) {
-      const auto *branch = dyn_cast<IfStmt>(&stmt);
-      isHidden |= function == &kernel ? branch && branch->isConstexpr()
-                                      : namesBuiltin(&stmt, "blockIdx") || namesBuiltin(&stmt, "blockDim") ||
-                                            namesBuiltin(&stmt, "gridDim");
-    });
-  }
-  return isHidden;
-}
-
-} // namespace
-
-std::optional<Proposal> giveEachItemAWarp(const KernelView &view, const Finding &finding,
+std::optional<Proposal> giveEachItemLanes(int64_t mostLanes, const KernelView &view, const Finding &finding,
                                           const Surroundings &surroundings) {
   const Observations &run = view.exploration.witnessOf(finding.sites.front());
   const int64_t width = run.scenario.block[0];
   const bool isAlone = !run.scenario.blockSampled && run.scenario.threads() == 1;
   if (!llvm::is_contained({Cause::ThreadPerRow, Cause::PerThreadChunk, Cause::FewThreads}, finding.cause) ||
-      finding.severity != Severity::Warning || view.target.isAmd() || run.entry->language != &cudaLanguage() ||
+      finding.severity != Severity::Warning || !view.target.isNvidia() || run.entry->language != &cudaLanguage() ||
       run.entry->function != &view.kernel || (isAlone && run.entry->mostThreads) ||
       !isa<CompoundStmt>(view.kernel.getBody()))
     return std::nullopt;
@@ -253,8 +205,8 @@ std::optional<Proposal> giveEachItemAWarp(const KernelView &view, const Finding 
   const auto launches = loops.empty() ? std::nullopt : allLaunchesOf(view.kernel, surroundings);
   if (!launches || dependsOnDisabledCode(view.kernel, surroundings))
     return std::nullopt;
-  const int64_t lanes = isAlone || width % kWarp == 0 ? kWarp : width;
-  if (lanes > kWarp || lanes < kFewestLanes || !std::has_single_bit<uint64_t>(lanes))
+  const int64_t lanes = isAlone || width % mostLanes == 0 ? mostLanes : width;
+  if (lanes > mostLanes || (isAlone && lanes < kWarp) || lanes < kFewestLanes || !std::has_single_bit<uint64_t>(lanes))
     return std::nullopt;
   bool isWidthKnown = true;
   for (const Variant &variant : surroundings.variantsThatRun(view.kernel)) {
@@ -267,11 +219,9 @@ std::optional<Proposal> giveEachItemAWarp(const KernelView &view, const Finding 
   Rewriter rewriter(view.kernel, std::move(loops), lanes);
   if (!rewriter.rewrite(width))
     return std::nullopt;
+  const LaunchChange change = isAlone ? LaunchChange{.blockWidth = lanes} : LaunchChange{{lanes, 1, 1}};
   for (const CUDAKernelCallExpr *launch : *launches)
-    if (isAlone)
-      rewriter.editor.replace(launch->getConfig()->getArg(1)->getSourceRange(), Twine(lanes));
-    else
-      scaleGrid(*launch, lanes, rewriter.editor);
+    changeLaunch(*launch, change, rewriter.editor);
   const std::optional<std::vector<Edit>> edits = rewriter.editor.finish();
   if (!edits)
     return std::nullopt;
@@ -282,9 +232,20 @@ std::optional<Proposal> giveEachItemAWarp(const KernelView &view, const Finding 
                               ", which changes the order of sums and assumes that no other file launches the kernel" +
                               block,
                           false, *edits},
-                  .gridFactor = isAlone ? 1 : lanes,
-                  .blockWidth = isAlone ? lanes : 0,
+                  .launch = change,
                   .sharesLoops = true};
+}
+
+} // namespace
+
+std::optional<Proposal> giveEachItemAWarp(const KernelView &view, const Finding &finding,
+                                          const Surroundings &surroundings) {
+  return giveEachItemLanes(kWarp, view, finding, surroundings);
+}
+
+std::optional<Proposal> giveEachItemAFewLanes(const KernelView &view, const Finding &finding,
+                                              const Surroundings &surroundings) {
+  return giveEachItemLanes(kFewestLanes, view, finding, surroundings);
 }
 
 } // namespace warplint

@@ -167,7 +167,7 @@ private:
 } // namespace
 
 std::vector<Finding> checkHostStall(const HostView &view) {
-  std::vector<Finding> findings;
+  std::vector<Finding> findings = findMapsInLoops(view);
   for (const Stmt *loop : longLoopsOf(view))
     if (std::optional<Finding> finding = Round(view, *loop).judge())
       findings.push_back(std::move(*finding));

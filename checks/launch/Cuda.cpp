@@ -44,6 +44,9 @@ llvm::StringMap<Signature> listIntrinsics() {
   add(LoadFragment, 3, {"load_matrix_sync"});
   add(StoreFragment, 3, {"store_matrix_sync"});
   add(MultiplyFragments, 4, {"mma_sync"});
+  add(IsShared, 1, {"__isShared", "__isCtaShared", "__isClusterShared"});
+  add(IsGlobal, 1, {"__isGlobal"});
+  add(MapToOtherBlock, 1, {"__cluster_map_shared_rank"});
   add(Min, 2, {"min", "umin", "llmin", "ullmin", "fmin", "fminf"});
   add(Max, 2, {"max", "umax", "llmax", "ullmax", "fmax", "fmaxf"});
   add(Add, 2, {"__fadd_rn"});
@@ -58,17 +61,22 @@ llvm::StringMap<Signature> listIntrinsics() {
   add(FindFirstSet, 1, {"__ffs"});
   add(CountLeadingZeros, 1, {"__clz"});
   add(ReverseBits, 1, {"__brev"});
+  add(AssumeAligned, 2, {"__builtin_assume_aligned"});
   add(Identity, 1,
       {"move", "forward", "addressof", "__addressof", "__builtin_addressof", "as_const", "__builtin_expect",
-       "__builtin_assume_aligned", "__builtin_launder", "__cvta_generic_to_shared", "__cvta_shared_to_generic",
-       "__cvta_generic_to_global"});
+       "__builtin_launder", "__cvta_generic_to_shared", "__cvta_shared_to_generic", "__cvta_generic_to_global",
+       "__cvta_global_to_generic", "__nvvm_get_smem_pointer", "__nv_associate_access_property"});
   return table;
 }
 
 MatrixType matrixTypeOf(QualType element) {
   const TagDecl *tag = element->getAsTagDecl();
   if (!tag)
-    return element->isDoubleType() ? kFp64 : element->isFloatingType() ? kFp32 : kInt8;
+    return element->isBFloat16Type()   ? kBFloat
+           : element->isFloat16Type()  ? kHalf
+           : element->isDoubleType()   ? kFp64
+           : element->isFloatingType() ? kFp32
+                                       : kInt8;
   const StringRef name = plainName(*tag);
   return name.contains("bfloat") ? kBFloat : name.contains("half") ? kHalf : name == "tf32" ? kTf32 : kInt4;
 }
@@ -81,6 +89,10 @@ KernelEntry Cuda::entryOf(const FunctionDecl &kernel) const {
     entry.inputs.push_back({parameter, spaceOf(*parameter)});
   if (const auto *bounds = kernel.getAttr<CUDALaunchBoundsAttr>())
     entry.mostThreads = constantOf(*bounds->getMaxThreads(), kernel.getASTContext());
+  if (const auto *cluster = kernel.getAttr<CUDAClusterDimsAttr>())
+    for (const auto [size, given] :
+         llvm::zip(entry.cluster, std::array{cluster->getX(), cluster->getY(), cluster->getZ()}))
+      size = given ? std::max<int64_t>(constantOf(*given, kernel.getASTContext()).value_or(1), 1) : 1;
   return entry;
 }
 
@@ -96,13 +108,15 @@ std::optional<IndexVariable> Cuda::indexVariableOf(const VarDecl &variable) cons
       .Case("blockIdx", IndexVariable::Block)
       .Case("blockDim", IndexVariable::BlockSize)
       .Case("gridDim", IndexVariable::GridSize)
+      .Case("__warplint_cluster", IndexVariable::ClusterSize)
       .Default(std::nullopt);
 }
 
 std::optional<Intrinsic> Cuda::intrinsicOf(const CallExpr &call, const FunctionDecl &callee) const {
   static const llvm::StringMap<Signature> table = listIntrinsics();
   const StringRef name = plainName(callee);
-  if (name.starts_with("atomic") && call.getNumArgs() >= 2 && call.getArg(0)->getType()->isPointerType())
+  if (name.starts_with("atomic") && !table.contains(name) && call.getNumArgs() >= 2 &&
+      call.getArg(0)->getType()->isPointerType())
     return Intrinsic::Atomic;
   const auto found = table.find(name);
   if (found == table.end() || call.getNumArgs() < found->second.leastArguments)
@@ -115,6 +129,8 @@ std::optional<Intrinsic> Cuda::intrinsicOf(const CallExpr &call, const FunctionD
     return std::nullopt;
   return intrinsic;
 }
+
+bool Cuda::ownsScratch(const FunctionDecl &callee) const { return libraryOf(callee) == "cub"; }
 
 Operation Cuda::operationOf(const FunctionDecl &callee) const {
   // The operators of the 16-bit types have no bodies, nor have the fused functions.

@@ -11,6 +11,7 @@ public:
   Space spaceOf(const clang::VarDecl &variable) const override;
   std::optional<IndexVariable> indexVariableOf(const clang::VarDecl &variable) const override;
   std::optional<Intrinsic> intrinsicOf(const clang::CallExpr &call, const clang::FunctionDecl &callee) const override;
+  bool ownsScratch(const clang::FunctionDecl &callee) const override;
   Operation operationOf(const clang::FunctionDecl &callee) const override;
   std::optional<std::pair<Fragment, MatrixType>> fragmentOf(clang::QualType type) const override;
 };

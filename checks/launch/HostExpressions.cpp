@@ -9,11 +9,21 @@ namespace warplint {
 using namespace clang;
 namespace {
 
-constexpr unsigned kMaxInlineDepth = 4;
+constexpr unsigned kMaxInlineDepth = 6;
 /// Longer functions do work rather than compute a size.
 constexpr unsigned kMaxInlineStatements = 12;
 
 HostValue single(TermId term) { return {.scalars = {{0, term}}}; }
+
+/// What a method is called on; null if that is behind any pointer but `this`.
+const Expr *objectOf(const CallExpr &call) {
+  const auto *member = dyn_cast<CXXMemberCallExpr>(&call);
+  const Expr *object = member                           ? member->getImplicitObjectArgument()
+                       : isa<CXXOperatorCallExpr>(call) ? call.getArg(0)
+                                                        : nullptr;
+  return object && (!object->getType()->isPointerType() || isa<CXXThisExpr>(object->IgnoreImpCasts())) ? object
+                                                                                                       : nullptr;
+}
 
 bool isAssignment(const Stmt *stmt) {
   const Expr *expr = isa<Expr>(stmt) ? cast<Expr>(stmt)->IgnoreImplicit() : nullptr;
@@ -177,6 +187,10 @@ HostValue HostEvaluator::evaluateCast(const CastExpr &cast) {
   case CK_FloatingToIntegral:
   case CK_FloatingCast: return single(terms.converted(scalar(operand), scalarType(cast.getType())));
   case CK_NullToPointer: return single(terms.constant(0));
+  case CK_DerivedToBase:
+  case CK_UncheckedDerivedToBase:
+    return cast.getType()->isRecordType() ? part(evaluate(operand), offsetOfCast(cast), cast.getType())
+                                          : unknown(cast.getType());
   case CK_LValueToRValue:
   case CK_FunctionToPointerDecay: return evaluate(operand);
   case CK_ArrayToPointerDecay: {
@@ -254,6 +268,10 @@ HostValue HostEvaluator::evaluateBinary(const BinaryOperator &binary) {
 
 std::optional<Slot> HostEvaluator::slotOf(const Expr *expr) {
   expr = expr->IgnoreParenNoopCasts(context);
+  if (const auto *base = dyn_cast<ImplicitCastExpr>(expr); base && base->getCastKind() == CK_UncheckedDerivedToBase) {
+    const std::optional<Slot> derived = slotOf(base->getSubExpr());
+    return derived ? std::optional(Slot{derived->variable, derived->offset + offsetOfCast(*base)}) : std::nullopt;
+  }
   if (const auto *name = dyn_cast<DeclRefExpr>(expr))
     if (const auto *variable = dyn_cast<VarDecl>(name->getDecl()))
       return Slot{variable, 0};
@@ -273,14 +291,17 @@ std::optional<Slot> HostEvaluator::slotOf(const Expr *expr) {
   const Expr *whole = nullptr;
   int64_t offset = 0;
   if (const auto *member = dyn_cast<MemberExpr>(expr);
-      member && (!member->isArrow() || isa<CXXThisExpr>(member->getBase()))) {
+      member && (!member->isArrow() || isa<CXXThisExpr>(member->getBase()->IgnoreImpCasts()))) {
     if (const auto *field = dyn_cast<FieldDecl>(member->getMemberDecl())) {
       whole = member->getBase();
       offset = offsetOf(*field);
     }
   } else if (const auto *element = dyn_cast<ArraySubscriptExpr>(expr)) {
     const Expr *array = element->getBase()->IgnoreParenImpCasts();
-    if (const auto index = facts.constantOf(*element->getIdx()); index && array->getType()->isArrayType()) {
+    // In an accessor that is being read, the index is its argument.
+    if (const auto index =
+            isConstructing ? terms.constantValue(scalar(element->getIdx())) : facts.constantOf(*element->getIdx());
+        index && array->getType()->isArrayType()) {
       whole = array;
       offset = fold(Op::Mul, *index, sizeOf(element->getType(), context), kInt);
     }
@@ -296,6 +317,9 @@ void HostEvaluator::assign(const Expr *object, const HostValue &value) {
     if (const auto *element = dyn_cast<ArraySubscriptExpr>(object->IgnoreParens()))
       if (const Expr *array = element->getBase()->IgnoreParenImpCasts(); array->getType()->isArrayType())
         forget(array);
+    // So may one that a call gives.
+    if (isa<CallExpr>(object->IgnoreParens()))
+      forgetWrites(object);
     // So may one that a local pointer is moved on to.
     if (const auto *element = dyn_cast<ArraySubscriptExpr>(object->IgnoreParens()))
       forgetPointee(element->getBase());
@@ -344,6 +368,11 @@ HostValue HostEvaluator::evaluateConstruction(const CXXConstructExpr &constructi
   for (const CXXCtorInitializer *init : definition->inits())
     if (init->isMemberInitializer())
       setPart({nullptr, offsetOf(*init->getMember())}, evaluate(init->getInit()));
+    else if (init->isBaseInitializer())
+      setPart({nullptr, offsetOfBase(definition->getParent(), init->getBaseClass()->getAsCXXRecordDecl())},
+              evaluate(init->getInit()));
+    else if (init->isDelegatingInitializer())
+      setPart({nullptr, 0}, evaluate(init->getInit()));
   walk(body);
   if (!body->body_empty())
     forgetWrites(&construction);
@@ -378,16 +407,22 @@ std::optional<HostValue> HostEvaluator::evaluateInline(const CallExpr &call) {
     return !pointee.isNull() && !pointee.isConstQualified();
   };
   const auto *method = dyn_cast_or_null<CXXMethodDecl>(callee);
+  const Expr *object = method && isAnnotated(*method, "warplint.accessor") ? objectOf(call) : nullptr;
   if (!body || body->size() > kMaxInlineStatements || depth >= kMaxInlineDepth || call.getType()->isVoidType() ||
-      (method && !method->isStatic() && !method->getParent()->isLambda()) || callee->isInStdNamespace() ||
-      llvm::any_of(callee->parameters(), isOutput))
+      (method && !object && !method->isStatic() && !method->getParent()->isLambda()) || callee->isInStdNamespace() ||
+      (!object && llvm::any_of(callee->parameters(), isOutput)))
     return std::nullopt;
+  HostValue outer = valueOf(nullptr);
+  HostValue self = !object ? outer : isa<CXXThisExpr>(object->IgnoreImpCasts()) ? outer : evaluate(object);
   enter(call, *callee);
   const llvm::SaveAndRestore deeper(depth, depth + 1);
   const llvm::SaveAndRestore ownReturns(returns, {});
   const llvm::SaveAndRestore ownConditions(conditions, {});
   const llvm::SaveAndRestore ownSpellings(spelled, {});
+  const llvm::SaveAndRestore ownThis(isConstructing, isConstructing || object != nullptr);
+  set(nullptr, std::move(self));
   walk(body);
+  set(nullptr, std::move(outer));
   // A return inside a loop is not seen, so only a body whose last statement is its fallback can be trusted.
   const bool hasLoop = llvm::any_of(body->body(), llvm::IsaPred<ForStmt, WhileStmt>);
   if (returns.empty() || hasLoop)

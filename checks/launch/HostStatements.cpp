@@ -1,13 +1,23 @@
 // The host evaluator's way through statements.
+#include "checks/ast/Bounds.h"
+#include "checks/ast/Source.h"
 #include "checks/ast/Types.h"
 #include "checks/launch/HostEvaluator.h"
 
+#include <clang/AST/ASTLambda.h>
 #include <clang/AST/StmtCXX.h>
 
 namespace warplint {
 using namespace clang;
 
 void HostEvaluator::advanceTo(const FunctionDecl &function, const Expr &call) {
+  // A generic lambda's instance is a function of its own, whose captures are set in the one around it.
+  const CXXRecordDecl *closure = isLambdaCallOperator(&function) ? cast<CXXMethodDecl>(function).getParent() : nullptr;
+  if (const auto *holder = closure && variables.empty() ? dyn_cast<FunctionDecl>(closure->getDeclContext()) : nullptr)
+    forEachStmt(holder->getBody(), [&](const Stmt &stmt) {
+      if (const auto *lambda = dyn_cast<LambdaExpr>(&stmt); lambda && lambda->getLambdaClass() == closure)
+        advanceTo(*holder, *lambda);
+    });
   for (const ParmVarDecl *parameter : function.parameters())
     if (!variables.contains(parameter))
       llvm::append_range(parameters, llvm::make_second_range(valueOf(parameter).scalars));
@@ -257,8 +267,18 @@ void HostEvaluator::forgetPointee(const Expr *pointer) {
 }
 
 void HostEvaluator::forget(const Expr *object) {
-  if (!object->getType().isConstQualified())
-    assign(object, unknown(object->getType()));
+  if (object->getType().isConstQualified())
+    return;
+  HostValue value = unknown(object->getType());
+  const std::optional<Slot> slot = slotOf(object);
+  if (const CXXRecordDecl *record = object->getType()->getAsCXXRecordDecl();
+      record && slot && hasLayout(object->getType()))
+    for (const FieldDecl *field : record->fields())
+      if (field->getType().isConstQualified())
+        for (const auto [at, term] :
+             part(valueOf(slot->variable), slot->offset + offsetOf(*field), field->getType()).scalars)
+          value.scalars[offsetOf(*field) + at] = term;
+  assign(object, value);
 }
 
 } // namespace warplint

@@ -4,6 +4,7 @@
 // Assumes: an entry's declarations outlive it.
 #pragma once
 
+#include "checks/finding/Finding.h"
 #include "checks/target/Fragments.h"
 #include "checks/target/Target.h"
 #include "checks/trace/Operation.h"
@@ -13,7 +14,7 @@
 namespace warplint {
 
 /// A variable of three unsigned numbers that says where a thread is.
-enum class IndexVariable : uint8_t { Thread, Block, BlockSize, GridSize };
+enum class IndexVariable : uint8_t { Thread, Block, BlockSize, GridSize, ClusterSize };
 
 /// A function that the model runs itself. Warp functions take a mask first.
 enum class Intrinsic : uint8_t {
@@ -38,6 +39,9 @@ enum class Intrinsic : uint8_t {
   LoadFragment,
   StoreFragment,
   MultiplyFragments,
+  IsShared,
+  IsGlobal,
+  MapToOtherBlock,
   Min,
   Max,
   Add,
@@ -52,6 +56,8 @@ enum class Intrinsic : uint8_t {
   FindFirstSet,
   CountLeadingZeros,
   ReverseBits,
+  /// Gives a pointer, and tells the compiler its alignment.
+  AssumeAligned,
   /// Gives its first argument.
   Identity,
 };
@@ -75,6 +81,8 @@ struct KernelEntry {
   std::optional<Dim3> requiredBlock;
   std::optional<int64_t> mostThreads;
   const Language *language;
+  /// In blocks. A pair where the kernel does not say.
+  Dim3 cluster{2, 1, 1};
 };
 
 class Language {
@@ -84,7 +92,12 @@ public:
   virtual KernelEntry entryOf(const clang::FunctionDecl &kernel) const = 0;
   /// For a variable that is not a thread's own.
   virtual Space spaceOf(const clang::VarDecl &variable) const = 0;
+  /// Puts a finding, which a check wrote in CUDA's words, in the language's own.
+  virtual void reword(Finding & /*finding*/) const {}
+
   // These are asked only of what a system header declares.
+  /// Whether the function's library lays out the shared memory that it is given.
+  virtual bool ownsScratch(const clang::FunctionDecl &callee) const = 0;
   virtual std::optional<IndexVariable> indexVariableOf(const clang::VarDecl &variable) const = 0;
   virtual std::optional<Intrinsic> intrinsicOf(const clang::CallExpr &call,
                                                const clang::FunctionDecl &callee) const = 0;
@@ -96,5 +109,7 @@ public:
 /// HIP has CUDA's names, and its header spells the few others in CUDA's terms.
 const Language &cudaLanguage();
 const Language &openClLanguage();
+/// The adapter that a kernel of warplint's headers names: SYCL's, OpenMP's, Kokkos's or Thrust's. Else `ofFile`.
+const Language &languageOf(const clang::FunctionDecl &kernel, const Language &ofFile);
 
 } // namespace warplint

@@ -33,6 +33,9 @@ struct Launch {
   std::string caller;
   /// Set for a launch from a recording, which never leaves its unit.
   std::optional<Tally> recorded;
+  /// Likewise: the path of its capture, if it has one, and each argument's bytes.
+  std::string capture;
+  std::vector<std::string> argumentBytes;
 
   /// Whether the model would see no difference.
   bool isLike(const Launch &other) const {

@@ -2,6 +2,7 @@
 
 #include "checks/ast/Source.h"
 #include "checks/ast/Types.h"
+#include "checks/launch/Offload.h"
 
 #include <clang/ASTMatchers/ASTMatchFinder.h>
 
@@ -46,6 +47,17 @@ std::vector<HostValue> readChevrons(HostEvaluator &host, const CUDAKernelCallExp
   for (const Expr *argument : call.arguments())
     values.push_back(host.evaluate(argument));
   return values;
+}
+
+/// Follows a call of a launcher to the launch that it makes.
+std::vector<HostValue> readOffload(HostEvaluator &host, const CallExpr &call) {
+  if (const auto *chevrons = dyn_cast<CUDAKernelCallExpr>(&call))
+    return readChevrons(host, *chevrons);
+  const FunctionDecl &launcher = *call.getDirectCallee()->getDefinition();
+  const CallExpr &next = *nextCallOf(&launcher);
+  host.enter(call, launcher);
+  host.advanceTo(launcher, next);
+  return readOffload(host, next);
 }
 
 /// `cudaLaunchKernel(kernel, grid, block, pointersToArguments, sharedBytes, ...)`.
@@ -132,6 +144,8 @@ std::vector<CallTrace> traceLaunch(const CallSite &site, CallTracer &tracer) {
   const CallExpr &call = *site.call;
   if (const auto *chevrons = dyn_cast<CUDAKernelCallExpr>(&call))
     return tracer.trace(site, [&](HostEvaluator &host) { return readChevrons(host, *chevrons); });
+  if (kernelBehind(call))
+    return tracer.trace(site, [&](HostEvaluator &host) { return readOffload(host, call); });
   const StringRef name = call.getDirectCallee() ? plainName(*call.getDirectCallee()) : "";
   if ((name == "cudaLaunchKernel" || name == "cudaLaunchCooperativeKernel") && call.getNumArgs() > FirstArgument)
     return tracer.trace(site, [&](HostEvaluator &host) { return readPointerLaunch(host, call); });
@@ -176,7 +190,7 @@ void LaunchReader::read(const CallSite &site) {
     for (const FunctionDecl *named : trace.values[Kernel].functions)
       if (const FunctionDecl *kernel = definitionOf(*named))
         byKernel[kernel].push_back({&site, {launchOf(site, trace, linkName(*named))}});
-      else
+      else if (!isOffload(*named))
         foreign.push_back(launchOf(site, trace, linkName(*named)));
     if (callee && plainName(*callee) == "clEnqueueNDRangeKernel")
       foreign.push_back(launchOf(site, trace, nameOfHandle(site.call->getArg(1)->getReferencedDeclOfCallee(), index)));

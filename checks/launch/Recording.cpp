@@ -41,8 +41,10 @@ bool fromJSON(const json::Value &json, RecordedLaunch &launch, json::Path path) 
       !readSizes(fields, "grid", {INT32_MAX, UINT16_MAX, UINT16_MAX}, launch.grid, path) ||
       !readSizes(fields, "block", {kMaxBlockThreads, kMaxBlockThreads, kMaxBlockThreads}, launch.block, path) ||
       !fields.map("shared", launch.shared) || !fields.map("parameters", launch.parameters) ||
-      !fields.mapOptional("count", tally.count) || !fields.mapOptional("registers", tally.registers) ||
-      !fields.map("microseconds", tally.microseconds) || !fields.map("idleMicroseconds", tally.idleMicroseconds))
+      !fields.mapOptional("count", tally.count) || !fields.mapOptional("capture", launch.capture) ||
+      !fields.mapOptional("captureProblem", launch.captureProblem) ||
+      !fields.mapOptional("registers", tally.registers) || !fields.map("microseconds", tally.microseconds) ||
+      !fields.map("idleMicroseconds", tally.idleMicroseconds))
     return false;
   if (launch.block[0] * launch.block[1] * launch.block[2] > kMaxBlockThreads)
     return refuse("block", "expected at most 1024 threads");
@@ -86,6 +88,10 @@ std::string toLine(const RecordedLaunch &launch) {
        {std::pair{"microseconds", tally.microseconds}, std::pair{"idleMicroseconds", tally.idleMicroseconds}})
     if (time)
       line += llvm::formatv(R"(, "{0}": {1:f2})", key, *time);
+  for (const auto &[key, text] :
+       {std::pair{"capture", launch.capture}, std::pair{"captureProblem", launch.captureProblem}})
+    if (!text.empty())
+      line += llvm::formatv(R"(, "{0}": {1})", key, jsonText(text));
   return line + llvm::formatv(R"(, "registers": {0}, "version": {1}})", tally.registers, kVersion).str() + '\n';
 }
 

@@ -13,6 +13,8 @@ struct RecordedLaunch {
   /// Each argument's bytes.
   std::vector<std::string> parameters;
   Tally tally;
+  /// The manifest of its memory, as a path from the launch file's folder; or why it has none although one was wanted.
+  std::string capture, captureProblem;
   unsigned line = 0;
 };
 

@@ -48,6 +48,38 @@ int64_t numberIn(StringRef bytes, ScalarType type) {
                            : fromReal(1);
 }
 
+/// Whether the source launches several times the blocks for the same arguments, as it does once a fix has edited it.
+/// Any other difference may come from the build's macros.
+bool outgrows(const Launch &written, const Launch &recorded) {
+  const Terms &terms = written.terms;
+  std::vector<int64_t> values(terms.size());
+  llvm::SmallBitVector given(terms.size());
+  std::vector<std::pair<TermId, int64_t>> arguments;
+  for (const auto [own, seen] : llvm::zip(written.arguments, recorded.arguments))
+    for (const auto [offset, term] : own)
+      if (seen.contains(offset))
+        arguments.emplace_back(term, recorded.terms[seen.at(offset)].number);
+  for (const auto [term, number] : arguments)
+    if (const std::optional<TermId> unknown = terms.bareUnknown(term);
+        unknown && terms[*unknown].kind == Term::Kind::Unknown) {
+      values[*unknown] = number;
+      given.set(*unknown);
+    }
+  terms.evaluate(values);
+  const auto isKnown = [&](TermId term) {
+    const llvm::SmallBitVector parts = terms.partsOf(term);
+    return llvm::all_of(parts.set_bits(), [&](TermId part) { return !terms[part].isOpen() || given[part]; });
+  };
+  std::erase_if(arguments, [&](const auto &argument) { return !isKnown(argument.first); });
+  if (arguments.empty() ||
+      llvm::any_of(arguments, [&](const auto &argument) { return values[argument.first] != argument.second; }))
+    return false;
+  return llvm::any_of(llvm::zip(written.grid, recorded.grid), [&](const auto &axis) {
+    const int64_t now = values[std::get<0>(axis)], then = recorded.terms[std::get<1>(axis)].number;
+    return isKnown(std::get<0>(axis)) && then > 0 && now > then && now % then == 0;
+  });
+}
+
 /// How many of the launch's sizes the source gives alike; negative if it gives one that differs.
 int likeness(const Launch &written, const RecordedLaunch &recorded) {
   int same = 0;
@@ -101,7 +133,9 @@ llvm::Expected<Launch> launchOf(const RecordedLaunch &recorded, const KernelEntr
   Launch launch{.kernel = recorded.kernel,
                 .place = placeOf(entry.function->getLocation(), ast),
                 .sourceLine = sourceLineAt(entry.function->getLocation(), ast),
-                .recorded = recorded.tally};
+                .recorded = recorded.tally,
+                .capture = recorded.capture,
+                .argumentBytes = recorded.parameters};
   if (likest != written.end()) {
     launch.place = (*likest)->place;
     launch.sourceLine = (*likest)->sourceLine;
@@ -122,6 +156,8 @@ llvm::Expected<Launch> launchOf(const RecordedLaunch &recorded, const KernelEntr
       scalars[leaf.offset] = launch.terms.constant(numberIn(StringRef(bytes).substr(leaf.offset), scalar), scalar);
     }
   }
+  if (!written.empty() && llvm::all_of(written, [&](const Launch *own) { return outgrows(*own, launch); }))
+    return llvm::createStringError("the source now launches a larger grid for these arguments; record again");
   return launch;
 }
 

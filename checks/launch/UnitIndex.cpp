@@ -1,6 +1,7 @@
 #include "checks/launch/UnitIndex.h"
 
 #include "checks/ast/Source.h"
+#include "checks/launch/Offload.h"
 
 #include <clang/AST/Attr.h>
 #include <clang/AST/DeclTemplate.h>
@@ -79,6 +80,12 @@ void UnitIndex::indexCalls(const Stmt *stmt, const FunctionDecl &caller, const S
       indexCalls(instance->getBody(), *instance);
     return;
   }
+  const auto *name = dyn_cast<DeclRefExpr>(stmt);
+  const FunctionDecl *named = name                  ? dyn_cast<FunctionDecl>(name->getDecl())
+                              : isa<CallExpr>(stmt) ? kernelBehind(*cast<CallExpr>(stmt))
+                                                    : nullptr;
+  if (named && isOffload(*named) && definitionOf(*named))
+    indexFunction(*definitionOf(*named));
   if (const auto *call = dyn_cast<CallExpr>(stmt)) {
     calls.push_back({call, &caller, loop});
     if (const FunctionDecl *callee = call->getDirectCallee())

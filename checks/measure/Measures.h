@@ -58,6 +58,8 @@ struct AccessObservation {
     unsigned actual = 0, ideal = 1, width = 0;
     /// Bytes between neighbouring lanes, where most agree; otherwise 0.
     int64_t stride = 0;
+    /// The most bytes that divide every distance between lanes.
+    uint64_t grain = 0;
     unsigned bank = 0;
     LaneMask conflictingLanes = 0;
     /// Each lane's bank, or its sector counted from the first; -1 for an idle lane.

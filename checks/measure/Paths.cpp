@@ -14,4 +14,29 @@ llvm::BitVector doubtfulEventsOf(const Trace &trace) {
   return doubtful;
 }
 
+Enclosure::Enclosure(llvm::ArrayRef<Trace> traces, SiteId site) {
+  for (const Trace &trace : traces) {
+    const auto event = llvm::find_if(trace.events, [&](const Event &own) { return own.site == site; });
+    if (event == trace.events.end())
+      continue;
+    const EventId id = trace.idOf(*event);
+    EventId search = id;
+    // Inner loops start later.
+    for (const Loop &around : trace.loops)
+      if (!around.passes.empty() && around.passes.front() <= id && id < around.end) {
+        loop = around.from;
+        search = around.from.hasGridSize() ? search : std::min(search, around.passes.front());
+      }
+    isHit = llvm::any_of(trace.branches, [&](const Branch &branch) {
+      // Where the other lanes have work of their own, one arm or the other is the common case.
+      return branch.from.splitsLanes() &&
+             llvm::count_if(branch.arms, [](const Branch::Arm &arm) { return arm.first < arm.end; }) == 1 &&
+             llvm::any_of(branch.arms, [&](const Branch::Arm &arm) {
+               return search < arm.first && arm.first <= id && id < arm.end;
+             });
+    });
+    return;
+  }
+}
+
 } // namespace warplint

@@ -13,4 +13,14 @@ namespace warplint {
 /// The events in an arm that data, or something not understood, decides on.
 llvm::BitVector doubtfulEventsOf(const Trace &trace);
 
+/// What is around a site where a block first reaches it.
+struct Enclosure {
+  Enclosure(llvm::ArrayRef<Trace> traces, SiteId site);
+
+  /// Of the innermost loop's tests; constant where there is no loop.
+  Provenance loop;
+  /// Whether a loop gets there only where data passes a test, as a search does at its hits.
+  bool isHit = false;
+};
+
 } // namespace warplint

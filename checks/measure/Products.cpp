@@ -52,6 +52,7 @@ void readProduct(const Trace &trace, const Event &event, std::map<SiteId, Produc
   seen.operandBytes = left.width;
   seen.isInteger = isInteger;
   seen.isTiled = left.space == Space::Shared && right.space == Space::Shared;
+  seen.isStaged = left.space == Space::Shared || right.space == Space::Shared;
   seen.isOuter |= hasOwnAxis(x, y) && hasOwnAxis(y, x);
   Pairs &pairs = pairings[event.site];
   if (!pairs.empty()) {

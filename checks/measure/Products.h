@@ -15,7 +15,9 @@ struct ProductObservation {
   /// For all lanes.
   double multiplications = 0;
   unsigned operandBytes = 0;
-  bool isInteger = false, isTiled = false;
+  bool isInteger = false;
+  /// Whether both operands come from shared memory, and whether either does.
+  bool isTiled = false, isStaged = false;
   /// Whether each operand is used again with other values of the other, as rows and columns are.
   bool isOuter = false;
   /// Whether two operands share some partners but not all, as the taps of a filter do.

@@ -1,6 +1,7 @@
 #include "checks/measure/Traffic.h"
 
 #include <cmath>
+#include <numeric>
 
 namespace warplint {
 namespace {
@@ -20,6 +21,14 @@ int64_t commonStride(const WarpRequest &request) {
   llvm::sort(strides);
   const int64_t median = strides[strides.size() / 2];
   return 2 * static_cast<size_t>(llvm::count(strides, median)) > strides.size() ? median : 0;
+}
+
+uint64_t grainOf(const WarpRequest &request) {
+  uint64_t grain = 0;
+  for (LaneMask rest = request.active; rest != 0; rest &= rest - 1)
+    grain = std::gcd(grain, llvm::AbsoluteValue(fold(Op::Sub, request.addresses[std::countr_zero(rest)],
+                                                     request.addresses[std::countr_zero(request.active)], kLong)));
+  return grain;
 }
 
 /// Each lane's sector among `sectors` or, where there are none, its bank.
@@ -94,7 +103,11 @@ void Traffic::count(const Request &request, SiteId site, double weight, AccessOb
   AccessObservation::Example example{.width = request.width};
   if (access.space == Space::Shared) {
     const WavefrontCount wavefronts = countWavefronts(warp, target);
-    example = {wavefronts.actual, wavefronts.ideal, request.width, 0, wavefronts.worstBank, wavefronts.worstLanes};
+    example = {.actual = wavefronts.actual,
+               .ideal = wavefronts.ideal,
+               .width = request.width,
+               .bank = wavefronts.worstBank,
+               .conflictingLanes = wavefronts.worstLanes};
     access.idealWithGaps += weight * wavefronts.ideal;
   } else if (access.space == Space::Constant) {
     example.actual = request.address.lanes ? countAddresses(warp).second : 1;
@@ -109,6 +122,7 @@ void Traffic::count(const Request &request, SiteId site, double weight, AccessOb
   access.ideal += weight * example.ideal;
   if (example.actual * access.worst.ideal > access.worst.actual * example.ideal) {
     example.stride = commonStride(warp);
+    example.grain = grainOf(warp);
     example.lanes = placesOf(warp, tally.sectors, target);
     access.worst = example;
   }

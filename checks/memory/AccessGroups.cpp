@@ -32,7 +32,7 @@ Finding findingForGroup(const KernelView &view, std::vector<AccessEvidence> &gro
                    return cost(a) < cost(b);
                  }));
   const AccessEvidence &worst = group.front();
-  Finding finding = view.findingAt(worst.site, worst.run());
+  Finding finding = view.findingFor(group);
   finding.predicted = {worst.seen().actual / worst.seen().understood, worst.seen().ideal / worst.seen().understood};
   Cure cure;
   for (const AccessEvidence &access : group)
@@ -44,8 +44,7 @@ Finding findingForGroup(const KernelView &view, std::vector<AccessEvidence> &gro
                        worst.seen().requests <= static_cast<double>(scenario.threads()) / view.target.warpSize;
   if (isSetUp)
     finding.severity = Severity::Note;
-  for (const AccessEvidence &other : llvm::drop_begin(group))
-    view.addSite(finding, other.site);
+
   addLinesOfHeldValues(view, worst, finding);
   llvm::sort(finding.also);
   return finding;

@@ -14,7 +14,7 @@ struct Contention {
   const AccessObservation *access = nullptr;
   /// Whether data decides that it happens, and whether the thread goes on with what it returns.
   bool isDoubtful = false, isResultUsed = false;
-  /// The bytes that the block's updates cover.
+  /// The bytes that the block's updates cover; without bound where the addresses are not understood.
   double bytes = 0;
 
   /// Updates of the busiest address in a warp's request, once the compiler has summed what it can.
@@ -41,7 +41,7 @@ std::map<SiteId, Contention> contentionOf(const Observations &run) {
     }
   }
   for (auto &[site, seen] : sites)
-    seen.bytes = spans[site].bytes();
+    seen.bytes = spans.contains(site) ? spans[site].bytes() : INFINITY;
   return sites;
 }
 
@@ -49,6 +49,9 @@ bool isContended(const Observations &, const Contention &seen) {
   constexpr double kSeveralLanes = 4;
   const AccessObservation &access = *seen.access;
   if (access.from.hasOpenStride() || (access.from.isLaneData() && access.space == Space::Shared))
+    return false;
+  // Made-up data meets at the bounds that it is clamped to, where real data does not.
+  if (access.from.sharedBy() < kSeveralLanes && seen.bytes > kLargestTable)
     return false;
   return seen.turns() >= kSeveralLanes ||
          (access.space == Space::Global && seen.bytes <= kLargestTable && access.actual > 2 * access.flow.distinct);
@@ -79,15 +82,13 @@ std::vector<Finding> checkContendedAtomic(const KernelView &view) {
                  }));
   const Evidence<Contention> &worst = atomics.front();
   const Contention &seen = worst.seen();
-  Finding finding = view.findingAt(worst.site, worst.run());
-  for (const Evidence<Contention> &other : llvm::drop_begin(atomics))
-    view.addSite(finding, other.site);
+  Finding finding = view.findingFor(atomics);
   view.weigh(finding, worst.runs(), {.combined = {finding.sites.begin(), finding.sites.end()}});
   if (finding.speedup < kLeastNotedSpeedup)
     return {};
   if (!isCertain(view, worst, finding) || (worst.run().isSized() && finding.microseconds < kShortLaunch))
     finding.severity = Severity::Note;
-  const bool isTable = seen.access->from.isLaneData();
+  const bool isTable = seen.access->from.isLaneData() && seen.bytes <= kLargestTable;
   const std::string name = view.nameOf(seen.access->region);
   finding.cause = Cause::SameAddress;
   finding.picture = {};

@@ -33,9 +33,7 @@ std::vector<Finding> checkRedundantAccess(const KernelView &view) {
                  }));
   const Evidence<Repeats> &worst = sites.front();
   const Repeats &seen = worst.seen();
-  Finding finding = view.findingAt(worst.site, worst.run());
-  for (const Evidence<Repeats> &other : llvm::drop_begin(sites))
-    view.addSite(finding, other.site);
+  Finding finding = view.findingFor(sites);
   view.weigh(finding, worst.runs(), {.removed = {finding.sites.begin(), finding.sites.end()}});
   if (finding.speedup < kLeastNotedSpeedup)
     return {};

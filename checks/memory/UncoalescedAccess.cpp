@@ -1,5 +1,6 @@
 #include "checks/ast/Source.h"
 #include "checks/core/Sharing.h"
+#include "checks/measure/Paths.h"
 #include "checks/memory/MemoryChecks.h"
 
 #include <llvm/Support/FormatVariadic.h>
@@ -44,12 +45,22 @@ bool isWasteful(const KernelView &view, const AccessObservation &access) {
          access.actual >= kFewestSectors * access.understood;
 }
 
+/// A search may seldom have a hit, and a list with room for its longest case is mostly far shorter.
+bool mayBeRare(const AccessEvidence &access) {
+  const Enclosure around(access.run().traces, access.site);
+  return around.isHit ||
+         (around.loop.isLaneData() && !access.seen().from.isLaneData() && access.seen().from.hasOpenStride());
+}
+
 const Diagnosis &causeOf(const KernelView &view, const AccessEvidence &evidence) {
   const AccessObservation &access = evidence.seen();
   const int64_t stride = access.worst.stride;
   const Step step = access.from.step;
+  const Provenance loop = Enclosure(evidence.run().traces, evidence.site).loop;
+  // Data that picks neither a whole row nor its length places a window, and neighbours' windows may well overlap.
+  const bool isWindow = !loop.isLoaded() && access.worst.grain <= access.worst.width;
   if (access.from.isLaneData())
-    return isGather(access) ? kGather : kThreadPerRow;
+    return isGather(access) || isWindow ? kGather : kThreadPerRow;
   if (stride == access.worst.width)
     return kShortRows;
   const auto field = memberExpr(member(fieldDecl()));
@@ -61,7 +72,10 @@ const Diagnosis &causeOf(const KernelView &view, const AccessEvidence &evidence)
   if (isRecord && (!hasFinerTerm || stride <= kSmallStride))
     return kArrayOfStructs;
   if (hasFinerTerm && step.source == Step::Loop)
-    return (access.from.isCursor() || access.from.hasGridSize()) || stride <= kSmallStride ? kChunk : kThreadPerRow;
+    return (access.from.isCursor() && loop.followsThread() && !loop.isLoaded()) || loop.hasGridSize() ||
+                   stride <= kSmallStride
+               ? kChunk
+               : kThreadPerRow;
   if (hasFinerTerm && step.source != Step::Block)
     return kSwappedAxes;
   return stride != 0 && stride <= kSmallStride ? kArrayOfStructs : kColumn;
@@ -173,7 +187,7 @@ std::vector<Finding> checkUncoalescedAccess(const KernelView &view) {
     // Reading every other element is what decimation is; there is no better way to write it.
     const bool isInherent =
         &cause == &kGather || (access.ratio() < 2.5 && !isStore && !view.matches(worst.site, memberExpr()));
-    if (isInherent)
+    if (isInherent || mayBeRare(worst))
       finding.severity = Severity::Note;
 
     const Prediction predicted = finding.predicted.value_or(Prediction{});

@@ -1,4 +1,5 @@
 #include "checks/ast/Types.h"
+#include "checks/measure/Paths.h"
 #include "checks/resources/ResourceChecks.h"
 
 #include <llvm/Support/FormatVariadic.h>
@@ -38,7 +39,11 @@ Finding findingFor(const KernelView &view, const VarDecl &array,
   }
   const bool isSpilled = bytes >= (executions > 2 * warps ? kSpilledInALoop : kAlwaysSpilled);
   view.weigh(finding, &run, {.removed = {finding.sites.begin(), finding.sites.end()}});
-  if (!isSpilled || bytes > kAlwaysSpilled)
+  // With constant subscripts, a list whose length data decides would be gone through at its longest each time.
+  const bool isList = llvm::any_of(subscripts, [](const Evidence<LocalIndexObservation> &subscript) {
+    return Enclosure(subscript.run().traces, subscript.site).loop.isLaneData();
+  });
+  if (!isSpilled || isList || bytes > kAlwaysSpilled)
     finding.severity = Severity::Note;
   finding.cause = isSpilled ? Cause::Stack : Cause::Selects;
   finding.message = llvm::formatv("this {0} is not known at compile time, so the {1} bytes of `{2}` {3}",

@@ -1,4 +1,5 @@
 #include "checks/ast/Source.h"
+#include "checks/launch/Offload.h"
 #include "checks/measure/Alignment.h"
 #include "checks/measure/Passes.h"
 #include "checks/measure/Products.h"
@@ -21,6 +22,8 @@ struct Fault {
   std::string cure;
   /// Set where the gain is that of a larger size than the sampled one.
   std::optional<Observations> grown;
+  /// The loops that more blocks could share.
+  std::vector<SiteId> loops;
 };
 
 /// Whether a launch has enough work for its shape to matter.
@@ -79,6 +82,25 @@ std::optional<Observations> growWork(const KernelView &view, const Observations 
       run, view.exploration.resize(run, {.grown = kLargeSize, .arguments = loop->from.arguments()}));
 }
 
+/// The longest that has trips for more blocks to take, and those beside it that have too.
+std::vector<SiteId> loopsToSpread(const Observations &run) {
+  constexpr double kFewestTrips = 4;
+  std::vector<std::pair<SiteId, LoopObservation>> loops;
+  for (const auto &[site, loop] : measurePasses(run.traces))
+    if (loop.tie <= Tie::Reduction && loop.isCountable && loop.trips >= kFewestTrips)
+      loops.emplace_back(site, loop);
+  llvm::sort(loops, [](const auto &a, const auto &b) {
+    return std::pair(b.second.trips, a.first) < std::pair(a.second.trips, b.first);
+  });
+  std::vector<SiteId> apart;
+  for (const auto &own : loops)
+    if (std::none_of(std::as_const(loops).data(), &own, [&](const auto &longer) {
+          return longer.second.sites.contains(own.first) || own.second.sites.contains(longer.first);
+        }))
+      apart.push_back(own.first);
+  return apart;
+}
+
 std::optional<Fault> smallGrid(const KernelView &view, const Observations &run) {
   const Scenario &scenario = run.scenario;
   const unsigned processors = view.target.gpu.processors;
@@ -102,6 +124,7 @@ std::optional<Fault> smallGrid(const KernelView &view, const Observations &run) 
     trips = loop.from.hasGridSize() ? std::max(trips, loop.trips) : trips;
   const double spread = std::floor(strides ? std::min(view.threadCapacity() / threads, trips)
                                            : processors / static_cast<double>(scenario.blocks()));
+  const std::vector<SiteId> loops = strides ? std::vector<SiteId>() : loopsToSpread(sized);
   const std::string grid =
       llvm::formatv("a grid of {0} block{1}", scenario.blocks(), scenario.blocks() == 1 ? "" : "s");
   if (leavesProcessors)
@@ -111,7 +134,8 @@ std::optional<Fault> smallGrid(const KernelView &view, const Observations &run) 
         grown || run.isSized(),
         llvm::formatv("{0} leaves most of the GPU idle: the {1} has {2} SMs", grid, view.target.gpu.name, processors),
         "spread the work over more blocks, a few for each SM",
-        std::move(grown)};
+        std::move(grown),
+        loops};
   return Fault{Cause::FewWarps,
                {.spread = spread},
                true,
@@ -224,10 +248,11 @@ std::vector<Finding> checkLowOccupancy(const KernelView &view) {
   }
   if (!worst || (worst->cause > Cause::SmallGrid && finding.speedup < kLeastNotedSpeedup))
     return {};
-  const Place kernel = placeOf(view.kernel.getLocation(), view.ast());
+  const Place kernel = placeOf(authorOf(view.kernel).getLocation(), view.ast());
   finding.place = view.launch ? view.launch->place : kernel;
-  finding.sourceLine = view.launch ? view.launch->sourceLine : sourceLineAt(view.kernel.getLocation(), view.ast());
-  finding.subject = view.kernel.getNameAsString();
+  finding.sourceLine =
+      view.launch ? view.launch->sourceLine : sourceLineAt(authorOf(view.kernel).getLocation(), view.ast());
+  finding.subject = isOffload(view.kernel) ? finding.kernel : view.kernel.getNameAsString();
   finding.notes = {{kernel, "the kernel is `" + finding.kernel + "`"}};
   if (worst->grown)
     finding.notes.push_back(
@@ -236,6 +261,7 @@ std::vector<Finding> checkLowOccupancy(const KernelView &view) {
   std::fill_n(finding.picture.lanes.begin(), (run.scenario.threads() - 1) % view.target.warpSize + 1, 0);
   if (!worst->isCertain)
     finding.severity = Severity::Note;
+  finding.sharedLoops = worst->loops;
   finding.cause = worst->cause;
   finding.message = worst->message;
   finding.help = worst->cure;

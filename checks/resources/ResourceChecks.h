@@ -1,6 +1,7 @@
 #pragma once
 
 #include "checks/core/Check.h"
+#include "checks/measure/Passes.h"
 
 namespace warplint {
 
@@ -14,5 +15,8 @@ const Loop *gridStrideLoopOf(const Observations &run);
 
 /// How many blocks become one where the cure is a larger block.
 int64_t packingFor(const Scenario &scenario);
+
+/// Whether each lane moves along a row of its own in the loop.
+bool walksRows(const Observations &run, const LoopObservation &loop);
 
 } // namespace warplint

@@ -25,12 +25,6 @@ double threadsInGrid(const KernelView &view, const Observations &run) {
          static_cast<double>(scenario.threads());
 }
 
-bool walksRows(const Observations &run, const LoopObservation &loop) {
-  return llvm::any_of(run.accesses, [&](const auto &access) {
-    return loop.sites.contains(access.first) && access.second.runLength > 2 && access.second.ratio() > 2;
-  });
-}
-
 /// Of a grid whose size comes at run time: whether it has a thread for each result of a sum whose length also does. The
 /// work is then the product of two sizes, and only one of them makes threads. A window along a signal is mostly short.
 bool spreadsOneOfTwoSizes(const Observations &run, const LoopObservation &loop) {
@@ -130,6 +124,12 @@ void describe(const KernelView &view, const LoopEvidence &loop, Finding &finding
 
 } // namespace
 
+bool walksRows(const Observations &run, const LoopObservation &loop) {
+  return llvm::any_of(run.accesses, [&](const auto &access) {
+    return loop.sites.contains(access.first) && access.second.runLength > 2 && access.second.ratio() > 2;
+  });
+}
+
 std::vector<Finding> checkSerialWork(const KernelView &view) {
   const auto passesOf = [&](const Observations &run) {
     // Most kernels fill the GPU and leave no thread out, which shows at once.
@@ -164,9 +164,7 @@ std::vector<Finding> checkSerialWork(const KernelView &view) {
   }
   std::optional<Finding> best;
   for (const auto &[key, group] : groups) {
-    Finding finding = view.findingAt(group.front().site, group.front().run());
-    for (const LoopEvidence &other : llvm::drop_begin(group))
-      view.addSite(finding, other.site);
+    Finding finding = view.findingFor(group);
     const Cure cure = cureFor(view, key.first, group);
     if (Observations run = group.front().run();
         key.first == Cause::FewThreads && std::exchange(run.scenario.gridSampled, false))

@@ -15,8 +15,8 @@ const Target &nearestNvidia(unsigned capability) {
   // CUDA 13 renamed sm_101.
   if (capability == 101)
     capability = 110;
-  const auto older =
-      allTargets().take_while([&](const Target &target) { return target.capability <= capability && !target.isAmd(); });
+  const auto older = allTargets().take_while(
+      [&](const Target &target) { return target.capability <= capability && target.isNvidia(); });
   return older.empty() ? allTargets().front() : older.back();
 }
 
@@ -32,6 +32,10 @@ Architecture Architecture::nearest(StringRef text) {
     const StringRef name = text.split(':').first;
     const Target &target = targetNamed(nearestAmd(name));
     return {name.str(), &target, target.capability};
+  }
+  if (text.starts_with("intel_gpu_")) {
+    const Target &target = targetNamed(text.contains("pvc") ? "intel_gpu_pvc" : "intel_gpu_dg2_g10");
+    return {text.str(), &target, target.capability};
   }
   StringRef suffix = text;
   unsigned capability = 0;
@@ -51,10 +55,16 @@ llvm::Expected<Architecture> Architecture::parse(StringRef text) {
   return llvm::createStringError("unknown target '" + text + "'; the targets are " + llvm::join(names, ", "));
 }
 
+Target Architecture::withVariant() const {
+  Target own = *target;
+  own.variant = own.isNvidia() && name.starts_with("sm_") && llvm::isAlpha(name.back()) ? name.back() : '\0';
+  return own;
+}
+
 std::vector<std::string> Architecture::cudaMacros() const {
   const std::string number = std::to_string(capability * 10);
   std::vector<std::string> macros{"-D__CUDA_ARCH__=" + number, "-D__CUDA_ARCH_LIST__=" + number};
-  const char suffix = name.starts_with("sm_") ? name.back() : '\0';
+  const char suffix = withVariant().variant;
   if (suffix == 'a' || suffix == 'f')
     macros.push_back("-D__CUDA_ARCH_FAMILY_SPECIFIC__=" + number);
   if (suffix == 'a')

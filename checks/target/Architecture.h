@@ -16,6 +16,8 @@ struct Architecture {
 
   /// Whether the figures are another GPU's.
   bool hasStandIn() const { return !llvm::StringRef(name).starts_with(target->name); }
+  /// The target, with what the name's suffix unlocks.
+  Target withVariant() const;
   /// What nvcc defines for it, as flags.
   std::vector<std::string> cudaMacros() const;
   bool operator==(const Architecture &) const = default;

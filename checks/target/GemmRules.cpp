@@ -38,7 +38,7 @@ std::optional<GemmPenalty> penaltyOf(const GemmLayout &layout) {
       worst = std::max(worst, slowdown);
       penalty.culprits.push_back(index);
     }
-  if (layout.isTN == false && (layout.input == GemmInput::Int8 || layout.input == GemmInput::Fp8))
+  if (layout.needsTN && layout.isTN == false && (layout.input == GemmInput::Int8 || layout.input == GemmInput::Fp8))
     if (const double slowdown = layout.input == GemmInput::Int8 ? 10 : kRefused; slowdown > worst) {
       worst = slowdown;
       penalty.culprits.clear();

@@ -25,6 +25,8 @@ struct GemmLayout {
   /// Unset where an operation is not known.
   std::optional<bool> isTN;
   std::vector<Quantity> quantities;
+  /// Whether 8-bit inputs must be in the TN form.
+  bool needsTN = true;
 };
 
 struct GemmPenalty {

@@ -10,28 +10,40 @@ using llvm::StringRef;
 
 std::string lackedFor(MatrixType type, const Target &target) {
   // Where the unit is gone, the compiler emulates these two.
-  const bool isEmulated = (type == kFp64 || type == kInt4) && target.capability >= 80 && !target.isAmd();
+  const bool isEmulated = (type == kFp64 || type == kInt4) && target.capability >= 80 && target.isNvidia();
   return target.multiplies(type) || isEmulated ? "" : nameOf(type).str() + " matrix units";
 }
 
 std::string lackedFor(StringRef opcode, const Target &target) {
   struct Family {
-    llvm::StringLiteral prefix;
+    llvm::StringLiteral prefix, modifier;
     unsigned first, last = 999;
+    /// The suffixes of the targets that have it; empty if plain ones do.
+    llvm::StringLiteral variants = "";
   };
-  constexpr auto kFamilies = std::to_array<Family>({{"ldmatrix", 75},
-                                                    {"stmatrix", 90},
-                                                    {"cp.async.bulk", 90},
-                                                    {"cp.async", 80},
-                                                    {"wgmma", 90, 90},
-                                                    {"tcgen05", 100, 110},
-                                                    {"mma.sync.aligned.m16n8k8", 75},
-                                                    {"mma.sync.aligned.m16n8", 80},
-                                                    {"mma", 70}});
-  const auto *family = llvm::find_if(kFamilies, [&](const Family &known) { return opcode.starts_with(known.prefix); });
-  if (family != kFamilies.end() &&
-      (target.isAmd() || target.capability < family->first || target.capability > family->last))
+  // The first that matches decides. By what ptxas 13.0 accepts.
+  constexpr auto kFamilies = std::to_array<Family>({{"ldmatrix", ".b8", 100, 999, "af"},
+                                                    {"ldmatrix", "", 75},
+                                                    {"stmatrix", ".b8", 100, 999, "af"},
+                                                    {"stmatrix", "", 90},
+                                                    {"cp.async.bulk", "", 90},
+                                                    {"cp.async", "", 80},
+                                                    {"wgmma", "", 90, 90, "a"},
+                                                    {"tcgen05", "", 100, 110, "af"},
+                                                    {"mma", ".kind::", 120, 121, "af"},
+                                                    {"mma.sync.aligned.m16n8", ".f64", 90},
+                                                    {"mma.sync.aligned.m16n8k8", "", 75},
+                                                    {"mma.sync.aligned.m16n8", "", 80},
+                                                    {"mma", "", 70}});
+  const auto *family = llvm::find_if(kFamilies, [&](const Family &known) {
+    return opcode.starts_with(known.prefix) && opcode.contains(known.modifier);
+  });
+  if (family == kFamilies.end())
+    return "";
+  if (!target.isNvidia() || target.capability < family->first || target.capability > family->last)
     return "this instruction";
+  if (!family->variants.empty() && !family->variants.contains(target.variant))
+    return llvm::formatv("what only {0}a has", target.name);
   for (const auto [suffix, type] : {std::pair{".bf16", kBFloat},
                                     {".tf32", kTf32},
                                     {".e4m3", kFp8},
@@ -44,14 +56,20 @@ std::string lackedFor(StringRef opcode, const Target &target) {
 }
 
 std::string lackedFor(const Fragment &fragment, MatrixType type, const Target &target) {
-  if (target.matrixSides == 0 || !target.multiplies(type) ||
-      (fragment.m == fragment.n && (target.matrixSides & fragment.m) != 0))
+  constexpr unsigned kXmxRows = 8;
+  // Intel's compiler also builds a few larger BF16 tiles of the unit's own.
+  const bool fitsXmx = fragment.m <= kXmxRows
+                           ? fragment.n == target.matrixColumns || (type == kBFloat && fragment.m == 1)
+                           : type == kBFloat;
+  const bool fitsSides =
+      target.matrixSides == 0 || (fragment.m == fragment.n && (target.matrixSides & fragment.m) != 0);
+  if (!target.multiplies(type) || (target.isIntel() ? fitsXmx : fitsSides))
     return lackedFor(type, target);
   return llvm::formatv("a matrix shape of {0}x{1}x{2}", fragment.m, fragment.n, fragment.k);
 }
 
 double multiplyAddsOf(StringRef opcode) {
-  if (!opcode.starts_with("mma.") && !opcode.starts_with("wgmma.mma"))
+  if (!opcode.starts_with("mma.") && !opcode.starts_with("wgmma.mma") && !opcode.starts_with("tcgen05.mma"))
     return 0;
   for (StringRef part : llvm::split(opcode, '.')) {
     unsigned m = 0, n = 0, k = 0;

@@ -13,7 +13,8 @@ std::string lackedFor(llvm::StringRef opcode, const Target &target);
 std::string lackedFor(MatrixType type, const Target &target);
 std::string lackedFor(const Fragment &fragment, MatrixType type, const Target &target);
 
-/// The multiply-adds of one warp in an `mma` or a `wgmma`, by the shape in its name; 0 for any other instruction.
+/// The multiply-adds of one warp in an `mma`, `wgmma` or `tcgen05.mma`, by the shape in its name; 0 for any other
+/// instruction.
 double multiplyAddsOf(llvm::StringRef opcode);
 
 } // namespace warplint

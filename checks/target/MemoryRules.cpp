@@ -22,7 +22,7 @@ bool sharesAddressWithPartner(const WarpRequest &request, unsigned distance) {
 /// Wide accesses go by half or quarter warp, and by twice that where neighbours pair up on addresses.
 unsigned lanesServedTogether(const WarpRequest &request, const Target &target) {
   const unsigned lanes = target.banks * target.bankBytes / std::max(request.width, target.bankBytes);
-  if (lanes < target.banks && !target.isAmd() &&
+  if (lanes < target.banks && target.isNvidia() &&
       (sharesAddressWithPartner(request, 1) || sharesAddressWithPartner(request, 2)))
     return 2 * lanes;
   return lanes;

@@ -16,7 +16,7 @@ Occupancy occupancyOf(const Target &target, int64_t threads, int64_t sharedBytes
   limit(target.residentBlocks, "blocks");
   // From Ampere on, the driver keeps 1 KiB of each block's shared memory for itself.
   const int64_t allotted =
-      target.capability >= 80 && !target.isAmd() ? roundUp(sharedBytes + 1024, 128) : roundUp(sharedBytes, 256);
+      target.capability >= 80 && target.isNvidia() ? roundUp(sharedBytes + 1024, 128) : roundUp(sharedBytes, 256);
   if (allotted > 0)
     limit(int64_t{target.sharedKiB} * 1024 / allotted, "shared memory");
   if (registers > 0)

@@ -5,7 +5,7 @@ namespace warplint {
 Rates ratesOf(const Target &target) {
   Rates rates;
   const TypicalGpu &gpu = target.gpu, &measured = defaultTarget().gpu;
-  if (&gpu == &measured)
+  if (gpu.name == measured.name)
     return rates;
   const auto clockOf = [](const TypicalGpu &own) { return own.laneTeraflops / own.processors / own.floatLanes; };
   const double clock = clockOf(gpu) / clockOf(measured),

@@ -43,6 +43,8 @@ struct Rates {
   double kernelOverhead = 2;
   /// From one launch to the next, and what each of these adds between two launches.
   double launchInterval = 4.4, synchronisation = 5.6, copyBack = 9.5, copyIn = 6.8, allocation = 90;
+  /// What a large copy between pageable host memory and the device moves in a microsecond.
+  double hostBytes = 9927;
 };
 
 /// Any other GPU gets its vendor's nominal peaks, at the shares of them and with the latencies that the H100 has.

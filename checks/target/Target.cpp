@@ -13,7 +13,9 @@ constexpr unsigned kTuring = kHalf | kInt8 | kInt4, kAmpere = kTuring | kBFloat 
 constexpr unsigned kHopper = kHalf | kBFloat | kTf32 | kInt8 | kFp8;
 
 constexpr unsigned kCdna = kHalf | kBFloat | kInt8 | kFp32 | kFp64;
-constexpr std::array<uint32_t, 4> kCdnaGroups{0x00F0000F, 0x000F00F0, 0xF0000F00, 0x0F00F000};
+constexpr std::array<uint32_t, 4> kLdsGroups{0x00F0000F, 0x000F00F0, 0xF0000F00, 0x0F00F000};
+
+constexpr unsigned kXe = kHalf | kBFloat | kInt8;
 
 constexpr auto kTargets = std::to_array<Target>({
     {"sm_70", 70, 2, 64, 32, 96, kHalf, {"V100", 80, 15.7, 125, 900, 64, 6}},
@@ -29,7 +31,7 @@ constexpr auto kTargets = std::to_array<Target>({
     {"sm_110", 110, 64, 48, 24, 228, kHopper, {"Jetson Thor", 20, 8, 258, 273, 128, 32}},
     {"sm_120", 120, 64, 48, 24, 100, kHopper, {"RTX 5090", 170, 105, 419, 1792, 128, 96}},
     {"sm_121", 121, 64, 48, 24, 100, kHopper, {"GB10", 48, 31, 125, 273, 128, 24}},
-    {"gfx90a", 80, 1, 32, 32, 64, kCdna, {"MI210", 104, 23, 181, 1638, 64, 8}, 64, 32, 64, 32, 4, kCdnaGroups, 16 | 32},
+    {"gfx90a", 80, 1, 32, 32, 64, kCdna, {"MI210", 104, 23, 181, 1638, 64, 8}, 64, 32, 64, 32, 4, kLdsGroups, 16 | 32},
     {"gfx942",
      80,
      1,
@@ -43,7 +45,7 @@ constexpr auto kTargets = std::to_array<Target>({
      128,
      32,
      4,
-     kCdnaGroups,
+     kLdsGroups,
      16 | 32},
     {"gfx1100",
      80,
@@ -58,8 +60,40 @@ constexpr auto kTargets = std::to_array<Target>({
      128,
      32,
      4,
-     {},
+     kLdsGroups,
      16},
+    {"intel_gpu_pvc",
+     80,
+     1,
+     64,
+     64,
+     128,
+     kXe | kTf32,
+     {"Data Center GPU Max 1550", 128, 52, 839, 3277, 128, 408},
+     16,
+     32,
+     64,
+     16,
+     4,
+     {},
+     0,
+     16},
+    {"intel_gpu_dg2_g10",
+     80,
+     64,
+     128,
+     64,
+     128,
+     kXe,
+     {"Arc A770", 32, 17, 138, 560, 128, 16},
+     16,
+     32,
+     64,
+     16,
+     4,
+     {},
+     0,
+     8},
 });
 
 } // namespace

@@ -69,8 +69,14 @@ struct Target {
   std::array<uint32_t, 4> wideReadGroups{};
   /// The sides of the square tiles that the matrix unit takes, one bit each; 0 where WMMA's shapes are native.
   unsigned matrixSides = 0;
+  /// The columns of the tile that Intel's XMX takes, with up to eight rows; 0 on other GPUs.
+  unsigned matrixColumns = 0;
+  /// The `a` of `sm_90a` or the `f` of `sm_100f`, which unlock instructions; 0 for a plain target.
+  char variant = 0;
 
+  bool isNvidia() const { return name.starts_with("sm_"); }
   bool isAmd() const { return name.starts_with("gfx"); }
+  bool isIntel() const { return name.starts_with("intel"); }
   bool multiplies(MatrixType type) const { return (matrixTypes & type) != 0; }
 };
 

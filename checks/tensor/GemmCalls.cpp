@@ -13,8 +13,8 @@ namespace {
 /// cuBLAS's own names for the parameters, in the order of `Gemm::Part`. Batched calls pass arrays of pointers under
 /// other names, which leaves those parts unknown.
 constexpr std::array<llvm::StringLiteral, Gemm::PartCount> kParameters{
-    "transa", "transb", "m",     "n",     "k",           "A",       "lda",     "B",       "ldb",
-    "C",      "ldc",    "Atype", "Ctype", "computeType", "strideA", "strideB", "strideC", "batchCount"};
+    "transa", "transb", "m",     "n",           "k",       "A",       "lda",     "B",          "ldb", "C",
+    "ldc",    "Atype",  "Ctype", "computeType", "strideA", "strideB", "strideC", "batchCount", "algo"};
 
 void readMathMode(const HostView &view, const CallSite &use, Gemm &gemm) {
   const ValueDecl *handle = objectOf(*use.call->getArg(0));
@@ -148,6 +148,11 @@ bool Gemm::isPedantic() const {
   // Measured: the handle's pedantic mode binds only the calls that name no compute type.
   return constant(ComputeType) == cublas::Pedantic16F || constant(ComputeType) == cublas::Pedantic32F ||
          (math == cublas::PedanticMath && !calleeName(*call).ends_with("Ex"));
+}
+
+bool Gemm::asksForTensorOps(const Target &target) const {
+  constexpr int64_t kDefaultTensorOp = 99;
+  return target.capability < 80 && constant(Algorithm) >= kDefaultTensorOp;
 }
 
 bool Gemm::isPlainFp32() const {

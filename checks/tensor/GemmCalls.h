@@ -45,6 +45,7 @@ struct Gemm {
     StrideB,
     StrideC,
     Batches,
+    Algorithm,
     PartCount
   };
 
@@ -60,6 +61,8 @@ struct Gemm {
   /// What the matrix units would multiply; unset where the type is not known.
   std::optional<MatrixType> inputType() const;
   bool isPedantic() const;
+  /// Whether its algorithm lets FP32 inputs be multiplied as FP16, which has no effect from `sm_80` on.
+  bool asksForTensorOps(const Target &target) const;
   /// Whether the inputs are FP32, and nothing allows a lower precision.
   bool isPlainFp32() const;
   /// A small or thin product is bound by its launch or by memory, whichever kernel runs it.

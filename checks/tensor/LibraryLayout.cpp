@@ -17,8 +17,10 @@ using Role = GemmLayout::Quantity::Role;
 std::optional<GemmInput> inputOf(const Gemm &gemm, const Target &target) {
   const MatrixType type = gemm.inputType().value_or(kFp64);
   const bool allowsTf32 = gemm.math == cublas::Tf32Math || gemm.math == cublas::TensorOpMath ||
-                          gemm.constant(Gemm::ComputeType) >= cublas::Fast16F;
-  if (gemm.isPedantic() || type == kFp64 || !target.multiplies(type) || (type == kTf32 && !allowsTf32))
+                          gemm.asksForTensorOps(target) || gemm.constant(Gemm::ComputeType) >= cublas::Fast16F;
+  if (gemm.isPedantic() || type == kFp64 ||
+      !target.multiplies(gemm.asksForTensorOps(target) && type == kTf32 ? kHalf : type) ||
+      (type == kTf32 && !allowsTf32))
     return std::nullopt;
   return type == kTf32   ? GemmInput::Tf32
          : type == kInt8 ? GemmInput::Int8
@@ -85,7 +87,9 @@ std::optional<Finding> checkGemm(const HostView &view, const Gemm &gemm) {
     return finding;
   }
   const std::optional<GemmInput> input = inputOf(gemm, view.target);
-  const GemmLayout layout = input ? layoutOf(gemm, *input) : GemmLayout{};
+  GemmLayout layout = input ? layoutOf(gemm, *input) : GemmLayout{};
+  // cuBLAS asks it of FP8 only on 8.9, 9.0 and 12.x.
+  layout.needsTN = input != GemmInput::Fp8 || view.target.capability < 100 || view.target.capability >= 120;
   const std::optional<GemmPenalty> penalty = penaltyOf(layout);
   if (!penalty)
     return std::nullopt;
@@ -110,7 +114,7 @@ std::optional<Finding> checkGemm(const HostView &view, const Gemm &gemm) {
                                                "leading dimension does not make up for a size",
                                                kGemmAlignment / gemm.bytesOf(Gemm::InputType))
                                      .str();
-  if (view.target.isAmd()) {
+  if (!view.target.isNvidia()) {
     if (names.empty())
       return std::nullopt;
     finding.severity = Severity::Note;
@@ -127,7 +131,7 @@ std::optional<Finding> checkConvolution(const HostView &view, const Convolution 
   // Measured: a first layer's few channels cost nothing, and a 1x1 filter hardly minds either fault.
   constexpr int64_t kFewChannels = 8;
   constexpr double kHalfSlowdown = 1.6, kFloatSlowdown = 1.4;
-  if (view.target.isAmd() || (!convolution.isHalf() && convolution.type.constant != cudnn::Float) ||
+  if (!view.target.isNvidia() || (!convolution.isHalf() && convolution.type.constant != cudnn::Float) ||
       convolution.isOnLanes(view.target) || convolution.inputs.example() <= kFewChannels)
     return std::nullopt;
   const int64_t multiple = kGemmAlignment / (convolution.isHalf() ? 2 : 4);
@@ -159,6 +163,16 @@ std::optional<Finding> checkConvolution(const HostView &view, const Convolution 
                           .twin = describeCall("convolution", twin),
                           .change = "a forward convolution in NHWC, with padded channels"};
   return finding;
+}
+
+/// Also through a pointer from `cudaGetDriverEntryPoint`, which is known by its type.
+bool encodesTensorMap(const clang::CallExpr &call) {
+  constexpr unsigned kArguments = 12;
+  if (call.getDirectCallee())
+    return calleeName(call) == "cuTensorMapEncodeTiled";
+  const clang::TagDecl *last =
+      call.getNumArgs() == kArguments ? call.getArg(kArguments - 1)->getType()->getAsTagDecl() : nullptr;
+  return last && plainName(*last).starts_with("CUtensorMapFloatOOBfill");
 }
 
 /// Why the driver refuses `cuTensorMapEncodeTiled` with these arguments; empty if it does not.
@@ -200,7 +214,7 @@ std::vector<Finding> checkLibraryLayout(const HostView &view) {
       findings.push_back(std::move(*finding));
   for (const CallSite &site : view.index.hostCalls())
     for (const Arguments &arguments :
-         calleeName(*site.call) == "cuTensorMapEncodeTiled" ? readArguments(view, site) : std::vector<Arguments>())
+         encodesTensorMap(*site.call) ? readArguments(view, site) : std::vector<Arguments>())
       if (const std::string fault = faultOfTensorMap(arguments); !fault.empty()) {
         Finding &finding = findings.emplace_back(view.findingAt(*site.call));
         finding.severity = Severity::Warning;

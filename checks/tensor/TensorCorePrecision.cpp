@@ -74,11 +74,20 @@ std::optional<Finding> checkConvolution(const HostView &view, const Convolution 
   return finding;
 }
 
+/// TensorRT 11 has no precision flags, and types every network strongly.
+bool hasPrecisionFlags(const CallExpr &build) {
+  ASTContext &ast = build.getDirectCallee()->getASTContext();
+  const DeclContext *library = build.getDirectCallee()->getEnclosingNamespaceContext();
+  const auto *flags = library->lookup(&ast.Idents.get("BuilderFlag")).find_first<EnumDecl>();
+  return flags && flags->getDefinition() && !flags->getDefinition()->lookup(&ast.Idents.get("kFP16")).empty();
+}
+
 /// TensorRT's builders, where the unit names no lower precision and does not leave the types to the network.
 void checkEngineBuilds(const HostView &view, std::vector<Finding> &findings) {
   const std::vector<std::string> choices{"kFP16", "kBF16", "kINT8", "kFP8", "kSTRONGLY_TYPED"};
   for (const CallSite &site : view.index.hostCalls()) {
-    if (!llvm::is_contained({"buildSerializedNetwork", "buildEngineWithConfig"}, calleeName(*site.call)))
+    if (!llvm::is_contained({"buildSerializedNetwork", "buildEngineWithConfig"}, calleeName(*site.call)) ||
+        !hasPrecisionFlags(*site.call))
       continue;
     const SourceManager &sources = view.ast.getSourceManager();
     const StringRef text = sources.getBufferData(sources.getFileID(sources.getFileLoc(site.call->getExprLoc())));
@@ -88,8 +97,8 @@ void checkEngineBuilds(const HostView &view, std::vector<Finding> &findings) {
     finding.speedup = 1;
     finding.cause = Cause::Tensorrt;
     finding.message = "this engine is built with no reduced precision, so its layers use TF32 at best";
-    finding.help = "set BuilderFlag::kFP16 or kBF16 on the configuration, or build a strongly typed network, and check "
-                   "its accuracy";
+    finding.help = "build a strongly typed network with 16-bit types or, before TensorRT 11, set BuilderFlag::kFP16 or "
+                   "kBF16; then check its accuracy";
     finding.waivers = choices;
   }
 }
@@ -99,7 +108,7 @@ void checkEngineBuilds(const HostView &view, std::vector<Finding> &findings) {
 std::vector<Finding> checkTensorCorePrecision(const HostView &view) {
   std::vector<Finding> findings;
   // CDNA multiplies FP32 on its matrix units as it is, and the other modes are NVIDIA's.
-  if (view.target.isAmd())
+  if (!view.target.isNvidia())
     return findings;
   for (const Gemm &gemm : readGemms(view))
     if (std::optional<Finding> finding = checkGemm(view, gemm))

@@ -20,6 +20,8 @@ std::string adviceFor(MatrixType type, const Target &target) {
   if (!target.multiplies(type))
     return llvm::formatv("{0} has no {1} matrix units, but a library's product is still better tuned", target.name,
                          nameOf(type));
+  if (target.isIntel())
+    return llvm::formatv("{0} fits XMX: call oneMKL's gemm, or use joint_matrix", nameOf(type));
   if (target.isAmd())
     return llvm::formatv("{0} fits the matrix unit as it is: call hipblasGemmEx, or use rocWMMA", nameOf(type));
   switch (type) {
@@ -68,8 +70,13 @@ std::vector<Finding> checkTensorCoreUnused(const KernelView &view) {
     const bool fits = view.target.multiplies(type);
     const LibraryProduct library{seen.multiplications * now.blocks, now.dramBytes, type};
     view.weigh(finding, now.microseconds, fits ? library.microseconds(view.target) : now.microseconds);
-    // A tiled kernel is often a fallback that was written on purpose, and TF32 changes results.
-    if (seen.isTiled || (type != kHalf && type != kInt8))
+    // A kernel that stages an operand is often fused, or a fallback that was written on purpose. TF32 changes results.
+    // No library's product takes its operands through indices, or scatters its results.
+    const bool isIndirect =
+        llvm::any_of(llvm::make_second_range(product.run().accesses), [](const AccessObservation &access) {
+          return access.space == Space::Global && access.from.isLoaded();
+        });
+    if (seen.isStaged || isIndirect || (type != kHalf && type != kInt8))
       finding.severity = Severity::Note;
     finding.picture = {};
     finding.cause = seen.isTiled ? Cause::Tiled : Cause::Naive;

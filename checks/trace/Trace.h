@@ -95,7 +95,7 @@ struct Access {
   uint8_t fragmentRequests = 0;
   /// Whether the compiler may join it with its neighbours, and whether anything reads what it loads.
   bool isMergeable = false, isUsed = true;
-  /// Whether it is not known which lanes make it, or it is deep in a library.
+  /// Whether it is not known which lanes make it, or it is of a library's own scratch memory.
   bool isUncertain = false;
   /// Whether values refer to it as their load.
   bool isFollowed = false;

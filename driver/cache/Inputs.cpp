@@ -1,6 +1,7 @@
 #include "driver/cache/Inputs.h"
 
 #include "driver/project/Paths.h"
+#include "driver/project/Spelling.h"
 
 #include <llvm/Support/Path.h>
 #include <llvm/Support/xxhash.h>
@@ -15,20 +16,27 @@ bool isInstalled(llvm::StringRef path) {
                       [&](llvm::StringRef prefix) { return path.starts_with(prefix); });
 }
 
-/// A file that is copied into memory, never mapped: a `Checkpoint` writes to the copy.
-class CopiedFile : public llvm::vfs::File {
+/// A file as Clang is to read it.
+class SourceFile : public llvm::vfs::File {
 public:
-  explicit CopiedFile(std::unique_ptr<File> file) : file(std::move(file)) {}
+  /// One that is copied is never mapped: a `Checkpoint` writes to the copy.
+  SourceFile(std::unique_ptr<File> file, std::string path, bool isCopied)
+      : file(std::move(file)), path(std::move(path)), isCopied(isCopied) {}
 
   llvm::ErrorOr<llvm::vfs::Status> status() override { return file->status(); }
   llvm::ErrorOr<std::unique_ptr<llvm::MemoryBuffer>> getBuffer(const llvm::Twine &name, int64_t size, bool needsNul,
-                                                               bool) override {
-    return file->getBuffer(name, size, needsNul, /*IsVolatile=*/true);
+                                                               bool isVolatile) override {
+    auto buffer = file->getBuffer(name, size, needsNul, isVolatile || isCopied);
+    if (const std::optional<std::string> text = buffer ? respell(path, (*buffer)->getBuffer()) : std::nullopt)
+      return llvm::MemoryBuffer::getMemBufferCopy(*text, name);
+    return buffer;
   }
   std::error_code close() override { return file->close(); }
 
 private:
   std::unique_ptr<File> file;
+  const std::string path;
+  const bool isCopied;
 };
 
 } // namespace
@@ -81,8 +89,8 @@ llvm::ErrorOr<std::unique_ptr<llvm::vfs::File>> Inputs::openFileForRead(const ll
     return std::make_error_code(std::errc::no_such_file_or_directory);
   const std::string stored = storedAt(path.str());
   auto file = llvm::vfs::File::getWithPath(ProxyFileSystem::openFileForRead(stored), path);
-  if (file && stored != path.str())
-    return std::make_unique<CopiedFile>(std::move(*file));
+  if (file && !isInstalled(stored))
+    return std::make_unique<SourceFile>(std::move(*file), path.str(), stored != path.str());
   return file;
 }
 

@@ -18,7 +18,10 @@ constexpr size_t kChecksumLength = 16;
 
 std::string folder() {
   llvm::SmallString<128> path;
-  return llvm::sys::path::cache_directory(path) ? joinPath(path, "warplint") : "";
+  // With neither variable LLVM asks the name service, whose modules a static program cannot load.
+  return (std::getenv("HOME") || std::getenv("XDG_CACHE_HOME")) && llvm::sys::path::cache_directory(path)
+             ? joinPath(path, "warplint")
+             : "";
 }
 
 std::string pathOf(llvm::StringRef key) {

@@ -122,6 +122,17 @@ std::string pathOfUri(llvm::StringRef uri) {
   return canonicalPath(path);
 }
 
+std::vector<Hover> hoversIn(const Document &document, const Summary &summary) {
+  std::vector<Hover> hovers;
+  for (const auto &[place, text] : summary.hovers)
+    if (place.file == document.path) {
+      const llvm::StringRef line = lineOf(document.text, place.line);
+      hovers.push_back(
+          {place.line - 1, utf16Column(line, place.column) - 1, utf16Column(line, place.endColumn) - 1, text});
+    }
+  return hovers;
+}
+
 std::vector<Annotation> annotate(const Document &document, llvm::ArrayRef<Document> open,
                                  llvm::Expected<Summary> summary) {
   const Annotator annotator(document, open);

@@ -13,6 +13,12 @@ struct Document {
   void change(const llvm::json::Object &change);
 };
 
+/// What is shown while the pointer is on a stretch of one line.
+struct Hover {
+  int64_t line, first, end;
+  std::string text;
+};
+
 /// A diagnostic and, where it has a fix, the code action.
 struct Annotation {
   llvm::json::Object diagnostic;
@@ -22,6 +28,7 @@ struct Annotation {
 /// Empty for anything but a file.
 std::string pathOfUri(llvm::StringRef uri);
 
+std::vector<Hover> hoversIn(const Document &document, const Summary &summary);
 /// `summary` is from linting the document as it and the `open` ones stand in the editor.
 std::vector<Annotation> annotate(const Document &document, llvm::ArrayRef<Document> open,
                                  llvm::Expected<Summary> summary);

@@ -1,6 +1,7 @@
 #include "driver/editor/Drafts.h"
 
 #include "driver/Lint.h"
+#include "driver/cache/Store.h"
 #include "driver/project/Paths.h"
 
 #include <llvm/Support/FileSystem.h>
@@ -50,11 +51,15 @@ llvm::Expected<Summary> Drafts::lint(const Document &document, llvm::ArrayRef<Do
     options.overlays[other.path] = llvm::formatv("/proc/{0}/fd/{1}", getpid(), copies[other.path]);
   }
   options.paths = {document.path};
-  if (!isBeingEdited || !copies.contains(document.path))
-    return warplint::lint(options);
-  options.runJob = [&](const Job &job) { return residents.run(job, document.path); };
+  options.wantsHovers = true;
+  const bool staysResident = isBeingEdited && copies.contains(document.path);
+  Residents &workers = staysResident ? residents : passing;
+  workers.resume();
+  options.runJob = [&](const Job &job) { return workers.run(job, staysResident ? document.path : ""); };
   llvm::Expected<Summary> summary = warplint::lint(options);
-  residents.dismissIdle();
+  workers.dismissIdle();
+  if (!staysResident && options.usesCache)
+    trimCache();
   return summary;
 }
 

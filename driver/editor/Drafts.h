@@ -11,13 +11,19 @@ public:
   /// `isBeingEdited` says that the document is the likeliest to change next.
   llvm::Expected<Summary> lint(const Document &document, llvm::ArrayRef<Document> open, bool isBeingEdited,
                                Options options);
+  /// From any thread: makes the `lint` that is running end soon, with a result of no use.
+  void cancel() {
+    residents.cancel();
+    passing.cancel();
+  }
   /// Lets go of what was kept for files that have been closed.
   void keepOnly(llvm::ArrayRef<Document> open);
 
 private:
   /// For each file that has differed from the disk, a file in memory. Clang knows a file by its inode, so they last.
   std::map<std::string, int> copies;
-  Residents residents;
+  /// For the file that is being edited, and for any other.
+  Residents residents, passing;
 };
 
 } // namespace warplint

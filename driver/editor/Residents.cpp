@@ -10,7 +10,9 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FormatVariadic.h>
 
+#include <poll.h>
 #include <sys/wait.h>
+#include <thread>
 #include <unistd.h>
 
 namespace warplint {
@@ -25,19 +27,43 @@ template <typename Contents> std::optional<Contents> receive(Channel &channel) {
                                                                               : std::nullopt;
 }
 
-std::optional<JobResult> ask(const Child &resident, const Job &job) {
-  resident.channel->send(json::Object{{"contents", job}});
-  return receive<JobResult>(*resident.channel);
+constexpr int kCancelledStatus = 3;
+
+/// Held from the start of an answer on, so that none is cut short.
+std::mutex answering;
+
+/// The editor speaks during a job only to cancel it. The message is left for whoever outlives this process.
+void endAtNextMessage() {
+  std::thread([] {
+    pollfd input{STDIN_FILENO, POLLIN, 0};
+    poll(&input, 1, -1);
+    const std::scoped_lock guard(answering);
+    std::_Exit(kCancelledStatus);
+  }).detach();
 }
 
-/// Returns in a new process, now and after each further message.
+/// Passes over the messages that cancel.
+bool awaitJob(Channel &editor) {
+  while (const std::optional<json::Object> message = editor.receive())
+    if (message->get("contents"))
+      return true;
+  return false;
+}
+
+/// Returns in a new process, now and after each further job.
 void forkForEachMessage(Channel &editor, Checkpoint::Renew renew) {
   alarm(0);
   while (const pid_t copy = fork()) {
     int status = 0;
-    if (copy < 0 || waitpid(copy, &status, 0) < 0 || status != 0 || !editor.receive() || !renew())
+    if (copy < 0 || waitpid(copy, &status, 0) < 0)
+      std::_Exit(0);
+    const bool wasCancelled = WIFEXITED(status) && WEXITSTATUS(status) == kCancelledStatus;
+    if (wasCancelled)
+      editor.send(json::Object{{"contents", JobResult{.failure = "cancelled"}}});
+    if ((status != 0 && !wasCancelled) || !awaitJob(editor) || !renew())
       std::_Exit(0);
   }
+  endAtNextMessage();
   alarm(kJobSeconds);
 }
 
@@ -47,6 +73,9 @@ void residentMain(llvm::StringRef editedFile) {
   Channel editor(STDIN_FILENO, STDOUT_FILENO);
   if (const std::optional<Job> job = receive<Job>(editor))
     runAsWorker([&] {
+      // The headers ahead of a checkpoint serve the next version too, so their parse is not cancelled.
+      if (editedFile.empty())
+        endAtNextMessage();
       const auto inputs = llvm::makeIntrusiveRefCnt<Inputs>(job->overlays);
       Checkpoint checkpoint(editedFile.str(), *inputs,
                             [&](Checkpoint::Renew renew) { forkForEachMessage(editor, renew); });
@@ -54,6 +83,7 @@ void residentMain(llvm::StringRef editedFile) {
       // A half-typed version is not worth a place in the cache.
       if (!checkpoint.wasReached)
         storeResult(*job, result, *inputs);
+      const std::scoped_lock guard(answering);
       editor.send(json::Object{{"contents", result}});
       std::_Exit(checkpoint.isWasted ? 1 : 0);
     });
@@ -64,18 +94,44 @@ llvm::Expected<JobResult> Residents::run(const Job &job, const std::string &edit
   const std::string key = llvm::formatv("{0} {1} {2}", editedFile, toJSON(job), llvm::join(commandFor(job), "\n"));
   std::unique_lock guard(lock);
   std::unique_ptr<Child> &resident = busy[key] = std::move(idle[key]);
-  guard.unlock();
-  std::optional<JobResult> result = resident ? ask(*resident, job) : std::nullopt;
-  if (!result) {
-    if (llvm::Error error = Child::start({programPath(), kResidentFlag.str(), editedFile}).moveInto(resident))
+  std::optional<JobResult> result;
+  for (bool isNew = false; !result && !isNew && !isCancelled;) {
+    isNew = !resident;
+    if (llvm::Error error = isNew ? Child::start({programPath(), kResidentFlag.str(), editedFile}).moveInto(resident)
+                                  : llvm::Error::success())
       return error;
-    result = ask(*resident, job);
+    resident->channel->send(json::Object{{"contents", job}});
+    working.insert(resident.get());
+    guard.unlock();
+    result = receive<JobResult>(*resident->channel);
+    guard.lock();
+    working.erase(resident.get());
+    if (!result || editedFile.empty())
+      resident.reset();
   }
   if (!result)
     return llvm::createStringError("the analysis crashed, or ran out of time, memory or stack");
   return std::move(*result);
 }
 
-void Residents::dismissIdle() { idle = std::exchange(busy, {}); }
+void Residents::cancel() {
+  const std::scoped_lock guard(lock);
+  isCancelled = true;
+  for (const Child *resident : std::exchange(working, {}))
+    resident->channel->notify("cancel", {});
+}
+
+void Residents::resume() {
+  const std::scoped_lock guard(lock);
+  isCancelled = false;
+}
+
+void Residents::dismissIdle() {
+  const std::scoped_lock guard(lock);
+  // A run that was cut short may not have got to every resident.
+  if (isCancelled)
+    busy.merge(idle);
+  idle = std::exchange(busy, {});
+}
 
 } // namespace warplint

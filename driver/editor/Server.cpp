@@ -1,7 +1,10 @@
 #include "driver/editor/Server.h"
 
+#include "checks/finding/FindingJson.h"
 #include "driver/editor/Child.h"
 #include "driver/editor/Drafts.h"
+#include "driver/output/Output.h"
+#include "driver/project/GpuCode.h"
 #include "driver/project/Paths.h"
 #include "driver/unit/Command.h"
 
@@ -39,9 +42,8 @@ public:
         editor.send(std::move(*message));
   }
 
-  /// Edits that come while a file is being linted are linted together, next.
+  /// An edit cancels the work that is under way. Those that come before it has stopped are linted together, next.
   [[noreturn]] void lintForever() {
-    Drafts drafts;
     for (std::unique_lock guard(lock);;) {
       changed.wait(guard, [&] { return !stale.empty(); });
       const std::string uri = stale.pop_back_val();
@@ -53,11 +55,16 @@ public:
         continue;
       const Document document = files.at(uri).document;
       const bool isBeingEdited = uri == lastEdited;
+      linting = uri;
       guard.unlock();
-      std::vector<Annotation> annotations =
-          annotate(document, open, drafts.lint(document, open, isBeingEdited, options));
+      llvm::Expected<Summary> summary = drafts.lint(document, open, isBeingEdited, options);
+      std::vector<Hover> hovers = summary ? hoversIn(document, *summary) : std::vector<Hover>();
+      std::vector<Annotation> annotations = annotate(document, open, std::move(summary));
       guard.lock();
+      if (std::exchange(linting, "").empty())
+        continue;
       if (const auto file = files.find(uri); file != files.end() && file->second.document.version == document.version) {
+        file->second.hovers = std::move(hovers);
         const bool isNews = !file->second.isLinted || !llvm::equal(file->second.annotations, annotations,
                                                                    [](const Annotation &a, const Annotation &b) {
                                                                      return a.diagnostic == b.diagnostic;
@@ -76,12 +83,13 @@ private:
     /// Unset until clangd has spoken of this version.
     std::optional<json::Array> clangds;
     std::vector<Annotation> annotations;
+    std::vector<Hover> hovers;
     bool isLinted = false;
   };
 
-  /// A list replaces the one before it, so the two sides' diagnostics go out together.
+  /// A list replaces the one before it, so each holds clangd's diagnostics, and as many of warplint's as are known.
   void publish(const File &file) {
-    if (!file.isLinted || !file.clangds)
+    if (!file.clangds)
       return;
     json::Array all = *file.clangds;
     for (const Annotation &annotation : file.annotations)
@@ -108,9 +116,12 @@ private:
     const Document document{uri, pathOfUri(uri),
                             valueAt(message, {"params", "textDocument", "text"}).getAsString().value_or("").str()};
     const FileKind kind = kindOf(document.path);
-    if (!isDeviceCode(kind) && (kind == FileKind::Other || !llvm::StringRef(document.text).contains("__global__")))
+    const bool isCuda = isDeviceCode(kind) || llvm::StringRef(document.text).contains("__global__");
+    if (kind == FileKind::Other || kind == FileKind::Script ||
+        (!isCuda && !isPortable(document.text) && !mayHoldForeignKernel(document.text)))
       return;
-    lendCommand(document.path);
+    if (isCuda)
+      lendCommand(document.path);
     const std::scoped_lock guard(lock);
     files[uri] = {document};
   }
@@ -151,7 +162,13 @@ private:
         if (annotation.action && lineAt(request, "start") <= lineAt(annotation.diagnostic, "end") &&
             lineAt(annotation.diagnostic, "start") <= lineAt(request, "end"))
           actions[llvm::formatv("{0}", valueAt(message, {"id"}))].push_back(json::Object(*annotation.action));
+    } else if (method == "textDocument/hover") {
+      const auto at = [&](llvm::StringRef key) { return valueAt(message, {"params", "position", key}).getAsInteger(); };
+      for (const Hover &hover : file.hovers)
+        if (hover.line == at("line") && hover.first <= at("character") && at("character") < hover.end)
+          hoverTexts[llvm::formatv("{0}", valueAt(message, {"id"}))] += "warplint: " + hover.text + "\n";
     } else if (method == "textDocument/didOpen" || method == "textDocument/didChange") {
+      const std::string before = file.document.text;
       if (const json::Array *changes = valueAt(message, {"params", "contentChanges"}).getAsArray())
         for (const json::Value &change : *changes)
           file.document.change(change.getAsObject() ? *change.getAsObject() : json::Object());
@@ -159,14 +176,39 @@ private:
           valueAt(message, {"params", "textDocument", "version"}).getAsInteger().value_or(file.document.version + 1);
       if (method == "textDocument/didChange")
         lastEdited = uri;
+      if (method == "textDocument/didChange" && !linting.empty()) {
+        stale.insert(std::exchange(linting, ""));
+        drafts.cancel();
+      }
+      // Until the next result, a finding stays where its line has not changed or moved.
+      std::erase_if(file.annotations, [&](const Annotation &annotation) {
+        const auto line = static_cast<unsigned>(
+            valueAt(annotation.diagnostic, {"range", "start", "line"}).getAsInteger().value_or(0) + 1);
+        return lineOf(before, line) != lineOf(file.document.text, line);
+      });
+      file.hovers.clear();
+      stale.remove(uri);
       file.clangds.reset();
       file.isLinted = false;
       stale.insert(uri);
     }
   }
 
+  static void addToHover(json::Object &answer, const std::string &text) {
+    const llvm::StringRef theirs = valueAt(answer, {"result", "contents", "value"}).getAsString().value_or("");
+    const bool isMarkdown = valueAt(answer, {"result", "contents", "kind"}).getAsString() == "markdown";
+    json::Object contents{
+        {"kind", isMarkdown ? "markdown" : "plaintext"},
+        {"value", jsonText((isMarkdown ? "```text\n" + text + "```\n" : text) + "\n" + theirs.str())}};
+    answer.erase("error");
+    answer["result"] = json::Object{{"contents", std::move(contents)}};
+  }
+
   /// Returns false for a message that is held back.
   bool passesFromClangd(json::Object &message) {
+    if (const auto own = hoverTexts.find(llvm::formatv("{0}", valueAt(message, {"id"})));
+        own != hoverTexts.end() && !message.get("method"))
+      addToHover(message, hoverTexts.extract(own).mapped());
     if (const auto own = actions.find(llvm::formatv("{0}", valueAt(message, {"id"})));
         own != actions.end() && !message.get("method")) {
       if (const json::Array *theirs = message.getArray("result"))
@@ -192,10 +234,14 @@ private:
   std::mutex lock;
   std::condition_variable changed;
   std::map<std::string, File> files;
+  Drafts drafts;
   std::string lastEdited;
+  /// The file that is being linted; empty once that work is cancelled.
+  std::string linting;
   llvm::SetVector<std::string, llvm::SmallVector<std::string, 0>, std::set<std::string>> stale;
   /// Ours, for each request that clangd has yet to answer.
   std::map<std::string, json::Array> actions;
+  std::map<std::string, std::string> hoverTexts;
 };
 
 llvm::Expected<std::string> findClangd() {

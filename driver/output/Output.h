@@ -33,7 +33,8 @@ llvm::StringRef lineOf(llvm::StringRef text, unsigned number);
 /// A path as a URI's path.
 std::string percentEncoded(llvm::StringRef path);
 
-/// What was not analysed and why, then the one-line count. It goes to stderr in every format.
-void writeStatus(const Summary &summary, llvm::raw_ostream &out);
+/// What was not analysed and why, where to start if there is much to do, and the one-line count. It goes to stderr in
+/// every format. Unless `listsAll`, many kernels that were skipped for one cause are one line.
+void writeStatus(const Summary &summary, llvm::raw_ostream &out, bool listsAll);
 
 } // namespace warplint

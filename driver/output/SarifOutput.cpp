@@ -86,7 +86,8 @@ json::Value resultOf(const Finding &finding) {
       {"locations", json::Array{locationOf(finding.place.file, regionOf(finding.place, finding.sourceLine,
                                                                         finding.place.line, finding.sourceLine))}},
       {"relatedLocations", std::move(related)},
-      {"partialFingerprints", json::Object{{"primaryLocationLineHash", finding.fingerprint}}}};
+      // `upload-sarif` works out `primaryLocationLineHash` itself, and warns of any other value.
+      {"partialFingerprints", json::Object{{"warplint/v1", finding.fingerprint}}}};
   if (finding.fix)
     result["fixes"] = json::Array{fixOf(*finding.fix)};
   if (finding.validation)

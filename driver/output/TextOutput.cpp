@@ -1,4 +1,5 @@
 #include "checks/finding/FindingJson.h"
+#include "driver/output/Digest.h"
 #include "driver/output/Output.h"
 #include "driver/output/Verdicts.h"
 
@@ -83,18 +84,25 @@ void writeDiagnostics(const Summary &summary, llvm::raw_ostream &out) {
   }
 }
 
-void writeStatus(const Summary &summary, llvm::raw_ostream &out) {
+void writeStatus(const Summary &summary, llvm::raw_ostream &out, bool listsAll) {
+  constexpr size_t kFewGaps = 5;
   for (const std::string &remark : summary.measurements.value_or(Measurements{}).remarks)
     writeLine(out, {"warplint"}, "remark", Colour::BLUE, remark);
   for (const Remark &remark : summary.advice)
     writeLine(out, remark.place, "remark", Colour::BLUE, remark.message);
-  for (const KernelResult &kernel : summary.incomplete)
-    writeLine(out, kernel.place, kernel.coverage == KernelResult::Coverage::Skipped ? "skipped" : "partly analysed",
-              Colour::YELLOW, "`" + kernel.name + "`: " + kernel.reason);
+  const size_t together = listsAll || summary.incomplete.size() <= kFewGaps ? 1 : summary.incomplete.size();
+  for (size_t first = 0; first < summary.incomplete.size(); first += together)
+    for (const auto &[kernel, count, cure] : groupGaps(llvm::ArrayRef(summary.incomplete).slice(first, together)))
+      writeLine(out, kernel->place, kernel->coverage == KernelResult::Coverage::Skipped ? "skipped" : "partly analysed",
+                Colour::YELLOW,
+                "`" + kernel->name +
+                    (count > 1 ? llvm::formatv("` and {0} more (see --verbose): ", count - 1).str() : "`: ") +
+                    kernel->reason + (cure.empty() ? "" : "; " + cure));
   for (const Remark &gap : summary.unread)
     writeLine(out, gap.place, "not analysed", Colour::YELLOW, gap.message);
   for (const Failure &failure : summary.failures)
     writeLine(out, {failure.file}, "error", Colour::RED, failure.reason);
+  writeDigest(summary, out);
   out << "warplint: " << countsOf(summary) << '\n';
 }
 

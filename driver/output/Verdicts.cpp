@@ -27,8 +27,9 @@ std::string describeCounter(const Validation &validation) {
 std::string describe(const Validation &validation) {
   std::string text = nameOf(validation.verdict).str();
   if (validation.speedup)
-    text += llvm::formatv(": {0}{1:f2} times as fast with {2} ({3})", validation.isUpperBound ? "at most " : "",
-                          *validation.speedup, validation.isRealFix ? "the fix" : "a what-if", validation.change);
+    text += llvm::formatv(": {0}{1:f2} times as fast with {2} ({3}){4}", validation.isUpperBound ? "at most " : "",
+                          *validation.speedup, validation.isRealFix ? "the fix" : "a what-if", validation.change,
+                          validation.isCaptured ? ", on the program's data" : "");
   return validation.reason.empty() ? text : text + (validation.speedup ? "; " : ": ") + validation.reason;
 }
 

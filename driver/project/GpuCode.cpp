@@ -33,12 +33,33 @@ bool holdsWord(StringRef text, StringRef word) {
 
 bool mayHoldForeignKernel(StringRef text) {
   return holdsAny(text, {"omp target", "pragma acc", "RAJA::"}) ||
-         (holdsAny(text, {"parallel_", "single_task"}) && holdsAny(text, {"sycl", "SYCL", "Kokkos"}));
+         (holdsAny(text, {"parallel_", "single_task"}) && holdsAny(text, {"sycl", "SYCL", "Kokkos", "nd_item"}));
 }
 
 bool mayHoldKernel(StringRef text) {
   return holdsAny(text, {"__global__", "threadIdx", "blockIdx"}) || mayHoldForeignKernel(text) ||
          (text.contains("__device__") && holdsAny(text, {"thrust::", "cub::"}));
+}
+
+bool isPortable(StringRef text) {
+  return holdsAny(text,
+                  {"omp target", "omp declare target", "sycl.hpp", "sycl::", "Kokkos_Core", "Kokkos::", "KOKKOS_"});
+}
+
+bool mentionsGpu(StringRef text) {
+  return mayHoldKernel(text) || mayLaunch(text) || isPortable(text) || includesGpuLibrary(text) ||
+         holdsAny(text, {"__device__", "cuda", "cublas", "cudnn", "cuTensorMap", "nvinfer", "thrust", ".cu"});
+}
+
+bool definesFunction(StringRef text, StringRef name) {
+  for (size_t at = text.find(name); at != StringRef::npos; at = text.find(name, at + 1))
+    if (const StringRef rest = text.substr(at + name.size()).ltrim();
+        at > 0 && !isNameLetter(text[at - 1]) && rest.starts_with("(")) {
+      const StringRef head = rest.take_until([](char c) { return c == ';' || c == '{'; });
+      if (rest.substr(head.size()).starts_with("{") && head.count('(') == head.count(')'))
+        return true;
+    }
+  return false;
 }
 
 bool includesGpuLibrary(StringRef text) {
@@ -94,8 +115,10 @@ std::set<std::string> kernelMacrosAmong(const MacroTexts &macros) {
 
 std::vector<StringRef> includedNames(StringRef text) {
   std::vector<StringRef> names;
-  for (StringRef line : llvm::split(text, '\n'))
-    if (consumeDirective(line, "include") && (line.ltrim().starts_with("\"") || line.ltrim().starts_with("<")))
+  // This reads a whole repository on each run, so it looks only at the lines that hold a `#`.
+  for (size_t at = text.find('#'); at != StringRef::npos; at = text.find('#', text.find('\n', at)))
+    if (StringRef line = text.slice(text.rfind('\n', at) + 1, text.find('\n', at));
+        consumeDirective(line, "include") && (line.ltrim().starts_with("\"") || line.ltrim().starts_with("<")))
       names.push_back(line.ltrim().drop_front().take_until([](char c) { return c == '"' || c == '>'; }));
   return names;
 }

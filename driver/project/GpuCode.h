@@ -15,6 +15,12 @@ bool holdsWord(llvm::StringRef text, llvm::StringRef word);
 bool mayHoldForeignKernel(llvm::StringRef text);
 /// One of those, or of CUDA, HIP or Thrust.
 bool mayHoldKernel(llvm::StringRef text);
+/// Whether it is written for SYCL, Kokkos or OpenMP offload.
+bool isPortable(llvm::StringRef text);
+/// Whether it names anything of a GPU's. C++ that does not, nor includes what does, is not parsed.
+bool mentionsGpu(llvm::StringRef text);
+/// Whether it has a body for a function of this name, by the look of it.
+bool definesFunction(llvm::StringRef text, llvm::StringRef name);
 /// Whether it may call a library that the checks know.
 bool includesGpuLibrary(llvm::StringRef text);
 bool includesHip(llvm::StringRef text);

@@ -39,7 +39,7 @@ void walk(llvm::StringRef directory, const PathPatterns &outer, Listing &listing
       else
         walk(path, ignored, listing);
     } else if (kindOf(path) != FileKind::Other && !ignored.matches(path, false) &&
-               (fs::is_regular_file(path) || !fs::exists(path))) {
+               (entry->type() == fs::file_type::regular_file || fs::is_regular_file(path) || !fs::exists(path))) {
       listing.sources.push_back(isLink ? canonicalPath(path) : path);
     }
   }
@@ -55,6 +55,7 @@ FileKind kindOf(llvm::StringRef path) {
       .CaseLower(".cuh", FileKind::CudaHeader)
       .CasesLower({".c", ".cc", ".cpp", ".cxx"}, FileKind::Source)
       .CasesLower({".h", ".hh", ".hpp", ".hxx", ".inl", ".inc", ".ipp", ".tpp"}, FileKind::Header)
+      .CaseLower(".py", FileKind::Script)
       .Default(FileKind::Other);
 }
 
@@ -122,37 +123,94 @@ std::optional<std::string> Repository::findHeader(llvm::StringRef name, llvm::St
   return candidates.empty() ? std::nullopt : std::optional(candidates.front());
 }
 
-void Repository::scan(const std::vector<FileKind> &kinds) {
+bool Repository::includesText(const std::string &file, const std::string &text, bool (*test)(llvm::StringRef)) const {
+  llvm::SetVector<std::string, std::vector<std::string>, std::set<std::string>> reached;
+  reached.insert(file);
+  for (size_t next = 0; next < reached.size(); ++next) {
+    const std::string own = next == 0 ? text : textOrNothing(reached[next]);
+    if (test(own))
+      return true;
+    for (const llvm::StringRef name : includedNames(own))
+      if (const std::optional<std::string> header =
+              kindOf(name) == FileKind::Other ? std::nullopt : findHeader(name, reached[next]))
+        reached.insert(*header);
+  }
+  return false;
+}
+
+std::string Repository::cutlassNear(llvm::StringRef file) const {
+  constexpr llvm::StringLiteral kMark = "/include/cutlass/cutlass.h";
+  std::vector<std::string> marks;
+  llvm::copy_if(files, std::back_inserter(marks), [&](llvm::StringRef path) { return path.ends_with(kMark); });
+  sortByNearness(marks, file);
+  return marks.empty() ? "" : llvm::StringRef(marks.front()).drop_back(kMark.size()).str();
+}
+
+std::optional<std::string> Repository::definerOfFunction(llvm::StringRef name, llvm::StringRef unit,
+                                                         llvm::ArrayRef<std::string> headers) {
+  indexIncludes({FileKind::CudaSource, FileKind::Source});
+  std::vector<std::string> candidates;
+  llvm::copy_if(files, std::back_inserter(candidates),
+                [&](llvm::StringRef file) { return paths::parent_path(file) == paths::parent_path(unit); });
+  for (const std::string &header : headers)
+    llvm::append_range(candidates, includers.lookup(header));
+  std::erase_if(candidates, [&](const std::string &file) {
+    if (kindOf(file) != kindOf(unit) || llvm::is_contained(headers, file))
+      return true;
+    const std::string text = textOrNothing(file);
+    return !definesFunction(text, name) || definesFunction(text, "main");
+  });
+  sortByNearness(candidates, unit);
+  return candidates.empty() ? std::nullopt : std::optional(candidates.front());
+}
+
+void Repository::indexIncludes(std::initializer_list<FileKind> kinds) {
+  std::set<FileKind> fresh;
+  for (const FileKind kind : kinds)
+    if (indexedKinds.insert(kind).second)
+      fresh.insert(kind);
+  if (fresh.empty())
+    return;
   for (const std::string &file : files) {
-    const FileKind kind = kindOf(file);
-    if (!llvm::is_contained(kinds, kind) || llvm::is_contained(scanned, kind))
+    if (!fresh.contains(kindOf(file)))
       continue;
-    std::string text = textOrNothing(file);
+    const std::string text = textOrNothing(file);
     for (const llvm::StringRef name : includedNames(text))
       if (kindOf(name) != FileKind::Other)
         if (const std::optional<std::string> included = findHeader(name, file))
           includers[*included].push_back(file);
+  }
+}
+
+void Repository::indexKernels() {
+  if (std::exchange(areKernelsIndexed, true))
+    return;
+  for (const std::string &file : files) {
+    std::string text = kindOf(file) == FileKind::Script ? "" : textOrNothing(file);
     for (const std::string &kernel : kernelsDefinedIn(text))
       definers[kernel].push_back(file);
     if (mayLaunch(text))
       launching[file] = std::move(text);
   }
-  for (const FileKind kind : kinds)
-    if (!llvm::is_contained(scanned, kind))
-      scanned.push_back(kind);
 }
 
 std::optional<std::string> Repository::includerOf(llvm::StringRef file) {
   // Plain headers are many, and do not include `.cu` files.
-  scan({FileKind::CudaSource, FileKind::CudaHeader});
+  indexIncludes({FileKind::CudaSource, FileKind::CudaHeader});
   if (kindOf(file) != FileKind::CudaSource)
-    scan({FileKind::Header});
+    indexIncludes({FileKind::Header});
+  const std::string text = isDeviceCode(kindOf(file)) ? "" : textOrNothing(file);
+  const bool suitsAnySource = isPortable(text) || mayHoldForeignKernel(text);
+  if (suitsAnySource)
+    indexIncludes({FileKind::Source});
   llvm::SetVector<std::string, std::vector<std::string>, std::set<std::string>> reached;
   reached.insert(file.str());
   std::vector<std::string> roots;
   for (size_t next = 0; next < reached.size(); ++next) {
     const std::vector<std::string> above = includers.lookup(reached[next]);
-    if (next > 0 && above.empty() && kindOf(reached[next]) == FileKind::CudaSource)
+    if (next > 0 && above.empty() &&
+        (kindOf(reached[next]) == FileKind::CudaSource ||
+         (suitsAnySource && kindOf(reached[next]) == FileKind::Source)))
       roots.push_back(reached[next]);
     reached.insert_range(above);
   }
@@ -162,7 +220,7 @@ std::optional<std::string> Repository::includerOf(llvm::StringRef file) {
 
 std::vector<std::string> Repository::launchersOf(llvm::StringRef kernel, llvm::StringRef definition) {
   const bool isOpenCl = languageOf(definition, "") == Dialect::OpenCl;
-  scan({FileKind::CudaSource, FileKind::CudaHeader, FileKind::Source, FileKind::Header});
+  indexKernels();
   std::vector<std::string> found;
   for (const auto &[file, text] : launching) {
     if (file == definition || !holdsWord(text, kernel) || llvm::StringRef(text).contains("clEnqueue") != isOpenCl)
@@ -183,7 +241,7 @@ std::vector<std::string> Repository::launchersOf(llvm::StringRef kernel, llvm::S
 }
 
 std::optional<std::string> Repository::definerOf(llvm::StringRef kernel, llvm::StringRef launcher) {
-  scan({FileKind::CudaSource, FileKind::CudaHeader, FileKind::Source, FileKind::Header});
+  indexKernels();
   std::vector<std::string> candidates = definers.lookup(kernel);
   sortByNearness(candidates, launcher);
   return candidates.empty() ? std::nullopt : std::optional(candidates.front());
@@ -193,7 +251,8 @@ bool Repository::usesKernelMacro(llvm::StringRef text) {
   if (!kernelMacros) {
     MacroTexts macros;
     for (const std::string &file : files)
-      llvm::append_range(macros, macrosDefinedIn(textOrNothing(file)));
+      if (kindOf(file) != FileKind::Script)
+        llvm::append_range(macros, macrosDefinedIn(textOrNothing(file)));
     kernelMacros = kernelMacrosAmong(macros);
   }
   return llvm::any_of(*kernelMacros, [&](llvm::StringRef name) { return holdsWord(text, name); });

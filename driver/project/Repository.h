@@ -11,9 +11,10 @@
 
 namespace warplint {
 
-enum class FileKind : uint8_t { Other, CudaSource, CudaHeader, Source, Header };
+enum class FileKind : uint8_t { Other, CudaSource, CudaHeader, Source, Header, Script };
 
-enum class Dialect : uint8_t { Cuda, Hip, OpenCl };
+/// `Portable` is C++ with none of CUDA's names, for SYCL, OpenMP and Kokkos.
+enum class Dialect : uint8_t { Cuda, Hip, OpenCl, Portable };
 
 /// HIP's and OpenCL's own files count as CUDA sources.
 FileKind kindOf(llvm::StringRef path);
@@ -23,7 +24,7 @@ inline bool isDeviceCode(FileKind kind) { return kind == FileKind::CudaSource ||
 
 /// What lies under a folder that git would not ignore, in order.
 struct Listing {
-  /// C, C++ and CUDA files, and links of such names that lead nowhere.
+  /// C, C++, CUDA and Python files, and links of such names that lead nowhere.
   std::vector<std::string> sources;
   /// Links to folders, which are not followed.
   std::vector<std::string> linkedFolders;
@@ -44,7 +45,15 @@ public:
   /// The file that `#include "name"` in `includer` most likely means.
   std::optional<std::string> findHeader(llvm::StringRef name, llvm::StringRef includer) const;
 
-  /// The nearest `.cu` file that includes `file`, however indirectly, and that nothing else includes.
+  /// Whether `text`, which is the file's, or that of a header which it includes, however indirectly, passes the test.
+  bool includesText(const std::string &file, const std::string &text, bool (*test)(llvm::StringRef)) const;
+  /// The folder of a copy of CUTLASS; empty if there is none.
+  std::string cutlassNear(llvm::StringRef file) const;
+  /// The source beside `unit`, or with one of its `headers`, that defines a function.
+  std::optional<std::string> definerOfFunction(llvm::StringRef name, llvm::StringRef unit,
+                                               llvm::ArrayRef<std::string> headers);
+  /// The nearest `.cu` file that includes `file`, however indirectly, and that nothing else includes. For portable code
+  /// it may be any source file.
   std::optional<std::string> includerOf(llvm::StringRef file);
 
   /// The files that may launch `kernel`, and that have no nearer definition of it than the one in `definition`.
@@ -58,12 +67,14 @@ public:
   bool mentions(const std::vector<std::string> &words, const std::string &except);
 
 private:
-  void scan(const std::vector<FileKind> &kinds);
+  void indexIncludes(std::initializer_list<FileKind> kinds);
+  void indexKernels();
 
   std::vector<std::string> files;
-  std::vector<FileKind> scanned;
+  std::set<FileKind> indexedKinds;
   llvm::StringMap<std::vector<std::string>> includers;
-  /// The text of each scanned source that launches anything.
+  bool areKernelsIndexed = false;
+  /// The text of each source that launches anything.
   llvm::StringMap<std::string> launching;
   llvm::StringMap<std::vector<std::string>> definers;
   std::optional<std::set<std::string>> kernelMacros;

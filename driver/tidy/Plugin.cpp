@@ -15,6 +15,7 @@
 #include <clang-tidy/ClangTidyCheck.h>
 #include <clang-tidy/ClangTidyModule.h>
 #include <dlfcn.h>
+#include <sys/single_threaded.h>
 
 namespace warplint {
 using namespace clang;
@@ -150,3 +151,7 @@ const tidy::ClangTidyModuleRegistry::Add<Module> registration("warplint-module",
 } // namespace
 
 } // namespace warplint
+
+// The C++ library's headers ask this of glibc, which has it only from 2.32. Saying no is always safe.
+// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming)
+char __libc_single_threaded = 0;

@@ -9,11 +9,27 @@
 namespace warplint {
 namespace {
 
-/// PyTorch's builds name its headers with `-I`. As system headers they get no findings, and can be precompiled.
+bool holdsAny(llvm::StringRef folder, std::initializer_list<llvm::StringRef> headers) {
+  return llvm::any_of(headers, [&](llvm::StringRef header) { return llvm::sys::fs::exists(joinPath(folder, header)); });
+}
+
 bool isInstalledPyTorch(llvm::StringRef folder, llvm::StringRef repository) {
-  const auto holds = [&](llvm::StringRef header) { return llvm::sys::fs::exists(joinPath(folder, header)); };
-  return (holds("ATen/ATen.h") || holds("torch/all.h")) &&
+  return holdsAny(folder, {"ATen/ATen.h", "torch/all.h"}) &&
          (folder.contains("-packages/") || !isWithin(folder, repository));
+}
+
+/// Builds name these with `-I`. As system headers they can be precompiled, and what they do is blamed on their caller.
+bool isLibrary(llvm::StringRef folder, const Job &job) {
+  return isInstalledPyTorch(folder, job.repository) ||
+         (holdsAny(folder, {"cutlass/cutlass.h", "cute/tensor.hpp", "cutlass/util/device_memory.h", "cub/cub.cuh",
+                            "thrust/version.h", "cuda/std/version"}) &&
+          !isWithin(job.file, folder));
+}
+
+bool hasStandIn(llvm::StringRef folder, const Job &job) {
+  return holdsAny(folder, {"Kokkos_Core.hpp", "sycl/sycl.hpp", "CL/sycl.hpp"})
+             ? !isWithin(job.file, folder)
+             : !job.readsPyTorch && isInstalledPyTorch(folder, job.repository);
 }
 
 /// Every language is parsed as CUDA's device side. It differs in the macros that its compiler defines, and in the
@@ -31,18 +47,30 @@ std::vector<std::string> preludeFor(Dialect language, const Architecture &archit
   if (language == Dialect::Hip)
     llvm::append_values(words, "-D__HIPCC__", "-D__HIP_DEVICE_COMPILE__",
                         target.isAmd() ? "-D__HIP_PLATFORM_AMD__" : "-D__HIP_PLATFORM_NVIDIA__");
-  if (language != Dialect::Cuda && target.isAmd())
+  if ((language == Dialect::Hip || language == Dialect::OpenCl) && target.isAmd())
     llvm::append_values(words, "-D__AMDGCN__", "-D__AMDGCN_WAVEFRONT_SIZE=__WARPLINT_WARP",
                         "-D__AMDGCN_WAVEFRONT_SIZE__=__WARPLINT_WARP", "-D__" + architecture.name + "__",
                         "-D__" + llvm::StringRef(architecture.name).drop_back(2).upper() + "__");
   llvm::append_values(words, "-isystem", resourcePath("headers/device"), "-include",
-                      language == Dialect::OpenCl ? "warplint/opencl.h"
-                      : language == Dialect::Hip  ? "hip/hip_runtime.h"
-                                                  : "cuda_runtime.h");
+                      language == Dialect::OpenCl     ? "warplint/opencl.h"
+                      : language == Dialect::Portable ? "warplint/portable.h"
+                      : language == Dialect::Hip      ? "hip/hip_runtime.h"
+                                                      : "cuda_runtime.h");
   return words;
 }
 
 } // namespace
+
+Architecture architectureOf(const Job &job) {
+  return Architecture::nearest(job.isTargetAssumed && job.target == defaultTarget().name ? job.target + "a"
+                                                                                         : job.target);
+}
+
+bool hasPyTorch(const Job &job) {
+  return llvm::any_of(job.flags, [&](llvm::StringRef word) {
+    return word.starts_with("/") && isInstalledPyTorch(word, job.repository);
+  });
+}
 
 std::vector<std::string> commandFor(const Job &job) {
   std::string toolkit = job.language == Dialect::Cuda ? job.toolkit : "";
@@ -56,7 +84,9 @@ std::vector<std::string> commandFor(const Job &job) {
     } else if (isFolder && llvm::sys::fs::exists(joinPath(rest[1], "hip/hip_runtime.h"))) {
       llvm::append_values(last, "-idirafter", rest[1]);
       rest = rest.drop_front(2);
-    } else if (isFolder && isInstalledPyTorch(rest[1], job.repository)) {
+    } else if (isFolder && hasStandIn(rest[1], job)) {
+      rest = rest.drop_front(2);
+    } else if (isFolder && isLibrary(rest[1], job)) {
       llvm::append_values(flags, "-isystem", rest[1]);
       rest = rest.drop_front(2);
     } else {
@@ -86,7 +116,7 @@ std::vector<std::string> commandFor(const Job &job) {
                                    "-fcuda-allow-variadic-functions",
                                    "-resource-dir",
                                    resourcePath("clang")};
-  llvm::append_range(command, preludeFor(job.language, Architecture::nearest(job.target)));
+  llvm::append_range(command, preludeFor(job.language, architectureOf(job)));
   llvm::append_range(command, flags);
   if (!toolkit.empty())
     llvm::append_values(command, "-isystem", toolkit, "-isystem", joinPath(toolkit, "cccl"));

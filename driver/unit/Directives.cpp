@@ -48,6 +48,8 @@ void forEachWord(llvm::ArrayRef<Word> words, llvm::function_ref<void(size_t, llv
       conditions.pop_back();
     if (name.starts_with("if") || name.starts_with("el"))
       conditions.push_back(directive);
+    if (name == "pragma")
+      visit(at + 1, conditions);
     if (name == "define" && directive.size() > 1)
       visit(at + 2, conditions);
     at += directive.size();

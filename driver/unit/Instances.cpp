@@ -1,6 +1,6 @@
 #include "driver/unit/Instances.h"
 
-#include "checks/launch/UnitIndex.h"
+#include "driver/unit/Traits.h"
 
 #include <clang/AST/DeclTemplate.h>
 #include <clang/Sema/TemplateDeduction.h>
@@ -14,10 +14,14 @@ struct Guess {
   int64_t number;
 };
 
-/// Index types are usually named so, and a float would not do for them.
-bool namesAnIndex(StringRef name) {
-  return llvm::any_of(std::array{"index", "idx", "size", "offset", "int"},
-                      [&](StringRef word) { return name.contains_insensitive(word); });
+/// A tile's side is never tiny, and a thread's vector never long.
+int64_t numberFor(StringRef name, int64_t number) {
+  if (suggests(name, {"vec", "pack", "unroll", "per_thread", "perthread", "ilp"}))
+    return number > 4 ? number / 16 : number;
+  return number <= 4 &&
+                 suggests(name, {"head_dim", "headdim", "head_size", "hidden", "block_size", "blocksize", "threads"})
+             ? number * 64
+             : number;
 }
 
 bool isCalled(const NamedDecl &parameter, const Stmt *stmt) {
@@ -35,13 +39,15 @@ std::optional<TemplateArgument> argumentFor(const NamedDecl &parameter, const Fu
     if (const auto *functor =
             ast.getTranslationUnitDecl()->lookup(&ast.Idents.get("__warplint_functor")).find_first<TagDecl>())
       return TemplateArgument(ast.getCanonicalTagType(functor));
-  if (isa<TemplateTypeParmDecl>(parameter))
-    return TemplateArgument(namesAnIndex(plainName(parameter)) ? ast.IntTy : guess.type);
+  if (const auto *type = dyn_cast<TemplateTypeParmDecl>(&parameter)) {
+    const QualType traits = guessTraits(*type, pattern, guess.type, guess.number);
+    return TemplateArgument(!traits.isNull() ? traits : namesAnIndex(plainName(parameter)) ? ast.IntTy : guess.type);
+  }
   const auto *value = dyn_cast<NonTypeTemplateParmDecl>(&parameter);
   if (!value || !value->getType()->isIntegralOrEnumerationType())
     return std::nullopt;
   const QualType type = value->getType();
-  int64_t number = type->isBooleanType() ? guess.number % 2 == 0 : guess.number;
+  int64_t number = type->isBooleanType() ? guess.number % 2 == 0 : numberFor(plainName(parameter), guess.number);
   if (const EnumDecl *choices = type->getAsEnumDecl(); choices && !choices->enumerators().empty())
     number = choices->enumerator_begin()->getInitVal().getExtValue();
   return TemplateArgument(ast, ast.MakeIntValue(number, type), type);
@@ -117,14 +123,7 @@ FunctionDecl *instantiate(FunctionTemplateDecl &kernel, const Guess &guess, Sema
 
 } // namespace
 
-void LazyInstances::HandleCXXImplicitFunctionInstantiation(FunctionDecl *instance) {
-  // Clang has just queued it.
-  if (auto &pending = sema->PendingInstantiations;
-      awaitsBody(*instance) && !pending.empty() && pending.back().first == instance)
-    pending.pop_back();
-}
-
-void LazyInstances::HandleTranslationUnit(ASTContext &) {
+void UnitEnd::HandleTranslationUnit(ASTContext &) {
   // Clang has let go of the scope, but an instance may need a builtin declared there.
   sema->TUScope = sema->getCurScope();
   finish(*sema);

@@ -8,14 +8,12 @@
 
 namespace warplint {
 
-/// A dispatch may name hundreds of a kernel's instances, of which few are run. This leaves them all without bodies.
-class LazyInstances : public clang::SemaConsumer {
+/// Calls `finish` at the end of the unit, while instances can still be defined.
+class UnitEnd : public clang::SemaConsumer {
 public:
-  /// `finish` is called at the end of the unit, while instances can still be defined.
-  explicit LazyInstances(std::function<void(clang::Sema &)> finish) : finish(std::move(finish)) {}
+  explicit UnitEnd(std::function<void(clang::Sema &)> finish) : finish(std::move(finish)) {}
 
   void InitializeSema(clang::Sema &own) override { sema = &own; }
-  void HandleCXXImplicitFunctionInstantiation(clang::FunctionDecl *instance) override;
   void HandleTranslationUnit(clang::ASTContext &) override;
 
 private:

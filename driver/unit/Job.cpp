@@ -31,11 +31,13 @@ json::Value toJSON(const Job &job) {
                       {"olderStandard", job.olderStandard},
                       {"recording", jsonText(job.recording)},
                       {"timesKernels", job.timesKernels},
+                      {"wantsHovers", job.wantsHovers},
                       {"tracedKernels", jsonText(job.tracedKernels)},
                       {"tracesAllWarps", job.tracesAllWarps},
                       {"language", static_cast<int>(job.language)},
                       {"usesCache", job.usesCache},
-                      {"isThorough", job.isThorough}};
+                      {"isThorough", job.isThorough},
+                      {"triesEveryFix", job.triesEveryFix}};
 }
 
 json::Value toJSON(const Lookup &lookup) {
@@ -73,8 +75,9 @@ bool fromJSON(const json::Value &json, Job &job, json::Path path) {
          fields.map("launches", job.launches) && fields.map("overlays", job.overlays) &&
          fields.map("isTargetAssumed", job.isTargetAssumed) && fields.map("olderStandard", job.olderStandard) &&
          fields.map("recording", job.recording) && fields.map("timesKernels", job.timesKernels) &&
-         fields.map("tracedKernels", job.tracedKernels) && fields.map("tracesAllWarps", job.tracesAllWarps) &&
-         fields.map("usesCache", job.usesCache) && fields.map("isThorough", job.isThorough);
+         fields.map("wantsHovers", job.wantsHovers) && fields.map("tracedKernels", job.tracedKernels) &&
+         fields.map("tracesAllWarps", job.tracesAllWarps) && fields.map("usesCache", job.usesCache) &&
+         fields.map("isThorough", job.isThorough) && fields.map("triesEveryFix", job.triesEveryFix);
 }
 
 bool fromJSON(const json::Value &json, JobResult &result, json::Path path) {

@@ -24,7 +24,7 @@ struct Job {
   bool tracesAllWarps = false;
   /// The launch file, or empty.
   std::string recording;
-  bool timesKernels = false;
+  bool timesKernels = false, wantsHovers = false;
   /// The files whose kernels are all to be analysed.
   std::vector<std::string> owned;
   std::vector<Launch> launches;
@@ -34,7 +34,13 @@ struct Job {
   /// The standard that the flags ask for, where it is older than can be read.
   std::string olderStandard;
   Dialect language = Dialect::Cuda;
-  bool usesCache = false, isThorough = false;
+  bool usesCache = false, isThorough = false, triesEveryFix = false;
+
+  // What one parse finds that the next one needs. These never leave the worker.
+  /// Whether PyTorch's own headers are read where the flags lead to them, and not the far shorter stand-in.
+  bool readsPyTorch = false;
+  /// Declarations ahead of the file, for the names of headers that were not found.
+  std::string placeholders;
 };
 
 /// A header that no flag led to, and where the repository has it; empty if nowhere.

@@ -1,11 +1,15 @@
 #include "driver/unit/Parser.h"
 
+#include "driver/openmp/Pragmas.h"
 #include "driver/project/Paths.h"
 #include "driver/project/Repository.h"
+#include "driver/unit/Algorithms.h"
 #include "driver/unit/Command.h"
 #include "driver/unit/Instances.h"
+#include "driver/unit/LazyBodies.h"
 #include "driver/unit/Preamble.h"
 
+#include <clang/Basic/DiagnosticAST.h>
 #include <clang/Basic/DiagnosticSema.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendAction.h>
@@ -22,9 +26,9 @@ class ErrorCollector : public DiagnosticConsumer {
 public:
   void HandleDiagnostic(DiagnosticsEngine::Level level, const Diagnostic &diagnostic) override {
     // These are raised after the code is built, and leave it whole.
-    constexpr auto kHarmless =
-        std::to_array<unsigned>({diag::err_ref_bad_target, diag::err_asm_invalid_input_constraint,
-                                 diag::err_asm_invalid_output_constraint, diag::err_undefined_internal_type});
+    constexpr auto kHarmless = std::to_array<unsigned>(
+        {diag::err_ref_bad_target, diag::err_asm_invalid_input_constraint, diag::err_asm_invalid_output_constraint,
+         diag::err_asm_invalid_escape, diag::err_undefined_internal_type});
     if (level < DiagnosticsEngine::Error || llvm::is_contained(kHarmless, diagnostic.getID()))
       return;
     llvm::SmallString<128> message;
@@ -37,6 +41,20 @@ public:
   ParseErrors errors;
   std::string fatal;
 };
+
+/// The header of warplint's that takes the place of a library's; empty if there is none.
+StringRef standInFor(StringRef name) {
+  constexpr auto kStandIns = std::to_array<std::pair<StringRef, StringRef>>({{"torch/", "pytorch.h"},
+                                                                             {"ATen/", "pytorch.h"},
+                                                                             {"c10/", "pytorch.h"},
+                                                                             {"THC/", "pytorch.h"},
+                                                                             {"pybind11/", "pytorch.h"},
+                                                                             {"Kokkos_", "Kokkos_Core.hpp"},
+                                                                             {"sycl/", "sycl/sycl.hpp"},
+                                                                             {"CL/sycl", "sycl/sycl.hpp"}});
+  const auto *found = llvm::find_if(kStandIns, [&](const auto &known) { return name.starts_with(known.first); });
+  return found == kStandIns.end() ? "" : found->second;
+}
 
 class IncludeWatcher : public PPCallbacks {
 public:
@@ -54,15 +72,19 @@ public:
       repository.emplace(job.repository);
     const StringRef includer = sources.getFilename(here);
     const std::string from = includer.empty() ? job.file : canonicalPath(includer);
-    const std::optional<std::string> found = repository->findHeader(name, from);
+    std::optional<std::string> found = repository->findHeader(name, from);
     lookups.push_back({name.str(), from, found.value_or("")});
+    // Only PyTorch's own tree can be read in place of its stand-in.
+    const StringRef standIn = standInFor(name);
+    if (found && !standIn.empty() && (standIn != "pytorch.h" || StringRef(*found).contains("-packages/")))
+      found.reset();
     std::string directive = found ? "#include \"" + *found + "\"\n" : "";
     if (StringRef folder = found ? StringRef(*found) : "";
         folder.consume_back(name.ltrim("./")) && !llvm::is_contained(foundFolders, folder.drop_back()))
       foundFolders.push_back(folder.drop_back().str());
     if (!found) {
-      if (name.starts_with("torch/") || name.starts_with("ATen/") || name.starts_with("c10/"))
-        directive = "#include <pytorch.h>\n";
+      if (!standIn.empty())
+        directive = "#include <" + standIn.str() + ">\n";
       missing.push_back({name.str(), {here, spelling.getEnd()}, !directive.empty()});
     }
     // Going through a directive of our own keeps `#pragma once` and the include stack right.
@@ -142,17 +164,19 @@ public:
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &compiler, StringRef) override {
     // The process is about to end.
     compiler.getFrontendOpts().DisableFree = true;
-    return std::make_unique<LazyInstances>([this](Sema &sema) {
-      ParsedUnit unit{sema,
-                      collector.errors,
-                      watcher->missing,
-                      watcher->disabled,
-                      watcher->userFiles,
-                      watcher->foundFolders,
-                      watcher->lookups};
-      if (collector.fatal.empty())
-        finish(unit, *order);
-    });
+    return withLazyBodies(compiler, std::make_unique<UnitEnd>([this](Sema &sema) {
+                            ParsedUnit unit{sema,
+                                            collector.errors,
+                                            watcher->missing,
+                                            watcher->disabled,
+                                            watcher->userFiles,
+                                            watcher->foundFolders,
+                                            watcher->lookups};
+                            if (!collector.fatal.empty())
+                              return;
+                            redirectAlgorithms(sema);
+                            finish(unit, *order);
+                          }));
   }
 
   void ExecuteAction() override {
@@ -160,6 +184,12 @@ public:
     order = watch<IncludeOrder>(getCompilerInstance().getPreprocessor());
     if (checkpoint)
       checkpoint->watch(getCompilerInstance().getPreprocessor(), [this] { return watcher->renew(); });
+    CompilerInstance &compiler = getCompilerInstance();
+    compiler.getPreprocessor().setPredefines(compiler.getPreprocessor().getPredefines() + job.placeholders);
+
+    compiler.createSema(getTranslationUnitKind(), nullptr);
+    if (job.language != Dialect::OpenCl)
+      readOpenMp(compiler.getSema(), /*readsOrphans=*/job.language == Dialect::Portable);
     ASTFrontendAction::ExecuteAction();
   }
 

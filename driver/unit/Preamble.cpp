@@ -1,6 +1,7 @@
 #include "driver/unit/Preamble.h"
 
 #include "driver/unit/Command.h"
+#include "driver/unit/LazyBodies.h"
 
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendActions.h>
@@ -33,8 +34,13 @@ public:
 
   void ExecuteAction() override {
     getCompilerInstance().getPreprocessor().addPPCallbacks(std::make_unique<MissingHeaders>());
+
     GeneratePCHAction::ExecuteAction();
     isWhole = !getCompilerInstance().getDiagnostics().hasFatalErrorOccurred();
+  }
+
+  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &compiler, StringRef file) override {
+    return withLazyBodies(compiler, GeneratePCHAction::CreateASTConsumer(compiler, file));
   }
 
   bool shouldEraseOutputFiles() override { return false; }
@@ -114,7 +120,9 @@ std::optional<Preamble> Preamble::obtain(const Job &job, const std::string &incl
           .repository = job.repository,
           .target = job.target,
           .toolkit = job.toolkit,
-          .language = job.language};
+          .isTargetAssumed = job.isTargetAssumed,
+          .language = job.language,
+          .readsPyTorch = job.readsPyTorch};
   for (size_t at = 0; at < job.flags.size(); ++at)
     if (job.flags[at] == "-include")
       ++at;

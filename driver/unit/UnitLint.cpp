@@ -2,13 +2,17 @@
 
 #include "checks/Listing.h"
 #include "checks/ast/Source.h"
+#include "checks/launch/Offload.h"
 #include "checks/target/Architecture.h"
 #include "driver/project/Config.h"
 #include "driver/project/Paths.h"
+#include "driver/unit/Command.h"
 #include "driver/unit/Instances.h"
+#include "driver/unit/Placeholders.h"
 #include "driver/unit/Reparse.h"
 #include "driver/unit/UnreadCode.h"
 #include "driver/unit/UnseenKernels.h"
+#include "validation/Capture.h"
 #include "validation/design/Design.h"
 #include "validation/design/DeviceSide.h"
 
@@ -19,8 +23,8 @@ namespace warplint {
 using namespace clang;
 namespace {
 
-/// Each further parse defines the macros that the last one found kernels waiting for.
-constexpr unsigned kMostParses = 4;
+/// Each further parse has what the last one found kernels waiting for.
+constexpr unsigned kMostParses = 6;
 constexpr size_t kMostProblems = 20;
 constexpr llvm::StringLiteral kOnlyCuda = "validation runs only CUDA, on NVIDIA GPUs";
 
@@ -32,6 +36,8 @@ double secondsFor(llvm::function_ref<void()> work) {
 
 /// What a user may call a kernel.
 std::vector<std::string> namesOf(const FunctionDecl &kernel) {
+  if (isOffload(kernel))
+    return {kernelNameOf(kernel)};
   return {kernel.getNameAsString(), kernel.getQualifiedNameAsString(), displayName(kernel)};
 }
 
@@ -59,6 +65,13 @@ bool isNotSource(const ParsedUnit &unit) {
          });
 }
 
+/// Clang refuses a `__shared__` object with a constructor, such as `cuda::barrier`. nvcc only leaves the call out.
+bool constructsShared(const ParsedUnit &unit) {
+  return llvm::any_of(unit.errors.all(), [](const ParseErrors::Error &error) {
+    return StringRef(error.message).contains("initialization is not supported for __shared__");
+  });
+}
+
 bool needsCxx20(const ParsedUnit &unit) {
   return !unit.sema.getLangOpts().CPlusPlus20 && llvm::any_of(unit.errors.all(), [](const ParseErrors::Error &error) {
     return llvm::any_of(
@@ -67,9 +80,33 @@ bool needsCxx20(const ParsedUnit &unit) {
   });
 }
 
-/// Returns the macros that disabled or broken kernels wait for.
-Macros lintParsed(ParsedUnit &unit, const Job &job, const Config &config, const Recording &recording,
-                  JobResult &result) {
+/// What disabled or broken kernels wait for.
+struct Wants {
+  Macros macros;
+  std::string placeholders;
+};
+
+std::string obstacleToValidating(const Job &job, const Target &target) {
+  return job.language != Dialect::Cuda || !target.isNvidia() ? kOnlyCuda.str()
+         : kindOf(job.file) == FileKind::Script              ? "validation does not build the strings of a Python file"
+                                                             : "";
+}
+/// A launch keeps its capture only where that can be replayed.
+Recording recordingFor(const Job &job, Inputs &inputs) {
+  if (job.recording.empty() || !inputs.exists(job.recording))
+    return {};
+  Recording recording = Recording::parse(withLineFeeds(textOrNothing(job.recording)), job.recording);
+  for (RecordedLaunch &launch : recording.launches) {
+    const std::string path = canonicalPath(launch.capture, llvm::sys::path::parent_path(job.recording));
+    const bool isUsable = job.plansValidation && !launch.capture.empty() && inputs.exists(path) &&
+                          !llvm::errorToBool(Capture::read(path).takeError());
+    launch.capture = isUsable ? path : "";
+  }
+  return recording;
+}
+
+Wants lintParsed(ParsedUnit &unit, const Job &job, const Config &config, const Recording &recording,
+                 JobResult &result) {
   ASTContext &ast = unit.sema.getASTContext();
   const auto owns = [&](StringRef file) { return llvm::is_contained(job.owned, file); };
   std::vector<std::string> files{job.file};
@@ -77,11 +114,14 @@ Macros lintParsed(ParsedUnit &unit, const Job &job, const Config &config, const 
     if (std::string path = placeOf(ast.getSourceManager().getLocForStartOfFile(file), ast).file;
         !llvm::is_contained(files, path))
       files.push_back(std::move(path));
+  const Target target = architectureOf(job).withVariant();
+  const std::string obstacle = obstacleToValidating(job, target);
   AnalysisOptions options{
-      .target = *Architecture::nearest(job.target).target,
+      .target = target,
       .language = job.language == Dialect::OpenCl ? openClLanguage() : cudaLanguage(),
       .isTargetAssumed = job.isTargetAssumed,
       .isThorough = job.isThorough,
+      .triesEveryFix = job.triesEveryFix,
       .thresholds = config.thresholds,
       .fallbackBlock = llvm::expectedToOptional(parseBlock(job.block)),
       .hintsFor = [&](const FunctionDecl &kernel) { return config.hintsFor(namesOf(kernel)); },
@@ -89,6 +129,8 @@ Macros lintParsed(ParsedUnit &unit, const Job &job, const Config &config, const 
       .foreignLaunches = job.launches,
       .recorded = recording.launches,
       .timesKernels = job.timesKernels,
+      .wantsHovers = job.wantsHovers,
+      .hasUnknownTypes = !job.placeholders.empty(),
       .owns = owns,
       .instantiate =
           [&](const FunctionDecl &instance) {
@@ -107,8 +149,9 @@ Macros lintParsed(ParsedUnit &unit, const Job &job, const Config &config, const 
           }};
   if (job.plansValidation)
     options.designExperiment = [&](const KernelView &view, const Finding &finding) {
-      if (job.language != Dialect::Cuda || view.target.isAmd())
-        return Experiment{.obstacle = kOnlyCuda.str()};
+      if (!obstacle.empty() || isOffload(view.kernel))
+        return Experiment{.obstacle = obstacle.empty() ? "validation does not launch a function that a library runs"
+                                                       : obstacle};
       Experiment experiment = designExperiment(view, finding);
       const auto missing =
           llvm::map_to_vector(unit.missingHeaders, [](const MissingHeader &header) { return header.directive; });
@@ -132,31 +175,91 @@ Macros lintParsed(ParsedUnit &unit, const Job &job, const Config &config, const 
   noteProblems(unit, result);
   llvm::append_range(result.lookups, unit.lookups);
   std::vector<KernelResult> &kernels = analysis.result.kernels;
-  Macros wanted;
-  if (llvm::any_of(kernels,
-                   [](const KernelResult &kernel) { return StringRef(kernel.reason).contains("did not compile"); }))
-    addMacrosForUnknownNames(unit, wanted);
-  llvm::append_range(kernels, findUnseenKernels(unit, kernels, owns, wanted));
-  llvm::append_range(kernels, findForeignKernels(unit));
+  Wants wanted;
+  llvm::append_range(kernels, findUnseenKernels(unit, kernels, owns, wanted.macros));
+  llvm::append_range(kernels, findForeignKernels(unit, owns, wanted.macros));
+  if (llvm::any_of(kernels, [](const KernelResult &kernel) { return StringRef(kernel.reason).contains("did not"); })) {
+    addMacrosForUnknownNames(unit, wanted.macros);
+    wanted.placeholders = placeholdersFor(unit);
+  }
+  // An edit could break the string's quoting or formatting, which no trial would see.
+  for (KernelResult &kernel : kernels)
+    for (Finding &finding : kernel.findings)
+      finding.fix = kindOf(job.file) == FileKind::Script ? std::nullopt : finding.fix;
   // A later parse has more macros defined, and leaves less unread.
   result.unread = findUnreadCode(unit, job, !kernels.empty());
   if (kernels.empty() && isNotSource(unit))
     result.failure = "it is not CUDA source: " + unit.errors.all().front().message;
   for (KernelResult &kernel : kernels)
     if (StringRef(kernel.reason).contains("did not") && !unit.missingHeaders.empty())
-      kernel.reason += " ('" + unit.missingHeaders.front().name + "' was not found)";
+      kernel.reason +=
+          " ('" +
+          llvm::min_element(unit.missingHeaders, [](const MissingHeader &a,
+                                                    const MissingHeader &b) { return !a.hasStandIn && b.hasStandIn; })
+              ->name +
+          "' was not found)";
 
   for (Finding &finding : analysis.result.hostFindings)
-    if (job.plansValidation && (job.language != Dialect::Cuda || options.target.isAmd()))
-      finding.experiment = {.obstacle = kOnlyCuda.str()};
+    if (job.plansValidation && !obstacle.empty())
+      finding.experiment = {.obstacle = obstacle};
   llvm::append_range(result.unit.kernels, kernels);
   llvm::append_range(result.unit.libraryCalls, analysis.result.libraryCalls);
   llvm::append_range(result.unit.hostFindings, analysis.result.hostFindings);
   llvm::append_range(result.unit.matchedLines, analysis.result.matchedLines);
   llvm::append_range(result.unit.staleLaunches, analysis.result.staleLaunches);
+  llvm::append_range(result.unit.missingFunctions, analysis.result.missingFunctions);
   llvm::append_range(result.launches, analysis.foreignLaunches);
   llvm::append_range(result.files, files);
   return wanted;
+}
+
+/// A flag without which the file is not worth analysing; empty if it needs none.
+std::string flagNeededBy(const ParsedUnit &unit, const Job &job) {
+  return !job.flagsAreExact && needsCxx20(unit) ? "-std=gnu++20"
+         : constructsShared(unit) && !llvm::is_contained(job.flags, "-D__WARPLINT_SHARED_OBJECTS")
+             ? "-D__WARPLINT_SHARED_OBJECTS"
+             : "";
+}
+
+/// Whether some kernel, or some launch, may have been lost for want of a declaration.
+bool mayLackDeclarations(const JobResult &result) {
+  const bool hasErrors =
+      llvm::any_of(result.problems, [](StringRef problem) { return !problem.ends_with("was not found"); });
+  return hasErrors && llvm::any_of(result.unit.kernels, [](const KernelResult &kernel) {
+           return kernel.basis != KernelResult::Basis::LeftToOwner &&
+                  (kernel.coverage != KernelResult::Coverage::Full || kernel.basis < KernelResult::Basis::Launched);
+         });
+}
+
+/// Joins the kernels from `known` on, which are the latest parse's, to those before them.
+void joinParses(std::vector<KernelResult> &kernels, size_t known, const std::string &assumed) {
+  const std::vector<KernelResult> latest(kernels.begin() + static_cast<ptrdiff_t>(known), kernels.end());
+  kernels.resize(known);
+  // A launch that was not read then has been now, unless it is listed again; one that was read stays so.
+  const std::vector<KernelResult> earlier = kernels;
+  const auto holds = [](llvm::ArrayRef<KernelResult> list, llvm::function_ref<bool(const KernelResult &)> test) {
+    return llvm::any_of(list, test);
+  };
+  std::erase_if(kernels, [](const KernelResult &kernel) { return kernel.isLaunchOnly; });
+  for (KernelResult kernel : latest) {
+    const bool isSettled =
+        kernel.isLaunchOnly
+            ? known > 0 && !holds(earlier, [&](const KernelResult &other) { return other.place == kernel.place; })
+            : holds(earlier, [&](const KernelResult &other) {
+                return other.place == kernel.place && other.coverage == KernelResult::Coverage::Full;
+              });
+    if (isSettled)
+      continue;
+    for (Finding &finding : kernel.findings) {
+      if (!assumed.empty())
+        finding.notes.push_back({kernel.place, "the kernel needs macros that no flag defines; assumed" + assumed});
+      // It may be the guess that made the code's type `float`.
+      if (finding.check == CheckId::DoublePrecision &&
+          (!assumed.empty() || kernel.basis == KernelResult::Basis::Guessed))
+        finding.severity = Severity::Note;
+    }
+    kernels.push_back(std::move(kernel));
+  }
 }
 
 } // namespace
@@ -169,51 +272,43 @@ JobResult lintUnit(Job job, Inputs &inputs, Checkpoint *checkpoint) {
   if (!config)
     return {.failure = llvm::toString(config.takeError())};
   // So is the launch file, whose faults the driver reports.
-  const Recording recording = !job.recording.empty() && inputs.exists(job.recording)
-                                  ? Recording::parse(withLineFeeds(textOrNothing(job.recording)), job.recording)
-                                  : Recording{};
+  const Recording recording = recordingFor(job, inputs);
   JobResult result;
   std::string assumed;
+  job.readsPyTorch = job.plansValidation;
   for (unsigned parses = 0; parses < kMostParses; ++parses) {
     const size_t known = result.unit.kernels.size();
-    Macros wanted;
-    bool isTooNew = false;
+    Wants wanted;
+    std::string needed;
     if (llvm::Error error = parse(job, inputs, checkpoint, [&](ParsedUnit &unit) {
-          isTooNew = !job.flagsAreExact && needsCxx20(unit);
-          if (!isTooNew)
+          needed = flagNeededBy(unit, job);
+          if (needed.empty())
             wanted = lintParsed(unit, job, *config, recording, result);
         })) {
       // A guess that goes wrong costs only the kernels that it was made for, and they are listed as skipped.
       const std::string failure = llvm::toString(std::move(error));
-      result.failure = parses == 0 ? failure : "";
+      result.failure = known == 0 ? failure : "";
+      break;
     }
-    if (isTooNew) {
-      job.flags.emplace_back("-std=gnu++20");
+    if (!needed.empty()) {
+      job.flags.push_back(needed);
       continue;
     }
-    // The kernels that an earlier parse analysed in full keep that result.
-    std::vector<KernelResult> &kernels = result.unit.kernels;
-    const auto isAnalysedAlready = [&](const KernelResult &kernel) {
-      return llvm::any_of(llvm::ArrayRef(kernels).take_front(known), [&](const KernelResult &earlier) {
-        return earlier.place == kernel.place && earlier.coverage == KernelResult::Coverage::Full;
-      });
-    };
-    kernels.erase(std::remove_if(kernels.begin() + static_cast<ptrdiff_t>(known), kernels.end(), isAnalysedAlready),
-                  kernels.end());
-    for (KernelResult &kernel : llvm::drop_begin(kernels, known))
-      for (Finding &finding : kernel.findings) {
-        if (!assumed.empty())
-          finding.notes.push_back({kernel.place, "the kernel needs macros that no flag defines; assumed" + assumed});
-        // It may be the guess that made the code's type `float`.
-        if (finding.check == CheckId::DoublePrecision &&
-            (!assumed.empty() || kernel.basis == KernelResult::Basis::Guessed))
-          finding.severity = Severity::Note;
+    if (!job.readsPyTorch && mayLackDeclarations(result) && hasPyTorch(job)) {
+      job.readsPyTorch = true;
+      result = {};
+      continue;
+    }
+    joinParses(result.unit.kernels, known, assumed);
+    if (!wanted.macros.empty() && !job.flagsAreExact) {
+      for (const auto &[macro, value] : wanted.macros) {
+        job.flags.push_back(llvm::formatv("-D{0}={1}", macro, value));
+        assumed += " " + job.flags.back();
       }
-    if (wanted.empty() || job.flagsAreExact)
+    } else if (!wanted.placeholders.empty() && job.placeholders.empty()) {
+      job.placeholders = wanted.placeholders;
+    } else {
       break;
-    for (const auto &[macro, value] : wanted) {
-      job.flags.push_back(llvm::formatv("-D{0}={1}", macro, value));
-      assumed += " " + job.flags.back();
     }
   }
   return result;

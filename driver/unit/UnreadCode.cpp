@@ -2,8 +2,10 @@
 
 #include "checks/ast/Source.h"
 #include "checks/ast/Types.h"
+#include "checks/launch/Offload.h"
 #include "checks/launch/UnitIndex.h"
 #include "driver/project/GpuCode.h"
+#include "driver/unit/Algorithms.h"
 #include "driver/unit/Directives.h"
 
 #include <clang/Sema/Sema.h>
@@ -39,7 +41,9 @@ StringRef modelAt(const Phrase &word, StringRef text) {
           {"parallel_for", "parallel_reduce", "parallel_scan", "parallel_for_work_group", "single_task"}, word[0]))
     return "";
   const bool isMethod = llvm::is_contained({".", "->", "template"}, word[-1]);
-  return isMethod && text.contains_insensitive("sycl") ? "SYCL" : !isMethod && text.contains("Kokkos") ? "Kokkos" : "";
+  return isMethod && (text.contains_insensitive("sycl") || text.contains("nd_item")) ? "SYCL"
+         : !isMethod && text.contains("Kokkos")                                      ? "Kokkos"
+                                                                                     : "";
 }
 
 KernelResult skipped(StringRef name, SourceLocation location, const Twine &what, const ASTContext &ast) {
@@ -61,29 +65,47 @@ void addLambdasOfCall(llvm::ArrayRef<Word> call, const ASTContext &ast, std::vec
   }
 }
 
-/// The library, of those that run a user's function on the GPU, that declares `callee`.
-StringRef libraryOf(const FunctionDecl &callee) {
-  StringRef outermost;
-  for (const DeclContext *scope = callee.getDeclContext(); scope; scope = scope->getParent())
-    if (const auto *space = dyn_cast<NamespaceDecl>(scope))
-      outermost = plainName(*space);
-  return llvm::is_contained({"thrust", "cub"}, outermost) ? outermost : "";
+void addFunctorsOfCalls(const UnitIndex &index, std::vector<KernelResult> &kernels) {
+  ASTContext &ast = index.context;
+  for (const CallSite &site : index.hostCalls()) {
+    const StringRef library = site.call->getDirectCallee() ? libraryOf(*site.call->getDirectCallee()) : "";
+    if (!llvm::is_contained({"thrust", "cub"}, library))
+      continue;
+    for (const Expr *argument : site.call->arguments())
+      if (const CUDADeviceAttr *device = deviceMarkOf(argument); device && !device->isImplicit()) {
+        const CXXRecordDecl &functor = *argument->getType()->getAsCXXRecordDecl();
+        kernels.push_back(skipped(functor.isLambda() ? "lambda" : plainName(functor), device->getLocation(),
+                                  "the functions that `" + library + "` runs", ast));
+      }
+  }
 }
 
-void addFunctorsOfCalls(ASTContext &ast, std::vector<KernelResult> &kernels) {
-  for (const UnitIndex index(ast); const CallSite &site : index.hostCalls()) {
-    const StringRef library = site.call->getDirectCallee() ? libraryOf(*site.call->getDirectCallee()) : "";
-    for (const Expr *argument : site.call->arguments()) {
-      const CXXRecordDecl *functor = argument->getType()->getAsCXXRecordDecl();
-      if (library.empty() || !functor || !functor->hasDefinition() || !isUserCode(functor->getLocation(), ast))
-        continue;
-      for (const NamedDecl *call : functor->lookup(ast.DeclarationNames.getCXXOperatorName(OO_Call)))
-        if (const auto *device = call->getAsFunction() ? call->getAsFunction()->getAttr<CUDADeviceAttr>() : nullptr;
-            device && !device->isImplicit())
-          kernels.push_back(skipped(functor->isLambda() ? "lambda" : plainName(*functor), device->getLocation(),
-                                    "the functions that `" + library + "` runs", ast));
-    }
-  }
+/// Whether a word lies in a call that was read as a launch, or names one of the calls of warplint's headers.
+bool isRead(SourceLocation word, const UnitIndex &index) {
+  const SourceManager &sources = index.context.getSourceManager();
+  return llvm::any_of(index.hostCalls(), [&](const CallSite &site) {
+    const FunctionDecl *callee = site.call->getDirectCallee();
+    if (!callee || !isAnnotated(*callee, "warplint.launcher"))
+      return false;
+    const SourceLocation name = site.call->getCallee()->IgnoreImpCasts()->getExprLoc();
+    return sources.getExpansionRange(site.call->getSourceRange()).getAsRange().fullyContains(word) ||
+           sources.getSpellingLoc(name) == word;
+  });
+}
+
+/// Why a kernel that a word starts was not found in the AST.
+std::string whyUnread(const Word &word, StringRef model, llvm::ArrayRef<Condition> failed, const ParsedUnit &unit) {
+  if (model == "OpenACC" || model == "RAJA" || word.text == "parallel_for_work_group")
+    return "warplint does not read " + (model == "SYCL" ? "hierarchical kernels" : model.str());
+  if (!failed.empty())
+    return "it is disabled by `" + spell(failed.front()) + "`";
+  constexpr unsigned kLinesOfALaunch = 4;
+  const Place own = placeOf(word.location, unit.sema.getASTContext());
+  for (const ParseErrors::Error &error : unit.errors.all())
+    if (const Place place = placeOf(error.location, unit.sema.getASTContext());
+        place.file == own.file && place.line + kLinesOfALaunch >= own.line)
+      return llvm::formatv("it did not compile: line {0}: {1}", place.line, error.message);
+  return "nothing instantiates the function that launches it";
 }
 
 /// Whether a header is device code by its name, or a library's that runs its user's choice of kernel.
@@ -132,26 +154,42 @@ std::optional<SourceLocation> findStrayIndex(FileID file, const ParsedUnit &unit
 
 } // namespace
 
-std::vector<KernelResult> findForeignKernels(const ParsedUnit &unit) {
+std::vector<KernelResult> findForeignKernels(const ParsedUnit &unit, llvm::function_ref<bool(StringRef)> owns,
+                                             Macros &wanted) {
   ASTContext &ast = unit.sema.getASTContext();
   std::vector<KernelResult> kernels;
-  bool usesLibrary = false;
+  std::optional<UnitIndex> index;
   for (const FileID file : unit.userFiles) {
     const StringRef text = ast.getSourceManager().getBufferData(file);
-    const bool namesLibrary = text.contains("thrust") || text.contains("cub::Device");
-    usesLibrary |= namesLibrary;
-    const std::vector<Word> words =
-        namesLibrary || mayHoldForeignKernel(text) ? wordsOf(file, ast) : std::vector<Word>();
-    for (size_t at = 0; at < words.size(); ++at) {
+    if (!text.contains("thrust") && !text.contains("cub::Device") && !mayHoldForeignKernel(text))
+      continue;
+    const UnitIndex &calls = index ? *index : index.emplace(ast);
+    const std::vector<Word> words = wordsOf(file, ast);
+    forEachWord(words, [&](size_t at, llvm::ArrayRef<Condition> conditions) {
       const Phrase word(words, at);
-      if (const StringRef model = modelAt(word, text); !model.empty())
-        kernels.push_back(skipped(word[0] == "pragma" ? word[2] : word[0].trim('"'), words[at].location, model, ast));
-      else if ((word[0] == "thrust" || word[0] == "cub") && word[1] == "::")
+      const StringRef model = modelAt(word, text);
+      const bool namesLibrary = (word[0] == "thrust" || word[0] == "cub") && word[1] == "::";
+      if ((model.empty() && !namesLibrary) || isRead(words[at].location, calls))
+        return;
+      if (namesLibrary) {
         addLambdasOfCall(llvm::ArrayRef(words).drop_front(at), ast, kernels);
-    }
+        return;
+      }
+      const llvm::ArrayRef<Condition> failed = failedConditions(words[at], conditions, unit);
+      const Place place = placeOf(words[at].location, ast);
+      if (llvm::any_of(failed, [](Condition condition) { return condition.size() == 2 && condition[1].text == "0"; }))
+        return;
+      if (owns(place.file))
+        addWantedMacros(failed, unit, wanted);
+      kernels.push_back({.name = (word[0] == "pragma" ? word[2] : word[0].trim('"')).str(),
+                         .place = place,
+                         .coverage = KernelResult::Coverage::Skipped,
+                         .reason = whyUnread(words[at], model, failed, unit),
+                         .isLaunchOnly = true});
+    });
   }
-  if (usesLibrary)
-    addFunctorsOfCalls(ast, kernels);
+  if (index)
+    addFunctorsOfCalls(*index, kernels);
   return kernels;
 }
 

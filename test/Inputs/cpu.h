@@ -60,6 +60,7 @@ inline void runBlock() {
 
 inline void launch(dim3 grid, dim3 block, std::function<void()> body) {
   gridDim = grid, blockDim = block, kernel = body;
+  for (blockIdx.z = 0; blockIdx.z < grid.z; ++blockIdx.z)
   for (blockIdx.y = 0; blockIdx.y < grid.y; ++blockIdx.y)
     for (blockIdx.x = 0; blockIdx.x < grid.x; ++blockIdx.x)
       runBlock();
@@ -74,6 +75,11 @@ template <typename T> T __shfl_xor_sync(unsigned, T value, int bits) {
   cpu::threads[cpu::current].offers[slot] = value;
   cpu::pause();
   return cpu::threads[cpu::current ^ bits].offers[slot];
+}
+
+/// The lanes that would read past their warp get another value than on a GPU, which no sum in lane 0 depends on.
+template <typename T> T __shfl_down_sync(unsigned mask, T value, int by) {
+  return __shfl_xor_sync(mask, value, cpu::current % 32 ^ (cpu::current + by) % 32);
 }
 
 template <typename T> T atomicAdd(T *place, T value) { return std::exchange(*place, *place + value); }

@@ -2,7 +2,12 @@
 
 import json
 import subprocess
+import time
 from pathlib import Path
+
+
+def has_findings(diagnostics):
+    return any(diagnostic.get("source") == "warplint" for diagnostic in diagnostics)
 
 
 class Editor:
@@ -21,7 +26,10 @@ class Editor:
         while True:
             length = int(self.server.stdout.readline().split()[1])
             self.server.stdout.readline()
-            if accepts(message := json.loads(self.server.stdout.read(length))):
+            message = json.loads(self.server.stdout.read(length))
+            if message.get("method") == "textDocument/publishDiagnostics" and message["params"].get("version") == self.version:
+                self.shown = message["params"]["diagnostics"]
+            if accepts(message):
                 return message
 
     def request(self, method, params):
@@ -29,21 +37,28 @@ class Editor:
         self.send(method, params, id=self.requests)
         return self.wait_for(lambda message: message.get("id") == self.requests and "method" not in message)["result"]
 
-    def diagnostics(self):
-        def is_current(message):
-            return message.get("method") == "textDocument/publishDiagnostics" and message["params"].get("version") == self.version
+    def diagnostics(self, until):
+        """clangd's may come ahead of warplint's, so `until` says which list is awaited."""
+        self.shown = None
+        self.wait_for(lambda _: self.shown is not None and until(self.shown))
+        return self.shown
 
-        return self.wait_for(is_current)["params"]["diagnostics"]
+    def hover(self, line, character):
+        """Asks until warplint has a word to add, which is once it has linted this version."""
+        place = {"textDocument": {"uri": self.uri}, "position": {"line": line, "character": character}}
+        while "warplint" not in (text := json.dumps(self.request("textDocument/hover", place), ensure_ascii=False)):
+            time.sleep(0.05)
+        return text
 
-    def open(self, text):
+    def open(self, text, until=lambda _: True):
         self.send("textDocument/didOpen", {"textDocument": {"uri": self.uri, "languageId": "cuda", "version": 0, "text": text}})
-        return self.diagnostics()
+        return self.diagnostics(until)
 
-    def change(self, change):
+    def change(self, change, until=lambda _: True):
         self.version += 1
         document = {"uri": self.uri, "version": self.version}
         self.send("textDocument/didChange", {"textDocument": document, "contentChanges": [change]})
-        return self.diagnostics()
+        return self.diagnostics(until)
 
     def quit(self):
         self.request("shutdown", None)

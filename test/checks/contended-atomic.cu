@@ -40,3 +40,11 @@ void run(float *x, unsigned char *bytes, int *ints) {
   once<<<65536, 256>>>(x, x);
   small<<<2, 128>>>(x, x);
 }
+
+__global__ void clamped_by_data(float *image, const float *places, int width) {
+  const float place = places[I] * sqrtf(width);
+  int at = -1;
+  if (place >= 0)
+    at = place;
+  atomicAdd(&image[blockIdx.x * width + at], 1.0f);
+}

@@ -112,3 +112,12 @@ __global__ void narrow_matrix(float *x, int width) {
 }
 
 void run(float *x) { narrow_matrix<<<64, dim3(32, 8)>>>(x, 20); }
+
+__global__ void negative_marks_padding(float *x, const int *labels) {
+  float value = x[ID];
+  // CHECK: finding [[@LINE+1]]: note: {{.*}} (data)
+  if (labels[ID] >= 0)
+    for (int k = 0; k < 1000; ++k)
+      value = value * value + 1;
+  x[ID] = value;
+}

@@ -66,3 +66,17 @@ __global__ void long_triangle(float *x) {
     v = sinf(v + x[k]);
   x[ID] = v;
 }
+
+__global__ void counts_its_own_trips(float *x, int n) {
+  int count = 0;
+  for (int k = 0; k < 4; ++k)
+    if (x[k * n + ID] > 0)
+      count += 50;
+  float value = 1;
+  // CHECK: finding [[@LINE+1]]: note: {{.*}} (data)
+  for (int k = 0; k < count; ++k)
+#pragma unroll
+    for (int step = 0; step < 64; ++step)
+      value = value * value + 1;
+  x[ID] = value;
+}

@@ -66,3 +66,14 @@ struct Shape {
   int sizes[4];
 };
 __global__ void parameter(float *x, Shape shape, int axis) { x[I] = shape.sizes[axis % 4]; }
+
+__global__ void list_of_the_positive(float *y, const float *x, int n) {
+  float kept[32];
+  int count = 0;
+  for (int k = 0; k < 32; ++k)
+    if (const float value = x[k * n + I]; value > 0)
+      // CHECK: finding [[@LINE+1]]: note: {{.*}} `kept` live in local memory
+      kept[count++] = value;
+  for (int k = 0; k < count; ++k)
+    y[k * n + I] = kept[count - 1 - k];
+}

@@ -120,3 +120,62 @@ static const __device__ float inGlobal[512] = {1};
 // CHECK: finding [[@LINE+1]]: warning: the lanes read 32 places of `inConstant`{{.*}} (constant-table)
 __global__ void tables(float *x) { x[ID] = inConstant[threadIdx.x]; }
 __global__ void plainTables(float *x) { x[ID] = inGlobal[threadIdx.x] + inConstant[blockIdx.x % 512]; }
+
+__global__ void rows_in_a_grid_stride_loop(float *y, const float *a, int rows, int n) {
+  for (int row = ID; row < rows; row += gridDim.x * blockDim.x) {
+    float sum = 0;
+    for (int k = 0; k < n; ++k)
+      // CHECK: finding [[@LINE+1]]: warning: {{.*}} (thread-per-row)
+      sum += a[size_t(row) * n + k];
+    y[row] = sum;
+  }
+}
+__global__ void window_placed_by_data(float *y, const float *signal, const int *start) {
+  float sum = 0;
+  for (int k = 0; k < 9; ++k)
+    // CHECK: finding [[@LINE+1]]: note: {{.*}} (gather)
+    sum += signal[start[ID] + k];
+  y[ID] = sum;
+}
+__global__ void hits_of_a_search(int *hits, const float *own, const float *others, int n) {
+  const float mine = own[ID];
+  for (int k = 0; k < n; ++k)
+    if (others[k] == mine)
+      // CHECK: finding [[@LINE+1]]: note: {{.*}} (thread-per-row)
+      hits[ID * n + k] = 1;
+}
+__global__ void rows_read_at_a_hit(float *y, const float *rows, const float *others, int n) {
+  const float mine = y[ID];
+  float sum = 0;
+  for (int k = 0; k < n; ++k)
+    if (others[k] == mine)
+      // CHECK: finding [[@LINE+1]]: note: {{.*}} (thread-per-row)
+      sum += rows[ID * n + k];
+  y[ID] = sum;
+}
+__global__ void rows_read_either_way(float *y, const float *rows, const float *others, int n) {
+  const float mine = y[ID];
+  float sum = 0;
+  for (int k = 0; k < n; ++k)
+    if (others[k] < mine)
+      // CHECK: finding [[@LINE+1]]: warning: {{.*}} (thread-per-row)
+      sum += rows[ID * n + k];
+    else
+      sum -= rows[ID * n + k];
+  y[ID] = sum;
+}
+__global__ void padded_lists(float *y, const float *lists, const int *lengths, int room) {
+  float sum = 0;
+  for (int k = 0; k < lengths[ID]; ++k)
+    // CHECK: finding [[@LINE+1]]: note: {{.*}} (thread-per-row)
+    sum += lists[ID * room + k];
+  y[ID] = sum;
+}
+__global__ void bound_through_a_float(float *y, const float *x, int n) {
+  const int count = fminf(n, 1024);
+  float value = x[ID];
+  for (int k = 0; k < count; ++k)
+    value = value * value + x[k];
+  // CHECK: finding [[@LINE+1]]: note: {{.*}} (column)
+  y[ID * 64] = value;
+}

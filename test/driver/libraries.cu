@@ -11,7 +11,7 @@ __global__ void with_cub(float *out, const float *in) {
   using Reduce = cub::BlockReduce<float, 256>;
   __shared__ Reduce::TempStorage storage;
   // CHECK: finding [[@LINE+1]]: warning: {{.*}} 256 bytes apart
-  out[blockIdx.x] = Reduce(storage).Sum(in[threadIdx.x * 64]);
+  out[blockIdx.x] = Reduce(storage).Sum(in[(blockIdx.x * 256 + threadIdx.x) * 64]);
 }
 
 __global__ void with_curand(thrust::complex<float> *out) {
@@ -21,6 +21,6 @@ __global__ void with_curand(thrust::complex<float> *out) {
 }
 
 void run(const float *in) {
-  thrust::device_vector<float> out(64);
-  with_cub<<<64, 256>>>(thrust::raw_pointer_cast(out.data()), in);
+  thrust::device_vector<float> out(4096);
+  with_cub<<<4096, 256>>>(thrust::raw_pointer_cast(out.data()), in);
 }

@@ -7,7 +7,7 @@ import subprocess
 import time
 from pathlib import Path
 
-from lsp import Editor
+from lsp import Editor, has_findings
 
 signal.alarm(300)
 for folder in ("near/inner", "far"):
@@ -22,7 +22,8 @@ def residents(editor):
 
 
 def check(editor, path, text, apart):
-    shown = [d for d in editor.change({"text": text}) if d.get("source") == "warplint" and "code" in d]
+    shown = editor.change({"text": text}, lambda diagnostics: any(f" {apart} bytes" in d["message"] for d in diagnostics))
+    shown = [d for d in shown if d.get("source") == "warplint" and "code" in d]
     saved = Path(path).read_bytes()
     Path(path).write_bytes(text.encode())
     fresh = subprocess.run(["warplint", "--no-cache", "--format", "json", path], capture_output=True, check=False)
@@ -39,7 +40,7 @@ def kernel(stride):
 top = '#include "pitch.h"\n#include "step.h"\n'
 Path("near/a.cu").write_text(top)
 editor = Editor("warplint-clangd", "near/a.cu")
-editor.open(top)
+editor.open(top + kernel(31), has_findings)
 assert not residents(editor)
 check(editor, "near/a.cu", top + kernel("STEP * pitch"), 128)
 (kept,) = residents(editor)

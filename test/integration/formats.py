@@ -27,7 +27,7 @@ assert unquote(where["artifactLocation"]["uri"]) == "sub/" + NAME
 units = lines[where["region"]["startLine"] - 1].encode("utf-16-le")
 flagged = units[2 * where["region"]["startColumn"] - 2 : 2 * where["region"]["endColumn"] - 2].decode("utf-16-le")
 assert flagged == "tile[threadIdx.x][threadIdx.y]", flagged
-assert result["partialFingerprints"]["primaryLocationLineHash"] and result["fixes"]
+assert result["partialFingerprints"]["warplint/v1"] and result["fixes"]
 assert "broken" in run["invocations"][0]["toolExecutionNotifications"][0]["message"]["text"]
 for rule in run["tool"]["driver"]["rules"]:
     assert 0 < len(rule["shortDescription"]["text"]) <= len(rule["fullDescription"]["text"]) <= 1024 and rule["help"]["text"]

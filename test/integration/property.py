@@ -88,10 +88,29 @@ def filters(rng):
     return kernel, "height / 100, 128"
 
 
+def totals(rng):
+    """Every thread adds to one place. Some do not come to the end, or add elsewhere."""
+    body = rng.choice([
+        "atomicAdd(out, in[i]);", "if (in[i] > 1) atomicAdd(out, in[i]);", "if (in[i] > 1) return;\n  atomicAdd(out, in[i]);",
+        "for (int k = 0; k < 3; ++k) atomicAdd(out, in[i + k]);", "for (int k = 0; k < 3; ++k) atomicAdd(out + k, in[i]);",
+    ])  # fmt: skip
+    return f"\n  const int i = blockIdx.x * blockDim.x + threadIdx.x;\n  {body}", f"height, {rng.choice([48, 64, 128])}"
+
+
+def columns(rng):
+    """Few threads, each with a long loop down a column."""
+    body = rng.choice(["2 * in[r * 128 + c]", "in[r * 128 + c] + out[(r + 1) * 128 + c]", "in[r * 128 + c] + gridDim.y"])
+    kernel = f"""
+  const int c = blockIdx.x * blockDim.x + threadIdx.x;
+  for (int r = 0; r < height; ++r)
+    out[r * 128 + c] = {body};"""
+    return kernel, "2, 64"
+
+
 def program(rng, count):
     text = ""
     for number in range(count):
-        kernel, launch = rng.choice([rows] * 7 + [tiles, strides, filters])(rng)
+        kernel, launch = rng.choice([rows] * 7 + [tiles, strides, filters, totals, totals, columns])(rng)
         parameters = "(float *out, const float *in, const int *starts, int height, int width)"
         text += f"__global__ void kernel{number}{parameters} {{{kernel}\n}}\n"
         text += f"void run{number}{parameters} {{\n  kernel{number}<<<{launch}>>>(out, in, starts, height, width);\n}}\n"

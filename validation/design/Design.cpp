@@ -101,20 +101,25 @@ int64_t bitsOf(const Argument &argument, const ASTContext &ast) {
                                          : argument.number;
 }
 
-std::string describeArguments(const Inputs &inputs) {
+/// `given` holds each argument's bytes, where they are to be passed as they were recorded.
+std::string describeArguments(const Inputs &inputs, llvm::ArrayRef<std::string> given) {
   const ASTContext &ast = inputs.run.entry->function->getASTContext();
   std::string text;
   size_t buffer = 0;
   for (const auto [index, parameter] : llvm::enumerate(inputs.run.entry->function->parameters())) {
     text += llvm::formatv("parameter {0}\n", std::max<int64_t>(sizeOf(parameter->getType(), ast), sizeof(void *)));
+    if (!given.empty())
+      text += "bytes " + llvm::toHex(given[index]) + '\n';
     for (const Argument &argument : inputs.run.scenario.arguments) {
       if (argument.parameter != index)
         continue;
-      if (!argument.type->isPointerType() && !argument.type->isReferenceType())
+      if (argument.type->isPointerType() || argument.type->isReferenceType()) {
+        if (++buffer; !argument.isNull)
+          text += llvm::formatv("pointer {0} {1} {2}\n", argument.offset, buffer, argument.number);
+      } else if (given.empty()) {
         text += llvm::formatv("scalar {0} {1} {2}\n", argument.offset, std::min<int64_t>(sizeOf(argument.type, ast), 8),
                               bitsOf(argument, ast));
-      else if (++buffer; !argument.isNull)
-        text += llvm::formatv("pointer {0} {1} {2}\n", argument.offset, buffer, argument.number);
+      }
     }
   }
   return text;
@@ -134,11 +139,13 @@ std::string describeBuffers(Inputs &inputs) {
   return text;
 }
 
-std::string describeKernel(const Inputs &inputs, const Scenario &launch, int64_t sharedSlack) {
+std::string describeKernel(const Inputs &inputs, const Scenario &launch, int64_t sharedSlack,
+                           llvm::ArrayRef<std::string> given) {
   return llvm::formatv("kernel {0}\nlaunch {1:$[ ]} {2:$[ ]} {3}\n{4}", symbolOf(*inputs.run.entry->function),
                        llvm::iterator_range(launch.grid), llvm::iterator_range(launch.block),
-                       std::max(launch.sharedBytes.value_or(0), inputs.dynamicSharedBytes) + sharedSlack,
-                       describeArguments(inputs));
+                       std::max(launch.sharedBytes.value_or(0), given.empty() ? inputs.dynamicSharedBytes : 0) +
+                           sharedSlack,
+                       describeArguments(inputs, given));
 }
 
 /// The twin is cuBLAS, on square matrices that take as many multiplications.
@@ -183,13 +190,19 @@ Experiment designExperiment(const KernelView &view, const Finding &finding) {
   if (!finding.speedup && !mayFault && !isForSanitizer)
     return {.obstacle = "the code's behaviour is undefined, so it has no time to compare"};
   const Observations &witness = view.exploration.witnessOf(finding.sites.front());
+
+  // The twin of a chain of links computes those that were generated.
+  const bool isCaptured = view.launch && !view.launch->capture.empty() && finding.check != CheckId::PointerChasing;
+  const llvm::ArrayRef<std::string> given =
+      isCaptured ? llvm::ArrayRef(view.launch->argumentBytes) : llvm::ArrayRef<std::string>();
+  Inputs inputs = isCaptured ? planInputs(view, finding, witness.scenario)
+                             : planLaunch(view, finding, witness, /*grows=*/!isForSanitizer);
   // A sanitizer is slow, and needs no busy GPU.
-  Inputs inputs = planLaunch(view, finding, witness, /*grows=*/!isForSanitizer);
   constexpr int64_t kBlocksForRaces = 4;
   for (int64_t &size : inputs.run.scenario.grid)
     size = finding.check == CheckId::SharedRace ? std::min(size, kBlocksForRaces) : size;
-  if (inputs.buffers.size() > kMostBuffers || llvm::any_of(inputs.buffers, [](const PlannedBuffer &buffer) {
-        return buffer.bytes + buffer.margin > kMostBufferBytes;
+  if (inputs.buffers.size() > kMostBuffers || llvm::any_of(inputs.buffers, [&](const PlannedBuffer &buffer) {
+        return !isCaptured && buffer.bytes + buffer.margin > kMostBufferBytes;
       }))
     return {.obstacle = "its buffers would be too large; give its sizes under `kernels` in .warplint.yaml"};
 
@@ -202,15 +215,17 @@ Experiment designExperiment(const KernelView &view, const Finding &finding) {
   const bool strays = !experiment.isRealFix && !experiment.edits.empty() &&
                       (view.exploration.staticSharedBytes() > 0 || inputs.dynamicSharedBytes > 0);
   const int64_t sharedSlack = strays ? 2048 : 0;
-  experiment.original = describeKernel(inputs, inputs.run.scenario, sharedSlack) + describeBuffers(inputs);
+  experiment.capture = isCaptured ? view.launch->capture : "";
+  experiment.original = describeKernel(inputs, inputs.run.scenario, sharedSlack, given) + describeBuffers(inputs);
   if (finding.check == CheckId::TensorCoreUnused)
     callLibrary(finding, inputs, experiment);
   else if (isForSanitizer)
     experiment.twin = finding.check == CheckId::SharedRace ? "sanitizer racecheck\n" : "sanitizer synccheck\n";
   else if (experiment.isRealFix)
-    experiment.twin = describeKernel(inputs, launchOfFix(finding, inputs.run.scenario), 0) + "compare 1\n";
+    experiment.twin = describeKernel(inputs, launchOfFix(finding, inputs.run.scenario), 0, given) + "compare 1\n";
   else
-    experiment.twin.insert(0, describeKernel(inputs, relaunch(view, finding, inputs.run, experiment), sharedSlack));
+    experiment.twin.insert(0,
+                           describeKernel(inputs, relaunch(view, finding, inputs.run, experiment), sharedSlack, given));
   return experiment;
 }
 

@@ -66,13 +66,12 @@ Scenario scaleGrid(const Observations &run, double factor) {
 } // namespace
 
 Scenario launchOfFix(const Finding &finding, Scenario scenario) {
-  scenario.grid[0] *= finding.gridFactor;
-  scenario.block[0] = finding.blockWidth != 0 ? finding.blockWidth : scenario.block[0];
+  finding.launchOfFix.applyTo(scenario.grid, scenario.block);
   return scenario;
 }
 
 bool needsOnlyALaunch(const Finding &finding) {
-  return finding.check == CheckId::LowOccupancy && finding.cause != Cause::Registers;
+  return finding.check == CheckId::LowOccupancy && finding.cause != Cause::Registers && finding.sharedLoops.empty();
 }
 
 Scenario relaunch(const KernelView &view, const Finding &finding, const Observations &run, Experiment &experiment) {

@@ -54,14 +54,14 @@ bool isWhole(const Trace &trace) {
 
 } // namespace
 
-std::optional<Trips> rehearse(Model &model, const KernelEntry &entry, Scenario scenario, Machine &machine,
-                              uint64_t mostSteps) {
+std::optional<Coverage> rehearse(Model &model, const KernelEntry &entry, Scenario scenario, Machine &machine,
+                                 uint64_t mostSteps) {
   const auto warps = static_cast<unsigned>(llvm::divideCeil(scenario.threads(), model.target.warpSize));
   const bool hasSharedMemory = !Reach(*entry.function).sharedVariables.empty();
   uint64_t steps = 0;
   size_t accesses = 0;
   bool isSound = true;
-  Trips trips;
+  Coverage coverage;
   const auto run = [&](unsigned warp) {
     if (!isSound)
       return;
@@ -70,10 +70,10 @@ std::optional<Trips> rehearse(Model &model, const KernelEntry &entry, Scenario s
     accesses += trace.accesses.size();
     for (const Event &event : trace.events)
       if (event.kind == Event::Kind::Loop) {
-        int64_t &most = trips[model.sites[event.site].stmt];
+        int64_t &most = coverage[model.sites[event.site].stmt];
         most = std::max<int64_t>(most, std::ssize(trace.loops[event.detail].passes));
       } else if (event.kind == Event::Kind::Store) {
-        trips[model.sites[event.site].stmt] += std::popcount(event.lanes);
+        coverage[model.sites[event.site].stmt] += std::popcount(event.lanes);
       }
     isSound = isSound && isWhole(trace) && !machine.isUnsure && steps < mostSteps;
   };
@@ -88,7 +88,7 @@ std::optional<Trips> rehearse(Model &model, const KernelEntry &entry, Scenario s
     else
       llvm::for_each(llvm::seq(warps), run);
   }
-  return isSound && accesses == machine.accesses ? std::optional(trips) : std::nullopt;
+  return isSound && accesses == machine.accesses ? std::optional(coverage) : std::nullopt;
 }
 
 Scenario shrink(Scenario scenario, int64_t least) {

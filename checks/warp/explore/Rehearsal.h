@@ -9,11 +9,11 @@
 namespace warplint {
 
 /// For each loop the most trips that a thread made, and for each store how often it was made.
-using Trips = llvm::DenseMap<const clang::Stmt *, int64_t>;
+using Coverage = llvm::DenseMap<const clang::Stmt *, int64_t>;
 
 /// Unset unless all of it was run and understood, with no assertion failed and no array overrun.
-std::optional<Trips> rehearse(Model &model, const KernelEntry &entry, Scenario scenario, Machine &machine,
-                              uint64_t mostSteps);
+std::optional<Coverage> rehearse(Model &model, const KernelEntry &entry, Scenario scenario, Machine &machine,
+                                 uint64_t mostSteps);
 
 /// Cuts the grid to a few blocks, and puts small odd numbers from `least` on in place of the sizes, in the same order.
 Scenario shrink(Scenario scenario, int64_t least);

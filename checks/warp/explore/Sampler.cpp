@@ -27,6 +27,12 @@ Dim3 dimensions(llvm::ArrayRef<TermId> terms, llvm::ArrayRef<int64_t> values) {
   return {values[terms[0]], values[terms[1]], values[terms[2]]};
 }
 
+/// A PyTorch accessor ends with its strides.
+bool isLastStride(const Leaf &leaf, llvm::ArrayRef<Leaf> all) {
+  const StringRef array = StringRef(leaf.path).rsplit('[').first;
+  return array.ends_with(".strides_") && (&leaf == &all.back() || !StringRef((&leaf)[1].path).starts_with(array));
+}
+
 bool isValidBlock(const Dim3 &block) {
   return llvm::all_of(block, [](int64_t size) { return size >= 1 && size <= kMaxBlockThreads; }) &&
          block[0] * block[1] * block[2] <= kMaxBlockThreads;
@@ -66,8 +72,8 @@ void Sampler::bindArguments(const KernelEntry &entry, const KernelHints &hints) 
   Terms &terms = launch.terms;
   launch.arguments.resize(entry.inputs.size());
   for (const auto [index, input] : llvm::enumerate(entry.inputs))
-    for (const Leaf &leaf : leavesOf(input.variable->getType(), context)) {
-      const std::string name = plainName(*input.variable).str() + leaf.path;
+    for (const std::vector<Leaf> leaves = leavesOf(input.variable->getType(), context); const Leaf &leaf : leaves) {
+      const std::string name = StringRef(shownName(*input.variable).str() + leaf.path).ltrim('.').str();
       const ScalarType type = scalarTypeOf(leaf.type, context);
       const bool isPointer = leaf.type->isPointerType() || leaf.type->isReferenceType();
       const auto hint = hints.arguments.find(name);
@@ -79,6 +85,9 @@ void Sampler::bindArguments(const KernelEntry &entry, const KernelHints &hints) 
         term = isPointer ? passed->second : terms.converted(passed->second, type);
       else
         term = isPointer ? terms.pointer() : terms.unknown(type);
+      const bool isPresumed = terms.bareUnknown(term) && isLastStride(leaf, leaves);
+      if (isPresumed)
+        term = terms.constant(1, type);
       argumentTerms.push_back(term);
       arguments.push_back({.parameter = static_cast<unsigned>(index),
                            .offset = leaf.offset,
@@ -86,7 +95,9 @@ void Sampler::bindArguments(const KernelEntry &entry, const KernelHints &hints) 
                            .name = name,
                            .sampled = !isPointer && !terms.constantValue(term),
                            .free = !isPointer && terms.bareUnknown(term),
-                           .isNull = isPointer && terms.constantValue(term) == 0});
+                           .isNull = isPointer && terms.constantValue(term) == 0,
+                           .isLocal = leaf.isLocal,
+                           .isPresumed = isPresumed});
     }
 }
 
@@ -299,6 +310,9 @@ Scenario Sampler::sample(unsigned index, const Dim3 &shape, const Pins &pins, Si
     size = std::max<int64_t>(size, 1);
     at = size > 2 ? 1 : 0;
   }
+  // A block on the diagonal is often special.
+  if (scenario.blockIndex[0] == 1 && scenario.grid[1] > 3)
+    scenario.blockIndex[1] = 2;
   for (const auto [argument, term] : llvm::zip(scenario.arguments, argumentTerms))
     argument.number = argument.type->isPointerType() ? values[term] & (kAllocationAlignment - 1) : values[term];
   return scenario;

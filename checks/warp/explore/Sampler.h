@@ -15,6 +15,8 @@ namespace warplint {
 
 /// What an unknown size is taken to be, in the first sample.
 constexpr int64_t kSampledSize = 2048;
+/// About how many trips the model gives a loop that data ends.
+constexpr double kAssumedTrips = 24;
 
 /// Gives the unknowns a real problem's sizes.
 struct Sizing {

@@ -1,122 +1,153 @@
-// Inline PTX: lane numbers, barriers and the instructions that touch memory. Other outputs are not understood.
+// Inline PTX: statements, operands, registers and predicates.
 #include "checks/warp/run/Warp.h"
 
-#include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/SmallVectorExtras.h>
+#include <llvm/ADT/StringSwitch.h>
+#include <llvm/Support/SaveAndRestore.h>
+
+using namespace clang;
 
 namespace warplint {
-using namespace clang;
-namespace {
 
-/// The bytes that `ld.global.v4.f32` and its like move for each thread.
-unsigned widthOf(StringRef opcode) {
-  unsigned count = 1, bits = 32;
-  for (StringRef part : llvm::split(opcode, '.'))
-    if (unsigned number = 0; part.size() > 1 && !part.drop_front().getAsInteger(10, number)) {
-      if (part.front() == 'v')
-        count = number;
-      else if (StringRef("bufs").contains(part.front()))
-        bits = number;
-    }
-  return count * bits / 8;
+using Kind = PtxOperand::Kind;
+
+Value *Assembly::operandNamed(StringRef name) {
+  int index = 0;
+  if (name.getAsInteger(10, index))
+    index = name.empty() ? -1 : statement->getNamedOperand(name);
+  return index >= 0 && index < std::ssize(operands) ? &operands[index] : nullptr;
 }
 
-} // namespace
-
-Value Assembly::valueOfOperand(StringRef text, llvm::ArrayRef<Value> operands) {
-  Value sum = constantValue(0);
-  for (StringRef term : llvm::split(text, '+')) {
-    term = term.trim();
-    const bool isOperand = term.consume_front("%");
-    uint64_t number = 0;
-    if (term.consumeInteger(10, number) || (isOperand && number >= operands.size()))
-      return opaqueValue();
-    sum = warp.lanes.apply(Op::Add, sum, isOperand ? operands[number] : constantValue(static_cast<int64_t>(number)),
-                           kLong);
-  }
-  return sum;
-}
-
-std::optional<Value> Assembly::executeInstruction(StringRef instruction, const GCCAsmStmt &assembly,
-                                                  llvm::ArrayRef<Value> operands) {
-  const Expr &site = *assembly.getAsmStringExpr();
-  const llvm::SaveAndRestore doubt(warp.writer.isUncertain, warp.writer.isUncertain || instruction.starts_with("@"));
-  if (instruction.starts_with("@"))
-    instruction = instruction.drop_until(llvm::isSpace).ltrim();
-  const StringRef opcode = instruction.take_until(llvm::isSpace);
-  llvm::SmallVector<Value, 2> addresses;
-  for (const StringRef bracketed : llvm::drop_begin(llvm::split(instruction, '[')))
-    addresses.push_back(valueOfOperand(bracketed.split(']').first, operands));
-  if (!opcode.empty())
-    warp.writer.add({.kind = Event::Kind::Instruction, .site = warp.stack.siteOf(Site::Kind::Fragment, site, site)},
-                    &Trace::instructions, {.name = opcode.str()});
-  if (instruction.contains("%laneid"))
+std::optional<Value> Assembly::readSpecial(StringRef name) {
+  const auto [whole, axis] = name.split('.');
+  const std::optional<IndexVariable> index = llvm::StringSwitch<std::optional<IndexVariable>>(whole)
+                                                 .Case("tid", IndexVariable::Thread)
+                                                 .Case("ctaid", IndexVariable::Block)
+                                                 .Case("ntid", IndexVariable::BlockSize)
+                                                 .Case("nctaid", IndexVariable::GridSize)
+                                                 .Case("cluster_nctaid", IndexVariable::ClusterSize)
+                                                 .Default(std::nullopt);
+  if (index && axis.size() == 1)
+    return warp.memory.load(warp.memory.offsetBy(warp.variables.addressOfIndex(*index), int64_t{4} * (axis[0] - 'x')),
+                            warp.ast.UnsignedIntTy, {*site});
+  if (name == "laneid")
     return warp.builtins.laneIndex();
-  if (instruction.contains("%%") || opcode.starts_with("shfl") || opcode.starts_with("elect") ||
-      opcode.starts_with("atom"))
-    return opaqueValue();
-  if (opcode.starts_with("cvta") && assembly.getNumInputs() > 0)
-    return operands[assembly.getNumOutputs()];
-  if ((opcode.starts_with("ldmatrix") || opcode.starts_with("stmatrix")) && addresses.size() == 1) {
-    // Each matrix takes a 16-byte row from each of eight lanes.
-    const unsigned matrices = opcode.contains(".x4") ? 4 : opcode.contains(".x2") ? 2 : 1;
-    const llvm::SaveAndRestore rows(warp.writer.active, warp.writer.active & firstLanes(8 * matrices));
-    warp.memory.requireAlignment(site, opcode.take_front(8), addresses[0], 16);
-    warp.memory.request(opcode.starts_with("ld") ? Event::Kind::Load : Event::Kind::Store, addresses[0], 16, site);
-    return warp.lanes.dataAt(warp.builtins.laneIndex(), warp.writer.launched, kInt);
-  }
-  if ((opcode.starts_with("ld.") || opcode.starts_with("st.")) && addresses.size() == 1) {
-    warp.memory.request(opcode.starts_with("ld") ? Event::Kind::Load : Event::Kind::Store, addresses[0],
-                        widthOf(opcode), site);
-    return warp.memory.requestedData(addresses[0], kInt);
-  }
-  if ((opcode.starts_with("cp.async.ca") || opcode.starts_with("cp.async.cg")) && addresses.size() == 2) {
-    const auto width =
-        static_cast<unsigned>(valueOfOperand(instruction.rsplit(']').second.ltrim(", "), operands).number);
-    warp.memory.request(Event::Kind::Store, addresses[0], width, site);
-    warp.memory.request(Event::Kind::Load, addresses[1], width, site);
-    for (const Value &address : addresses)
-      warp.memory.requireAlignment(site, "cp.async", address, width);
-  } else if (opcode.starts_with("cp.async.bulk")) {
-    recordBulkCopy(site, opcode, addresses);
-  } else if ((opcode == "bar.sync" || opcode == "barrier.sync") && !instruction.contains(',')) {
-    warp.builtins.recordBarrier(site);
-  }
-  return std::nullopt;
+  if (name == "warpid")
+    return Value{warp.writer.trace.warp, nullptr, Provenance::warpWide()};
+  if (name == "WARP_SZ")
+    return constantValue(warp.lanes.width);
+  if (name.consume_front("lanemask_"))
+    return warp.lanes.generate(Provenance::laneIndex().derived(), [&](unsigned lane) {
+      const LaneMask below = firstLanes(lane), own = LaneMask{1} << lane;
+      const LaneMask others = name.starts_with("l") ? below : name.starts_with("g") ? ~below & ~own : 0;
+      return static_cast<uint32_t>(others | (name.contains('e') ? own : 0));
+    });
+  const bool isUniform =
+      llvm::any_of(std::array{"cluster", "ncluster", "smid", "nsmid", "clock", "globaltimer", "envreg"},
+                   [&](StringRef prefix) { return name.starts_with(prefix); });
+  return isUniform ? std::optional(Value{.from = Provenance::guessed()}) : std::nullopt;
 }
 
-void Assembly::recordBulkCopy(const Expr &site, StringRef opcode, llvm::ArrayRef<Value> addresses) {
-  constexpr int64_t kBulkAlignment = 16, kTileAlignment = 128;
-  // A third address is the barrier's, and a tensor's global address is in its map.
-  for (const Value &address : addresses.take_front(2))
-    if (!opcode.contains(".tensor"))
-      warp.memory.requireAlignment(site, "cp.async.bulk", address, kBulkAlignment);
-    else if (warp.memory.isShared(address) && !opcode.contains("prefetch"))
-      warp.memory.requireAlignment(site, "a TMA copy", address, kTileAlignment);
+Value Assembly::read(const PtxOperand &operand) {
+  if (operand.kind == Kind::Number)
+    return constantValue(operand.number);
+  if (operand.kind == Kind::List)
+    return warp.lanes.unknownFunctionOf(
+        llvm::map_to_vector(operand.parts, [&](const PtxOperand &part) { return read(part); }), kInt);
+  if (operand.kind != Kind::Name) {
+    Value sum = read(operand.parts.front());
+    for (const PtxOperand &term : llvm::drop_begin(operand.parts))
+      sum = warp.lanes.apply(Op::Add, sum, read(term), kLong);
+    return sum;
+  }
+  const Value *own = operandNamed(operand.name);
+  const auto known = registers.find(operand.name);
+  const Value value = own                        ? *own
+                      : known != registers.end() ? known->second
+                                                 : readSpecial(operand.name).value_or(opaqueValue());
+  return operand.isNegated ? warp.lanes.apply(Op::Eq, value, constantValue(0), kInt) : value;
+}
+
+Value Assembly::read(const PtxInstruction &instruction, size_t index) {
+  return index < instruction.operands.size() ? read(instruction.operands[index]) : opaqueValue();
+}
+
+void Assembly::write(const PtxOperand &operand, const Value &value, LaneMask lanes) {
+  if (operand.kind != Kind::Name)
+    return;
+  Value *own = operandNamed(operand.name);
+  Value &target = own ? *own : registers.try_emplace(operand.name, opaqueValue()).first->second;
+  // What an idle lane had is of no use unless it was set.
+  target = lanes == warp.writer.active || target.from.isOpaque() ? value : warp.lanes.blend(lanes, value, target);
+}
+
+void Assembly::execute(const PtxInstruction &instruction) {
+  const Value guard = instruction.guard ? read(*instruction.guard) : constantValue(1);
+  const LaneMask lanes = guard.from.isExact() ? warp.lanes.nonZero(guard) & warp.writer.active : warp.writer.active;
+  warp.writer.add({.kind = Event::Kind::Instruction, .site = warp.stack.siteOf(Site::Kind::Fragment, *site, *site)},
+                  &Trace::instructions, {.name = nameOf(instruction)});
+  if (lanes == 0)
+    return;
+  if (instruction.family() == "bra") {
+    warp.writer.isUncertain = true;
+    return;
+  }
+
+  std::optional<Results> results;
+  {
+    const llvm::SaveAndRestore narrowed(warp.writer.active, lanes);
+    const llvm::SaveAndRestore doubt(warp.writer.isUncertain,
+                                     warp.writer.isUncertain || (!guard.from.isExact() && guard.mayVary()));
+    for (const auto run :
+         {&Assembly::compute, &Assembly::compare, &Assembly::exchange, &Assembly::access, &Assembly::synchronise})
+      results = results ? results : (this->*run)(instruction);
+  }
+  if (instruction.operands.empty())
+    return;
+  if (!results) {
+    const auto inputs = llvm::map_to_vector(llvm::drop_begin(instruction.operands),
+                                            [&](const PtxOperand &input) { return read(input); });
+    results = Results{warp.lanes.unknownFunctionOf(inputs, kInt)};
+    warp.writer.noteDoubt(Doubt::Assembly, results->front(), inputs);
+  }
+  const PtxOperand &first = instruction.operands.front();
+  for (const auto [index, target] : llvm::enumerate(first.kind == Kind::List ? llvm::ArrayRef(first.parts) : first))
+    if (!results->empty()) {
+      Value value = (*results)[std::min(index, results->size() - 1)];
+      if (!guard.from.isExact())
+        value.from.dependOnControl(guard.from);
+      write(target, value, lanes);
+    }
 }
 
 void Assembly::executeAssembly(const GCCAsmStmt &assembly) {
-  // Operands are numbered through the outputs and then the inputs.
-  llvm::SmallVector<Value> inputs, operands(assembly.getNumOutputs(), opaqueValue());
+  // An operand may call a function that holds assembly too.
+  llvm::SmallVector<Value> values(assembly.getNumOutputs(), opaqueValue()), outputs;
   for (const Expr *input : assembly.inputs()) {
-    warp.expressions.collectInputs(input, inputs);
-    operands.push_back(inputs.empty() ? opaqueValue() : inputs.back());
+    llvm::SmallVector<Value, 1> scalars;
+    warp.expressions.collectInputs(input, scalars);
+    values.push_back(scalars.empty() ? opaqueValue() : scalars.back());
   }
-  llvm::SmallVector<Value> outputs;
   for (const auto [index, output] : llvm::enumerate(assembly.outputs())) {
     outputs.push_back(warp.expressions.addressOf(output));
     if (assembly.isOutputPlusConstraint(index))
-      inputs.push_back(operands[index] = warp.memory.load(outputs.back(), output->getType(), {*output}));
+      values[index] = warp.memory.load(outputs.back(), output->getType(), {*output});
   }
-  std::optional<Value> result;
-  for (const std::string text = assembly.getAsmString(); const StringRef instruction : llvm::split(text, ';'))
-    if (const std::optional<Value> value = executeInstruction(instruction.ltrim(" \t\n{}"), assembly, operands))
-      result = value;
-  if (!outputs.empty())
-    warp.writer.noteDoubt(Doubt::Assembly, result.value_or(warp.lanes.unknownFunctionOf(inputs, kInt)), inputs);
-  for (const auto [address, output] : llvm::zip(outputs, assembly.outputs()))
+
+  statement = &assembly;
+  site = assembly.getAsmStringExpr();
+  operands = std::move(values);
+  {
+    const llvm::SaveAndRestore doubt(warp.writer.isUncertain);
+    for (const PtxInstruction &instruction : warp.model.instructionsOf(assembly))
+      execute(instruction);
+  }
+  for (const auto [address, output, value] : llvm::zip(outputs, assembly.outputs(), operands)) {
+    const ScalarType type = warp.model.scalarType(output->getType());
     warp.memory.fill(address, output->getType(),
-                     result ? *result : warp.lanes.unknownFunctionOf(inputs, warp.model.scalarType(output->getType())),
+                     type.isFloat ? warp.lanes.unknownFunctionOf(value, type) : warp.lanes.convert(value, kLong, type),
                      *output);
+  }
 }
 
 } // namespace warplint

@@ -19,7 +19,8 @@ unsigned sourceLane(Intrinsic shuffle, unsigned lane, int64_t operand, unsigned 
     source = lane + (operand & 0xFF);
   else if (shuffle == ShuffleXor)
     source = lane ^ (operand & (kMaxLanes - 1));
-  return source >= first && source < first + width ? source : lane;
+  // A butterfly may reach into an earlier segment.
+  return (source >= first || shuffle == ShuffleXor) && source < first + width ? source : lane;
 }
 
 } // namespace
@@ -31,10 +32,10 @@ Value Builtins::callBuiltin(const Call &builtin) {
       warp.expressions.discard(predicate);
     recordBarrier(builtin.call);
     return {.number = 1, .from = Provenance::uniformData()};
-  case WarpBarrier:
-    warp.registers.forgetMemory();
-    warp.writer.add({.kind = Event::Kind::Fence});
-    return {};
+  case WarpBarrier: recordFence(); return {};
+  case IsShared:
+  case IsGlobal: return testSpace(builtin);
+  case MapToOtherBlock: return addressInOtherBlock(warp.expressions.valueOf(builtin.call.getArg(0)));
   case ActiveMask: return {static_cast<int64_t>(warp.writer.active), nullptr, Provenance::warpWide()};
   case LaneIndex: return laneIndex();
   case Opaque: return opaqueValue();
@@ -45,7 +46,10 @@ Value Builtins::callBuiltin(const Call &builtin) {
   case Ballot:
   case Any:
   case All:
-  case Reduce: return vote(builtin);
+  case Reduce: {
+    const Value mask = warp.expressions.valueOf(builtin.call.getArg(0));
+    return vote(builtin.call, builtin.intrinsic, mask, warp.expressions.valueOf(builtin.call.getArg(1)));
+  }
   case Atomic: return atomic(builtin);
   case Load: return cachedLoad(builtin);
   case Store: return cachedStore(builtin);
@@ -54,6 +58,13 @@ Value Builtins::callBuiltin(const Call &builtin) {
   case LoadFragment:
   case StoreFragment: return fragmentAccess(builtin);
   case MultiplyFragments: return fragmentProduct(builtin);
+  case AssumeAligned: {
+    Value pointer = warp.expressions.valueOf(builtin.call.getArg(0));
+    if (const int64_t bytes = warp.expressions.valueOf(builtin.call.getArg(1)).number;
+        bytes > 0 && builtin.call.getNumArgs() == 2)
+      pointer.from.alignTo(bytes);
+    return pointer;
+  }
   case Identity: {
     const Expr *argument = builtin.call.getArg(0);
     return argument->isGLValue() ? warp.expressions.addressOf(argument) : warp.expressions.valueOf(argument);
@@ -64,6 +75,24 @@ Value Builtins::callBuiltin(const Call &builtin) {
 
 Value Builtins::laneIndex() {
   return warp.lanes.generate(Provenance::laneIndex(), [](unsigned lane) { return lane; });
+}
+
+Value Builtins::testSpace(const Call &builtin) {
+  const RegionId region = warp.expressions.valueOf(builtin.call.getArg(0)).from.region;
+  if (region == kNoRegion)
+    return {.from = Provenance::guessed()};
+  const Space asked = builtin.intrinsic == IsShared ? Space::Shared : Space::Global;
+  return constantValue(region != kLocalRegion && warp.model.sites.region(region).space == asked ? 1 : 0);
+}
+
+Value Builtins::addressInOtherBlock(const Value &address) {
+  constexpr int64_t kPastAnyBlock = 1 << 19;
+  return warp.memory.offsetBy(address, kPastAnyBlock);
+}
+
+void Builtins::recordFence() {
+  warp.registers.forgetMemory();
+  warp.writer.add({.kind = Event::Kind::Fence});
 }
 
 void Builtins::recordBarrier(const Stmt &call) {
@@ -90,15 +119,21 @@ Value Builtins::shuffle(const Call &builtin) {
   llvm::SmallVector<Value, 2> parts;
   warp.expressions.collectInputs(call.getArg(1), parts);
   const Value operand = warp.expressions.valueOf(call.getArg(2));
-  const unsigned width = std::bit_floor<uint64_t>(
-      std::clamp<int64_t>(warp.expressions.valueOf(call.getArg(3)).number, 1, warp.lanes.width));
+  const int64_t segment = warp.expressions.valueOf(call.getArg(3)).number;
   const Value value = parts.size() == 1 ? parts.front() : warp.lanes.unknownFunctionOf(parts, kInt);
+  const Value result = shuffle(call, builtin.intrinsic, mask, value, operand, segment);
+  if (builtin.destination)
+    warp.memory.fill(*builtin.destination, call.getType(), result, call);
+  return result;
+}
 
-  const Intrinsic kind = builtin.intrinsic;
+Value Builtins::shuffle(const Expr &site, Intrinsic kind, const Value &mask, const Value &value, const Value &operand,
+                        int64_t segment) {
+  const unsigned width = std::bit_floor<uint64_t>(std::clamp<int64_t>(segment, 1, warp.lanes.width));
   Value result = warp.lanes.generate(
       value.from, [&](unsigned lane) { return value.at(sourceLane(kind, lane, operand.at(lane), width)); });
   result.from.forgetBits();
-  result.from.maker = recordExchange(call, mask, value);
+  result.from.maker = recordExchange(site, mask, value);
   if (kind == ShuffleIndex && !operand.mayVary()) {
     result.from.broadcast(width == warp.lanes.width ? 0 : width, operand.from.isExact());
   } else if (value.mayVary() && (!value.from.isExact() || !operand.from.isExact() || operand.from.isSampled())) {
@@ -106,21 +141,33 @@ Value Builtins::shuffle(const Call &builtin) {
     result.from.markOpaque();
   }
   warp.writer.noteDoubt(Doubt::Exchange, result, value);
-  if (builtin.destination)
-    warp.memory.fill(*builtin.destination, call.getType(), result, call);
   return result;
 }
 
-Value Builtins::vote(const Call &builtin) {
-  const Value mask = warp.expressions.valueOf(builtin.call.getArg(0));
-  const Value predicate = warp.expressions.valueOf(builtin.call.getArg(1));
-  const LaneMask yes = warp.lanes.nonZero(predicate) & warp.writer.active;
-  Value result{.from = predicate.from};
-  result.from.poll(/*isComputed=*/predicate.from.isExact() && builtin.intrinsic != Reduce);
-  result.from.maker = recordExchange(builtin.call, mask, predicate);
-  result.number = builtin.intrinsic == Ballot ? static_cast<int64_t>(yes)
-                  : builtin.intrinsic == All  ? yes == warp.writer.active
-                                              : yes != 0;
+Value Builtins::vote(const Expr &site, Intrinsic kind, const Value &mask, const Value &predicate) {
+  Provenance from = predicate.from;
+  from.poll(/*isComputed=*/predicate.from.isExact() && kind != Reduce);
+  const bool hasGroups = mask.lanes && mask.from.isExact() && warp.lanes.width <= 32;
+  if (hasGroups && from.isExact())
+    from.dependOn(mask.from.derived());
+  else if (mask.mayVary())
+    from.markOpaque();
+  from.maker = recordExchange(site, mask, predicate);
+  const LaneMask yes = warp.lanes.nonZero(predicate);
+  return warp.lanes.generate(from, [&](unsigned lane) {
+    const LaneMask voters = warp.writer.active & (hasGroups && from.isExact() ? mask.at(lane) : ~LaneMask{0});
+    return kind == Ballot ? static_cast<int64_t>(yes & voters)
+           : kind == All  ? (yes & voters) == voters
+                          : (yes & voters) != 0;
+  });
+}
+
+Value Builtins::resultOfAtomic(const Value &address, ScalarType type) {
+  Value result = warp.memory.requestedData(address, type);
+  // Lanes that update one counter get neighbouring numbers in no known order.
+  if (std::popcount(warp.writer.active) > 1)
+    result.from.markOpaque();
+  warp.writer.noteDoubt(Doubt::AtomicResult, result, address);
   return result;
 }
 
@@ -138,11 +185,7 @@ Value Builtins::atomic(const Call &builtin) {
     if (warp.options.machine && !operands.empty() && !builtin.destination)
       return warp.memory.update(address, type, operands.back());
   }
-  Value result = warp.memory.requestedData(address, warp.model.scalarType(call.getType()));
-  // Lanes that update one counter get neighbouring numbers in no known order.
-  if (std::popcount(warp.writer.active) > 1)
-    result.from.markOpaque();
-  warp.writer.noteDoubt(Doubt::AtomicResult, result, address);
+  const Value result = resultOfAtomic(address, warp.model.scalarType(call.getType()));
   if (builtin.destination)
     warp.memory.fill(*builtin.destination, call.getType(), result, call);
   return result;
@@ -227,7 +270,7 @@ Value Builtins::fragmentAccess(const Call &builtin) {
   fragment.elementBytes = warp.model.bytesOf(pointerArgument->getType()->getPointeeType());
   // Packed types are passed as `void *`, and their pitch counts bits.
   // Only NVIDIA's rules and layouts are known.
-  if (pointerArgument->getType()->isVoidPointerType() || warp.model.target.isAmd())
+  if (pointerArgument->getType()->isVoidPointerType() || !warp.model.target.isNvidia())
     return {};
 
   Instruction &seen = warp.memory.requireAlignment(call, "WMMA", address, kFragmentAlignment);

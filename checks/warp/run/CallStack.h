@@ -31,8 +31,8 @@ struct Frame {
   unsigned depth = 0;
   /// Inside a system header: the user's call that led here, which gets the blame.
   const clang::Expr *userCall = nullptr;
-  /// How many calls deep into system headers.
-  unsigned libraryDepth = 0;
+  /// Inside a library that lays out its shared memory itself, which its user cannot change.
+  bool ownsScratch = false;
   /// The address of each variable, or of what a reference refers to.
   llvm::SmallDenseMap<const void *, Value, 16> addresses;
   Value self;
@@ -53,11 +53,11 @@ public:
   CallStack(const CallStack &) = delete;
 
   /// `shown` is what a finding points at.
-  SiteId siteOf(Site::Kind kind, const clang::Stmt &stmt, const clang::Stmt &shown) {
+  SiteId siteOf(Site::Kind kind, const clang::Stmt &stmt, const clang::Stmt &shown, RegionId region = kNoRegion) {
     const auto *expr = llvm::dyn_cast<clang::Expr>(&shown);
     const clang::Stmt &bare = frame->userCall ? *frame->userCall : expr ? *expr->IgnoreParenImpCasts() : shown;
-    return sites.idOf(
-        {kind, frame->userCall || &stmt == &shown ? &bare : &stmt, bare.getSourceRange(), frame->context});
+    return sites.idOf({kind, frame->userCall || &stmt == &shown ? &bare : &stmt, bare.getSourceRange(), frame->context,
+                       frame->userCall ? region : kNoRegion});
   }
   /// The same for a statement that arithmetic is charged to, which is asked for far more often.
   SiteId statementOf(const clang::Stmt &stmt) {

@@ -20,6 +20,18 @@ const FunctionDecl *Calls::calleeOf(const CallExpr &call) {
                                                                  : warp.expressions.addressOf(call.getCallee()));
 }
 
+bool Calls::makesOnlyAType(const FunctionDecl &callee) {
+  const auto *constructor = dyn_cast<CXXConstructorDecl>(&callee);
+  const QualType type = constructor ? constructor->getFunctionObjectParameterType() : callee.getReturnType();
+  const auto mayBeWritten = [&](const ParmVarDecl *parameter) {
+    const QualType pointee = parameter->getType()->getPointeeType();
+    const CXXRecordDecl *record = parameter->getType().getNonReferenceType()->getAsCXXRecordDecl();
+    return (record && record->isLambda()) || (!pointee.isNull() && !pointee.isConstQualified());
+  };
+  return callee.isConstexpr() && type->isRecordType() && warp.model.leavesOf(type).empty() &&
+         llvm::none_of(callee.parameters(), mayBeWritten);
+}
+
 Value Calls::call(const CallExpr &call, const Value *destination) {
   if (isa<CXXPseudoDestructorExpr>(call.getCallee()->IgnoreParens()))
     return {};
@@ -68,6 +80,9 @@ Value Calls::call(const CallExpr &call, const Value *destination) {
 Value Calls::enter(const FunctionDecl &callee, const Expr &site, const Value &self,
                    llvm::ArrayRef<const Expr *> arguments, const Value *destination) {
   const bool isUsers = warp.model.isUsers(callee) && !callee.isDefaulted();
+  // In a library the arguments of such a call are made for it alone.
+  if (!isUsers && warp.stack.frame->userCall && makesOnlyAType(callee))
+    return {};
   const Expr &userCall = warp.stack.frame->userCall ? *warp.stack.frame->userCall : site;
   Frame inner;
   inner.function = &callee;
@@ -75,7 +90,8 @@ Value Calls::enter(const FunctionDecl &callee, const Expr &site, const Value &se
   inner.context = isUsers ? warp.model.sites.enter(warp.stack.frame->context, userCall) : warp.stack.frame->context;
   inner.depth = warp.stack.frame->depth + 1;
   inner.userCall = isUsers ? nullptr : &userCall;
-  inner.libraryDepth = isUsers ? 0 : warp.stack.frame->libraryDepth + 1;
+  inner.ownsScratch = !isUsers && (warp.stack.frame->ownsScratch ||
+                                   (!warp.stack.frame->userCall && warp.entry.language->ownsScratch(callee)));
   inner.self = self;
   inner.outerGuards = warp.stack.guards.size();
   unsigned activations = 0;

@@ -182,7 +182,7 @@ Value Expressions::notUnderstood(const Expr &expr) {
 Value Expressions::valueOfRead(const Expr &object) {
   // A function's own variable is what most reads are of.
   if (const auto *name = dyn_cast<DeclRefExpr>(&object);
-      name && !name->isNonOdrUse() && warp.writer.trace.steps + 2 <= TraceWriter::kMaxSteps)
+      name && !name->isNonOdrUse() && warp.writer.trace.steps + 2 <= warp.writer.mostSteps)
     if (const auto found = warp.stack.frame->addresses.find(name->getDecl());
         found != warp.stack.frame->addresses.end()) {
       warp.writer.trace.steps += 2;
@@ -354,7 +354,7 @@ Value Expressions::combine(Op op, const Value &left, QualType leftType, const Va
     warp.registers.compute(op, operationOf(op, left, right, type), operandsOf(result, type), result, left, right);
   if (op == Op::Div && right.from.hasGridSize() && warp.options.onShareOfGrid &&
       warp.options.onShareOfGrid(left.from.arguments()))
-    warp.writer.trace.steps = TraceWriter::kMaxSteps;
+    warp.writer.trace.steps = warp.writer.mostSteps;
   if (warp.writer.isDetailed && op != Op::Mul)
     warp.writer.noteDoubt(Doubt::AssumedOperand, result, {left, right});
   if (isComparison(op)) {

@@ -171,7 +171,7 @@ private:
     const uint64_t stepsPerPass = (warp.writer.trace.steps - firstStep) / std::max<int64_t>(pass, 1) + 1;
     const auto affordable =
         static_cast<int64_t>((std::max(limit, warp.writer.trace.steps) - warp.writer.trace.steps) / stepsPerPass);
-    if (warp.writer.trace.steps > TraceWriter::kMaxSteps)
+    if (warp.writer.trace.steps > warp.writer.mostSteps)
       return false;
     if (warp.options.machine && !isOpen)
       return true;

@@ -7,20 +7,23 @@
 namespace warplint {
 namespace {
 
-/// Integers are small, since they may be counts and indices. Floats are near 1, so that sums of them lose nothing.
-int64_t firstContents(std::pair<uint64_t, int64_t> place, ScalarType type) {
-  const uint64_t key = scramble(place.first + scramble(place.second));
-  constexpr uint64_t kIntegers = 53, kFractions = 1024;
-  return type.isFloat ? fromReal(0.5 + static_cast<double>(key % kFractions) / kFractions)
-                      : convert(static_cast<int64_t>(key % kIntegers), kLong, type);
-}
-
 bool areClose(double a, double b) {
   constexpr double kTolerance = 1e-4, kNoise = 1e-5;
   return std::abs(a - b) <= kTolerance * std::abs(a) + kNoise;
 }
 
 } // namespace
+
+/// Integers may be counts and indices. Floats are near 1, so that sums of them lose nothing.
+int64_t Machine::firstContents(Key place, ScalarType type) const {
+  const uint64_t key = scramble(place.first + scramble(place.second));
+  constexpr uint64_t kIntegers = 53, kFractions = 1024;
+  if (type.isFloat)
+    return fromReal(0.5 + static_cast<double>(key % kFractions) / kFractions);
+  return convert(rise != 0 && type.bits >= 32 ? fold(Op::Mul, place.second / (type.bits / 8), rise, kLong)
+                                              : static_cast<int64_t>(key % kIntegers),
+                 kLong, type);
+}
 
 Machine::Key Machine::keyOf(RegionId region, int64_t address) const {
   const Region &own = sites.region(region);
@@ -37,6 +40,14 @@ void Machine::noteAccess(RegionId region, const Cell &cell, unsigned thread) {
 int64_t Machine::read(RegionId region, int64_t address, ScalarType type, unsigned thread) {
   const Key key = keyOf(region, address);
   const auto found = cellsOf(region).find(key);
+  hasReadIntegers |= !type.isFloat && type.bits >= 32;
+  if (twin && thread != kAtomic && twin->global.contains(key)) {
+    Readers &known = readers[key];
+    if (known.block != block || known.phase != phase)
+      known = {block, phase, {}};
+    if (known.threads.empty() || known.threads.back() != thread)
+      known.threads.push_back(thread);
+  }
   if (found == cellsOf(region).end())
     return &cellsOf(region) == &shared ? 0 : firstContents(key, type);
   const Cell &cell = found->second;
@@ -49,6 +60,10 @@ int64_t Machine::read(RegionId region, int64_t address, ScalarType type, unsigne
 void Machine::write(RegionId region, int64_t address, ScalarType type, int64_t number, unsigned thread) {
   const Key key = keyOf(region, address);
   Cell cell{number, type, block, phase, thread, number == firstContents(key, type)};
+  // Lanes that share an item all read it, and one of them stores it once they have exchanged their parts.
+  if (const auto read = readers.find(key); read != readers.end() && thread != kAtomic && !cell.isUnchanged)
+    hasRace |= read->second.block != block ||
+               (read->second.phase == phase && !llvm::is_contained(read->second.threads, thread));
   if (const auto [found, isNew] = cellsOf(region).try_emplace(key, cell); !isNew) {
     cell.isUnchanged &= found->second.isUnchanged;
     noteAccess(region, found->second, thread);

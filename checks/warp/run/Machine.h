@@ -15,7 +15,8 @@ class Machine {
 public:
   enum class Likeness : uint8_t { Different, Rounded, Same };
 
-  explicit Machine(const Sites &sites) : sites(sites) {}
+  /// Integers in memory start small and scattered; or, with a `rise`, grow by that from one to the next.
+  Machine(const Sites &sites, int64_t rise) : sites(sites), rise(rise) {}
 
   /// `thread` is counted within the block.
   int64_t read(RegionId region, int64_t address, ScalarType type, unsigned thread);
@@ -36,7 +37,9 @@ public:
   std::function<void()> waitAtBarrier;
   /// The warps' accesses that went through it, and the lanes' calls that print.
   size_t accesses = 0, prints = 0;
-  bool hasRace = false;
+  /// A run that stored to the same places. Reads of those are kept, to notice a store that may overtake one.
+  const Machine *twin = nullptr;
+  bool hasRace = false, hasReadIntegers = false;
   /// A value or an address was not understood.
   bool isUnsure = false;
 
@@ -49,18 +52,26 @@ private:
     /// It holds what it did at the start, so no reader can tell whether the store came first.
     bool isUnchanged;
   };
+  /// The threads that have read a place since the last barrier.
+  struct Readers {
+    unsigned block = 0, phase = 0;
+    llvm::SmallVector<unsigned, 2> threads;
+  };
   /// A hash of the buffer's name, and the offset.
   using Key = std::pair<uint64_t, int64_t>;
   static constexpr unsigned kAtomic = ~0U;
 
   Key keyOf(RegionId region, int64_t address) const;
+  int64_t firstContents(Key place, ScalarType type) const;
   llvm::DenseMap<Key, Cell> &cellsOf(RegionId region) {
     return sites.region(region).space == Space::Shared ? shared : global;
   }
   void noteAccess(RegionId region, const Cell &cell, unsigned thread);
 
   const Sites &sites;
+  const int64_t rise;
   llvm::DenseMap<Key, Cell> global, shared;
+  llvm::DenseMap<Key, Readers> readers;
   unsigned block = 0, phase = 0;
 };
 

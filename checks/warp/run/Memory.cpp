@@ -12,8 +12,6 @@ namespace {
 
 constexpr int64_t kAllocationAlignment = 256;
 constexpr unsigned kWidestAccess = 16;
-/// A thin wrapper's access is the caller's doing; what a library does deep inside is not.
-constexpr unsigned kThinWrapperDepth = 2;
 
 } // namespace
 
@@ -28,13 +26,14 @@ Access *Memory::request(Event::Kind kind, const Value &address, unsigned width, 
   if (address.from.region < kFirstRegion || writer.active == 0)
     return nullptr;
   writer.add({.kind = kind,
-              .site = stack.siteOf(kind == Event::Kind::Load ? Site::Kind::Load : Site::Kind::Store, site, site),
+              .site = stack.siteOf(kind == Event::Kind::Load ? Site::Kind::Load : Site::Kind::Store, site, site,
+                                   address.from.region),
               .inputs = {address.from.maker, stored.from.maker}},
              &Trace::accesses,
              {.address = writer.trace.store(address),
               .space = model.sites.region(address.from.region).space,
               .width = static_cast<uint8_t>(std::bit_floor(std::clamp(width, 1U, kWidestAccess))),
-              .isUncertain = writer.isUncertain || stack.frame->libraryDepth > kThinWrapperDepth,
+              .isUncertain = writer.isUncertain || (stack.frame->ownsScratch && isShared(address)),
               .isExclusive = model.sites.region(address.from.region).isExclusive});
   return &writer.trace.accesses.back();
 }

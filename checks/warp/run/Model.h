@@ -6,6 +6,7 @@
 
 #include "checks/ast/Facts.h"
 #include "checks/ast/ParseErrors.h"
+#include "checks/target/Ptx.h"
 #include "checks/warp/run/Sites.h"
 
 namespace warplint {
@@ -18,6 +19,9 @@ public:
   const std::optional<ParseErrors::Damage> &damageTo(const clang::FunctionDecl &function) {
     return askOnce(damage, &function, [&] { return errors.damageTo(function); });
   }
+  llvm::ArrayRef<PtxInstruction> instructionsOf(const clang::GCCAsmStmt &assembly) {
+    return askOnce(instructions, &assembly, [&] { return parsePtx(assembly.getAsmString()); });
+  }
   ScalarType scalarType(clang::QualType type) { return layoutOf(type).scalar; }
   int64_t bytesOf(clang::QualType type) { return layoutOf(type).size; }
 
@@ -27,6 +31,7 @@ public:
 
 private:
   llvm::DenseMap<const clang::FunctionDecl *, std::optional<ParseErrors::Damage>> damage;
+  llvm::DenseMap<const clang::GCCAsmStmt *, std::vector<PtxInstruction>> instructions;
 };
 
 } // namespace warplint

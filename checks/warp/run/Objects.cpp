@@ -15,7 +15,7 @@ void Objects::initialize(const Value &address, QualType type, const Expr *expr) 
   } else if (const Expr *operand = transparentOperand(*expr)) {
     initialize(address, type, operand);
   } else if (const auto *construction = dyn_cast<CXXConstructExpr>(expr)) {
-    construct(address, *construction);
+    construct(address, *construction, construction->getConstructor());
   } else if (const auto *invocation = dyn_cast<CallExpr>(expr)) {
     warp.calls.call(*invocation, &address);
   } else if (const auto *list = dyn_cast<InitListExpr>(expr)) {
@@ -71,8 +71,19 @@ void Objects::initializeList(const Value &address, const InitListExpr &list) {
     initializePart(warp.model.offsetOf(*field), field->getType(), init);
 }
 
-void Objects::construct(const Value &address, const CXXConstructExpr &construction) {
-  const CXXConstructorDecl *constructor = construction.getConstructor();
+void Objects::construct(const Value &address, const CXXConstructExpr &construction,
+                        const CXXConstructorDecl *constructor) {
+  // An inherited constructor hands its arguments to the base's.
+  if (constructor->isInheritingConstructor()) {
+    for (const CXXCtorInitializer *init : constructor->inits())
+      if (const auto *inherited = dyn_cast<CXXInheritedCtorInitExpr>(init->getInit()))
+        construct(warp.memory.offsetBy(
+                      address, offsetOfBase(constructor->getParent(), inherited->getConstructor()->getParent())),
+                  construction, inherited->getConstructor());
+    const llvm::SaveAndRestore self(warp.stack.frame->self, address);
+    initializeMembers(*constructor);
+    return;
+  }
   const llvm::ArrayRef<const Expr *> arguments(construction.getArgs(), construction.getNumArgs());
   if (construction.requiresZeroInitialization())
     warp.memory.fill(address, construction.getType(), constantValue(0), construction);
@@ -89,6 +100,8 @@ void Objects::construct(const Value &address, const CXXConstructExpr &constructi
 
 void Objects::initializeMembers(const CXXConstructorDecl &constructor) {
   for (const CXXCtorInitializer *init : constructor.inits()) {
+    if (isa<CXXInheritedCtorInitExpr>(init->getInit()))
+      continue;
     int64_t offset = 0;
     QualType type = init->getInit()->getType();
     if (init->isBaseInitializer())

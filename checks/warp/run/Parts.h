@@ -26,9 +26,10 @@ public:
   /// Null if the pointer is not known to be a function's.
   const clang::FunctionDecl *functionAt(const Value &pointer) const;
 
+  Value addressOfIndex(IndexVariable variable);
+
 private:
   Value addressOfStatic(const clang::VarDecl &variable);
-  Value addressOfIndex(IndexVariable variable);
 
   Warp &warp;
   llvm::DenseMap<const clang::VarDecl *, Value> statics;
@@ -83,7 +84,8 @@ public:
 
 private:
   void initializeList(const Value &address, const clang::InitListExpr &list);
-  void construct(const Value &address, const clang::CXXConstructExpr &construction);
+  void construct(const Value &address, const clang::CXXConstructExpr &construction,
+                 const clang::CXXConstructorDecl *constructor);
 
   Warp &warp;
 };
@@ -192,7 +194,7 @@ private:
 
 class Calls {
 public:
-  static constexpr unsigned kMaxCallDepth = 64;
+  static constexpr unsigned kMaxCallDepth = 128;
 
   explicit Calls(Warp &warp) : warp(warp) {}
 
@@ -207,6 +209,8 @@ public:
 private:
   Value applyOnMachine(llvm::ArrayRef<Value> inputs, llvm::ArrayRef<ScalarType> types, ScalarType type);
   const clang::FunctionDecl *calleeOf(const clang::CallExpr &call);
+  /// Whether a library's function only works out a type, as most of CuTe's layout algebra does.
+  bool makesOnlyAType(const clang::FunctionDecl &callee);
 
   Warp &warp;
 };
@@ -223,11 +227,19 @@ public:
 
   Value callBuiltin(const Call &builtin);
   void recordBarrier(const clang::Stmt &call);
+  void recordFence();
   Value laneIndex();
+  Value shuffle(const clang::Expr &site, Intrinsic kind, const Value &mask, const Value &value, const Value &operand,
+                int64_t segment);
+  Value vote(const clang::Expr &site, Intrinsic kind, const Value &mask, const Value &predicate);
+  /// Of the latest request.
+  Value resultOfAtomic(const Value &address, ScalarType type);
+  /// In the shared memory of another block of the cluster: the same banks, but other words.
+  Value addressInOtherBlock(const Value &address);
 
 private:
   Value shuffle(const Call &builtin);
-  Value vote(const Call &builtin);
+  Value testSpace(const Call &builtin);
   Value atomic(const Call &builtin);
   Value cachedLoad(const Call &builtin);
   Value cachedStore(const Call &builtin);
@@ -238,23 +250,6 @@ private:
   Value applyFunction(Intrinsic intrinsic, const Value &a, const Value &b, ScalarType type);
   Value unaryFunction(const Call &builtin);
   EventId recordExchange(const clang::Expr &call, const Value &mask, const Value &value);
-
-  Warp &warp;
-};
-
-class Assembly {
-public:
-  explicit Assembly(Warp &warp) : warp(warp) {}
-
-  void executeAssembly(const clang::GCCAsmStmt &assembly);
-
-private:
-  /// Gives what the instruction puts in the outputs, where that is known.
-  std::optional<Value> executeInstruction(llvm::StringRef instruction, const clang::GCCAsmStmt &assembly,
-                                          llvm::ArrayRef<Value> operands);
-  void recordBulkCopy(const clang::Expr &site, llvm::StringRef opcode, llvm::ArrayRef<Value> addresses);
-  /// Reads `%1 + 16` and its like.
-  Value valueOfOperand(llvm::StringRef text, llvm::ArrayRef<Value> operands);
 
   Warp &warp;
 };

@@ -24,6 +24,10 @@ struct Argument {
   /// Whether the host leaves it free to take any value.
   bool free = false;
   bool isNull = false;
+  /// It points into shared memory, whatever the parameter that holds it does.
+  bool isLocal = false;
+  /// It is the stride of a tensor's last axis, which nothing gives and is taken to be 1.
+  bool isPresumed = false;
 };
 
 /// Values for free arguments, by their index in `Scenario::arguments`.

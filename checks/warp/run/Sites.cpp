@@ -3,8 +3,9 @@
 namespace warplint {
 
 SiteId Sites::idOf(const Site &site) {
-  const auto [entry, isNew] = siteIds.try_emplace(
-      {site.range.getBegin(), site.range.getEnd(), site.context, static_cast<unsigned>(site.kind)}, sites.size());
+  const auto [entry, isNew] = siteIds.try_emplace({site.range.getBegin(), site.range.getEnd(), site.context,
+                                                   static_cast<unsigned>(site.kind) + (unsigned{site.part} << 8)},
+                                                  sites.size());
   if (isNew)
     sites.push_back(site);
   return entry->second;

@@ -36,6 +36,8 @@ struct Site {
   /// What a finding points at: the access, the condition or the call.
   clang::SourceRange range;
   ContextId context;
+  /// Tells apart what one call into a library does with each memory.
+  RegionId part = kNoRegion;
 };
 
 struct Region {

@@ -13,7 +13,7 @@ namespace warplint {
 class TraceWriter {
 public:
   /// AST nodes that one warp may evaluate.
-  static constexpr uint64_t kMaxSteps = 400'000;
+  uint64_t mostSteps = 4'000'000;
 
   TraceWriter(unsigned warp, unsigned width, LaneMask launched, double weight, bool isDetailed);
 
@@ -54,7 +54,7 @@ public:
   /// Lanes that stop wait on account of `blame`.
   void setActive(LaneMask mask, SiteId blame = kNoSite);
 
-  bool step() { return ++trace.steps <= kMaxSteps || giveUp(); }
+  bool step() { return ++trace.steps <= mostSteps || giveUp(); }
 
   Trace trace;
   const LaneMask launched;

@@ -27,7 +27,8 @@ void Variables::bindArguments() {
   for (const auto [index, argument] : llvm::enumerate(warp.scenario.arguments)) {
     Value value{.number = argument.number, .from = Provenance::givenArgument()};
     const bool isPointer = argument.type->isPointerType() || argument.type->isReferenceType();
-    const auto [variable, space] = warp.entry.inputs[argument.parameter];
+    const ValueDecl *variable = warp.entry.inputs[argument.parameter].variable;
+    const Space space = argument.isLocal ? Space::Shared : warp.entry.inputs[argument.parameter].space;
     if (isPointer && (!argument.isNull || space == Space::Shared)) {
       value = warp.memory.offsetBy(
           warp.memory.regionStart({space, argument.name, nullptr, warp.model.bytesOf(argument.type->getPointeeType()),
@@ -93,6 +94,7 @@ Value Variables::addressOfIndex(IndexVariable variable) {
       value = {scenario.blockIndex[axis], nullptr, Provenance::blockIndex(axis, scenario.grid[axis] > 1)};
       break;
     case IndexVariable::BlockSize: value = {scenario.block[axis], nullptr, Provenance::blockSize()}; break;
+    case IndexVariable::ClusterSize: value = {warp.entry.cluster[axis], nullptr, Provenance::blockSize()}; break;
     case IndexVariable::GridSize: value = {scenario.grid[axis], nullptr, Provenance::gridSize()}; break;
     }
     threadsBefore *= scenario.block[axis];

@@ -4,6 +4,7 @@
 // Assumes: what it is given outlives it.
 #pragma once
 
+#include "checks/warp/run/Assembly.h"
 #include "checks/warp/run/Parts.h"
 
 #include <llvm/Support/SaveAndRestore.h>

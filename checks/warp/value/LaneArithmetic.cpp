@@ -52,7 +52,8 @@ Value LaneArithmetic::convert(const Value &value, ScalarType from, ScalarType to
     return value;
   Value result = value;
   if (from.isFloat && !to.isFloat) {
-    if (value.from.isOpen())
+    // A size that goes through a float, as in `fminf(n - first, 64)`, is still that size.
+    if (value.from.isOpen() && (value.mayVary() || !value.from.isExact()))
       return unknownFunctionOf(value, to);
     if (!value.isConstant())
       result.from.forgetBits();

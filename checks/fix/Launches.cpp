@@ -1,0 +1,130 @@
+// Rewrites that give a kernel more blocks, or other ones.
+#include "checks/ast/Reach.h"
+#include "checks/ast/Source.h"
+#include "checks/ast/Types.h"
+#include "checks/fix/Accounting.h"
+#include "checks/fix/Effects.h"
+#include "checks/fix/Fixes.h"
+#include "checks/fix/GridStride.h"
+#include "checks/fix/SharedLoop.h"
+#include "checks/measure/Passes.h"
+#include "checks/resources/ResourceChecks.h"
+
+#include <llvm/Support/FormatVariadic.h>
+
+namespace warplint {
+namespace {
+
+using namespace clang;
+
+/// Edits the launch that the finding stands at.
+std::optional<Proposal> changeOwnLaunch(Proposal proposal, const KernelView &view, const Finding &finding,
+                                        const Surroundings &surroundings) {
+  Editor editor(view.ast());
+  for (const CallSite &site : surroundings.index.hostCalls())
+    if (const auto *launch = dyn_cast<CUDAKernelCallExpr>(site.call);
+        launch && launch->getConfig() && launch->getConfig()->getNumArgs() >= 2 && launch->getDirectCallee() &&
+        placeOf(launch->getBeginLoc(), view.ast()) == finding.place)
+      changeLaunch(*launch, proposal.launch, editor);
+  const std::optional<std::vector<Edit>> edits = editor.finish();
+  if (!edits || finding.severity != Severity::Warning || dependsOnDisabledCode(view.kernel, surroundings))
+    return std::nullopt;
+  proposal.fix.edits = *edits;
+  return proposal;
+}
+
+/// The first of y and z along which the kernel reads neither its block's place nor the grid's size.
+std::optional<unsigned> unusedAxisOf(const FunctionDecl &kernel) {
+  std::set<StringRef> used;
+  int whole = 0;
+  const auto namesGrid = [](const Stmt *stmt) {
+    return namesBuiltin(stmt, "blockIdx") || namesBuiltin(stmt, "gridDim");
+  };
+  for (const Reach reach(kernel); const FunctionDecl *function : reach.functions)
+    forEachStmt(function->getBody(), [&](const Stmt &stmt) {
+      whole += namesGrid(&stmt) || isa<AsmStmt>(stmt) ? 1 : 0;
+      if (const auto *member = dyn_cast<MemberExpr>(&stmt);
+          member && namesGrid(member->getBase()) && isa<FieldDecl>(member->getMemberDecl()))
+        --whole, used.insert(plainName(*member->getMemberDecl()));
+    });
+  return whole != 0 || used.contains("z") ? std::nullopt : std::optional<unsigned>(used.contains("y") ? 2 : 1);
+}
+
+} // namespace
+
+std::optional<Proposal> enlargeGrid(const KernelView &view, const Finding &finding, const Surroundings &surroundings) {
+  const Loop *loop = gridStrideLoopOf(view.exploration.plainRuns().front());
+  const auto factor = static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(finding.factor)));
+  if ((finding.cause != Cause::SmallGrid && finding.cause != Cause::FewWarps) || !loop || factor < 2)
+    return std::nullopt;
+  Proposal proposal{.fix = {llvm::formatv("launch {0} times the blocks, which changes the order of the work", factor)},
+                    .isProved = onlyStridesOverGrid(view.kernel),
+                    .suitsAnyGrid = true};
+  proposal.launch.gridFactors[std::countr_zero(loop->from.blockAxes())] = factor;
+  return changeOwnLaunch(proposal, view, finding, surroundings);
+}
+
+std::optional<Proposal> resizeBlocks(const KernelView &view, const Finding &finding, const Surroundings &surroundings) {
+  constexpr int64_t kFullBlock = 128;
+  const Scenario &scenario = view.exploration.plainRuns().front().scenario;
+  const int64_t width = scenario.block[0], warp = view.target.warpSize;
+  if (!view.launch || width != scenario.threads() ||
+      llvm::any_of(surroundings.variantsThatRun(view.kernel), [&](const Variant &variant) {
+        return variant.launch && variant.launch->place == finding.place && blockOf(variant, view) != scenario.block;
+      }))
+    return std::nullopt;
+  if (finding.cause == Cause::SmallGrid && width > warp && width % warp == 0 && !hasHiddenParts(view.kernel))
+    return changeOwnLaunch(
+        {.fix = {"launch the same threads in blocks of one warp, which changes the order of the work"},
+         .launch = {{width / warp, 1, 1}, warp}},
+        view, finding, surroundings);
+  if (finding.cause == Cause::PartialWarp && width < warp && Reach(view.kernel).sharedVariables.empty() &&
+      llvm::any_of(
+          view.exploration.plainRuns().front().traces.front().loops,
+          [](const Loop &loop) { return loop.from.followsThread(); }))
+    return changeOwnLaunch({.fix = {"launch blocks of 128 threads, which changes the order of the work"},
+                            .launch = {.blockWidth = kFullBlock}},
+                           view, finding, surroundings);
+  return std::nullopt;
+}
+
+std::optional<Proposal> spreadLoopOverBlocks(const KernelView &view, const Finding &finding,
+                                             const Surroundings &surroundings) {
+  constexpr int64_t kMostCopies = 256;
+  const Observations &run = view.exploration.witnessOf(finding.sites.front());
+  if (!llvm::is_contained({Cause::FewThreads, Cause::SmallGrid}, finding.cause) ||
+      finding.severity != Severity::Warning || finding.sharedLoops.empty() || run.entry->language != &cudaLanguage() ||
+      run.entry->function != &view.kernel)
+    return std::nullopt;
+  const Site &site = view.site(finding.sharedLoops.front());
+  const std::optional<SharedLoop> loop = site.context == 0 && isa<ForStmt>(site.stmt)
+                                             ? SharedLoop::read(*cast<ForStmt>(site.stmt), view.kernel)
+                                             : std::nullopt;
+  const std::optional<unsigned> axis = unusedAxisOf(view.kernel);
+  // A row that a thread walks is better shared by lanes.
+  const LoopObservation passes = measurePasses(run.traces)[finding.sharedLoops.front()];
+  if (!loop || !loop->sums.empty() || !loop->storedSums.empty() || !axis || run.scenario.grid[*axis] != 1 ||
+      passes.tie != Tie::Independent || (finding.cause == Cause::FewThreads && walksRows(run, passes)))
+    return std::nullopt;
+  const auto launches = allLaunchesOf(view.kernel, surroundings);
+  if (!launches || dependsOnDisabledCode(view.kernel, surroundings))
+    return std::nullopt;
+  LaunchChange change;
+  change.gridFactors[*axis] =
+      std::min(static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(finding.factor))), kMostCopies);
+  Editor editor(view.ast());
+  loop->deal(std::string("blockIdx.") + "xyz"[*axis], std::string("gridDim.") + "xyz"[*axis], editor);
+  for (const CUDAKernelCallExpr *launch : *launches)
+    changeLaunch(*launch, change, editor);
+  const std::optional<std::vector<Edit>> edits = editor.finish();
+  if (!edits)
+    return std::nullopt;
+  return Proposal{.fix = {llvm::formatv("let {0} times the blocks share the loop, which changes the order of the work",
+                                        change.gridFactor()),
+                          false, *edits},
+                  .launch = change,
+                  .sharesLoops = true,
+                  .suitsAnyGrid = true};
+}
+
+} // namespace warplint

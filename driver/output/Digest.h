@@ -1,0 +1,21 @@
+// What a large run is cut down to.
+#pragma once
+
+#include "driver/Summary.h"
+
+namespace warplint {
+
+/// Kernels that were not analysed in full, for one cause.
+struct Gap {
+  const KernelResult *example;
+  size_t kernels = 0;
+  /// What the user can give to close it; may be empty.
+  std::string cure;
+};
+
+/// The commonest first.
+std::vector<Gap> groupGaps(llvm::ArrayRef<KernelResult> incomplete);
+/// The most costly findings, and the count for each check. Nothing for a run with few.
+void writeDigest(const Summary &summary, llvm::raw_ostream &out);
+
+} // namespace warplint

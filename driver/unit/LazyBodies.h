@@ -1,0 +1,14 @@
+// Spares the parse the function bodies of system headers that no kernel or launch reaches.
+#pragma once
+
+#include <clang/Frontend/CompilerInstance.h>
+
+namespace warplint {
+
+/// A system header's template keeps its body as tokens until it is instantiated. The host functions of the standard
+/// library and of PyTorch get none. Nor, until the analysis asks, do a kernel's instances: a dispatch may name
+/// hundreds.
+std::unique_ptr<clang::ASTConsumer> withLazyBodies(clang::CompilerInstance &compiler,
+                                                   std::unique_ptr<clang::ASTConsumer> consumer);
+
+} // namespace warplint

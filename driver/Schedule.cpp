@@ -33,6 +33,7 @@ public:
         plan(file);
     }
     runRound();
+    dropIncludedUnits();
     for (const std::string &file : unreadFiles())
       if (const auto includer = workspace.repositoryOf(file).includerOf(file); includer && !started.contains(*includer))
         plan(*includer).owned.push_back(file);
@@ -95,6 +96,20 @@ private:
     // It takes a look at every entry, which is too much for each keystroke.
     if (options.usesCache && !options.runJob)
       trimCache();
+  }
+
+  /// A source file that another unit reached through a plain header is compiled there, with that unit's macros.
+  void dropIncludedUnits() {
+    std::map<std::string, std::vector<std::string>> read;
+    for (const FinishedJob &done : finished)
+      read[done.job.file] = done.result.files;
+    std::set<std::string> included;
+    for (const auto &[unit, files] : read)
+      for (const std::string &file : files)
+        if (read.contains(file) && !llvm::is_contained(read.at(file), unit))
+          included.insert(file);
+    std::erase_if(finished,
+                  [&](const FinishedJob &done) { return !done.job.flagsAreExact && included.contains(done.job.file); });
   }
 
   std::set<std::string> unreadFiles() const {

@@ -8,6 +8,24 @@
 namespace warplint {
 using namespace clang;
 
+namespace {
+
+/// Whether each macro that a token is passed to spells that parameter once.
+bool isUsedOnce(SourceLocation token, const ASTContext &ast) {
+  const SourceManager &sources = ast.getSourceManager();
+  for (; sources.isMacroArgExpansion(token); token = sources.getImmediateSpellingLoc(token)) {
+    const SourceLocation use = sources.getImmediateExpansionRange(token).getBegin();
+    const FileID body = sources.getFileID(use);
+    const SourceLocation start = sources.getSpellingLoc(sources.getComposedLoc(body, 0));
+    const SourceLocation last = start.getLocWithOffset(static_cast<int>(sources.getFileIDSize(body)) - 1);
+    if (llvm::count(rawWordsOf({start, last}, ast), rawWordsOf(sources.getSpellingLoc(use), ast).front()) != 1)
+      return false;
+  }
+  return true;
+}
+
+} // namespace
+
 CharSourceRange Editor::charactersOf(SourceRange range) {
   const SourceManager &sources = ast.getSourceManager();
   const auto inFile = [&](SourceRange tokens) {
@@ -26,7 +44,8 @@ CharSourceRange Editor::charactersOf(SourceRange range) {
       found = inFile({sources.getSpellingLoc(begin), sources.getSpellingLoc(end)});
   }
   // A macro may use its argument twice, or for something else.
-  isSpoiled |= macros == Macros::Kept && found.getBegin() != sources.getExpansionLoc(range.getBegin());
+  isSpoiled |= macros == Macros::Kept && found.getBegin() != sources.getExpansionLoc(range.getBegin()) &&
+               !isUsedOnce(range.getBegin(), ast);
   isSpoiled |= found.isInvalid() || !isUserCode(found.getBegin(), ast) || placeOf(found.getBegin(), ast).file.empty();
   return isSpoiled ? CharSourceRange() : found;
 }
@@ -79,20 +98,48 @@ void Editor::insertBefore(const Stmt &stmt, llvm::ArrayRef<std::string> lines) {
     add(found.getBegin(), found.getBegin(), llvm::join(lines, newLineAt(stmt)) + newLineAt(stmt));
 }
 
-void Editor::insertAfter(const Stmt &stmt, llvm::ArrayRef<std::string> lines) {
-  const CharSourceRange found = charactersOf(stmt.getSourceRange());
-  if (isSpoiled)
-    return;
-  // Past the statement's semicolon, and past a comment that ends its line.
-  const StringRef line = StringRef(ast.getSourceManager().getCharacterData(found.getEnd())).take_until([](char c) {
-    return c == '\r' || c == '\n';
-  });
+SourceLocation Editor::endOfStatement(SourceLocation end) {
+  const StringRef line =
+      StringRef(ast.getSourceManager().getCharacterData(end)).take_until([](char c) { return c == '\r' || c == '\n'; });
   const bool isClosed = llvm::is_contained({'}', ';'}, *(line.begin() - 1));
   StringRef rest = isClosed ? line : line.ltrim();
-  isSpoiled = !isClosed && !rest.consume_front(";");
-  const SourceLocation end = found.getEnd().getLocWithOffset(
-      static_cast<int>(line.size() - (rest.ltrim().starts_with("//") ? 0 : rest.size())));
-  add(end, end, newLineAt(stmt) + llvm::join(lines, newLineAt(stmt)));
+  isSpoiled |= !isClosed && !rest.consume_front(";");
+  return end.getLocWithOffset(static_cast<int>(line.size() - (rest.ltrim().starts_with("//") ? 0 : rest.size())));
+}
+
+void Editor::insertAfter(const Stmt &stmt, llvm::ArrayRef<std::string> lines) {
+  const CharSourceRange found = charactersOf(stmt.getSourceRange());
+  if (const SourceLocation end = isSpoiled ? SourceLocation() : endOfStatement(found.getEnd()); !isSpoiled)
+    add(end, end, newLineAt(stmt) + llvm::join(lines, newLineAt(stmt)));
+}
+
+std::string Editor::indentStepOf(const Stmt &block) const {
+  return indentOf(**block.child_begin()).substr(indentOf(block).size()).str();
+}
+
+void Editor::replaceLines(const Stmt &first, const Stmt &last, llvm::ArrayRef<std::string> lines) {
+  const CharSourceRange found = charactersOf({first.getBeginLoc(), last.getEndLoc()});
+  if (const SourceLocation end = isSpoiled ? SourceLocation() : endOfStatement(found.getEnd()); !isSpoiled)
+    add(found.getBegin(), end, llvm::join(lines, newLineAt(first)));
+}
+
+std::vector<std::string> Editor::linesOf(const Stmt &first, const Stmt &last) {
+  const SourceManager &sources = ast.getSourceManager();
+  const CharSourceRange found = charactersOf({first.getBeginLoc(), last.getEndLoc()});
+  const SourceLocation end = isSpoiled ? SourceLocation() : endOfStatement(found.getEnd());
+  if (isSpoiled)
+    return {};
+  std::string text =
+      Lexer::getSourceText(CharSourceRange::getCharRange(found.getBegin(), end), sources, ast.getLangOpts()).str();
+  llvm::sort(edits, [](const Edit &a, const Edit &b) { return a.offset > b.offset; });
+  for (const Edit &edit : std::exchange(edits, {}))
+    text.replace(edit.offset - sources.getFileOffset(found.getBegin()), edit.original.size(), edit.replacement);
+  std::vector<std::string> lines;
+  for (StringRef line : llvm::split(text, '\n')) {
+    line.consume_front(indentOf(first));
+    lines.push_back(line.rtrim('\r').str());
+  }
+  return lines;
 }
 
 void Editor::remove(SourceRange range) {

@@ -22,6 +22,11 @@ public:
   /// Lines of their own, indented as the statement is. Those at one place stay in the order given.
   void insertBefore(const clang::Stmt &stmt, llvm::ArrayRef<std::string> lines);
   void insertAfter(const clang::Stmt &stmt, llvm::ArrayRef<std::string> lines);
+  void replaceLines(const clang::Stmt &first, const clang::Stmt &last, llvm::ArrayRef<std::string> lines);
+  /// The statements' text, without their indent. It takes up the edits so far, which must all be within it.
+  std::vector<std::string> linesOf(const clang::Stmt &first, const clang::Stmt &last);
+  /// What the statements of a block are indented by.
+  std::string indentStepOf(const clang::Stmt &block) const;
   /// The white space that starts the statement's line.
   llvm::StringRef indentOf(const clang::Stmt &stmt) const;
   /// Also removes the line, if nothing else is on it.
@@ -33,6 +38,8 @@ public:
 
 private:
   clang::CharSourceRange charactersOf(clang::SourceRange range);
+  /// Past the statement's semicolon, and past a comment that ends its line.
+  clang::SourceLocation endOfStatement(clang::SourceLocation end);
   /// A line end as the file has them, and the statement's indent.
   std::string newLineAt(const clang::Stmt &stmt) const;
   void add(clang::SourceLocation begin, clang::SourceLocation end, const llvm::Twine &text);

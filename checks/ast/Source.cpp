@@ -64,6 +64,18 @@ std::string compactText(SourceRange range, const ASTContext &context) {
   return text;
 }
 
+std::vector<StringRef> rawWordsOf(SourceRange range, const ASTContext &ast) {
+  const SourceManager &sources = ast.getSourceManager();
+  const CharSourceRange written = sources.getExpansionRange(range);
+  const auto [file, offset] = sources.getDecomposedLoc(written.getBegin());
+  const StringRef text = sources.getBufferData(file);
+  Lexer lexer(sources.getLocForStartOfFile(file), ast.getLangOpts(), text.begin(), text.begin() + offset, text.end());
+  std::vector<StringRef> words;
+  for (Token token{}; lexer.LexFromRawLexer(token), token.isNot(tok::eof) && token.getLocation() <= written.getEnd();)
+    words.emplace_back(sources.getCharacterData(token.getLocation()), token.getLength());
+  return words;
+}
+
 std::string displayName(const FunctionDecl &function) {
   PrintingPolicy policy = function.getASTContext().getPrintingPolicy();
   policy.SuppressUnwrittenScope = true;

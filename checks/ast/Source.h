@@ -30,4 +30,7 @@ bool isUserCode(clang::SourceLocation location, const clang::ASTContext &context
 /// Empty unless the type is a function object of the user's, or a reference to one.
 clang::DeclContextLookupResult usersCallOperators(clang::QualType type);
 
+/// With no macro expanded, and no comment.
+std::vector<llvm::StringRef> rawWordsOf(clang::SourceRange range, const clang::ASTContext &ast);
+
 } // namespace warplint

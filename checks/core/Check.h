@@ -102,6 +102,8 @@ struct Proposal {
   bool sharesLoops = false;
   /// Whether it works for a grid of any size, so that a few more blocks try it as well as many do.
   bool suitsAnyGrid = false;
+  /// How many threads share a loop that one of them ran while the others idled.
+  int64_t idleSharers = 1;
 };
 
 /// What an edit of a kernel's text bears on, beyond the instance and the launch of its finding.

@@ -27,13 +27,19 @@ struct LaunchChange {
   void applyTo(Dim3 &grid, Dim3 &block) const {
     for (size_t axis = 0; axis < grid.size(); ++axis)
       grid[axis] *= gridFactors[axis];
+    grid[0] = (grid[0] + gridDivisor - 1) / gridDivisor;
     block[0] = blockWidth != 0 ? blockWidth : block[0];
+    if (swapsBlockAxes)
+      std::swap(block[0], block[1]);
   }
   int64_t gridFactor() const { return gridFactors[0] * gridFactors[1] * gridFactors[2]; }
 
   Dim3 gridFactors{1, 1, 1};
   /// 0 where it stays.
   int64_t blockWidth = 0;
+  /// Along x, rounding up.
+  int64_t gridDivisor = 1;
+  bool swapsBlockAxes = false;
 };
 
 struct Fix {

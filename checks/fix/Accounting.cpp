@@ -7,25 +7,10 @@
 #include <clang/Lex/Lexer.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSet.h>
-#include <llvm/Support/FormatVariadic.h>
-#include <llvm/Support/SaveAndRestore.h>
 
 namespace warplint {
 using namespace clang;
 namespace {
-
-/// With no macro expanded, and no comment.
-std::vector<StringRef> rawWordsOf(SourceRange range, const ASTContext &ast) {
-  const SourceManager &sources = ast.getSourceManager();
-  const CharSourceRange written = sources.getExpansionRange(range);
-  const auto [file, offset] = sources.getDecomposedLoc(written.getBegin());
-  const StringRef text = sources.getBufferData(file);
-  Lexer lexer(sources.getLocForStartOfFile(file), ast.getLangOpts(), text.begin(), text.begin() + offset, text.end());
-  std::vector<StringRef> words;
-  for (Token token{}; lexer.LexFromRawLexer(token), token.isNot(tok::eof) && token.getLocation() <= written.getEnd();)
-    words.emplace_back(sources.getCharacterData(token.getLocation()), token.getLength());
-  return words;
-}
 
 /// The names that the function's code and its macros' texts spell, and those behind the constants and types it uses.
 void collectNames(const Stmt &stmt, const ASTContext &ast, llvm::StringSet<> &locals, llvm::StringSet<> &outer) {
@@ -46,42 +31,6 @@ void collectNames(const Stmt &stmt, const ASTContext &ast, llvm::StringSet<> &lo
              variable) {
     forEachStmt(variable->getAnyInitializer(), [&](const Stmt &part) { collectNames(part, ast, locals, outer); });
   }
-}
-
-/// Rewrites a grid or a block. `sizeOn` gives an axis's new size from its old one, which is fit to be a factor.
-void resize(const Expr &argument, Editor &editor,
-            llvm::function_ref<std::string(unsigned, const std::string &)> sizeOn) {
-  const auto operand = [&](const Expr &expr) {
-    const std::string text = editor.textOf(expr.getSourceRange());
-    const auto *binary = dyn_cast<BinaryOperator>(&expr);
-    const bool isTight = llvm::all_of(text, [](char c) { return llvm::isAlnum(c) || c == '_'; })
-                             ? !isa<BinaryOperator, ConditionalOperator>(expr)
-                             : (isa<DeclRefExpr, MemberExpr, IntegerLiteral, CallExpr>(expr) ||
-                                (binary && binary->isMultiplicativeOp()));
-    return isTight ? text : "(" + text + ")";
-  };
-  const Expr *whole = argument.IgnoreUnlessSpelledInSource(), *bare = whole;
-  if (const auto *conversion = dyn_cast<CXXFunctionalCastExpr>(bare);
-      conversion && conversion->getType()->isRecordType())
-    bare = conversion->getSubExpr()->IgnoreUnlessSpelledInSource();
-  std::vector<std::string> sizes(3, "1");
-  const auto *construction = dyn_cast<CXXConstructExpr>(bare);
-  for (unsigned axis = 0; axis < 3; ++axis)
-    if (construction && construction->getNumArgs() == 3)
-      sizes[axis] = isa<CXXDefaultArgExpr>(construction->getArg(axis))
-                        ? "1"
-                        : operand(*construction->getArg(axis)->IgnoreUnlessSpelledInSource());
-    else if (bare->getType()->isRecordType())
-      sizes[axis] = operand(*bare) + "." + "xyz"[axis];
-    else if (axis == 0)
-      sizes[axis] = operand(*bare);
-  for (const auto [axis, size] : llvm::enumerate(sizes))
-    size = sizeOn(axis, size);
-  while (sizes.size() > 1 && sizes.back() == "1")
-    sizes.pop_back();
-  editor.replace(whole->getSourceRange(), sizes.size() > 1 || whole->getType()->isRecordType()
-                                              ? "dim3(" + llvm::join(sizes, ", ") + ")"
-                                              : sizes.front());
 }
 
 } // namespace
@@ -201,22 +150,24 @@ std::optional<std::vector<const CUDAKernelCallExpr *>> allLaunchesOf(const Funct
   return launches;
 }
 
-void changeLaunch(const CUDAKernelCallExpr &launch, const LaunchChange &change, Editor &editor) {
-  // A macro that times or checks a launch takes all of it as one argument. A size that is passed alone may have other
-  // uses.
-  const SourceManager &sources = launch.getDirectCallee()->getASTContext().getSourceManager();
-  const bool isOneArgument =
-      sources.isMacroArgExpansion(launch.getEndLoc()) && sources.isMacroArgExpansion(launch.getConfig()->getEndLoc());
-  const llvm::SaveAndRestore macros(editor.macros, isOneArgument ? Editor::Macros::InArguments : editor.macros);
-  if (change.gridFactor() != 1)
-    resize(*launch.getConfig()->getArg(0), editor, [&](unsigned axis, const std::string &size) {
-      const std::string factor = std::to_string(change.gridFactors[axis]);
-      return factor == "1" ? size : size == "1" ? factor : size + " * " + factor;
-    });
-  if (change.blockWidth != 0)
-    resize(*launch.getConfig()->getArg(1), editor, [&](unsigned axis, const std::string &size) {
-      return axis == 0 ? std::to_string(change.blockWidth) : size;
-    });
+bool areBuffersAligned(const KernelView &view, const Surroundings &surroundings) {
+  constexpr int64_t kWidest = 16;
+  return llvm::all_of(surroundings.variantsThatRun(view.kernel), [&](const Variant &variant) {
+    const KernelEntry entry = cudaLanguage().entryOf(*variant.kernel);
+    return llvm::all_of(
+        Sampler(entry, variant.launch, view.hints, std::nullopt)
+            .sample(0, view.exploration.plainRuns().front().scenario.block, {})
+            .arguments,
+        [](const Argument &argument) { return !argument.type->isPointerType() || argument.number % kWidest == 0; });
+  });
+}
+
+std::optional<Proposal> propose(Proposal proposal, const Editor &editor) {
+  std::optional<std::vector<Edit>> edits = editor.finish();
+  if (!edits)
+    return std::nullopt;
+  proposal.fix.edits = std::move(*edits);
+  return proposal;
 }
 
 std::string unusedName(const FunctionDecl &kernel, std::string name) {

@@ -30,8 +30,11 @@ bool knowsItsPlace(const clang::FunctionDecl &kernel);
 std::optional<std::vector<const clang::CUDAKernelCallExpr *>> allLaunchesOf(const clang::FunctionDecl &kernel,
                                                                             const Surroundings &surroundings);
 
-/// Edits a launch's grid and its block.
-void changeLaunch(const clang::CUDAKernelCallExpr &launch, const LaunchChange &change, Editor &editor);
+/// Whether no launch is known to give the kernel a pointer that is less aligned than a wide access needs.
+bool areBuffersAligned(const KernelView &view, const Surroundings &surroundings);
+
+/// The proposal with the editor's edits; unset if they cannot be made.
+std::optional<Proposal> propose(Proposal proposal, const Editor &editor);
 
 /// `name`, or that with underscores where the kernel declares or uses it already.
 std::string unusedName(const clang::FunctionDecl &kernel, std::string name);

@@ -2,46 +2,67 @@
 #include "checks/ast/Source.h"
 #include "checks/fix/Accounting.h"
 #include "checks/fix/Fixes.h"
+#include "checks/fix/LaunchEdits.h"
 
 namespace warplint {
 using namespace clang;
 namespace {
 
-/// Unset where the index is also read in another way.
-std::optional<std::vector<Edit>> swapIn(const FunctionDecl &kernel) {
-  Editor editor(kernel.getASTContext());
+/// Fails where one of the builtins is also read in another way.
+bool swapIn(const FunctionDecl &kernel, llvm::ArrayRef<StringRef> builtins, Editor &editor) {
+  const auto namesOne = [&](const Stmt *stmt) {
+    return llvm::any_of(builtins, [&](StringRef builtin) { return namesBuiltin(stmt, builtin); });
+  };
   int unswapped = 0;
   forEachStmt(kernel.getBody(), [&](const Stmt &stmt) {
-    unswapped += namesBuiltin(&stmt, "threadIdx") ? 1 : 0;
+    unswapped += namesOne(&stmt) ? 1 : 0;
     if (const auto *read = dyn_cast<MemberExpr>(&stmt);
-        read && namesBuiltin(read->getBase()->IgnoreParens(), "threadIdx") && isa<FieldDecl>(read->getMemberDecl())) {
+        read && namesOne(read->getBase()->IgnoreParens()) && isa<FieldDecl>(read->getMemberDecl())) {
       --unswapped;
       if (const StringRef axis = plainName(*read->getMemberDecl()); axis != "z")
         editor.replace(read->getMemberLoc(), axis == "x" ? "y" : "x");
     }
   });
-  return unswapped == 0 ? editor.finish() : std::nullopt;
+  return unswapped == 0;
 }
 
 } // namespace
 
 std::optional<Proposal> swapAxes(const KernelView &view, const Finding &finding, const Surroundings &surroundings) {
   const Observations &witness = view.exploration.witnessOf(finding.sites.front());
+  const FunctionDecl &kernel = *witness.entry->function;
   if (finding.cause != Cause::SwappedAxes || finding.severity != Severity::Warning || witness.scenario.blockSampled ||
-      witness.scenario.block[0] != witness.scenario.block[1] ||
-      dependsOnDisabledCode(*witness.entry->function, surroundings))
+      witness.scenario.block[1] == 1 || dependsOnDisabledCode(kernel, surroundings))
     return std::nullopt;
-  const std::optional<std::vector<Edit>> edits = swapIn(*witness.entry->function);
+  const std::vector<Variant> variants = surroundings.variantsThatRun(kernel);
+  const bool isSquare =
+      witness.scenario.block[0] == witness.scenario.block[1] && llvm::all_of(variants, [&](const Variant &variant) {
+        const Dim3 block = blockOf(variant, view);
+        return block[0] == block[1] && (!variant.launch || block[0] != 0);
+      });
+  const std::vector<StringRef> builtins =
+      isSquare ? std::vector<StringRef>{"threadIdx"} : std::vector<StringRef>{"threadIdx", "blockDim"};
+  Editor editor(view.ast()), ofPattern(view.ast());
   // An instance lacks the arms of `if constexpr` that it does not take.
-  const FunctionDecl *pattern = witness.entry->function->getTemplateInstantiationPattern();
-  if (!edits || (pattern && swapIn(*pattern) != edits))
+  const FunctionDecl *pattern = kernel.getTemplateInstantiationPattern();
+  if (!swapIn(kernel, builtins, editor) ||
+      (pattern && (!swapIn(*pattern, builtins, ofPattern) || ofPattern.finish() != editor.finish())) ||
+      llvm::any_of(variants, [&](const Variant &variant) {
+        return knowsItsPlace(*variant.kernel) || (!isSquare && hasHiddenParts(*variant.kernel));
+      }))
     return std::nullopt;
-  for (const Variant &variant : surroundings.variantsThatRun(*witness.entry->function))
-    if (const Dim3 block = blockOf(variant, view);
-        block[0] != block[1] || (variant.launch && block[0] == 0) || knowsItsPlace(*variant.kernel))
-      return std::nullopt;
-  return Proposal{.fix = {"swap threadIdx.x and threadIdx.y, which needs a square block", false, *edits},
-                  .isProved = true};
+  if (isSquare)
+    return propose({.fix = {"swap threadIdx.x and threadIdx.y, which needs a square block"}, .isProved = true}, editor);
+  const auto launches = allLaunchesOf(kernel, surroundings);
+  if (!launches || witness.entry->requiredBlock)
+    return std::nullopt;
+  const LaunchChange change{.swapsBlockAxes = true};
+  for (const CUDAKernelCallExpr *launch : *launches)
+    changeLaunch(*launch, change, editor);
+  return propose({.fix = {"swap the block's x and y, which assumes that no other file launches the kernel"},
+                  .launch = change,
+                  .isProved = true},
+                 editor);
 }
 
 } // namespace warplint

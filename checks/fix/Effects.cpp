@@ -4,6 +4,7 @@
 #include "checks/ast/Reach.h"
 #include "checks/ast/Source.h"
 #include "checks/ast/Types.h"
+#include "checks/fix/Accounting.h"
 
 #include <clang/ASTMatchers/ASTMatchFinder.h>
 
@@ -52,6 +53,11 @@ const VarDecl *variableChangedBy(const Expr &target) {
   return variable && variable->hasLocalStorage() && !variable->getType()->isReferenceType() ? variable : nullptr;
 }
 
+const VarDecl *localNamedBy(const Stmt &stmt) {
+  const auto *variable = isa<DeclRefExpr>(stmt) ? dyn_cast<VarDecl>(cast<DeclRefExpr>(stmt).getDecl()) : nullptr;
+  return variable && variable->isLocalVarDecl() ? variable : nullptr;
+}
+
 size_t usesIn(const Stmt *code, const VarDecl &variable) {
   size_t uses = 0;
   forEachStmt(code, [&](const Stmt &part) {
@@ -84,6 +90,24 @@ bool isInvariant(const Expr &expr, const Stmt &code, ASTContext &ast) {
     holds &= !variable ||
              (!changed.contains(variable) &&
               !written.getAsRange().fullyContains(ast.getSourceManager().getExpansionLoc(variable->getLocation())));
+  });
+  return holds;
+}
+
+bool isUniform(const Stmt *code, const Stmt &scope, const FunctionDecl &kernel, unsigned depth) {
+  constexpr unsigned kDeepest = 8;
+  const llvm::SetVector<const VarDecl *> changed = variablesChangedIn(*kernel.getBody(), kernel.getASTContext());
+  bool holds = depth < kDeepest;
+  forEachStmt(code, [&](const Stmt &part) {
+    const ValueDecl *named = isa<DeclRefExpr>(part) ? cast<DeclRefExpr>(part).getDecl() : nullptr;
+    holds = holds && !isa<AsmStmt>(part) && (!named || plainName(*named) != "threadIdx");
+    if (const auto *function = dyn_cast_or_null<FunctionDecl>(named))
+      holds = holds && !knowsItsPlace(*function) && !plainName(*function).starts_with("atomic") &&
+              isUniform(isUserCode(function->getLocation(), kernel.getASTContext()) ? function->getBody() : nullptr,
+                        scope, kernel, depth + 1);
+    else if (const auto *variable = dyn_cast_or_null<VarDecl>(named); variable && variable->hasLocalStorage())
+      holds = holds && isUniform(variable->getInit(), scope, kernel, depth + 1) &&
+              (!changed.contains(variable) || usesIn(&scope, *variable) == usesIn(kernel.getBody(), *variable));
   });
   return holds;
 }

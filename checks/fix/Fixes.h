@@ -7,7 +7,10 @@ namespace warplint {
 
 /// Lengthens the rows of a shared array, if the model then sees the conflict gone.
 std::optional<Proposal> padSharedTile(const KernelView &view, const Finding &finding, const Surroundings &surroundings);
-/// Swaps the axes of a square block.
+/// Permutes the elements of a flat shared array.
+std::optional<Proposal> swizzleSharedArray(const KernelView &view, const Finding &finding,
+                                           const Surroundings &surroundings);
+/// Swaps a block's x and y; in its launches too, unless it is square.
 std::optional<Proposal> swapAxes(const KernelView &view, const Finding &finding, const Surroundings &surroundings);
 /// Turns a loop over a thread's chunk into a grid-stride loop.
 std::optional<Proposal> strideOverGrid(const KernelView &view, const Finding &finding,
@@ -22,12 +25,22 @@ std::optional<Proposal> giveEachItemAWarp(const KernelView &view, const Finding 
 std::optional<Proposal> giveEachItemAFewLanes(const KernelView &view, const Finding &finding,
                                               const Surroundings &surroundings);
 
+/// Lets a block's first warp share a loop that its first thread ran.
+std::optional<Proposal> giveLoopToFirstWarp(const KernelView &view, const Finding &finding,
+                                            const Surroundings &surroundings);
+
 /// Deals a loop's trips out to copies of the grid, along an axis that the kernel does not use.
 std::optional<Proposal> spreadLoopOverBlocks(const KernelView &view, const Finding &finding,
                                              const Surroundings &surroundings);
 
 /// Cuts a few large blocks into many small ones, or widens blocks that are less than a warp.
 std::optional<Proposal> resizeBlocks(const KernelView &view, const Finding &finding, const Surroundings &surroundings);
+
+std::optional<Proposal> dropIdleBlocks(const KernelView &view, const Finding &finding,
+                                       const Surroundings &surroundings);
+
+/// Gives each thread several neighbouring elements, moved as one.
+std::optional<Proposal> widenAccesses(const KernelView &view, const Finding &finding, const Surroundings &surroundings);
 
 /// Sums in each thread and then in its warp, ahead of one atomic.
 std::optional<Proposal> sumBeforeAtomic(const KernelView &view, const Finding &finding,
@@ -36,6 +49,9 @@ std::optional<Proposal> sumBeforeAtomic(const KernelView &view, const Finding &f
 /// Tells the compiler that buffers are aligned, so that it moves a thread's neighbouring elements as vectors.
 std::optional<Proposal> assumeAlignment(const KernelView &view, const Finding &finding,
                                         const Surroundings &surroundings);
+
+/// The same for a `__device__` array, by aligning it.
+std::optional<Proposal> alignArray(const KernelView &view, const Finding &finding, const Surroundings &surroundings);
 
 /// Marks a kernel's pointers `__restrict__`, where every launch gives it distinct buffers.
 std::optional<Proposal> restrictPointers(const KernelView &view, const Finding &finding,

@@ -68,10 +68,7 @@ std::optional<Proposal> makeConstantsFloat(const KernelView &view, const Finding
     for (const Expr *constant : promotion.constants)
       makeFloat(*constant, editor);
   }
-  const std::optional<std::vector<Edit>> edits = editor.finish();
-  return edits ? std::optional(Proposal{.fix = {"make the constants floats, which changes the rounding", false, *edits},
-                                        .isProved = true})
-               : std::nullopt;
+  return propose({.fix = {"make the constants floats, which changes the rounding"}, .isProved = true}, editor);
 }
 
 } // namespace warplint

@@ -4,17 +4,13 @@
 #include "checks/ast/Types.h"
 #include "checks/fix/Accounting.h"
 #include "checks/fix/Effects.h"
+#include "checks/fix/FlatIndex.h"
 #include "checks/fix/SharedLoop.h"
 
 namespace warplint {
 namespace {
 
 using namespace clang;
-
-const VarDecl *localNamedBy(const Stmt &stmt) {
-  const auto *variable = isa<DeclRefExpr>(stmt) ? dyn_cast<VarDecl>(cast<DeclRefExpr>(stmt).getDecl()) : nullptr;
-  return variable && variable->isLocalVarDecl() ? variable : nullptr;
-}
 
 /// Through the initial values of the variables that it uses, save `counter`.
 bool dependsOnGrid(const Stmt *code, const VarDecl &counter, unsigned depth = 0) {
@@ -26,28 +22,6 @@ bool dependsOnGrid(const Stmt *code, const VarDecl &counter, unsigned depth = 0)
               (variable && variable != &counter && dependsOnGrid(variable->getInit(), counter, depth + 1));
   });
   return depends;
-}
-
-/// Of sums and products, for a thread in a block of a grid. Unset for any other form.
-std::optional<int64_t> valueAt(const Expr *expr, int64_t block, int64_t blocks, const ASTContext &ast) {
-  constexpr int64_t kThread = 5, kThreads = 97;
-  if (!expr || constantOf(*expr, ast))
-    return expr ? constantOf(*expr, ast) : std::nullopt;
-  expr = expr->IgnoreParenCasts();
-  if (const VarDecl *variable = localNamedBy(*expr))
-    return usesIn(variable->getInit(), *variable) == 0 ? valueAt(variable->getInit(), block, blocks, ast)
-                                                       : std::nullopt;
-  if (const auto *member = dyn_cast<MemberExpr>(expr); member && plainName(*member->getMemberDecl()) == "x")
-    for (const auto &[name, value] :
-         {std::pair{"threadIdx", kThread}, {"blockDim", kThreads}, {"blockIdx", block}, {"gridDim", blocks}})
-      if (namesBuiltin(member->getBase(), name))
-        return value;
-  const auto *binary = dyn_cast<BinaryOperator>(expr);
-  if (!binary || !llvm::is_contained({BO_Add, BO_Mul}, binary->getOpcode()))
-    return std::nullopt;
-  const std::optional<int64_t> a = valueAt(binary->getLHS(), block, blocks, ast),
-                               b = valueAt(binary->getRHS(), block, blocks, ast);
-  return a && b ? std::optional(fold(binary->getOpcode() == BO_Add ? Op::Add : Op::Mul, *a, *b, kLong)) : std::nullopt;
 }
 
 } // namespace

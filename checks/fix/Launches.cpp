@@ -5,7 +5,9 @@
 #include "checks/fix/Accounting.h"
 #include "checks/fix/Effects.h"
 #include "checks/fix/Fixes.h"
+#include "checks/fix/FlatIndex.h"
 #include "checks/fix/GridStride.h"
+#include "checks/fix/LaunchEdits.h"
 #include "checks/fix/SharedLoop.h"
 #include "checks/measure/Passes.h"
 #include "checks/resources/ResourceChecks.h"
@@ -17,20 +19,35 @@ namespace {
 
 using namespace clang;
 
-/// Edits the launch that the finding stands at.
-std::optional<Proposal> changeOwnLaunch(Proposal proposal, const KernelView &view, const Finding &finding,
-                                        const Surroundings &surroundings) {
-  Editor editor(view.ast());
+/// The launch that a warning stands at, once for each instance of its caller.
+std::vector<const CUDAKernelCallExpr *> ownLaunches(const KernelView &view, const Finding &finding,
+                                                    const Surroundings &surroundings) {
+  std::vector<const CUDAKernelCallExpr *> launches;
   for (const CallSite &site : surroundings.index.hostCalls())
     if (const auto *launch = dyn_cast<CUDAKernelCallExpr>(site.call);
         launch && launch->getConfig() && launch->getConfig()->getNumArgs() >= 2 && launch->getDirectCallee() &&
         placeOf(launch->getBeginLoc(), view.ast()) == finding.place)
-      changeLaunch(*launch, proposal.launch, editor);
-  const std::optional<std::vector<Edit>> edits = editor.finish();
-  if (!edits || finding.severity != Severity::Warning || dependsOnDisabledCode(view.kernel, surroundings))
-    return std::nullopt;
-  proposal.fix.edits = *edits;
-  return proposal;
+      launches.push_back(launch);
+  if (finding.severity != Severity::Warning || dependsOnDisabledCode(view.kernel, surroundings))
+    launches.clear();
+  return launches;
+}
+
+std::optional<Proposal> changeOwnLaunch(const Proposal &proposal, const KernelView &view, const Finding &finding,
+                                        const Surroundings &surroundings) {
+  Editor editor(view.ast());
+  for (const CUDAKernelCallExpr *launch : ownLaunches(view, finding, surroundings))
+    changeLaunch(*launch, proposal.launch, editor);
+  return propose(proposal, editor);
+}
+
+bool readsGridSize(const FunctionDecl &kernel) {
+  const Reach reach(kernel);
+  bool reads = reach.isOpen;
+  for (const FunctionDecl *function : reach.functions)
+    forEachStmt(function->getBody(),
+                [&](const Stmt &stmt) { reads |= namesBuiltin(&stmt, "gridDim") || isa<AsmStmt>(stmt); });
+  return reads;
 }
 
 /// The first of y and z along which the kernel reads neither its block's place nor the grid's size.
@@ -85,7 +102,39 @@ std::optional<Proposal> resizeBlocks(const KernelView &view, const Finding &find
     return changeOwnLaunch({.fix = {"launch blocks of 128 threads, which changes the order of the work"},
                             .launch = {.blockWidth = kFullBlock}},
                            view, finding, surroundings);
+  const std::optional<FlatIndex> index =
+      finding.cause == Cause::PartialWarp && kFullBlock % width == 0 ? FlatIndex::read(view.kernel) : std::nullopt;
+  if (index && index->isAllThatThreadsKnow() && index->allowsDividing(kFullBlock / width, view, surroundings))
+    return changeOwnLaunch({.fix = {"launch the same threads in blocks of 128, which changes the order of the work and "
+                                    "assumes that the grid has a thread for each item"},
+                            .launch = {.blockWidth = kFullBlock, .gridDivisor = kFullBlock / width},
+                            .isProved = true},
+                           view, finding, surroundings);
   return std::nullopt;
+}
+
+std::optional<Proposal> dropIdleBlocks(const KernelView &view, const Finding &finding,
+                                       const Surroundings &surroundings) {
+  const Scenario &scenario = view.exploration.plainRuns().front().scenario;
+  const std::optional<FlatIndex> index =
+      finding.cause == Cause::IdleBlocks ? FlatIndex::read(view.kernel) : std::nullopt;
+  const std::optional<int64_t> count = index ? index->countIn(scenario) : std::nullopt;
+  if (count < 0 || readsGridSize(view.kernel))
+    return std::nullopt;
+  Editor editor(view.ast());
+  for (const CUDAKernelCallExpr *launch : ownLaunches(view, finding, surroundings)) {
+    const unsigned place = index->count->getFunctionScopeIndex();
+    if (place >= launch->getNumArgs() || launch->getArg(place)->HasSideEffects(view.ast()))
+      return std::nullopt;
+    fitGrid(*launch, *launch->getArg(place), editor);
+  }
+  return propose(
+      {.fix = {llvm::formatv("launch only the blocks that `{0}` needs, which assumes that the grid never has fewer",
+                             index->count->getName())},
+       .launch = {.gridDivisor = std::max<int64_t>(scenario.grid[0] / (*count / scenario.block[0] + 1), 1)},
+       .isProved = true,
+       .movesItems = true},
+      editor);
 }
 
 std::optional<Proposal> spreadLoopOverBlocks(const KernelView &view, const Finding &finding,
@@ -103,6 +152,7 @@ std::optional<Proposal> spreadLoopOverBlocks(const KernelView &view, const Findi
   const std::optional<unsigned> axis = unusedAxisOf(view.kernel);
   // A row that a thread walks is better shared by lanes.
   const LoopObservation passes = measurePasses(run.traces)[finding.sharedLoops.front()];
+
   if (!loop || !loop->sums.empty() || !loop->storedSums.empty() || !axis || run.scenario.grid[*axis] != 1 ||
       passes.tie != Tie::Independent || (finding.cause == Cause::FewThreads && walksRows(run, passes)))
     return std::nullopt;
@@ -116,15 +166,12 @@ std::optional<Proposal> spreadLoopOverBlocks(const KernelView &view, const Findi
   loop->deal(std::string("blockIdx.") + "xyz"[*axis], std::string("gridDim.") + "xyz"[*axis], editor);
   for (const CUDAKernelCallExpr *launch : *launches)
     changeLaunch(*launch, change, editor);
-  const std::optional<std::vector<Edit>> edits = editor.finish();
-  if (!edits)
-    return std::nullopt;
-  return Proposal{.fix = {llvm::formatv("let {0} times the blocks share the loop, which changes the order of the work",
-                                        change.gridFactor()),
-                          false, *edits},
+  return propose({.fix = {llvm::formatv("let {0} times the blocks share the loop, which changes the order of the work",
+                                        change.gridFactor())},
                   .launch = change,
                   .sharesLoops = true,
-                  .suitsAnyGrid = true};
+                  .suitsAnyGrid = true},
+                 editor);
 }
 
 } // namespace warplint

@@ -7,12 +7,11 @@
 #include "checks/measure/Alignment.h"
 #include "checks/target/Fragments.h"
 
-#include <clang/ASTMatchers/ASTMatchFinder.h>
 #include <llvm/Support/FormatVariadic.h>
 
 namespace warplint {
 using namespace clang;
-using namespace clang::ast_matchers;
+
 namespace {
 
 constexpr int64_t kStaticSharedLimit = 48 << 10;
@@ -49,18 +48,6 @@ std::optional<std::pair<double, double>> costOf(const Observations &run, RegionI
   return cost;
 }
 
-/// How often a function's text names the tile, also in types and in arms that an instance drops.
-size_t mentionsOf(const VarDecl &tile) {
-  const auto *function = cast<FunctionDecl>(tile.getDeclContext());
-  const FunctionDecl *pattern = function->getTemplateInstantiationPattern();
-  std::set<const Stmt *> mentions;
-  for (const BoundNodes &found :
-       match(findAll(declRefExpr().bind("name")), *(pattern ? pattern : function)->getBody(), tile.getASTContext()))
-    if (const auto *name = found.getNodeAs<DeclRefExpr>("name"); name->getDecl()->getLocation() == tile.getLocation())
-      mentions.insert(name);
-  return mentions.size();
-}
-
 /// What all instances and launches allow of a padding.
 struct Allowance {
   /// Its alignment is in elements a row, as is `most`.
@@ -87,7 +74,8 @@ std::optional<Allowance> allowanceFor(const VarDecl &written, const Dim3 &assume
       if (!uses || uses->count != mentionsOf(*tile) || rowLength == 0 ||
           rowLength * elementBytes % uses->alignment != 0)
         return std::nullopt;
-      allowance.uses = {std::max(allowance.uses.alignment, uses->alignment / elementBytes), uses->pitches};
+      allowance.uses = {.alignment = std::max(allowance.uses.alignment, uses->alignment / elementBytes),
+                        .pitches = uses->pitches};
       bytesPerElement += sizeOf(tile->getType(), ast) / rowLength;
     }
     int64_t bytes = reach.staticSharedBytes();

@@ -31,7 +31,8 @@ bool areBuffersDistinct(const Launch &recorded, const FunctionDecl &kernel) {
 
 std::optional<Proposal> restrictPointers(const KernelView &view, const Finding &finding,
                                          const Surroundings &surroundings) {
-  if (finding.cause != Cause::Alias || finding.severity != Severity::Warning)
+  if (!llvm::is_contained({Cause::Alias, Cause::State, Cause::WaitingLoads}, finding.cause) ||
+      finding.severity != Severity::Warning)
     return std::nullopt;
   const bool isRecorded = view.launch && view.launch->recorded;
   const auto launches = allLaunchesOf(view.kernel, surroundings);
@@ -44,12 +45,9 @@ std::optional<Proposal> restrictPointers(const KernelView &view, const Finding &
     if (parameter->getType()->isPointerType() && !parameter->getType().isRestrictQualified() &&
         !plainName(*parameter).empty())
       editor.wrap(parameter->getLocation(), "__restrict__ ", "");
-  const std::optional<std::vector<Edit>> edits = editor.finish();
-  return edits ? std::optional(
-                     Proposal{.fix = {"mark the pointers `__restrict__`, which assumes that the buffers never overlap",
-                                      false, *edits},
-                              .isProved = true})
-               : std::nullopt;
+  return propose(
+      {.fix = {"mark the pointers `__restrict__`, which assumes that the buffers never overlap"}, .isProved = true},
+      editor);
 }
 
 std::optional<Proposal> assumeAlignment(const KernelView &view, const Finding &finding, const Surroundings &) {
@@ -79,13 +77,25 @@ std::optional<Proposal> assumeAlignment(const KernelView &view, const Finding &f
   Editor editor(view.ast());
   if (!lines.empty())
     editor.insertBefore(*body->body_front(), lines);
-  const std::optional<std::vector<Edit>> edits = editor.finish();
-  return edits
-             ? std::optional(Proposal{
-                   .fix = {"let the compiler use wide accesses, which assumes that the buffers are aligned to 16 bytes",
-                           false, *edits},
-                   .isProved = true})
-             : std::nullopt;
+  return propose({.fix = {"let the compiler use wide accesses, which assumes that the buffers are aligned to 16 bytes"},
+                  .isProved = true},
+                 editor);
+}
+
+std::optional<Proposal> alignArray(const KernelView &view, const Finding &finding, const Surroundings &) {
+  const Observations &run = view.exploration.witnessOf(finding.sites.front());
+  const VarDecl *array = view.region(run.accesses.at(finding.sites.front()).region).variable;
+  if (finding.severity != Severity::Warning || run.entry->language != &cudaLanguage() || !array ||
+      !array->isFileVarDecl() || !array->getType()->isConstantArrayType() || array->hasAttr<AlignedAttr>() ||
+      array->hasExternalStorage() || llvm::range_size(array->redecls()) > 1)
+    return std::nullopt;
+  Editor editor(view.ast());
+  editor.wrap(array->getTypeSourceInfo()->getTypeLoc().getEndLoc(), "", " __align__(16)");
+  return propose(
+      {.fix = {llvm::formatv("align `{0}` to 16 bytes, so that the compiler can use wide accesses", plainName(*array)),
+               true},
+       .isProved = true},
+      editor);
 }
 
 std::optional<Proposal> moveTableToGlobal(const KernelView &view, const Finding &finding, const Surroundings &) {
@@ -101,13 +111,10 @@ std::optional<Proposal> moveTableToGlobal(const KernelView &view, const Finding 
   if (editor.textOf(word) != "__constant__")
     return std::nullopt;
   editor.replace(word, "__device__");
-  const std::optional<std::vector<Edit>> edits = editor.finish();
-  return edits ? std::optional(Proposal{
-                     .fix = {llvm::formatv("keep `{0}` in global memory, which may slow other kernels that read it",
-                                           plainName(*table)),
-                             false, *edits},
-                     .isProved = true})
-               : std::nullopt;
+  return propose({.fix = {llvm::formatv("keep `{0}` in global memory, which may slow other kernels that read it",
+                                        plainName(*table))},
+                  .isProved = true},
+                 editor);
 }
 
 } // namespace warplint

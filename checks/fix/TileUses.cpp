@@ -7,6 +7,7 @@
 #include "checks/target/Target.h"
 
 #include <clang/AST/ExprCXX.h>
+#include <clang/ASTMatchers/ASTMatchFinder.h>
 
 namespace warplint {
 using namespace clang;
@@ -29,8 +30,11 @@ public:
       setBlock(isRowFixed);
       // Whole rows keep their order, so only the last subscript can stray.
       rowLength = array->getSExtSize();
-      if (!subscript->getType()->isArrayType() && !bounds.of(*subscript->getIdx()).isWithin(0, rowLength - 1))
-        return false;
+      if (!subscript->getType()->isArrayType()) {
+        if (element != &name && !bounds.of(*subscript->getIdx()).isWithin(0, rowLength - 1))
+          return false;
+        uses.indices.push_back(subscript->getIdx());
+      }
       isRowFixed = constantOf(*subscript->getIdx(), ast).has_value();
       element = subscript;
     }
@@ -123,6 +127,18 @@ std::optional<TileUses> usesOf(const VarDecl &tile, const Dim3 &block, const Dim
       isAccounted &= reader.accounts(*name);
   });
   return isAccounted ? std::optional(reader.uses) : std::nullopt;
+}
+
+size_t mentionsOf(const VarDecl &tile) {
+  using namespace ast_matchers;
+  const auto *function = cast<FunctionDecl>(tile.getDeclContext());
+  const FunctionDecl *pattern = function->getTemplateInstantiationPattern();
+  std::set<const Stmt *> mentions;
+  for (const BoundNodes &found :
+       match(findAll(declRefExpr().bind("name")), *(pattern ? pattern : function)->getBody(), tile.getASTContext()))
+    if (const auto *name = found.getNodeAs<DeclRefExpr>("name"); name->getDecl()->getLocation() == tile.getLocation())
+      mentions.insert(name);
+  return mentions.size();
 }
 
 } // namespace warplint

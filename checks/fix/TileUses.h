@@ -13,6 +13,8 @@ struct TileUses {
   int64_t alignment = 1;
   /// The `ldm` arguments that give the row's length.
   std::vector<const clang::Expr *> pitches;
+  /// The last subscript of each use.
+  std::vector<const clang::Expr *> indices;
   /// How many places name the tile.
   size_t count = 0;
 };
@@ -20,5 +22,8 @@ struct TileUses {
 /// Unset where a use may depend on the rows being contiguous, or on their length. `block` has 0 where it is not known;
 /// there, `assumed` stands in, but not to keep an index within a constant row.
 std::optional<TileUses> usesOf(const clang::VarDecl &tile, const Dim3 &block, const Dim3 &assumed);
+
+/// How often a function's text names the tile, also in types and in arms that an instance drops.
+size_t mentionsOf(const clang::VarDecl &tile);
 
 } // namespace warplint

@@ -54,8 +54,14 @@ public:
     Launch launch = launchOf(*kernel, view.launch).value_or(Launch{});
     for (const auto [size, factor] : llvm::zip(launch.grid, proposal.launch.gridFactors))
       size = launch.terms.binary(Op::Mul, size, launch.terms.constant(factor), kLong);
+    if (const int64_t divisor = proposal.launch.gridDivisor; !launch.grid.empty() && divisor != 1)
+      launch.grid[0] = launch.terms.binary(
+          Op::Div, launch.terms.binary(Op::Add, launch.grid[0], launch.terms.constant(divisor - 1), kLong),
+          launch.terms.constant(divisor), kLong);
     if (!launch.block.empty() && proposal.launch.blockWidth != 0)
       launch.block[0] = launch.terms.constant(proposal.launch.blockWidth);
+    if (!launch.block.empty() && proposal.launch.swapsBlockAxes)
+      std::swap(launch.block[0], launch.block[1]);
     const Exploration exploration(
         {{language.entryOf(*kernel)}, view.launch ? &launch : nullptr, view.hints, witness.scenario.block}, view.target,
         edited.errors);
@@ -97,7 +103,9 @@ private:
     return nullptr;
   }
 
-  static int64_t sharersIn(const LaunchChange &change) { return std::max(change.gridFactor(), change.blockWidth); }
+  int64_t sharersIn(const LaunchChange &change) const {
+    return std::max({change.gridFactor(), change.blockWidth, proposal.idleSharers});
+  }
 
   LaunchChange smallChange() const {
     constexpr int64_t kFewMore = 3;
@@ -140,9 +148,10 @@ private:
     bool hasReadIntegers;
   };
 
-  Outcome runBoth(const KernelEntry &original, const Scenario &launch, const KernelEntry &changed, Scenario relaunch,
+  Outcome runBoth(const KernelEntry &original, Scenario launch, const KernelEntry &changed, Scenario relaunch,
                   int64_t rise) const {
     const uint64_t steps = proposal.isProved ? kStepsIfProved : kMostSteps;
+    relaunch.grid[0] = launch.grid[0] *= proposal.launch.gridDivisor;
     smallChange().applyTo(relaunch.grid, relaunch.block);
     Model first(view.ast(), view.target, surroundings.errors), second(edited.ast, view.target, edited.errors);
     Machine before(first.sites, rise), after(second.sites, rise);
@@ -214,6 +223,7 @@ bool tryProposal(const KernelView &view, const Proposal &proposal, const Surroun
     const bool isFaster = times ? weighed.speedup >= (proposal.isProved ? kLeastNotedSpeedup : view.thresholds.speedup)
                                 : proposal.isProved;
     objection = isFaster ? trial.objection() : "the model does not find it faster";
+
     if (objection.empty() && weighed.severity == finding.severity) {
       finding = std::move(weighed);
       finding.mostSpeedup.reset();

@@ -1,12 +1,13 @@
-// Each thread of the kernel becomes a warp. The lanes share the item's long loops, combine their sums with shuffles,
-// and leave what else the item stores to the first of them. The grid grows by the warp's width.
+// Each thread of the kernel becomes a warp, whose lanes share the item's long loops. The grid grows by the warp's
+// width.
 #include "checks/ast/Reach.h"
 #include "checks/ast/Source.h"
 #include "checks/ast/Types.h"
 #include "checks/fix/Accounting.h"
 #include "checks/fix/Effects.h"
 #include "checks/fix/Fixes.h"
-#include "checks/fix/SharedLoop.h"
+#include "checks/fix/LaneSharing.h"
+#include "checks/fix/LaunchEdits.h"
 #include "checks/measure/Passes.h"
 
 #include <clang/ASTMatchers/ASTMatchFinder.h>
@@ -18,7 +19,7 @@ using namespace clang::ast_matchers;
 namespace {
 
 /// A block that is narrower than a warp gives each item as many lanes as it is wide.
-constexpr int64_t kWarp = 32, kFewestLanes = 4;
+constexpr int64_t kWarp = LaneSharing::kWarp, kFewestLanes = 4;
 
 bool contains(const Stmt &outer, const Stmt &inner) {
   return outer.getSourceRange().fullyContains(inner.getSourceRange());
@@ -50,146 +51,37 @@ std::vector<SharedLoop> loopsToShare(const KernelView &view, const Finding &find
   return loops;
 }
 
-class Rewriter {
-public:
-  Rewriter(const FunctionDecl &kernel, std::vector<SharedLoop> loops, int64_t lanes)
-      : editor(kernel.getASTContext()), kernel(kernel), ast(kernel.getASTContext()),
-        body(*cast<CompoundStmt>(kernel.getBody())), loops(std::move(loops)), lanes(lanes),
-        lane(unusedName(kernel, "lane")), offset(unusedName(kernel, "offset")),
-        indent(editor.indentOf(*body.body_front()).substr(editor.indentOf(body).size())) {}
+auto xOf(StringRef builtin) {
+  return memberExpr(member(hasName("x")), hasObjectExpression(declRefExpr(to(varDecl(hasName(builtin))))));
+}
 
-  /// `width` is the block's, where it is known.
-  bool rewrite(int64_t width) {
-    editor.insertBefore(*body.body_front(), {llvm::formatv("const int {0} = threadIdx.x % {1};", lane, lanes)});
-    return (width == 1 ? !readsIndex() : divideIndices(width)) && rewriteStatement(body, nullptr);
+/// Makes the kernel see blocks of one thread for each group of lanes. `width` is the block's, where it is known.
+bool divideIndices(const FunctionDecl &kernel, int64_t lanes, int64_t width, Editor &editor) {
+  ASTContext &ast = kernel.getASTContext();
+  const auto findAllOf = [&](const StatementMatcher &matcher) {
+    return match(findAll(stmt(matcher).bind("each")), *kernel.getBody(), ast);
+  };
+  if (width == 1)
+    return findAllOf(declRefExpr(to(varDecl(hasAnyName("threadIdx", "blockDim"))))).empty();
+  const auto isDivided =
+      binaryOperator(hasAnyOperatorName("/", "%", "&", ">>"), hasLHS(ignoringParenImpCasts(xOf("threadIdx"))));
+  if (!findAllOf(isDivided).empty() || findAllOf(xOf("threadIdx")).empty())
+    return false;
+  const auto isTerm = hasParent(implicitCastExpr(hasParent(binaryOperator(hasOperatorName("+")))));
+  for (const BoundNodes &found :
+       findAllOf(expr(anyOf(expr(xOf("threadIdx"), optionally(expr(isTerm).bind("term"))), xOf("blockDim"))))) {
+    const bool isBare = found.getNodeAs<Expr>("term") != nullptr;
+    editor.wrap(found.getNodeAs<Expr>("each")->getSourceRange(), isBare ? "" : "(",
+                llvm::formatv(" / {0}{1}", lanes, isBare ? "" : ")"));
   }
-
-  Editor editor;
-
-private:
-  static auto xOf(StringRef builtin) {
-    return memberExpr(member(hasName("x")), hasObjectExpression(declRefExpr(to(varDecl(hasName(builtin))))));
-  }
-  llvm::SmallVector<BoundNodes, 1> findAllOf(const StatementMatcher &matcher) const {
-    return match(findAll(stmt(matcher).bind("each")), body, ast);
-  }
-
-  bool readsIndex() const { return !findAllOf(declRefExpr(to(varDecl(hasAnyName("threadIdx", "blockDim"))))).empty(); }
-
-  /// Makes the kernel see blocks of one thread for each warp.
-  bool divideIndices(int64_t width) {
-    const auto isDivided =
-        binaryOperator(hasAnyOperatorName("/", "%", "&", ">>"), hasLHS(ignoringParenImpCasts(xOf("threadIdx"))));
-    if (!findAllOf(isDivided).empty() || findAllOf(xOf("threadIdx")).empty())
-      return false;
-    const auto isTerm = hasParent(implicitCastExpr(hasParent(binaryOperator(hasOperatorName("+")))));
-    for (const BoundNodes &found :
-         findAllOf(expr(anyOf(expr(xOf("threadIdx"), optionally(expr(isTerm).bind("term"))), xOf("blockDim"))))) {
-      const bool isBare = found.getNodeAs<Expr>("term") != nullptr;
-      editor.wrap(found.getNodeAs<Expr>("each")->getSourceRange(), isBare ? "" : "(",
-                  llvm::formatv(" / {0}{1}", lanes, isBare ? "" : ")"));
-    }
-    // The block's width may be spelled as a constant.
-    for (const BoundNodes &found : findAllOf(binaryOperator(
-             hasOperatorName("*"),
-             hasOperands(ignoringParenImpCasts(anyOf(xOf("blockIdx"), xOf("gridDim"))), expr().bind("width")))))
-      if (const auto *factor = found.getNodeAs<Expr>("width"); constantOf(*factor, ast) == width)
-        editor.wrap(factor->getSourceRange(), "(", llvm::formatv(" / {0})", lanes));
-    return true;
-  }
-
-  /// Whether it is 0 each time that the loop starts.
-  bool startsAtZero(const VarDecl &sum, const Stmt &loop, const CompoundStmt &block) const {
-    bool isZero = false;
-    for (const Stmt *earlier : llvm::ArrayRef(block.body_begin(), llvm::find(block.body(), &loop)))
-      if (const auto *declaration = dyn_cast<DeclStmt>(earlier);
-          declaration && llvm::is_contained(declaration->decls(), &sum))
-        isZero = sum.hasInit() && constantOf(*sum.getInit(), ast) == 0;
-      else if (!match(findAll(declRefExpr(to(equalsNode(&sum)))), *earlier, ast).empty())
-        isZero = false;
-    return isZero;
-  }
-
-  /// Puts a line ahead of a statement of the block, and of its pragma if it has one.
-  bool insertAhead(const Stmt &whole, const CompoundStmt &block, const std::string &line) {
-    const Stmt *const *place = llvm::find(block.body(), &whole);
-    if (!isa<AttributedStmt>(whole))
-      editor.insertBefore(whole, line);
-    else if (place != block.body_begin())
-      editor.insertAfter(*place[-1], line);
-    return !isa<AttributedStmt>(whole) || place != block.body_begin();
-  }
-
-  bool share(const SharedLoop &shared, const Stmt *parent) {
-    shared.deal(lane, std::to_string(lanes), editor);
-    if (shared.sums.empty() && shared.storedSums.empty())
-      return true;
-    const auto *block = dyn_cast_or_null<CompoundStmt>(parent);
-    // Items that share a warp must all come to a shuffle once.
-    const bool isRepeated =
-        !findAllOf(stmt(equalsNode(shared.loop), hasAncestor(stmt(anyOf(forStmt(), whileStmt(), doStmt()))))).empty();
-    if (!block || (lanes < kWarp && isRepeated))
-      return false;
-    const Stmt &whole =
-        **llvm::find_if(block->body(), [&](const Stmt *own) { return own->getEndLoc() == shared.loop->getEndLoc(); });
-    std::vector<std::string> combining, storing;
-    const auto combine = [&](StringRef name, StringRef function) {
-      const std::string other = llvm::formatv("__shfl_xor_sync(0xffffffff, {0}, {1})", name, offset);
-      combining.push_back(indent + (function.empty()
-                                        ? llvm::formatv("{0} += {1};", name, other).str()
-                                        : llvm::formatv("{0} = {1}({0}, {2});", name, function, other).str()));
-    };
-    for (const auto &[variable, function] : shared.sums) {
-      combine(variable->getName(), function);
-      if (function.empty() && !startsAtZero(*variable, whole, *block) &&
-          !insertAhead(whole, *block, llvm::formatv("if ({0} != 0) {1} = 0;", lane, variable->getName())))
-        return false;
-    }
-    for (const CompoundAssignOperator *update : shared.storedSums) {
-      const std::string name = unusedName(kernel, newSums++ == 0 ? "sum" : "sum" + std::to_string(newSums)),
-                        place = editor.textOf(update->getLHS()->getSourceRange());
-      editor.replace(update->getLHS()->getSourceRange(), name);
-      combine(name, "");
-      storing.push_back(llvm::formatv("if ({0} == 0) {1} += {2};", lane, place, name));
-      if (!insertAhead(whole, *block, spellType(update->getLHS()->getType(), place, kernel) + " " + name + " = 0;"))
-        return false;
-    }
-    const bool isBraced = combining.size() > 1;
-    combining.insert(combining.begin(), llvm::formatv("for (int {0} = {1}; {0} > 0; {0} /= 2){2}", offset, lanes / 2,
-                                                      isBraced ? " {" : ""));
-    if (isBraced)
-      combining.emplace_back("}");
-    llvm::append_range(combining, storing);
-    editor.insertAfter(*shared.loop, combining);
-    return true;
-  }
-
-  bool rewriteStatement(const Stmt &stmt, const Stmt *parent) {
-    if (const auto shared = llvm::find_if(loops, [&](const SharedLoop &own) { return own.loop == &stmt; });
-        shared != loops.end())
-      return share(*shared, parent);
-    const auto *branch = dyn_cast_or_null<IfStmt>(parent);
-    if (!isa<Expr, DeclStmt>(stmt))
-      return llvm::all_of(stmt.children(), [&](const Stmt *child) {
-        return !child || rewriteStatement(*child, isa<AttributedStmt>(stmt) ? parent : &stmt);
-      });
-    const auto [isSeen, isOwn] = Effects::of(stmt);
-    const auto *loop = dyn_cast_or_null<ForStmt>(parent);
-    const bool standsAlone = isa_and_nonnull<CompoundStmt>(parent) || (loop && loop->getBody() == &stmt) ||
-                             (branch && (branch->getElse() ? branch->getElse() : branch->getThen()) == &stmt);
-    if (isSeen && standsAlone && !isOwn && isa<Expr>(stmt))
-      editor.wrap(stmt.getSourceRange(), "if (" + lane + " == 0) ", "");
-    return !isSeen || (standsAlone && !isOwn && isa<Expr>(stmt));
-  }
-
-  const FunctionDecl &kernel;
-  ASTContext &ast;
-  const CompoundStmt &body;
-  const std::vector<SharedLoop> loops;
-  const int64_t lanes;
-  const std::string lane, offset, indent;
-  unsigned newSums = 0;
-};
+  // The block's width may be spelled as a constant.
+  for (const BoundNodes &found : findAllOf(binaryOperator(
+           hasOperatorName("*"),
+           hasOperands(ignoringParenImpCasts(anyOf(xOf("blockIdx"), xOf("gridDim"))), expr().bind("width")))))
+    if (const auto *factor = found.getNodeAs<Expr>("width"); constantOf(*factor, ast) == width)
+      editor.wrap(factor->getSourceRange(), "(", llvm::formatv(" / {0})", lanes));
+  return true;
+}
 
 std::optional<Proposal> giveEachItemLanes(int64_t mostLanes, const KernelView &view, const Finding &finding,
                                           const Surroundings &surroundings) {
@@ -216,24 +108,25 @@ std::optional<Proposal> giveEachItemLanes(int64_t mostLanes, const KernelView &v
         hasHiddenParts(*variant.kernel))
       return std::nullopt;
   }
-  Rewriter rewriter(view.kernel, std::move(loops), lanes);
-  if (!rewriter.rewrite(width))
+  Editor editor(view.ast());
+  const std::string lane = unusedName(view.kernel, "lane");
+  editor.insertBefore(**view.kernel.getBody()->child_begin(),
+                      {llvm::formatv("const int {0} = threadIdx.x % {1};", lane, lanes)});
+  if (!divideIndices(view.kernel, lanes, width, editor) ||
+      !LaneSharing(view.kernel, std::move(loops), lanes, lane, editor).rewriteStatement(*view.kernel.getBody()))
     return std::nullopt;
   const LaunchChange change = isAlone ? LaunchChange{.blockWidth = lanes} : LaunchChange{{lanes, 1, 1}};
   for (const CUDAKernelCallExpr *launch : *launches)
-    changeLaunch(*launch, change, rewriter.editor);
-  const std::optional<std::vector<Edit>> edits = rewriter.editor.finish();
-  if (!edits)
-    return std::nullopt;
+    changeLaunch(*launch, change, editor);
   const std::string group = lanes == kWarp ? "a warp" : std::to_string(lanes) + " lanes";
   const std::string block =
       isWidthKnown ? "" : llvm::formatv(", and that its blocks are a multiple of {0} wide", lanes).str();
-  return Proposal{.fix = {"give each item " + group +
-                              ", which changes the order of sums and assumes that no other file launches the kernel" +
-                              block,
-                          false, *edits},
-                  .launch = change,
-                  .sharesLoops = true};
+  return propose(
+      {.fix = {"give each item " + group +
+               ", which changes the order of sums and assumes that no other file launches the kernel" + block},
+       .launch = change,
+       .sharesLoops = true},
+      editor);
 }
 
 } // namespace

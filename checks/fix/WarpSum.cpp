@@ -15,16 +15,32 @@ namespace {
 using namespace clang;
 using namespace clang::ast_matchers;
 
-/// The kernel's own statement that holds the atomic; null unless every thread comes to the end of it.
-const Stmt *statementAround(const CallExpr &atomic, const FunctionDecl &kernel) {
-  for (const Stmt *stmt : kernel.getBody()->children()) {
-    bool holds = false, leaves = false;
+/// The outermost statement of a block that holds the atomic and keeps its address. Null unless every thread comes to
+/// the end of it as often as the others.
+const Stmt *statementAround(const CallExpr &atomic, const Stmt &block, const FunctionDecl &kernel) {
+  for (const Stmt *stmt : block.children()) {
+    bool holds = false, leaves = false, jumps = false;
     forEachStmt(stmt, [&](const Stmt &part) {
       holds |= &part == &atomic;
       leaves |= isa<ReturnStmt, GotoStmt, LambdaExpr>(part);
+      jumps |= isa<BreakStmt, ContinueStmt>(part);
     });
-    if (holds || leaves)
-      return leaves || isa<AttributedStmt>(stmt) ? nullptr : stmt;
+    if (leaves || (holds && isa<AttributedStmt>(stmt)))
+      return nullptr;
+    if (!holds)
+      continue;
+    if (isInvariant(*atomic.getArg(0), *stmt, kernel.getASTContext()))
+      return stmt;
+    const auto *loop = dyn_cast<ForStmt>(stmt);
+    if (!loop || jumps || !isa<CompoundStmt>(loop->getBody()))
+      return nullptr;
+    const llvm::SetVector<const VarDecl *> changed = variablesChangedIn(*loop->getBody(), kernel.getASTContext());
+    const bool isInStep = llvm::all_of(
+        std::array<const Stmt *, 3>{loop->getInit(), loop->getCond(), loop->getInc()}, [&](const Stmt *part) {
+          return isUniform(part, *loop, kernel) &&
+                 llvm::none_of(changed, [&](const VarDecl *variable) { return usesIn(part, *variable) > 0; });
+        });
+    return isInStep ? statementAround(atomic, *loop->getBody(), kernel) : nullptr;
   }
   return nullptr;
 }
@@ -49,10 +65,7 @@ std::optional<Proposal> sumBeforeAtomic(const KernelView &view, const Finding &f
     else
       isWidthKnown &= width != 0;
   Editor editor(view.ast());
-  const std::string offset = unusedName(view.kernel, "offset"),
-                    indent = editor.indentOf(**view.kernel.getBody()->child_begin())
-                                 .substr(editor.indentOf(*view.kernel.getBody()).size())
-                                 .str();
+  const std::string offset = unusedName(view.kernel, "offset"), indent = editor.indentStepOf(*view.kernel.getBody());
   const auto adds = callExpr(callee(functionDecl(hasName("atomicAdd"))), argumentCountIs(2), unless(hasParent(expr())),
                              unless(hasParent(decl())), anyOf(hasType(isInteger()), hasType(realFloatingPointType())));
   unsigned sums = 0;
@@ -62,8 +75,8 @@ std::optional<Proposal> sumBeforeAtomic(const KernelView &view, const Finding &f
         !view.matches(site, adds))
       continue;
     const auto &atomic = *cast<CallExpr>(view.site(site).stmt);
-    const Stmt *whole = statementAround(atomic, view.kernel);
-    if (!whole || holdsBarrier(*whole, view.ast()) || !isInvariant(*atomic.getArg(0), *whole, view.ast()))
+    const Stmt *whole = statementAround(atomic, *view.kernel.getBody(), view.kernel);
+    if (!whole || holdsBarrier(*whole, view.ast()))
       continue;
     const std::string name = unusedName(view.kernel, sums++ == 0 ? "warpSum" : "warpSum" + std::to_string(sums)),
                       address = editor.textOf(atomic.getArg(0)->getSourceRange()),
@@ -81,12 +94,9 @@ std::optional<Proposal> sumBeforeAtomic(const KernelView &view, const Finding &f
                         llvm::formatv("if (threadIdx.x % 32 == 0{2}) atomicAdd({0}, {1});", address, name,
                                       whole == &atomic ? "" : " && " + name + " != 0")});
   }
-  const std::optional<std::vector<Edit>> edits = editor.finish();
-  if (!edits)
-    return std::nullopt;
-  return Proposal{.fix = {std::string("add up in each warp first, which changes the order of the sum") +
-                              (isWidthKnown ? "" : " and assumes that blocks are a multiple of 32 wide"),
-                          false, *edits}};
+  return propose({.fix = {std::string("add up in each warp first, which changes the order of the sum") +
+                          (isWidthKnown ? "" : " and assumes that blocks are a multiple of 32 wide")}},
+                 editor);
 }
 
 } // namespace warplint

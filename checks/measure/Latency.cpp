@@ -77,8 +77,9 @@ private:
     if (loop.passes.size() < 2 || loop.mayWrap)
       return 1;
     llvm::SmallVector<const Access *> loads, stores;
-    const llvm::ArrayRef<Event> body =
-        llvm::ArrayRef(trace.events).slice(loop.passes[0], loop.passes[1] - loop.passes[0]);
+    // The first pass also makes the accesses that the compiler moves out of the loop.
+    const EventId *pass = &loop.passes[loop.passes.size() > 2 ? 1 : 0];
+    const llvm::ArrayRef<Event> body = llvm::ArrayRef(trace.events).slice(pass[0], pass[1] - pass[0]);
     if (loop.isOpen && !loop.isCountable &&
         llvm::none_of(body, [&](const Event &event) { return timingOf(event).isUnchained; }))
       return 1;

@@ -24,7 +24,7 @@ namespace cpu {
 
 struct Thread {
   ucontext_t context;
-  bool hasEnded;
+  bool hasEnded, isAtBarrier;
   /// What it offers in a shuffle; two, since it may be one shuffle ahead of its reader.
   double offers[2];
   unsigned shuffles;
@@ -45,17 +45,23 @@ inline void runBlock() {
     getcontext(&thread.context);
     thread.context.uc_stack = {thread.stack, 0, sizeof(thread.stack)};
     thread.context.uc_link = &scheduler;
-    thread.hasEnded = false;
+    thread.hasEnded = thread.isAtBarrier = false;
     thread.shuffles = 0;
     makecontext(&thread.context, +[] { kernel(), threads[current].hasEnded = true; }, 0);
   }
-  for (bool isRunning = true; std::exchange(isRunning, false);)
+  for (bool isAlive = true; std::exchange(isAlive, false);) {
+    bool hasRun = false;
     for (current = 0; current < count; ++current)
-      if (!threads[current].hasEnded) {
+      if (!threads[current].hasEnded && !threads[current].isAtBarrier) {
         threadIdx = {current % blockDim.x, current / blockDim.x, 0};
         swapcontext(&scheduler, &threads[current].context);
-        isRunning = true;
+        hasRun = true;
       }
+    for (unsigned index = 0; index < count; ++index) {
+      threads[index].isAtBarrier &= hasRun;
+      isAlive |= !threads[index].hasEnded;
+    }
+  }
 }
 
 inline void launch(dim3 grid, dim3 block, std::function<void()> body) {
@@ -68,7 +74,10 @@ inline void launch(dim3 grid, dim3 block, std::function<void()> body) {
 
 } // namespace cpu
 
-inline void __syncthreads() { cpu::pause(); }
+inline void __syncthreads() {
+  cpu::threads[cpu::current].isAtBarrier = true;
+  cpu::pause();
+}
 
 template <typename T> T __shfl_xor_sync(unsigned, T value, int bits) {
   const unsigned slot = cpu::threads[cpu::current].shuffles++ % 2;

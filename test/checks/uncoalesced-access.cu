@@ -179,3 +179,15 @@ __global__ void bound_through_a_float(float *y, const float *x, int n) {
   // CHECK: finding [[@LINE+1]]: note: {{.*}} (column)
   y[ID * 64] = value;
 }
+
+// Every row that data can pick is aligned, so the scalar arm never runs.
+__global__ void aligned_rows(float *y, const float *a, const int *rows, int width) {
+  const float *from = a + rows[blockIdx.x] * width + 4 * threadIdx.x;
+  if (reinterpret_cast<size_t>(from) % 16 == 0)
+    y[ID] = reinterpret_cast<const float4 *>(from)->x + reinterpret_cast<const float4 *>(from)->y +
+            reinterpret_cast<const float4 *>(from)->z + reinterpret_cast<const float4 *>(from)->w;
+  else
+    for (int k = 0; k < 4; ++k)
+      y[4 * ID + k] = from[k];
+}
+void run_aligned_rows(float *y, const float *a, const int *rows) { aligned_rows<<<8192, 256>>>(y, a, rows, 1024); }

@@ -107,10 +107,59 @@ def columns(rng):
     return kernel, "2, 64"
 
 
+def firsts(rng):
+    """One thread of each block works on a row. Some use what only it has, or read back what it stored."""
+    x = "in[blockIdx.x * 4096 + j]"
+    body = rng.choice([f"sum += {x};", f"sum = fmaxf(sum, {x});", f"sum += {x} * own;", f"sum = 0.5f * sum + {x};", f"total += {x};"])
+    after = rng.choice(["total += sum;", "total += sum + t;", "total += sum;\n    own = total;"])
+    kernel = f"""
+  __shared__ float total;
+  const int t = threadIdx.x;
+  float own = in[t];
+  if (t == 0) total = 0;
+  __syncthreads();
+  if (t == 0) {{
+    float sum = {rng.choice(["0", "1"])};
+    for (int j = 0; j < 20 * width; ++j) {body}
+    {after}
+  }}
+  __syncthreads();
+  out[blockIdx.x * 256 + t] = total + own;"""
+    return kernel, "200, 256"
+
+
+def flips(rng):
+    """A transposition in blocks that are not square."""
+    kernel = f"""
+  const int c = blockIdx.x * {rng.choice(["32", "blockDim.x"])} + threadIdx.x, r = blockIdx.y * blockDim.y + threadIdx.y;
+  if (r < height && c < width) out[c * height + r] = in[r * width + c]{rng.choice(["", " + threadIdx.x"])};"""
+    return kernel, "dim3((width + 31) / 32, (height + 7) / 8), dim3(32, 8)"
+
+
+def flats(rng):
+    """A flat shared array, read at a stride. Some also reach it through a pointer."""
+    read = rng.choice(["flat[t % 32 * 32 + t / 32]", "flat[t * 16 % 1024] + flat[t * 32 % 1024]", "(flat + t / 32)[t % 32 * 32]"])
+    kernel = f"""
+  __shared__ float flat[1024];
+  const int t = threadIdx.x;
+  flat[t] = in[blockIdx.x * 1024 + t];
+  __syncthreads();
+  out[blockIdx.x * 1024 + t] = {read};"""
+    return kernel, "height / 64, 1024"
+
+
+def items(rng):
+    """A thread for each item, in tiny blocks."""
+    guard = rng.choice(["if (i >= height) return;\n  ", "if (i < height) "])
+    body = rng.choice(["2 * in[i]", "in[i] + i", "in[i] + threadIdx.x", "in[i] + gridDim.x"])
+    kernel = f"\n  const int i = blockIdx.x * blockDim.x + threadIdx.x;\n  {guard}out[i] = {body};"
+    return kernel, rng.choice(["height, 1", "(height + 3) / 4, 4"])
+
+
 def program(rng, count):
     text = ""
     for number in range(count):
-        kernel, launch = rng.choice([rows] * 7 + [tiles, strides, filters, totals, totals, columns])(rng)
+        kernel, launch = rng.choice([rows] * 7 + [tiles, strides, filters, totals, totals, columns, firsts, firsts, flips, flats, items])(rng)
         parameters = "(float *out, const float *in, const int *starts, int height, int width)"
         text += f"__global__ void kernel{number}{parameters} {{{kernel}\n}}\n"
         text += f"void run{number}{parameters} {{\n  kernel{number}<<<{launch}>>>(out, in, starts, height, width);\n}}\n"

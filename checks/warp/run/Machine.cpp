@@ -91,10 +91,19 @@ void Machine::startBlock() {
 }
 
 Machine::Likeness Machine::compareWith(const Machine &other) const {
-  if (global.size() != other.global.size() || prints != other.prints)
+  // Adding 0 is the same as leaving it out.
+  const auto isLeftOut = [](const auto &entry, const Machine &by) {
+    return entry.second.thread == kAtomic && entry.second.isUnchanged && !by.global.contains(entry.first);
+  };
+  if (prints != other.prints || llvm::any_of(other.global, [&](const auto &entry) {
+        return !global.contains(entry.first) && !isLeftOut(entry, *this);
+      }))
     return Likeness::Different;
   Likeness likeness = Likeness::Same;
-  for (const auto &[key, cell] : global) {
+  for (const auto &entry : global) {
+    if (isLeftOut(entry, other))
+      continue;
+    const auto &[key, cell] = entry;
     const auto found = other.global.find(key);
     if (found == other.global.end() || found->second.type != cell.type)
       return Likeness::Different;

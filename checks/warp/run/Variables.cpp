@@ -132,7 +132,11 @@ Value Variables::addressOfStatic(const VarDecl &variable) {
   }
   if (variable.hasLocalStorage() || type->isReferenceType())
     return opaqueValue();
-  return warp.memory.regionStart({warp.entry.language->spaceOf(variable), name, &variable, 1, /*isExclusive=*/true});
+  Value start =
+      warp.memory.regionStart({warp.entry.language->spaceOf(variable), name, &variable, 1, /*isExclusive=*/true});
+  if (const unsigned bits = variable.getMaxAlignment())
+    start.from.alignTo(bits / CHAR_BIT);
+  return start;
 }
 
 void Variables::declare(const VarDecl &variable) {

@@ -125,6 +125,22 @@ void Provenance::describeInteger(Op op, const Value &a, const Value &b) {
     markOpaque();
 }
 
+/// Any row of a matrix with aligned rows is aligned, so a test of that has one answer whichever row data picks.
+void Provenance::describeSteadyBits(Op op, const Value &a, const Value &b) {
+  const auto bitsOf = [](const Value &value) { return value.from.isExact() ? 63U : value.from.steadyBits; };
+  const auto zerosOf = [](const Value &value) {
+    return value.from.isExact() && !value.lanes ? std::countr_zero<uint64_t>(value.number) : 0U;
+  };
+  if (op == Op::Add || op == Op::Sub)
+    steadyBits = std::min(bitsOf(a), bitsOf(b));
+  else if (op == Op::Mul)
+    steadyBits = std::min({bitsOf(a) + zerosOf(b), bitsOf(b) + zerosOf(a), 63U});
+  const auto operand = static_cast<uint64_t>(b.number);
+  const uint64_t kept = op == Op::And ? operand : op == Op::Rem && std::has_single_bit(operand) ? operand - 1 : 0;
+  if (kept != 0 && b.isConstant() && !b.lanes && kept >> bitsOf(a) == 0)
+    cancelData();
+}
+
 Provenance Provenance::ofArithmetic(Op op, const Value &a, const Value &b, bool isFloat) {
   Provenance from;
   from.lowBits = knownBitsOf(op, a, b);
@@ -134,6 +150,8 @@ Provenance Provenance::ofArithmetic(Op op, const Value &a, const Value &b, bool 
     from.describeInteger(op, a, b);
   else if (from.isOpen() && !from.isLaneData() && (a.lanes || b.lanes))
     from.markOpaque();
+  if (!isFloat && from.isLoaded() && from.isUnderstood())
+    from.describeSteadyBits(op, a, b);
   return from;
 }
 
@@ -176,6 +194,7 @@ void Provenance::dependOnSources(const Provenance &other, unsigned kept) {
   sources |= other.sources & kept;
   sharers = std::min(sharers, other.sharers);
   bare = -1;
+  steadyBits = 0;
 }
 
 void Provenance::dependOnControl(const Provenance &condition) {

@@ -115,6 +115,7 @@ public:
     sampled |= other.sampled;
     sharers = std::min(sharers, other.sharers);
     bare = -1;
+    steadyBits = 0;
     maker = std::max(maker, other.maker);
     if (other.loadDepth > loadDepth)
       lastLoad = other.lastLoad, loadDepth = other.loadDepth;
@@ -136,7 +137,7 @@ public:
   /// It is the warp's answer about the value.
   void poll(bool isComputed);
   void alignTo(int64_t bytes) { lowBits = std::max<uint8_t>(lowBits, std::countr_zero<uint64_t>(bytes)); }
-  void forgetBits() { lowBits = 0; }
+  void forgetBits() { lowBits = steadyBits = 0; }
   void markGuessed() { sources |= Guessed; }
   void markOpaque() { sources |= Opaque; }
   /// Its numbers are stale, as after a loop that was cut short.
@@ -175,11 +176,14 @@ private:
   void describeProduct(const Value &a, const Value &b);
   void describeBitOperation(const Value &bits, const Value &control);
   void describeInteger(Op op, const Value &a, const Value &b);
+  void describeSteadyBits(Op op, const Value &a, const Value &b);
 
   EventId lastLoad = kNoEvent;
   uint16_t sources = 0, loadDepth = 0;
   int16_t bare = -1;
   uint8_t sharers = kMaxLanes, lowBits = 64;
+  /// Of a value that is made with data: how many low bits the data has no part in.
+  uint8_t steadyBits = 0;
   uint64_t sampled = 0;
 };
 

@@ -1,0 +1,88 @@
+// What a block leaves to its first thread goes to its first warp, whose lanes share the loop in it.
+#include "checks/ast/Source.h"
+#include "checks/ast/Types.h"
+#include "checks/fix/Accounting.h"
+#include "checks/fix/Effects.h"
+#include "checks/fix/Fixes.h"
+#include "checks/fix/FlatIndex.h"
+#include "checks/fix/LaneSharing.h"
+
+#include <clang/ASTMatchers/ASTMatchFinder.h>
+#include <llvm/Support/FormatVariadic.h>
+
+namespace warplint {
+using namespace clang;
+using namespace clang::ast_matchers;
+namespace {
+
+/// Whether no lane reads what another has stored, which would need a barrier between them. Only the first lane stores
+/// outside the loop.
+bool needsNoBarrier(const CompoundStmt &block, const SharedLoop &loop, const ASTContext &ast) {
+  const auto isSum = [&](const Stmt *stmt) {
+    const auto *assignment = dyn_cast<BinaryOperator>(stmt);
+    return assignment && llvm::any_of(loop.storedSums, [&](const CompoundAssignOperator *sum) {
+             return compactText(sum->getLHS()->getSourceRange(), ast) ==
+                    compactText(assignment->getLHS()->getSourceRange(), ast);
+           });
+  };
+  const auto stores = [](const Stmt *stmt) { return Effects::of(*stmt).isSeen; };
+  const llvm::ArrayRef<Stmt *> all(block.body_begin(), block.body_end()),
+      before = all.take_until([&](const Stmt *stmt) { return stmt == loop.loop; }),
+      after = all.drop_front(before.size() + 1);
+  const auto *body = dyn_cast<CompoundStmt>(loop.loop->getBody());
+  const auto isHarmless = [&](const Stmt *stmt) { return !stores(stmt) || isSum(stmt); };
+  const bool onlySums = body ? llvm::all_of(body->body(), isHarmless) : isHarmless(loop.loop->getBody());
+  return llvm::all_of(before, isHarmless) && (onlySums || after.empty()) &&
+         llvm::all_of(loop.storedSums.empty() ? after.drop_until(stores) : after,
+                      [&](const Stmt *stmt) { return isa<Expr>(stmt) && stores(stmt); });
+}
+
+} // namespace
+
+std::optional<Proposal> giveLoopToFirstWarp(const KernelView &view, const Finding &finding,
+                                            const Surroundings &surroundings) {
+  constexpr int64_t kWarp = LaneSharing::kWarp;
+  const Site &site = view.site(finding.sites.front());
+  const Observations &run = view.exploration.witnessOf(finding.sites.front());
+  if (finding.cause != Cause::IdleThreads || finding.severity != Severity::Warning || !view.target.isNvidia() ||
+      run.entry->language != &cudaLanguage() || site.context != 0 || dependsOnDisabledCode(view.kernel, surroundings))
+    return std::nullopt;
+  const auto isFirst = binaryOperator(
+      hasOperatorName("=="), hasOperands(ignoringParenImpCasts(integerLiteral(equals(0))), expr().bind("thread")));
+  const auto found =
+      match(forStmt(hasParent(compoundStmt(hasParent(ifStmt(hasCondition(isFirst.bind("test")), unless(hasElse(stmt())),
+                                                            hasParent(compoundStmt(hasParent(functionDecl()))))))
+                                  .bind("block"))),
+            *site.stmt, view.ast());
+  const std::optional<SharedLoop> loop =
+      found.empty() ? std::nullopt : SharedLoop::read(*cast<ForStmt>(site.stmt), view.kernel);
+  if (!loop)
+    return std::nullopt;
+  const auto &block = *found[0].getNodeAs<CompoundStmt>("block");
+  const auto &thread = *found[0].getNodeAs<Expr>("thread");
+  const VarDecl *variable = localNamedBy(*thread.IgnoreParenImpCasts());
+  // Lanes that have left would be missed at the shuffles.
+  const auto leaves = match(findAll(returnStmt().bind("exit")), *view.kernel.getBody(), view.ast());
+  if (valueAt(&thread, 1, 2, view.ast()) != kProbedThread ||
+      variablesChangedIn(*view.kernel.getBody(), view.ast()).contains(variable) || !leaves.empty() ||
+      !isUniform(&block, block, view.kernel) || !needsNoBarrier(block, *loop, view.ast()))
+    return std::nullopt;
+  bool isWidthKnown = true;
+  for (const Variant &variant : surroundings.variantsThatRun(view.kernel)) {
+    isWidthKnown &= blockOf(variant, view)[0] != 0;
+    if (blockOf(variant, view)[0] % kWarp != 0)
+      return std::nullopt;
+  }
+  Editor editor(view.ast());
+  const std::string lane = editor.textOf(thread.getSourceRange());
+  editor.replace(found[0].getNodeAs<Expr>("test")->getSourceRange(), llvm::formatv("{0} < {1}", lane, kWarp));
+  if (!LaneSharing(view.kernel, {*loop}, kWarp, lane, editor).rewriteStatement(block))
+    return std::nullopt;
+  return propose({.fix = {std::string("let the block's first warp share the loop, which changes the order of sums") +
+                          (isWidthKnown ? "" : " and assumes that blocks are a multiple of 32 wide")},
+                  .sharesLoops = true,
+                  .idleSharers = kWarp},
+                 editor);
+}
+
+} // namespace warplint

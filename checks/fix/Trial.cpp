@@ -46,8 +46,9 @@ public:
     return edited.errors.all().size() <= surroundings.errors.all().size() ? "" : "it does not compile";
   }
 
-  /// The microseconds before and after. Unset if the edited kernel was not found.
-  std::optional<std::pair<double, double>> time() const {
+  /// The microseconds before and after. Unset if the edited kernel was not found. `isGridSmall` takes a grid whose size
+  /// comes at run time to be the sampled one, provided that the edit costs little in a grid that fills the GPU.
+  std::optional<std::pair<double, double>> time(bool isGridSmall) const {
     const FunctionDecl *kernel = counterpartOf(*witness.entry->function);
     if (!kernel)
       return std::nullopt;
@@ -72,14 +73,23 @@ public:
       argument.type = own.type;
     // The model gives a loop that data ends the same few dozen trips, however many threads share it.
     const Cure sharing{.openTrips = 1 / std::min(static_cast<double>(sharersIn(proposal.launch)), kAssumedTrips)};
-    const Estimate before = view.exploration.estimate(witness, 0, {}),
-                   after = exploration.estimate(exploration.runAgain(pilot, scenario), 0,
-                                                proposal.sharesLoops ? sharing : Cure{});
-    // An open grid is taken to fill the GPU on either side, so the times are brought to the same number of items.
-    const double scale = scenario.gridSampled ? before.blocks * static_cast<double>(scenario.blocks()) /
-                                                    static_cast<double>(witness.scenario.blocks()) / after.blocks
-                                              : 1;
-    return std::pair(before.microseconds, after.microseconds * scale);
+    const auto timesOf = [&](const Observations &original, const Observations &changed) {
+      const Estimate before = view.exploration.estimate(original, 0, {}),
+                     after = exploration.estimate(changed, 0, proposal.sharesLoops ? sharing : Cure{});
+      // An open grid is taken to fill the GPU on either side, so the times are brought to the same number of items.
+      const double scale = changed.scenario.gridSampled
+                               ? before.blocks * static_cast<double>(scenario.blocks()) /
+                                     static_cast<double>(witness.scenario.blocks()) / after.blocks
+                               : 1;
+      return std::pair(before.microseconds, after.microseconds * scale);
+    };
+    Observations changed = exploration.runAgain(pilot, scenario);
+    const std::pair<double, double> times = timesOf(witness, changed);
+    if (!isGridSmall || !scenario.gridSampled || times.second > view.thresholds.speedup * times.first)
+      return times;
+    Observations original = witness;
+    original.scenario.gridSampled = changed.scenario.gridSampled = false;
+    return timesOf(original, changed);
   }
 
 private:
@@ -216,7 +226,8 @@ bool tryProposal(const KernelView &view, const Proposal &proposal, const Surroun
   StringRef objection = "it does not compile";
   surroundings.reparse(proposal.fix.edits, [&](const EditedUnit &edited) {
     const Trial trial(view, view.exploration.witnessOf(finding.sites.front()), proposal, surroundings, edited);
-    const std::optional<std::pair<double, double>> times = trial.time();
+    const std::optional<std::pair<double, double>> times =
+        trial.time(/*isGridSmall=*/finding.cause == Cause::FewThreads);
     Finding weighed = finding;
     if (times)
       view.weigh(weighed, times->first, times->second);

@@ -62,6 +62,12 @@ def edit(source: Path) -> None:
         file.write(f"\nstatic int edit{time.time_ns()};\n")
 
 
+def edit_for_all(source: Path) -> None:
+    """Any kernel may use a new device function, so no result is reused."""
+    with source.open("a") as file:
+        file.write(f"\n__device__ inline void edit{time.time_ns()}() {{}}\n")
+
+
 def best(command: Sequence[str | Path], prepare: Callable[[], None] = lambda: None) -> Run:
     runs = []
     for _ in range(3):
@@ -81,11 +87,18 @@ def time_peers(source: Path, flags: list[str]) -> dict[str, float]:
 def time_file(source: Path, flags: list[str]) -> dict[str, float]:
     lint: list[str | Path] = [WARPLINT, "--verbose", source, "--", *flags]
     cold = best(lint, empty_cache)
+
+    def lint_once_and_edit() -> None:
+        empty_cache()
+        run(lint)
+        edit(source)
     return {
         "bare parse": best(["clang++-22", "-fsyntax-only", *DEVICE_PARSE, *flags, source]).seconds,
         "empty cache": cold.seconds,
+        "the first edit": best(lint, lint_once_and_edit).seconds,
         "after an edit": best(lint, lambda: edit(source)).seconds,
         "nothing changed": best(lint).seconds,
+        "every kernel anew": best(lint, lambda: edit_for_all(source)).seconds,
         "the model": cold.model_seconds,
     }
 

@@ -106,11 +106,22 @@ public:
       if (!kernel->isDependentContext())
         instances.push_back(kernel);
     }
-    for (const auto &[pattern, instances] : instancesByPattern)
-      analysis.result.kernels.push_back(analyseKernel(*pattern, instances));
-    for (KernelResult &kernel : analysis.result.kernels)
-      for (Finding &finding : kernel.findings)
-        slivers.spare(finding);
+    std::vector<Work> done;
+    std::vector<TimedLaunch> timed;
+    for (const auto &[pattern, instances] : instancesByPattern) {
+      work = {.pattern = pattern};
+      analyseKernel(*pattern, instances);
+      llvm::append_range(timed, work.record.timed);
+      done.push_back(std::move(work));
+    }
+    for (Work &own : done) {
+      for (Finding &finding : own.record.result.findings)
+        if (!own.isRecalled)
+          spareSliver(finding, timed);
+      if (own.canBeKept)
+        options.memo->keep(*own.pattern, own.instances, own.record, own.explored);
+      analysis.result.kernels.push_back(std::move(own.record.result));
+    }
     const HostView host{
         ast, index, options.target, options.thresholds, options.designExperiment != nullptr, [&](const CallExpr &call) {
           return workloadOf(call);
@@ -127,6 +138,17 @@ public:
   }
 
 private:
+  /// On one kernel.
+  struct Work {
+    const FunctionDecl *pattern = nullptr;
+    KernelRecord record;
+    /// The names of those that could be run.
+    std::string instances;
+    std::vector<const FunctionDecl *> explored;
+    uint64_t steps = 0;
+    bool missesFunctions = false, isRecalled = false, canBeKept = false;
+  };
+
   auto foreignLaunchesOf(const FunctionDecl &kernel) const {
     return llvm::make_filter_range(options.foreignLaunches, [&kernel](const Launch &launch) {
       return launch.kernel == linkName(kernel) || launch.kernel == plainName(kernel);
@@ -199,6 +221,8 @@ private:
   std::optional<Workload> workloadOf(const CallExpr &call) {
     const FunctionDecl *named = isa<CUDAKernelCallExpr>(call) ? call.getDirectCallee() : kernelBehind(call);
     const FunctionDecl *kernel = named ? definitionOf(*named) : nullptr;
+    if (kernel)
+      options.instantiate(*kernel);
     if (!kernel || !kernel->getBody() || kernel->isInvalidDecl() || errors.damageTo(*kernel) ||
         (!isOffload(*kernel) && call.getNumArgs() != kernel->getNumParams()))
       return std::nullopt;
@@ -215,26 +239,46 @@ private:
         {*kernel, launch, exploration, options.target, options.thresholds, hints, options.isTargetAssumed});
   }
 
-  KernelResult analyseKernel(const FunctionDecl &pattern, llvm::ArrayRef<const FunctionDecl *> instances) {
-    KernelResult result{.name = isOffload(pattern) ? kernelNameOf(pattern) : pattern.getQualifiedNameAsString(),
-                        .place = placeOf(authorOf(pattern).getLocation(), ast),
-                        .coverage = Coverage::Skipped,
-                        .basis = Basis::LeftToOwner,
-                        .isExported = pattern.isExternallyVisible() && !isOffload(pattern)};
+  bool recall(llvm::ArrayRef<const FunctionDecl *> instances) {
+    for (const FunctionDecl *instance : instances)
+      work.instances += linkName(*instance) + "\n";
+    std::optional<KernelRecord> record = options.memo->recall(*work.pattern, work.instances, [&](unsigned left) {
+      std::vector<Launch> launches;
+      for (const FunctionDecl *instance : instances.empty() ? llvm::ArrayRef(work.pattern) : instances.drop_back(left))
+        llvm::append_range(launches, llvm::make_pointee_range(launchesOf(*instance)));
+      return launches;
+    });
+    if (record) {
+      work.record = std::move(*record);
+      trialsLeft -= std::min(trialsLeft, work.record.trials);
+    }
+    return work.isRecalled = record.has_value();
+  }
+
+  void analyseKernel(const FunctionDecl &pattern, llvm::ArrayRef<const FunctionDecl *> instances) {
+    KernelResult &result = work.record.result;
+    result = {.name = isOffload(pattern) ? kernelNameOf(pattern) : pattern.getQualifiedNameAsString(),
+              .place = placeOf(authorOf(pattern).getLocation(), ast),
+              .coverage = Coverage::Skipped,
+              .basis = Basis::LeftToOwner,
+              .isExported = pattern.isExternallyVisible() && !isOffload(pattern)};
     if (analyseRecorded(pattern, instances, result))
-      return result;
+      return;
     const bool isLaunched = llvm::any_of(instances, [&](const FunctionDecl *instance) { return hasLaunch(*instance); });
     const bool isInstantiated = pattern.isDependentContext() && !instances.empty();
     if (!isLaunched && !isInstantiated && !options.owns(result.place.file))
-      return result;
+      return;
 
     result.basis = isLaunched ? Basis::Launched : instances.empty() ? Basis::Guessed : Basis::Unlaunched;
-    steps = 0;
-    for (const FunctionDecl *instance : farthestFirst(instances)) {
-      // Explicit instances that nothing here launches add little to one that is launched, and guess its block.
-      if (isLaunched && !hasLaunch(*instance))
-        continue;
-      if (steps > kStepsForInstances && !options.isThorough) {
+    std::vector<const FunctionDecl *> ordered = farthestFirst(instances);
+    // Explicit instances that nothing here launches add little to one that is launched, and guess its block.
+    std::erase_if(ordered, [&](const FunctionDecl *instance) { return isLaunched && !hasLaunch(*instance); });
+    const bool isRemembered = options.memo && !isOffload(pattern);
+    if (isRemembered && recall(ordered))
+      return;
+    const size_t errorsBefore = errors.all().size(), trialsBefore = trialsLeft;
+    for (const FunctionDecl *instance : ordered) {
+      if (work.steps > kStepsForInstances && !options.isThorough) {
         ++result.instancesLeft;
         continue;
       }
@@ -251,7 +295,10 @@ private:
             {result.place, "nothing here instantiates the template; assumed `" + finding.kernel + "` and its like"});
     }
     mergeFindings(result.findings);
-    return result;
+    work.record.trials = trialsBefore - trialsLeft;
+    // Errors and missing functions decide what is parsed next, and a record does not hold them.
+    work.canBeKept = isRemembered && result.coverage != Coverage::Skipped && !work.missesFunctions &&
+                     errors.all().size() == errorsBefore;
   }
 
   void explore(const std::vector<const FunctionDecl *> &instances, std::vector<const Launch *> given,
@@ -268,6 +315,8 @@ private:
         result.reason = "it did not compile" + (damage ? ": " + damage->message : "");
       return;
     }
+    llvm::append_range(work.explored, instances);
+    llvm::append_range(work.record.launches, llvm::make_pointee_range(given));
     if (given.empty())
       given.push_back(nullptr);
     KernelHints hints = options.hintsFor(kernel);
@@ -278,7 +327,7 @@ private:
     hints.block = hints.block ? hints.block : entries.front().requiredBlock;
     for (const Launch *launch : given) {
       const Exploration exploration({entries, launch, hints, options.fallbackBlock}, options.target, errors);
-      steps += exploration.stepsTaken();
+      work.steps += exploration.stepsTaken();
       const std::string gap = damage ? "a part of it did not compile: " + damage->message
                               : options.hasUnknownTypes && hasOpaqueAddress(exploration)
                                   ? "an address depends on what did not compile"
@@ -303,16 +352,19 @@ private:
         result.traces += options.listTraces(view);
       if (!result.fitness || !result.fitness->sectorEfficiency || (wasClean && warnings() > 0))
         result.fitness = fitnessOf(view, result.findings, options.timesKernels);
-      slivers.note(view);
+      if (const std::optional<TimedLaunch> timed = timedLaunchOf(view))
+        work.record.timed.push_back(*timed);
     }
   }
 
   void noteMissingFunctions(const FunctionDecl &kernel) {
     std::vector<std::string> &names = analysis.result.missingFunctions;
     for (const Reach reach(kernel); const FunctionDecl *function : reach.functions)
-      if (!function->isDefined() && function->getIdentifier() && isUserCode(function->getLocation(), ast) &&
-          !llvm::is_contained(names, function->getName()))
-        names.push_back(function->getName().str());
+      if (!function->isDefined() && function->getIdentifier() && isUserCode(function->getLocation(), ast)) {
+        work.missesFunctions = true;
+        if (!llvm::is_contained(names, function->getName()))
+          names.push_back(function->getName().str());
+      }
   }
 
   std::vector<Variant> variantsThatRun(const FunctionDecl &function, const KernelView &view) {
@@ -335,8 +387,12 @@ private:
 
   void runChecks(const KernelView &view, KernelResult &result) {
     const Surroundings surroundings{
-        [&](const FunctionDecl &function) { return variantsThatRun(authorOf(function), view); }, options.disabled,
-        index, errors, options.reparse};
+        [&](const FunctionDecl &function) { return variantsThatRun(authorOf(function), view); },
+        options.disabled,
+        options.userFiles,
+        index,
+        errors,
+        options.reparse};
     std::vector<Finding> findings;
     for (const Check &check : allChecks())
       for (Finding &finding : check.onKernel ? check.onKernel(view) : std::vector<Finding>()) {
@@ -350,9 +406,10 @@ private:
          findings.empty() ? llvm::SmallVector<const FunctionDecl *, 0>() : Reach(view.kernel).functions.takeVector())
       if (isUserCode(function->getLocation(), ast))
         reached.push_back(const_cast<FunctionDecl *>(function));
+    const llvm::scope_exit restore([&, whole = ast.getTraversalScope().vec()] { ast.setTraversalScope(whole); });
     ast.setTraversalScope(reached);
-    const llvm::scope_exit whole([&] { ast.setTraversalScope({ast.getTranslationUnitDecl()}); });
     for (Finding &finding : findings) {
+      work.record.readsWholeUnit |= finding.severity == Severity::Warning || finding.check == CheckId::DoublePrecision;
       offerFix(view, surroundings, result.findings, finding, trialsLeft);
       languageOf(view.kernel, options.language).reword(finding);
       if (options.designExperiment)
@@ -370,10 +427,8 @@ private:
   std::map<std::string, std::vector<std::pair<const RecordedLaunch *, KernelName>>> recorded;
   /// Of the recorded launches that each of the source's stands for, the one that is made most often.
   std::map<std::pair<const FunctionDecl *, Place>, Launch> commonest;
-  Slivers slivers;
   Analysis analysis;
-  /// Spent on the current kernel.
-  uint64_t steps = 0;
+  Work work;
   size_t trialsLeft = options.triesEveryFix ? SIZE_MAX : kTrialsOfAUnit;
 };
 

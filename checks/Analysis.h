@@ -1,6 +1,7 @@
 // From a parsed translation unit to findings: the one entry point of every front end.
 #pragma once
 
+#include "checks/Memo.h"
 #include "checks/core/Check.h"
 #include "checks/finding/UnitResult.h"
 #include "checks/launch/Language.h"
@@ -30,6 +31,7 @@ struct AnalysisOptions {
   std::function<KernelHints(const clang::FunctionDecl &)> hintsFor;
   /// What conditional directives left out.
   llvm::ArrayRef<clang::SourceRange> disabled;
+  llvm::ArrayRef<clang::FileID> userFiles;
   /// Launches of this unit's kernels from other files.
   llvm::ArrayRef<Launch> foreignLaunches;
   llvm::ArrayRef<RecordedLaunch> recorded;
@@ -47,6 +49,8 @@ struct AnalysisOptions {
   std::function<const clang::FunctionDecl *(const clang::FunctionDecl &pattern, llvm::ArrayRef<std::string> arguments)>
       nameInstance;
   Reparser reparse;
+  /// Null where results are not kept.
+  Memo *memo = nullptr;
   /// Set where a kernel's traces are wanted as text.
   std::function<std::string(const KernelView &)> listTraces;
   /// Set where findings are to be validated.

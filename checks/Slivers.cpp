@@ -2,16 +2,17 @@
 
 namespace warplint {
 
-void Slivers::note(const KernelView &view) {
+std::optional<TimedLaunch> timedLaunchOf(const KernelView &view) {
   const Observations &run = view.exploration.plainRuns().front();
-  if (view.launch && !view.launch->recorded)
-    launches.push_back({view.launch->place, view.launch->caller, view.exploration.roughMicroseconds(),
-                        run.scenario.gridSampled ? INT64_MAX : run.scenario.blocks(), run.isSized()});
+  if (!view.launch || view.launch->recorded)
+    return std::nullopt;
+  return TimedLaunch{view.launch->place, view.launch->caller, view.exploration.roughMicroseconds(),
+                     run.scenario.gridSampled ? INT64_MAX : run.scenario.blocks(), run.isSized()};
 }
 
-void Slivers::spare(Finding &finding) const {
+void spareSliver(Finding &finding, llvm::ArrayRef<TimedLaunch> launches) {
   constexpr double kLongestSliver = 100, kSliverShare = 0.05;
-  const auto own = llvm::find_if(launches, [&](const TimedLaunch &launch) {
+  const auto *own = llvm::find_if(launches, [&](const TimedLaunch &launch) {
     return launch.place == finding.place || (!finding.notes.empty() && launch.place == finding.notes.back().place);
   });
   if ((finding.cause != Cause::SmallGrid && finding.cause != Cause::FewThreads) || own == launches.end())

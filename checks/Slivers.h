@@ -5,23 +5,18 @@
 
 namespace warplint {
 
-class Slivers {
-public:
-  void note(const KernelView &view);
-  /// Makes a note of a finding that asks for more parallelism in such a launch.
-  void spare(Finding &finding) const;
-
-private:
-  struct TimedLaunch {
-    Place place;
-    std::string caller;
-
-    double microseconds;
-    int64_t blocks;
-    bool isSized;
-  };
-
-  std::vector<TimedLaunch> launches;
+struct TimedLaunch {
+  Place place;
+  std::string caller;
+  double microseconds = 0;
+  int64_t blocks = 0;
+  bool isSized = false;
 };
+
+/// Unset unless the launch is in the source.
+std::optional<TimedLaunch> timedLaunchOf(const KernelView &view);
+
+/// Makes a note of a finding that asks for more parallelism in such a launch.
+void spareSliver(Finding &finding, llvm::ArrayRef<TimedLaunch> launches);
 
 } // namespace warplint

@@ -82,7 +82,9 @@ public:
     std::erase_if(summary.findings, isHidden);
     llvm::append_range(summary.rows, llvm::make_second_range(libraryCalls));
     if (workspace.options.verbose)
-      summary.advice.push_back({{"warplint"}, llvm::formatv("the model took {0:f1} ms", 1000 * summary.modelSeconds)});
+      summary.advice.push_back({{"warplint"},
+                                llvm::formatv("the model took {0:f1} ms; kernels that an edit left alone: {1}",
+                                              1000 * summary.modelSeconds, summary.recalledKernels)});
     assignFingerprints(summary);
     makeRelative(summary);
     return std::move(summary);
@@ -158,6 +160,7 @@ private:
       if ((isWanted || isRequested(gap.place)) && !llvm::is_contained(summary.unread, gap))
         summary.unread.push_back(gap);
     summary.modelSeconds += done.result.modelSeconds;
+    summary.recalledKernels += done.result.recalledKernels;
     if (workspace.options.verbose)
       for (const std::string &problem : done.result.problems)
         summary.advice.push_back({{done.job.file}, problem});

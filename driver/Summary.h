@@ -41,6 +41,7 @@ struct Summary {
   size_t known = 0;
   size_t instancesLeft = 0;
   double modelSeconds = 0;
+  uint64_t recalledKernels = 0;
   /// Which share of the files this is, and of how many.
   unsigned shard = 1, shards = 1;
   /// What all shards of one run have in common, by a name for the user.

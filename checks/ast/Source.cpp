@@ -102,4 +102,19 @@ DeclContextLookupResult usersCallOperators(QualType type) {
   return record->lookup(record->getASTContext().DeclarationNames.getCXXOperatorName(OO_Call));
 }
 
+std::vector<const Decl *> usersDeclarationsIn(const DeclContext &scope) {
+  const ASTContext &ast = scope.getParentASTContext();
+  std::vector<const Decl *> found;
+  if (scope.isTranslationUnit()) {
+    // Asking the unit for all of them would load the system headers' too.
+    llvm::append_range(found, ast.getTraversalScope());
+    llvm::copy_if(scope.noload_decls(), std::back_inserter(found),
+                  [](const Decl *decl) { return !decl->isFromASTFile(); });
+  } else {
+    llvm::append_range(found, scope.decls());
+  }
+  std::erase_if(found, [&](const Decl *decl) { return !isUserCode(decl->getLocation(), ast); });
+  return found;
+}
+
 } // namespace warplint

@@ -33,4 +33,8 @@ clang::DeclContextLookupResult usersCallOperators(clang::QualType type);
 /// With no macro expanded, and no comment.
 std::vector<llvm::StringRef> rawWordsOf(clang::SourceRange range, const clang::ASTContext &ast);
 
+/// The user's declarations in a scope. Those of the unit itself that are precompiled must be in the AST's traversal
+/// scope.
+std::vector<const clang::Decl *> usersDeclarationsIn(const clang::DeclContext &scope);
+
 } // namespace warplint

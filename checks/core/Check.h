@@ -112,6 +112,7 @@ struct Surroundings {
   std::function<std::vector<Variant>(const clang::FunctionDecl &)> variantsThatRun;
   /// What conditional directives left out.
   llvm::ArrayRef<clang::SourceRange> disabled;
+  llvm::ArrayRef<clang::FileID> userFiles;
   const UnitIndex &index;
   const ParseErrors &errors;
   Reparser reparse;

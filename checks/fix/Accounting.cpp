@@ -12,6 +12,8 @@ namespace warplint {
 using namespace clang;
 namespace {
 
+bool isMacro(StringRef word, const ASTContext &ast) { return ast.Idents.get(word).hadMacroDefinition(); }
+
 /// The names that the function's code and its macros' texts spell, and those behind the constants and types it uses.
 void collectNames(const Stmt &stmt, const ASTContext &ast, llvm::StringSet<> &locals, llvm::StringSet<> &outer) {
   const SourceManager &sources = ast.getSourceManager();
@@ -53,8 +55,7 @@ bool dependsOnDisabledCode(const FunctionDecl &function, const Surroundings &sur
   // Macros and types in declarations are in no statement.
   const SourceRange own = ast.getSourceManager().getExpansionRange(function.getBody()->getSourceRange()).getAsRange();
   for (const StringRef word : rawWordsOf(own, ast))
-    if (const auto known = ast.Idents.find(word);
-        known != ast.Idents.end() && known->second->hadMacroDefinition() && !word.starts_with("__"))
+    if (isMacro(word, ast) && !word.starts_with("__"))
       outer.insert(word);
   return llvm::any_of(surroundings.disabled, [&](SourceRange range) {
     const std::vector<StringRef> words = rawWordsOf(range, ast);
@@ -62,10 +63,7 @@ bool dependsOnDisabledCode(const FunctionDecl &function, const Surroundings &sur
       return false;
     if (own.fullyContains(range))
       return llvm::any_of(words, [&](StringRef word) { return locals.contains(word) || outer.contains(word); }) ||
-             llvm::any_of(llvm::drop_begin(words, 3), [&](StringRef word) {
-               const auto known = ast.Idents.find(word);
-               return known != ast.Idents.end() && known->second->hadMacroDefinition();
-             });
+             llvm::any_of(llvm::drop_begin(words, 3), [&](StringRef word) { return isMacro(word, ast); });
     for (size_t at = 1; at + 1 < words.size(); ++at)
       if (outer.contains(words[at]) &&
           (words[at - 1] == "define" || (llvm::is_contained({"=", ";", "("}, words[at + 1]) &&
@@ -129,18 +127,12 @@ std::optional<std::vector<const CUDAKernelCallExpr *>> allLaunchesOf(const Funct
         launches.push_back(launch);
         places.insert(placeOf(launch->getBeginLoc(), ast));
       }
-  // The project's own files are never precompiled.
   std::map<StringRef, size_t> mentions;
-  for (unsigned entry = 0; entry < sources.local_sloc_entry_size(); ++entry) {
-    const SrcMgr::SLocEntry &file = sources.getLocalSLocEntry(entry);
-    if (!file.isFile() || file.getFile().getFileCharacteristic() != SrcMgr::C_User ||
-        !file.getFile().getContentCache().OrigEntry)
-      continue;
-    const SourceLocation start = SourceLocation::getFromRawEncoding(file.getOffset());
-    if (const FileID id = sources.getFileID(start); sources.getBufferData(id).contains(plainName(kernel)))
-      mentions[file.getFile().getName()] =
-          llvm::count(rawWordsOf({start, sources.getLocForEndOfFile(id)}, ast), plainName(kernel));
-  }
+  for (const FileID file : surroundings.userFiles)
+    if (const SourceLocation start = sources.getLocForStartOfFile(file);
+        sources.getBufferData(file).contains(plainName(kernel)))
+      mentions[sources.getFilename(start)] =
+          llvm::count(rawWordsOf({start, sources.getLocForEndOfFile(file)}, ast), plainName(kernel));
   const bool isLaunchedElsewhere = llvm::any_of(surroundings.variantsThatRun(kernel), [&](const Variant &variant) {
     return variant.launch && !variant.launch->recorded && !places.contains(variant.launch->place);
   });
@@ -172,9 +164,7 @@ std::optional<Proposal> propose(Proposal proposal, const Editor &editor) {
 
 std::string unusedName(const FunctionDecl &kernel, std::string name) {
   const std::vector<StringRef> words = rawWordsOf(kernel.getSourceRange(), kernel.getASTContext());
-  const IdentifierTable &known = kernel.getASTContext().Idents;
-  while (llvm::is_contained(words, name) ||
-         (known.find(name) != known.end() && known.find(name)->second->hadMacroDefinition()))
+  while (llvm::is_contained(words, name) || isMacro(name, kernel.getASTContext()))
     name += '_';
   return name;
 }

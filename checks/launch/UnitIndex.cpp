@@ -23,8 +23,11 @@ bool repeats(const Stmt &stmt) {
 }
 
 bool awaitsBody(const FunctionDecl &function) {
-  return isKernel(function) && function.instantiationIsPending() &&
-         function.getTemplateSpecializationKind() == TSK_ImplicitInstantiation;
+  // Precompiled headers do not keep the mark.
+  const bool isPending =
+      function.instantiationIsPending() ||
+      (function.isFromASTFile() && function.getPointOfInstantiation().isValid() && !function.isDefined());
+  return isKernel(function) && isPending && function.getTemplateSpecializationKind() == TSK_ImplicitInstantiation;
 }
 
 const FunctionDecl *definitionOf(const FunctionDecl &function) {
@@ -42,10 +45,7 @@ llvm::ArrayRef<CallSite> UnitIndex::callersOf(const FunctionDecl &function) cons
 }
 
 void UnitIndex::indexScope(const DeclContext &scope) {
-  // What is precompiled is all from system headers.
-  for (const Decl *decl : scope.noload_decls()) {
-    if (!isUserCode(decl->getLocation(), context))
-      continue;
+  for (const Decl *decl : usersDeclarationsIn(scope)) {
     if (const auto *function = dyn_cast<FunctionDecl>(decl)) {
       indexFunction(*function);
     } else if (const auto *functions = dyn_cast<FunctionTemplateDecl>(decl)) {

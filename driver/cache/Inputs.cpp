@@ -71,6 +71,15 @@ bool Inputs::areUnchanged(const Stamps &earlier) {
   return llvm::all_of(earlier, [&](const auto &entry) { return stamp(entry.first) == entry.second; });
 }
 
+Stamps Inputs::stampsBut(llvm::StringRef file) const {
+  Stamps others = stamps;
+  std::erase_if(others, [&](const auto &stamp) {
+    return llvm::sys::path::filename(stamp.first) == llvm::sys::path::filename(file) &&
+           canonicalPath(stamp.first) == file;
+  });
+  return others;
+}
+
 bool Inputs::renew(llvm::StringRef edited) {
   return llvm::all_of(std::exchange(stamps, {}), [&](const auto &entry) {
     return stamp(entry.first) == entry.second || canonicalPath(entry.first) == edited;

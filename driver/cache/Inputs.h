@@ -19,6 +19,7 @@ public:
       : ProxyFileSystem(std::move(disk)), overlays(std::move(overlays)) {}
 
   bool areUnchanged(const Stamps &earlier);
+  Stamps stampsBut(llvm::StringRef file) const;
   /// Stamps every path again. Fails if any but `edited` has changed.
   bool renew(llvm::StringRef edited);
 

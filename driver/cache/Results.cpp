@@ -9,13 +9,17 @@ namespace warplint {
 namespace {
 
 /// With the file's own contents in the key, its versions on two branches do not push each other out.
-std::string keyOf(Job job, Inputs &inputs) {
+std::string keyOf(const Job &job, Inputs &inputs) {
   inputs.exists(job.file);
-  job.overlays.clear();
-  return llvm::formatv("result {0} {1} {2}", inputs.stamps[job.file], toJSON(job), llvm::join(commandFor(job), "\n"));
+  return "result " + inputs.stamps[job.file] + " " + describe(job);
 }
 
 } // namespace
+
+std::string describe(Job job) {
+  job.overlays.clear();
+  return llvm::formatv("{0} {1}", toJSON(job), llvm::join(commandFor(job), "\n"));
+}
 
 std::optional<JobResult> loadResult(const Job &job, Inputs &inputs, const Repository &repository) {
   std::optional<Entry> entry = loadEntry(keyOf(job, inputs));
@@ -25,6 +29,7 @@ std::optional<JobResult> loadResult(const Job &job, Inputs &inputs, const Reposi
   if (!result || !stillHold(result->lookups, repository))
     return std::nullopt;
   result->modelSeconds = 0;
+  result->recalledKernels = 0;
   return result;
 }
 

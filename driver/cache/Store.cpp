@@ -40,6 +40,8 @@ std::string checksumOf(llvm::StringRef contents) { return llvm::formatv("{0:x-16
 
 } // namespace
 
+llvm::StringRef Entry::checksum() const { return file->getBuffer().take_front(kChecksumLength); }
+
 bool isCacheUsable() {
   return !folder().empty() && !fs::create_directories(folder(), true, fs::owner_all) && fs::can_write(folder());
 }

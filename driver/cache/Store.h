@@ -9,6 +9,7 @@
 namespace warplint {
 
 struct Entry {
+  llvm::StringRef checksum() const;
   std::unique_ptr<llvm::MemoryBuffer> file;
   /// Aligned to 16 bytes.
   llvm::StringRef contents;

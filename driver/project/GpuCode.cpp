@@ -3,14 +3,19 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 
+#include <cstring>
+
 namespace warplint {
 using llvm::StringRef;
 namespace {
 
 bool isNameLetter(char c) { return llvm::isAlnum(c) || c == '_'; }
 
+/// Whole repositories go through this, and `memmem` is several times as quick as `contains`.
 bool holdsAny(StringRef text, std::initializer_list<StringRef> marks) {
-  return llvm::any_of(marks, [&](StringRef mark) { return text.contains(mark); });
+  return llvm::any_of(marks, [&](StringRef mark) {
+    return !text.empty() && memmem(text.data(), text.size(), mark.data(), mark.size()) != nullptr;
+  });
 }
 
 /// Takes `# name` off the front of a line.
@@ -72,7 +77,7 @@ bool mayLaunch(StringRef text) { return holdsAny(text, {"<<<", "cudaLaunch", "hi
 
 std::vector<std::string> kernelsDefinedIn(StringRef text) {
   std::vector<std::string> names;
-  for (const StringRef rest : llvm::drop_begin(llvm::split(text, "__global__"))) {
+  for (const StringRef rest : llvm::drop_begin(llvm::split(holdsAny(text, {"__global__"}) ? text : "", "__global__"))) {
     const size_t end = rest.find_first_of(";{");
     if (end == StringRef::npos || rest[end] == ';')
       continue;

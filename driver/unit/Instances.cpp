@@ -1,5 +1,6 @@
 #include "driver/unit/Instances.h"
 
+#include "driver/unit/LazyBodies.h"
 #include "driver/unit/Traits.h"
 
 #include <clang/AST/DeclTemplate.h>
@@ -152,6 +153,7 @@ const FunctionDecl *nameInstance(const FunctionDecl &pattern, llvm::ArrayRef<std
 }
 
 GuessedInstances guessInstances(const FunctionDecl &pattern, ParsedUnit &unit) {
+  parseUsersTemplates(unit.sema);
   GuessedInstances guessed{.failure = "nothing instantiates it, and no plausible template arguments fit"};
   FunctionTemplateDecl *kernel = pattern.getDescribedFunctionTemplate();
   if (const auto damage = unit.errors.damageTo(pattern);

@@ -59,7 +59,8 @@ json::Value toJSON(const JobResult &result) {
                       {"files", jsonTexts(result.files)},
                       {"problems", jsonTexts(result.problems)},
                       {"lookups", result.lookups},
-                      {"modelSeconds", result.modelSeconds}};
+                      {"modelSeconds", result.modelSeconds},
+                      {"recalledKernels", result.recalledKernels}};
 }
 
 bool fromJSON(const json::Value &json, Job &job, json::Path path) {
@@ -85,7 +86,8 @@ bool fromJSON(const json::Value &json, JobResult &result, json::Path path) {
   return fields && fields.map("failure", result.failure) && fields.map("unit", result.unit) &&
          fields.map("unread", result.unread) && fields.map("launches", result.launches) &&
          fields.map("files", result.files) && fields.map("problems", result.problems) &&
-         fields.map("lookups", result.lookups) && fields.map("modelSeconds", result.modelSeconds);
+         fields.map("lookups", result.lookups) && fields.map("modelSeconds", result.modelSeconds) &&
+         fields.map("recalledKernels", result.recalledKernels);
 }
 
 } // namespace warplint

@@ -39,6 +39,8 @@ struct Job {
   // What one parse finds that the next one needs. These never leave the worker.
   /// Whether PyTorch's own headers are read where the flags lead to them, and not the far shorter stand-in.
   bool readsPyTorch = false;
+  /// Whether the text is a fix's, and so not worth remembering.
+  bool isTrial = false;
   /// Declarations ahead of the file, for the names of headers that were not found.
   std::string placeholders;
 };
@@ -65,6 +67,8 @@ struct JobResult {
   std::vector<Lookup> lookups;
   /// In the warp model and the checks. Not cached.
   double modelSeconds = 0;
+  /// Those whose results an earlier version of the file gave. Not cached.
+  uint64_t recalledKernels = 0;
 };
 
 llvm::json::Value toJSON(const Job &job);

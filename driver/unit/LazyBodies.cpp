@@ -15,14 +15,16 @@ namespace {
 
 class TemplateDelay : public PPCallbacks {
 public:
-  explicit TemplateDelay(LangOptions &language) : language(language) {}
+  TemplateDelay(CompilerInstance &compiler, bool delaysUsers) : compiler(compiler), delaysUsers(delaysUsers) {}
 
-  void FileChanged(SourceLocation, FileChangeReason, SrcMgr::CharacteristicKind kind, FileID) override {
-    language.DelayedTemplateParsing = SrcMgr::isSystem(kind);
+  void FileChanged(SourceLocation location, FileChangeReason, SrcMgr::CharacteristicKind kind, FileID) override {
+    compiler.getLangOpts().DelayedTemplateParsing =
+        SrcMgr::isSystem(kind) || (delaysUsers && !compiler.getSourceManager().isWrittenInMainFile(location));
   }
 
 private:
-  LangOptions &language;
+  CompilerInstance &compiler;
+  const bool delaysUsers;
 };
 
 bool isLibraryHostCode(const Decl &function) {
@@ -36,6 +38,24 @@ bool takesFunction(const FunctionDecl &instance) {
   return arguments && llvm::any_of(arguments->asArray(), [](const TemplateArgument &argument) {
            return argument.getKind() == TemplateArgument::Type && !usersCallOperators(argument.getAsType()).empty();
          });
+}
+
+void parseUsersTemplatesIf(Sema &sema, llvm::function_ref<bool(const CachedTokens &)> isWanted) {
+  // Parsing one may add others.
+  for (size_t at = 0; at < sema.LateParsedTemplateMap.size() && sema.LateTemplateParser; ++at)
+    if (const auto &[function, late] = sema.LateParsedTemplateMap.begin()[static_cast<ptrdiff_t>(at)];
+        function->isLateTemplateParsed() && isUserCode(function->getLocation(), sema.Context) && isWanted(late->Toks))
+      sema.LateTemplateParser(sema.OpaqueParser, *late);
+}
+
+/// Clang cannot precompile the tokens of most pragmas, nor those that it has parsed or loaded.
+void keepOnlyWritableTokens(Sema &sema) {
+  parseUsersTemplatesIf(sema, [](const CachedTokens &tokens) {
+    return llvm::any_of(
+        tokens, [](const Token &token) { return token.isAnnotation() && token.isNot(tok::annot_pragma_loop_hint); });
+  });
+  sema.LateParsedTemplateMap.remove_if(
+      [](const auto &entry) { return entry.first->isFromASTFile() || !entry.first->isLateTemplateParsed(); });
 }
 
 class BodySkipper : public MultiplexConsumer {
@@ -58,6 +78,8 @@ public:
   void HandleTranslationUnit(ASTContext &ast) override {
     // Whoever loads precompiled headers would read all these, to check calls that warplint lets pass.
     sema->DeclsToCheckForDeferredDiags.clear();
+    if (sema->TUKind == TU_Prefix)
+      keepOnlyWritableTokens(*sema);
     MultiplexConsumer::HandleTranslationUnit(ast);
   }
 
@@ -71,10 +93,17 @@ private:
 
 } // namespace
 
-std::unique_ptr<ASTConsumer> withLazyBodies(CompilerInstance &compiler, std::unique_ptr<ASTConsumer> consumer) {
-  compiler.getPreprocessor().addPPCallbacks(std::make_unique<TemplateDelay>(compiler.getLangOpts()));
+std::unique_ptr<ASTConsumer> withLazyBodies(CompilerInstance &compiler, std::unique_ptr<ASTConsumer> consumer,
+                                            bool delaysUsers) {
+  compiler.getPreprocessor().addPPCallbacks(std::make_unique<TemplateDelay>(compiler, delaysUsers));
   compiler.getFrontendOpts().SkipFunctionBodies = true;
   return consumer ? std::make_unique<BodySkipper>(std::move(consumer)) : nullptr;
+}
+
+void parseUsersTemplates(Sema &sema) {
+  if (ExternalSemaSource *precompiled = sema.getExternalSource())
+    precompiled->ReadLateParsedTemplates(sema.LateParsedTemplateMap);
+  parseUsersTemplatesIf(sema, [](const CachedTokens &) { return true; });
 }
 
 } // namespace warplint

@@ -1,80 +1,22 @@
 #include "driver/unit/Preamble.h"
 
 #include "driver/unit/Command.h"
-#include "driver/unit/LazyBodies.h"
+#include "driver/unit/Precompile.h"
 
-#include <clang/Frontend/CompilerInstance.h>
-#include <clang/Frontend/FrontendActions.h>
 #include <clang/Lex/HeaderSearch.h>
-#include <clang/Lex/PreprocessorOptions.h>
-#include <clang/Tooling/Tooling.h>
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/FileUtilities.h>
 
 namespace warplint {
 using namespace clang;
 namespace {
 
-/// Lets the headers be read on past one that is missing, as the parse itself does.
-class MissingHeaders : public PPCallbacks {
-public:
-  bool FileNotFound(StringRef) override { return true; }
-};
-
-class Precompile : public GeneratePCHAction {
-public:
-  Precompile(StringRef output, bool &isWhole) : output(output), isWhole(isWhole) {}
-
-  bool BeginInvocation(CompilerInstance &compiler) override {
-    compiler.getFrontendOpts().OutputFile = output;
-    compiler.getPreprocessorOpts().AllowPCHWithCompilerErrors = true;
-    compiler.getLangOpts().PCHInstantiateTemplates = true;
-    return true;
-  }
-
-  void ExecuteAction() override {
-    getCompilerInstance().getPreprocessor().addPPCallbacks(std::make_unique<MissingHeaders>());
-
-    GeneratePCHAction::ExecuteAction();
-    isWhole = !getCompilerInstance().getDiagnostics().hasFatalErrorOccurred();
-  }
-
-  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &compiler, StringRef file) override {
-    return withLazyBodies(compiler, GeneratePCHAction::CreateASTConsumer(compiler, file));
-  }
-
-  bool shouldEraseOutputFiles() override { return false; }
-
-private:
-  StringRef output;
-  bool &isWhole;
-};
-
-IntrusiveRefCntPtr<llvm::vfs::FileSystem> withFiles(Inputs &inputs, StringRef source, StringRef compiled) {
-  const auto memory = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
-  memory->addFile(Preamble::kSource, 0, llvm::MemoryBuffer::getMemBufferCopy(source));
-  memory->addFile(Preamble::kCompiled, 0,
-                  llvm::MemoryBuffer::getMemBuffer(compiled, "", /*RequiresNullTerminator=*/false));
-  const auto both = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(&inputs);
-  both->pushOverlay(memory);
-  return both;
-}
-
 /// The stamps, then the precompiled headers or, if Clang gave up on them, nothing.
 std::string build(const std::vector<std::string> &command, StringRef includes, const Job &job) {
   const auto inputs = llvm::makeIntrusiveRefCnt<Inputs>(job.overlays);
-  llvm::SmallString<128> output;
-  if (llvm::sys::fs::createTemporaryFile("warplint", "pch", output))
-    return "";
-  const llvm::FileRemover remover(output);
-  const auto files = llvm::makeIntrusiveRefCnt<FileManager>(FileSystemOptions(), withFiles(*inputs, includes, ""));
-  bool isWhole = false;
-  tooling::ToolInvocation invocation(command, std::make_unique<Precompile>(output, isWhole), files.get());
   IgnoringDiagConsumer silence;
-  invocation.setDiagnosticConsumer(&silence);
-  invocation.run();
-  const auto compiled = llvm::MemoryBuffer::getFile(output);
-  return packStamps(inputs->stamps) + (compiled && isWhole ? (*compiled)->getBuffer().str() : "");
+  const std::string compiled = Precompile::run(std::make_unique<Precompile>(), command,
+                                               withFiles(inputs, {{Preamble::kSource, includes}}), silence);
+  return packStamps(inputs->stamps) + compiled;
 }
 
 } // namespace
@@ -142,10 +84,8 @@ std::optional<Preamble> Preamble::obtain(const Job &job, const std::string &incl
   return entry && !entry->contents.empty() ? std::optional(Preamble{includes, std::move(*entry)}) : std::nullopt;
 }
 
-IntrusiveRefCntPtr<llvm::vfs::FileSystem> Preamble::attach(std::vector<std::string> &command, Inputs &inputs) const {
-  command.insert(command.end() - 1, {"-Xclang", "-include-pch", "-Xclang", kCompiled.str(), "-Xclang",
-                                     "-fno-validate-pch", "-Xclang", "-fallow-pch-with-compiler-errors"});
-  return withFiles(inputs, includes, entry.contents);
+IntrusiveRefCntPtr<llvm::vfs::FileSystem> Preamble::layOver(Inputs &inputs) const {
+  return withFiles(&inputs, {{kSource, includes}, {kCompiled, entry.contents}});
 }
 
 } // namespace warplint

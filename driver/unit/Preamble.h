@@ -1,6 +1,6 @@
 // Precompiles the system headers that a file includes, which are most of its parse. Files and runs share the result.
 //
-// The user's own headers are always read afresh. System headers are moved ahead of them only as far as no macro passes
+// System headers are moved ahead of the user's only as far as no macro passes
 // between the two, so a parse gives the same with a preamble as without.
 #pragma once
 
@@ -22,6 +22,13 @@ public:
   std::string movable() const;
   /// The user's directives up to the last system header. While it stays the same, so does `movable`.
   std::string signature() const { return directives.substr(0, signatureLength); }
+
+  /// Goes on from what was seen of the text that is precompiled.
+  void resume(const std::string &seen, size_t length) {
+    std::tie(directives, signatureLength) = std::tie(seen, length);
+  }
+  /// All of the user's directives.
+  const std::string &seen() const { return directives; }
 
   void InclusionDirective(clang::SourceLocation here, const clang::Token &, llvm::StringRef name, bool,
                           clang::CharSourceRange, clang::OptionalFileEntryRef file, llvm::StringRef, llvm::StringRef,
@@ -65,8 +72,8 @@ struct Preamble {
   /// Loads it from the cache, or builds and stores it. Unset where Clang gives up on the headers.
   static std::optional<Preamble> obtain(const Job &job, const std::string &includes, Inputs &inputs);
 
-  /// Makes `command` use it, through the file system that is returned.
-  llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> attach(std::vector<std::string> &command, Inputs &inputs) const;
+  /// The inputs, with its two files.
+  llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> layOver(Inputs &inputs) const;
 
   std::string includes;
   Entry entry;

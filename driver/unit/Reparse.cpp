@@ -4,7 +4,8 @@
 
 namespace warplint {
 
-void reparse(const Job &job, llvm::ArrayRef<Edit> edits, llvm::function_ref<void(const EditedUnit &)> use) {
+void reparse(Job job, llvm::ArrayRef<Edit> edits, llvm::function_ref<void(const EditedUnit &)> use) {
+  job.isTrial = true;
   const auto copies = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
   std::map<std::string, std::string> overlays = job.overlays;
   for (const Edit &edit : edits) {

@@ -6,6 +6,6 @@
 
 namespace warplint {
 
-void reparse(const Job &job, llvm::ArrayRef<Edit> edits, llvm::function_ref<void(const EditedUnit &)> use);
+void reparse(Job job, llvm::ArrayRef<Edit> edits, llvm::function_ref<void(const EditedUnit &)> use);
 
 } // namespace warplint

@@ -4,6 +4,7 @@
 #include "checks/ast/Source.h"
 #include "checks/launch/Offload.h"
 #include "checks/target/Architecture.h"
+#include "driver/cache/Kernels.h"
 #include "driver/project/Config.h"
 #include "driver/project/Paths.h"
 #include "driver/unit/Command.h"
@@ -105,7 +106,7 @@ Recording recordingFor(const Job &job, Inputs &inputs) {
   return recording;
 }
 
-Wants lintParsed(ParsedUnit &unit, const Job &job, const Config &config, const Recording &recording,
+Wants lintParsed(ParsedUnit &unit, const Job &job, const Config &config, const Recording &recording, Inputs &inputs,
                  JobResult &result) {
   ASTContext &ast = unit.sema.getASTContext();
   const auto owns = [&](StringRef file) { return llvm::is_contained(job.owned, file); };
@@ -126,6 +127,7 @@ Wants lintParsed(ParsedUnit &unit, const Job &job, const Config &config, const R
       .fallbackBlock = llvm::expectedToOptional(parseBlock(job.block)),
       .hintsFor = [&](const FunctionDecl &kernel) { return config.hintsFor(namesOf(kernel)); },
       .disabled = unit.disabled,
+      .userFiles = unit.userFiles,
       .foreignLaunches = job.launches,
       .recorded = recording.launches,
       .timesKernels = job.timesKernels,
@@ -170,8 +172,15 @@ Wants lintParsed(ParsedUnit &unit, const Job &job, const Config &config, const R
                  ? listTraces(view, job.tracesAllWarps)
                  : "";
     };
+  std::optional<KernelCache> cache;
+  if (KernelCache::suits(job))
+    options.memo = &cache.emplace(job, files, ast, inputs);
   Analysis analysis;
   result.modelSeconds += secondsFor([&] { analysis = analyse(ast, unit.errors, options); });
+  if (cache) {
+    cache->store();
+    result.recalledKernels += cache->recalled;
+  }
   noteProblems(unit, result);
   llvm::append_range(result.lookups, unit.lookups);
   std::vector<KernelResult> &kernels = analysis.result.kernels;
@@ -283,7 +292,7 @@ JobResult lintUnit(Job job, Inputs &inputs, Checkpoint *checkpoint) {
     if (llvm::Error error = parse(job, inputs, checkpoint, [&](ParsedUnit &unit) {
           needed = flagNeededBy(unit, job);
           if (needed.empty())
-            wanted = lintParsed(unit, job, *config, recording, result);
+            wanted = lintParsed(unit, job, *config, recording, inputs, result);
         })) {
       // A guess that goes wrong costs only the kernels that it was made for, and they are listed as skipped.
       const std::string failure = llvm::toString(std::move(error));

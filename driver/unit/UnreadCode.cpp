@@ -116,7 +116,7 @@ bool namesDeviceCode(StringRef header) {
 
 /// Whether a valid declaration for the device lies around `location`.
 bool isInDeviceCode(SourceLocation location, const DeclContext &scope, const SourceManager &sources) {
-  return llvm::any_of(scope.noload_decls(), [&](const Decl *decl) {
+  return llvm::any_of(usersDeclarationsIn(scope), [&](const Decl *decl) {
     const CharSourceRange range = sources.getExpansionRange(decl->getSourceRange());
     if (location < range.getBegin() || range.getEnd() < location)
       return false;

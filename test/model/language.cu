@@ -127,3 +127,11 @@ __global__ void not_followed(float *x, int n, uint3 magic) {
   x[at] = 0;
   x[((__umulhi(threadIdx.x, magic.x) + threadIdx.x) >> magic.y) * 64] = 0;
 }
+
+__global__ void braced_list(float *x) {
+  int stride = 0;
+  for (const int part : {9, 40})
+    stride += part;
+  // CHECK: finding [[@LINE+1]]: {{.*}} 196 bytes apart
+  x[threadIdx.x * stride] = 0;
+}

@@ -20,6 +20,13 @@ void Objects::initialize(const Value &address, QualType type, const Expr *expr) 
     warp.calls.call(*invocation, &address);
   } else if (const auto *list = dyn_cast<InitListExpr>(expr)) {
     initializeList(address, *list);
+  } else if (const auto *braced = dyn_cast<CXXStdInitializerListExpr>(expr)) {
+    // Its members are the array's address and its length.
+    const Expr &array = *braced->getSubExpr();
+    const std::array members{warp.expressions.addressOf(&array),
+                             constantValue(warp.ast.getAsConstantArrayType(array.getType())->getSExtSize())};
+    for (const auto [leaf, value] : llvm::zip(warp.model.leavesOf(type), members))
+      warp.memory.store(warp.memory.offsetBy(address, leaf.offset), leaf.type, value, {*expr});
   } else if (const auto *lambda = dyn_cast<LambdaExpr>(expr)) {
     for (const auto [field, init] : llvm::zip(lambda->getLambdaClass()->fields(), lambda->capture_inits()))
       initialize(warp.memory.offsetBy(address, warp.model.offsetOf(*field)), field->getType(), init);

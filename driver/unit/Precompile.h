@@ -1,0 +1,36 @@
+// Makes precompiled headers, and lets a parse use them. Their files are only ever in memory.
+#pragma once
+
+#include <clang/Frontend/FrontendActions.h>
+#include <clang/Serialization/ASTWriter.h>
+#include <llvm/Support/VirtualFileSystem.h>
+
+namespace warplint {
+
+class Precompile : public clang::GeneratePCHAction {
+public:
+  /// Empty where Clang gives up on the headers.
+  static std::string run(std::unique_ptr<Precompile> action, const std::vector<std::string> &command,
+                         llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> disk, clang::DiagnosticConsumer &diagnostics);
+
+protected:
+  bool BeginInvocation(clang::CompilerInstance &compiler) override;
+  void ExecuteAction() override;
+  std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance &compiler,
+                                                        llvm::StringRef file) override;
+
+  /// Knows the numbers of the declarations, once they are written.
+  clang::ASTWriter *writer = nullptr;
+
+private:
+  const std::shared_ptr<clang::PCHBuffer> buffer = std::make_shared<clang::PCHBuffer>();
+};
+
+void includePrecompiled(std::vector<std::string> &command, llvm::StringRef path);
+
+/// `disk` with these paths and contents on top. The contents must outlive it.
+llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem>
+withFiles(llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> disk,
+          llvm::ArrayRef<std::pair<llvm::StringRef, llvm::StringRef>> files);
+
+} // namespace warplint

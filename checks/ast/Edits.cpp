@@ -113,14 +113,27 @@ void Editor::insertAfter(const Stmt &stmt, llvm::ArrayRef<std::string> lines) {
     add(end, end, newLineAt(stmt) + llvm::join(lines, newLineAt(stmt)));
 }
 
+void Editor::indent(SourceRange range, StringRef step) {
+  const CharSourceRange found = charactersOf(range);
+  const StringRef text = isSpoiled ? "" : Lexer::getSourceText(found, ast.getSourceManager(), ast.getLangOpts());
+  for (size_t at = text.find('\n'); at != StringRef::npos; at = text.find('\n', at + 1))
+    if (const SourceLocation line = found.getBegin().getLocWithOffset(static_cast<int>(at) + 1);
+        !llvm::is_contained(StringRef("\r\n#"), text[at + 1]))
+      add(line, line, step);
+}
+
 std::string Editor::indentStepOf(const Stmt &block) const {
   return indentOf(**block.child_begin()).substr(indentOf(block).size()).str();
 }
 
-void Editor::replaceLines(const Stmt &first, const Stmt &last, llvm::ArrayRef<std::string> lines) {
-  const CharSourceRange found = charactersOf({first.getBeginLoc(), last.getEndLoc()});
+void Editor::replaceToEnd(SourceLocation from, const Stmt &stmt, const llvm::Twine &text) {
+  const CharSourceRange found = charactersOf({from, stmt.getEndLoc()});
   if (const SourceLocation end = isSpoiled ? SourceLocation() : endOfStatement(found.getEnd()); !isSpoiled)
-    add(found.getBegin(), end, llvm::join(lines, newLineAt(first)));
+    add(found.getBegin(), end, text);
+}
+
+void Editor::replaceLines(const Stmt &first, const Stmt &last, llvm::ArrayRef<std::string> lines) {
+  replaceToEnd(first.getBeginLoc(), last, llvm::join(lines, newLineAt(first)));
 }
 
 std::vector<std::string> Editor::linesOf(const Stmt &first, const Stmt &last) {

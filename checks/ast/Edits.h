@@ -22,9 +22,13 @@ public:
   /// Lines of their own, indented as the statement is. Those at one place stay in the order given.
   void insertBefore(const clang::Stmt &stmt, llvm::ArrayRef<std::string> lines);
   void insertAfter(const clang::Stmt &stmt, llvm::ArrayRef<std::string> lines);
+  /// From a token of the statement to its end, with the semicolon.
+  void replaceToEnd(clang::SourceLocation from, const clang::Stmt &stmt, const llvm::Twine &text);
   void replaceLines(const clang::Stmt &first, const clang::Stmt &last, llvm::ArrayRef<std::string> lines);
   /// The statements' text, without their indent. It takes up the edits so far, which must all be within it.
   std::vector<std::string> linesOf(const clang::Stmt &first, const clang::Stmt &last);
+  /// Indents the lines that start within the range, but for empty ones.
+  void indent(clang::SourceRange range, llvm::StringRef step);
   /// What the statements of a block are indented by.
   std::string indentStepOf(const clang::Stmt &block) const;
   /// The white space that starts the statement's line.

@@ -15,6 +15,42 @@ namespace {
 using namespace clang;
 using namespace clang::ast_matchers;
 
+/// The kernel's one way out, where that is a statement `if (...) return;` of its own block; else null.
+const IfStmt *guardOf(const FunctionDecl &kernel) {
+  const auto exits = match(findAll(stmt(anyOf(returnStmt(), gotoStmt(), lambdaExpr())).bind("exit")), *kernel.getBody(),
+                           kernel.getASTContext());
+  const auto guard =
+      ifStmt(hasThen(anyOf(returnStmt(), compoundStmt(statementCountIs(1), has(returnStmt())))),
+             unless(anyOf(hasElse(stmt()), hasInitStatement(stmt()), hasConditionVariableStatement(anything()))));
+  return exits.size() == 1 ? selectFirst<IfStmt>("guard", match(stmt(has(guard.bind("guard"))), *kernel.getBody(),
+                                                                kernel.getASTContext()))
+                           : nullptr;
+}
+
+/// The statements from the guard on; none unless the atomic is in one of them.
+llvm::ArrayRef<Stmt *> guardedCodeAround(const CallExpr &atomic, const IfStmt *guard, const FunctionDecl &kernel) {
+  if (!guard ||
+      !kernel.getASTContext().getSourceManager().isBeforeInTranslationUnit(guard->getEndLoc(), atomic.getBeginLoc()))
+    return {};
+  const auto &body = *cast<CompoundStmt>(kernel.getBody());
+  return {llvm::find(body.body(), guard), body.body_end()};
+}
+
+/// Lets the threads that the guard turned away go past the code behind it, and so come to the shuffles.
+void encloseInGuard(const IfStmt &guard, const Stmt &last, StringRef indent, const ASTContext &ast, Editor &editor) {
+  const std::string text = llvm::join(Editor(ast).linesOf(*guard.getThen(), guard), " ");
+  const std::string comment = StringRef(text).contains("//") ? " " + text.substr(text.find("//")) : "";
+  const auto *test = dyn_cast<BinaryOperator>(guard.getCond()->IgnoreImpCasts());
+  if (test && test->isComparisonOp() && test->getLHS()->getType()->isIntegerType())
+    editor.replace(test->getOperatorLoc(),
+                   BinaryOperator::getOpcodeStr(BinaryOperator::negateComparisonOp(test->getOpcode())));
+  else
+    editor.wrap(guard.getCond()->getSourceRange(), "!(", ")");
+  editor.replaceToEnd(guard.getRParenLoc(), guard, ") {" + comment);
+  editor.indent({guard.getEndLoc(), last.getEndLoc()}, indent);
+  editor.insertAfter(last, {"}"});
+}
+
 /// The outermost statement of a block that holds the atomic and keeps its address. Null unless every thread comes to
 /// the end of it as often as the others.
 const Stmt *statementAround(const CallExpr &atomic, const Stmt &block, const FunctionDecl &kernel) {
@@ -69,15 +105,25 @@ std::optional<Proposal> sumBeforeAtomic(const KernelView &view, const Finding &f
   const auto adds = callExpr(callee(functionDecl(hasName("atomicAdd"))), argumentCountIs(2), unless(hasParent(expr())),
                              unless(hasParent(decl())), anyOf(hasType(isInteger()), hasType(realFloatingPointType())));
   unsigned sums = 0;
+  const IfStmt *guard = guardOf(view.kernel);
+  bool isEnclosed = false;
   for (const SiteId site : finding.sites) {
     const auto access = run.accesses.find(site);
     if (access == run.accesses.end() || access->second.from.followsThread() || access->second.from.isLaneData() ||
         !view.matches(site, adds))
       continue;
     const auto &atomic = *cast<CallExpr>(view.site(site).stmt);
-    const Stmt *whole = statementAround(atomic, *view.kernel.getBody(), view.kernel);
-    if (!whole || holdsBarrier(*whole, view.ast()))
+    llvm::ArrayRef<Stmt *> code = guardedCodeAround(atomic, guard, view.kernel);
+    const bool isGuarded = !code.empty();
+    auto *around = const_cast<Stmt *>(statementAround(atomic, *view.kernel.getBody(), view.kernel));
+    code = around ? llvm::ArrayRef(around) : code;
+    if (code.empty() || llvm::any_of(code, [&](const Stmt *stmt) {
+          return holdsBarrier(*stmt, view.ast()) || !isInvariant(*atomic.getArg(0), *stmt, view.ast());
+        }))
       continue;
+    if (isGuarded && !std::exchange(isEnclosed, true))
+      encloseInGuard(*guard, *code.back(), indent, view.ast(), editor);
+    const Stmt *whole = code.front();
     const std::string name = unusedName(view.kernel, sums++ == 0 ? "warpSum" : "warpSum" + std::to_string(sums)),
                       address = editor.textOf(atomic.getArg(0)->getSourceRange()),
                       value = editor.textOf(atomic.getArg(1)->getSourceRange()),
@@ -88,7 +134,7 @@ std::optional<Proposal> sumBeforeAtomic(const KernelView &view, const Finding &f
       editor.insertBefore(*whole, {declaration + " = 0;"});
     editor.replace(atomic.getSourceRange(),
                    Twine(whole == &atomic ? declaration : name) + (whole == &atomic ? " = " : " += ") + value);
-    editor.insertAfter(*whole,
+    editor.insertAfter(*code.back(),
                        {llvm::formatv("for (int {0} = 16; {0} > 0; {0} /= 2)", offset),
                         llvm::formatv("{0}{1} += __shfl_down_sync(0xffffffff, {1}, {2});", indent, name, offset),
                         llvm::formatv("if (threadIdx.x % 32 == 0{2}) atomicAdd({0}, {1});", address, name,

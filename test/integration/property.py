@@ -92,6 +92,8 @@ def totals(rng):
     """Every thread adds to one place. Some do not come to the end, or add elsewhere."""
     body = rng.choice([
         "atomicAdd(out, in[i]);", "if (in[i] > 1) atomicAdd(out, in[i]);", "if (in[i] > 1) return;\n  atomicAdd(out, in[i]);",
+        "if (i >= 40 * height) {\n    return;\n  }\n  atomicAdd(out, in[i]);\n  out[1 + i] = 2;",
+        "for (int k = 0; k < 3; ++k) {\n    atomicAdd(out + k, in[i]);\n  }",
         "for (int k = 0; k < 3; ++k) atomicAdd(out, in[i + k]);", "for (int k = 0; k < 3; ++k) atomicAdd(out + k, in[i]);",
     ])  # fmt: skip
     return f"\n  const int i = blockIdx.x * blockDim.x + threadIdx.x;\n  {body}", f"height, {rng.choice([48, 64, 128])}"

@@ -1,0 +1,84 @@
+#include "checks/KernelChecks.h"
+
+#include "checks/Registry.h"
+#include "checks/ast/Reach.h"
+#include "checks/ast/Source.h"
+#include "checks/fix/Trial.h"
+#include "checks/launch/Offload.h"
+
+#include <llvm/ADT/ScopeExit.h>
+
+namespace warplint {
+using namespace clang;
+namespace {
+
+/// A small grid and a long loop in each of its threads are one fault. Sharing the loop is its cure, if that can be
+/// done.
+void yieldToBetterCures(llvm::MutableArrayRef<Finding> findings) {
+  for (Finding &grid : findings)
+    for (Finding &loop : findings)
+      if (grid.cause == Cause::SmallGrid && &grid != &loop &&
+          (loop.check == CheckId::SerialWork || !loop.sharedLoops.empty()) && grid.severity == Severity::Warning &&
+          loop.severity == Severity::Warning)
+        (loop.cause == Cause::WaitingLoads ? loop : grid).severity = Severity::Note;
+}
+
+/// A line is found once for each call, launch and instance that reaches it. A trial costs a parse and covers all the
+/// instances, so after a few the line keeps the last one's outcome.
+void offerFix(const KernelView &view, const Surroundings &surroundings, llvm::ArrayRef<Finding> earlier,
+              Finding &finding, size_t &trialsLeft) {
+  constexpr size_t kMostTrials = 3;
+  const auto tried =
+      llvm::to_vector(llvm::make_pointer_range(llvm::make_filter_range(earlier, [&](const Finding &other) {
+        return other.check == finding.check && other.place == finding.place && other.severity == finding.severity &&
+               (other.fix || !other.refusedFix.empty());
+      })));
+  if (tried.size() >= kMostTrials) {
+    std::tie(finding.fix, finding.launchOfFix, finding.refusedFix) =
+        std::tie(tried.back()->fix, tried.back()->launchOfFix, tried.back()->refusedFix);
+    return;
+  }
+  const Check &check = allChecks()[static_cast<size_t>(finding.check)];
+  for (const auto propose : isOffload(view.kernel) ? check.offloadFixes : check.fixes)
+    if (const std::optional<Proposal> proposal = propose(view, finding, surroundings)) {
+      if (trialsLeft == 0) {
+        finding.refusedFix = "its file has had its share of trials; --diff, --fix and --thorough try every fix";
+        return;
+      }
+      --trialsLeft;
+      if (tryProposal(view, *proposal, surroundings, finding))
+        return;
+    }
+}
+
+} // namespace
+
+void runChecks(const KernelView &view, const Surroundings &surroundings, const AnalysisOptions &options,
+               KernelRecord &record, size_t &trialsLeft) {
+  ASTContext &ast = view.ast();
+  std::vector<Finding> findings;
+  for (const Check &check : allChecks())
+    for (Finding &finding : check.onKernel ? check.onKernel(view) : std::vector<Finding>()) {
+      finding.check = check.id;
+      findings.push_back(std::move(finding));
+    }
+  yieldToBetterCures(findings);
+  // Matchers look up parents in a map that is made once, and would lack the instances that were defined since.
+  std::vector<Decl *> reached;
+  for (const FunctionDecl *function :
+       findings.empty() ? llvm::SmallVector<const FunctionDecl *, 0>() : Reach(view.kernel).functions.takeVector())
+    if (isUserCode(function->getLocation(), ast))
+      reached.push_back(const_cast<FunctionDecl *>(function));
+  const llvm::scope_exit restore([&, whole = ast.getTraversalScope().vec()] { ast.setTraversalScope(whole); });
+  ast.setTraversalScope(reached);
+  for (Finding &finding : findings) {
+    record.readsWholeUnit |= finding.severity == Severity::Warning || finding.check == CheckId::DoublePrecision;
+    offerFix(view, surroundings, record.result.findings, finding, trialsLeft);
+    languageOf(view.kernel, options.language).reword(finding);
+    if (options.designExperiment)
+      finding.experiment = options.designExperiment(view, finding);
+    record.result.findings.push_back(std::move(finding));
+  }
+}
+
+} // namespace warplint

@@ -171,7 +171,8 @@ void Editor::remove(SourceRange range) {
 }
 
 std::optional<std::vector<Edit>> Editor::finish() const {
-  return isSpoiled || edits.empty() ? std::nullopt : std::optional(edits);
+  const bool changesNothing = llvm::all_of(edits, [](const Edit &edit) { return edit.original == edit.replacement; });
+  return isSpoiled || changesNothing ? std::nullopt : std::optional(edits);
 }
 
 } // namespace warplint

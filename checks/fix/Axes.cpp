@@ -54,7 +54,11 @@ std::optional<Proposal> swapAxes(const KernelView &view, const Finding &finding,
   if (isSquare)
     return propose({.fix = {"swap threadIdx.x and threadIdx.y, which needs a square block"}, .isProved = true}, editor);
   const auto launches = allLaunchesOf(kernel, surroundings);
-  if (!launches || witness.entry->requiredBlock)
+  // A recording may be from before this edit.
+  const bool isInSource = llvm::any_of(variants, [&](const Variant &variant) {
+    return variant.launch && !variant.launch->recorded && blockOf(variant, view) == witness.scenario.block;
+  });
+  if (!launches || !isInSource || witness.entry->requiredBlock)
     return std::nullopt;
   const LaunchChange change{.swapsBlockAxes = true};
   for (const CUDAKernelCallExpr *launch : *launches)

@@ -97,6 +97,15 @@ void changeLaunch(const CUDAKernelCallExpr &launch, const LaunchChange &change, 
     block.resize({std::to_string(change.blockWidth)});
 }
 
+bool hasGridFactors(const CUDAKernelCallExpr &launch, const LaunchChange &change, Editor editor) {
+  editor.macros = macrosFor(launch, editor);
+  const Extent grid(*launch.getConfig()->getArg(0), editor);
+  return llvm::all_of(llvm::seq(3U), [&](unsigned axis) {
+    return change.gridFactors[axis] == 1 ||
+           StringRef(grid.sizeOn(axis)).ends_with(" * " + std::to_string(change.gridFactors[axis]));
+  });
+}
+
 void fitGrid(const CUDAKernelCallExpr &launch, const Expr &count, Editor &editor) {
   const llvm::SaveAndRestore macros(editor.macros, macrosFor(launch, editor));
   const std::string width = Extent(*launch.getConfig()->getArg(1), editor).sizeOn(0);

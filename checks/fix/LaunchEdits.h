@@ -9,6 +9,9 @@ namespace warplint {
 
 void changeLaunch(const clang::CUDAKernelCallExpr &launch, const LaunchChange &change, Editor &editor);
 
+/// Whether its grid is spelled as `changeLaunch` leaves it. A recording from before that edit still asks for it.
+bool hasGridFactors(const clang::CUDAKernelCallExpr &launch, const LaunchChange &change, Editor editor);
+
 /// Gives it just enough blocks along x for a thread each of `count`.
 void fitGrid(const clang::CUDAKernelCallExpr &launch, const clang::Expr &count, Editor &editor);
 

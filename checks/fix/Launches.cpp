@@ -78,6 +78,11 @@ std::optional<Proposal> enlargeGrid(const KernelView &view, const Finding &findi
                     .isProved = onlyStridesOverGrid(view.kernel),
                     .suitsAnyGrid = true};
   proposal.launch.gridFactors[std::countr_zero(loop->from.blockAxes())] = factor;
+  if (view.launch && view.launch->recorded &&
+      llvm::any_of(ownLaunches(view, finding, surroundings), [&](const CUDAKernelCallExpr *launch) {
+        return hasGridFactors(*launch, proposal.launch, Editor(view.ast()));
+      }))
+    return std::nullopt;
   return changeOwnLaunch(proposal, view, finding, surroundings);
 }
 

@@ -287,16 +287,7 @@ private:
     for (const Launch *launch : given) {
       const Exploration exploration({entries, launch, hints, options.fallbackBlock}, options.target, errors);
       work.steps += exploration.stepsTaken();
-      const std::string gap = damage ? "a part of it did not compile: " + damage->message
-                              : options.hasUnknownTypes && hasOpaqueAddress(exploration)
-                                  ? "an address depends on what did not compile"
-                                  : exploration.gap();
-      if (!gap.empty())
-        noteMissingFunctions(kernel);
-      if (result.coverage == Coverage::Skipped || (!gap.empty() && result.coverage == Coverage::Full)) {
-        result.coverage = gap.empty() ? Coverage::Full : Coverage::Partial;
-        result.reason = gap;
-      }
+      noteCoverage(kernel, damage, exploration, result);
       const KernelView view{
           kernel, launch, exploration, options.target, options.thresholds, hints, options.isTargetAssumed};
       const auto warnings = [&] {
@@ -316,6 +307,20 @@ private:
         result.fitness = fitnessOf(view, result.findings, options.timesKernels);
       if (const std::optional<TimedLaunch> timed = timedLaunchOf(view))
         work.record.timed.push_back(*timed);
+    }
+  }
+
+  void noteCoverage(const FunctionDecl &kernel, const std::optional<ParseErrors::Damage> &damage,
+                    const Exploration &exploration, KernelResult &result) {
+    const std::string gap = damage ? "a part of it did not compile: " + damage->message
+                            : options.hasUnknownTypes && hasOpaqueAddress(exploration)
+                                ? "an address depends on what did not compile"
+                                : exploration.gap();
+    if (!gap.empty())
+      noteMissingFunctions(kernel);
+    if (result.coverage == Coverage::Skipped || (!gap.empty() && result.coverage == Coverage::Full)) {
+      result.coverage = gap.empty() ? Coverage::Full : Coverage::Partial;
+      result.reason = gap;
     }
   }
 

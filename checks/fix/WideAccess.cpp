@@ -74,7 +74,7 @@ public:
       : editor(index.kernel->getASTContext()), index(index), kernel(*index.kernel), streams(std::move(streams)),
         items(items), first(unusedName(kernel, "first")), item(unusedName(kernel, "k")),
         indent(editor.indentStepOf(*kernel.getBody())),
-        counter(spellType(index.variable->getType(), "0", kernel) + " " + index.variable->getName().str()) {}
+        counter(spellType(index.variable->getType(), first, kernel) + " " + index.variable->getName().str()) {}
 
   void rewrite() {
     Lines lines = packed();

@@ -112,7 +112,9 @@ def columns(rng):
 def firsts(rng):
     """One thread of each block works on a row. Some use what only it has, or read back what it stored."""
     x = "in[blockIdx.x * 4096 + j]"
-    body = rng.choice([f"sum += {x};", f"sum = fmaxf(sum, {x});", f"sum += {x} * own;", f"sum = 0.5f * sum + {x};", f"total += {x};"])
+    body = rng.choice([
+        f"sum += {x};", f"sum = fmaxf(sum, {x});", f"sum += {x} * own;", f"sum = 0.5f * sum + {x};", f"total += {x};",
+    ])  # fmt: skip
     after = rng.choice(["total += sum;", "total += sum + t;", "total += sum;\n    own = total;"])
     kernel = f"""
   __shared__ float total;
@@ -159,9 +161,10 @@ def items(rng):
 
 
 def program(rng, count):
+    kinds = [rows] * 7 + [tiles, strides, filters, totals, totals, columns, firsts, firsts, flips, flats, items]
     text = ""
     for number in range(count):
-        kernel, launch = rng.choice([rows] * 7 + [tiles, strides, filters, totals, totals, columns, firsts, firsts, flips, flats, items])(rng)
+        kernel, launch = rng.choice(kinds)(rng)
         parameters = "(float *out, const float *in, const int *starts, int height, int width)"
         text += f"__global__ void kernel{number}{parameters} {{{kernel}\n}}\n"
         text += f"void run{number}{parameters} {{\n  kernel{number}<<<{launch}>>>(out, in, starts, height, width);\n}}\n"

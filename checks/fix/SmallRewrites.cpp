@@ -67,6 +67,10 @@ std::optional<Proposal> assumeAlignment(const KernelView &view, const Finding &f
   for (const Argument &argument : run.scenario.arguments) {
     if (argument.parameter >= (pattern ? pattern : &view.kernel)->getNumParams())
       continue;
+    // nvcc 13 moves `__half` and its like one at a time, whatever it knows of their alignment.
+    if (const QualType element = argument.type->getPointeeType();
+        !element.isNull() && element->isRecordType() && sizeOf(element, view.ast()) == 2)
+      continue;
     const ParmVarDecl &parameter = *(pattern ? pattern : &view.kernel)->getParamDecl(argument.parameter);
     if (const QualType type = parameter.getType(); type->isPointerType() && !type.isConstQualified() &&
                                                    buffers.contains(plainName(parameter).str()) &&

@@ -154,6 +154,18 @@ bool areBuffersAligned(const KernelView &view, const Surroundings &surroundings)
   });
 }
 
+std::optional<std::string> assumeWholeWarps(const KernelView &view, const Surroundings &surroundings) {
+  bool isWidthKnown = true;
+  for (const Variant &variant : surroundings.variantsThatRun(view.kernel)) {
+    const int64_t width = blockOf(variant, view)[0];
+    if (width % view.target.warpSize != 0)
+      return std::nullopt;
+    isWidthKnown &= width != 0;
+  }
+  return isWidthKnown ? ""
+                      : " and assumes that blocks are a multiple of " + std::to_string(view.target.warpSize) + " wide";
+}
+
 std::optional<Proposal> propose(Proposal proposal, const Editor &editor) {
   std::optional<std::vector<Edit>> edits = editor.finish();
   if (!edits)

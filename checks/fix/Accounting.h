@@ -33,6 +33,10 @@ std::optional<std::vector<const clang::CUDAKernelCallExpr *>> allLaunchesOf(cons
 /// Whether no launch is known to give the kernel a pointer that is less aligned than a wide access needs.
 bool areBuffersAligned(const KernelView &view, const Surroundings &surroundings);
 
+/// For an edit that needs blocks of whole warps along x: what its description must add, which is nothing if every
+/// width is known. Unset if a block is known to have another width.
+std::optional<std::string> assumeWholeWarps(const KernelView &view, const Surroundings &surroundings);
+
 /// The proposal with the editor's edits; unset if they cannot be made.
 std::optional<Proposal> propose(Proposal proposal, const Editor &editor);
 

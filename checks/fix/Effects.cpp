@@ -94,22 +94,32 @@ bool isInvariant(const Expr &expr, const Stmt &code, ASTContext &ast) {
   return holds;
 }
 
-bool isUniform(const Stmt *code, const Stmt &scope, const FunctionDecl &kernel, unsigned depth) {
+namespace {
+
+/// `changed` are the variables that the kernel changes anywhere.
+bool isUniformGiven(const llvm::SetVector<const VarDecl *> &changed, const Stmt *code, const Stmt &scope,
+                    const FunctionDecl &kernel, unsigned depth) {
   constexpr unsigned kDeepest = 8;
-  const llvm::SetVector<const VarDecl *> changed = variablesChangedIn(*kernel.getBody(), kernel.getASTContext());
   bool holds = depth < kDeepest;
   forEachStmt(code, [&](const Stmt &part) {
     const ValueDecl *named = isa<DeclRefExpr>(part) ? cast<DeclRefExpr>(part).getDecl() : nullptr;
     holds = holds && !isa<AsmStmt>(part) && (!named || plainName(*named) != "threadIdx");
     if (const auto *function = dyn_cast_or_null<FunctionDecl>(named))
       holds = holds && !knowsItsPlace(*function) && !plainName(*function).starts_with("atomic") &&
-              isUniform(isUserCode(function->getLocation(), kernel.getASTContext()) ? function->getBody() : nullptr,
-                        scope, kernel, depth + 1);
+              isUniformGiven(
+                  changed, isUserCode(function->getLocation(), kernel.getASTContext()) ? function->getBody() : nullptr,
+                  scope, kernel, depth + 1);
     else if (const auto *variable = dyn_cast_or_null<VarDecl>(named); variable && variable->hasLocalStorage())
-      holds = holds && isUniform(variable->getInit(), scope, kernel, depth + 1) &&
+      holds = holds && isUniformGiven(changed, variable->getInit(), scope, kernel, depth + 1) &&
               (!changed.contains(variable) || usesIn(&scope, *variable) == usesIn(kernel.getBody(), *variable));
   });
   return holds;
+}
+
+} // namespace
+
+bool isUniform(const Stmt *code, const Stmt &scope, const FunctionDecl &kernel) {
+  return isUniformGiven(variablesChangedIn(*kernel.getBody(), kernel.getASTContext()), code, scope, kernel, 0);
 }
 
 } // namespace warplint

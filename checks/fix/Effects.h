@@ -30,7 +30,6 @@ bool isInvariant(const clang::Expr &expr, const clang::Stmt &code, clang::ASTCon
 
 /// Whether all of a block's threads get the same from `code`: it reads no thread index, and the variables that it uses
 /// start alike and are changed by nothing but `scope`.
-bool isUniform(const clang::Stmt *code, const clang::Stmt &scope, const clang::FunctionDecl &kernel,
-               unsigned depth = 0);
+bool isUniform(const clang::Stmt *code, const clang::Stmt &scope, const clang::FunctionDecl &kernel);
 
 } // namespace warplint

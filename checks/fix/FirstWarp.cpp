@@ -67,19 +67,15 @@ std::optional<Proposal> giveLoopToFirstWarp(const KernelView &view, const Findin
       variablesChangedIn(*view.kernel.getBody(), view.ast()).contains(variable) || !leaves.empty() ||
       !isUniform(&block, block, view.kernel) || !needsNoBarrier(block, *loop, view.ast()))
     return std::nullopt;
-  bool isWidthKnown = true;
-  for (const Variant &variant : surroundings.variantsThatRun(view.kernel)) {
-    isWidthKnown &= blockOf(variant, view)[0] != 0;
-    if (blockOf(variant, view)[0] % kWarp != 0)
-      return std::nullopt;
-  }
+  const std::optional<std::string> assumption = assumeWholeWarps(view, surroundings);
+  if (!assumption)
+    return std::nullopt;
   Editor editor(view.ast());
   const std::string lane = editor.textOf(thread.getSourceRange());
   editor.replace(found[0].getNodeAs<Expr>("test")->getSourceRange(), llvm::formatv("{0} < {1}", lane, kWarp));
   if (!LaneSharing(view.kernel, {*loop}, kWarp, lane, editor).rewriteStatement(block))
     return std::nullopt;
-  return propose({.fix = {std::string("let the block's first warp share the loop, which changes the order of sums") +
-                          (isWidthKnown ? "" : " and assumes that blocks are a multiple of 32 wide")},
+  return propose({.fix = {"let the block's first warp share the loop, which changes the order of sums" + *assumption},
                   .sharesLoops = true,
                   .idleSharers = kWarp},
                  editor);

@@ -70,8 +70,7 @@ private:
   std::array<const Expr *, 3> parts{};
 };
 
-/// A macro that times or checks a launch takes all of it as one argument. A size that is passed alone may have other
-/// uses.
+/// A macro that times or checks a launch takes all of it as one argument.
 Editor::Macros macrosFor(const CUDAKernelCallExpr &launch, const Editor &editor) {
   const SourceManager &sources = launch.getDirectCallee()->getASTContext().getSourceManager();
   return sources.isMacroArgExpansion(launch.getEndLoc()) && sources.isMacroArgExpansion(launch.getConfig()->getEndLoc())

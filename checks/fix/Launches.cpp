@@ -22,14 +22,14 @@ using namespace clang;
 /// The launch that a warning stands at, once for each instance of its caller.
 std::vector<const CUDAKernelCallExpr *> ownLaunches(const KernelView &view, const Finding &finding,
                                                     const Surroundings &surroundings) {
+  if (finding.severity != Severity::Warning || dependsOnDisabledCode(view.kernel, surroundings))
+    return {};
   std::vector<const CUDAKernelCallExpr *> launches;
   for (const CallSite &site : surroundings.index.hostCalls())
     if (const auto *launch = dyn_cast<CUDAKernelCallExpr>(site.call);
         launch && launch->getConfig() && launch->getConfig()->getNumArgs() >= 2 && launch->getDirectCallee() &&
         placeOf(launch->getBeginLoc(), view.ast()) == finding.place)
       launches.push_back(launch);
-  if (finding.severity != Severity::Warning || dependsOnDisabledCode(view.kernel, surroundings))
-    launches.clear();
   return launches;
 }
 

@@ -126,19 +126,19 @@ std::optional<Proposal> padSharedTile(const KernelView &view, const Finding &fin
       chosen = elements;
     }
   }
+  if (chosen == 0)
+    return std::nullopt;
   Editor editor(ast);
   addTo(*dimension, chosen, editor);
   for (const Expr *pitch : allowance->uses.pitches)
     addTo(*pitch, chosen, editor);
-  const std::optional<std::vector<Edit>> edits = editor.finish();
-  if (chosen == 0 || !edits)
-    return std::nullopt;
-  return Proposal{
-      .fix = {llvm::formatv(
-                  "pad each row of `{0}` by {1} element{2}{3}", tile->getName(), chosen, chosen == 1 ? "" : "s",
-                  allowance->isCertain ? "" : ", if every instance and launch has the shared memory to spare"),
-              allowance->isCertain, *edits},
-      .isProved = true};
+  return propose(
+      {.fix = {llvm::formatv(
+                   "pad each row of `{0}` by {1} element{2}{3}", tile->getName(), chosen, chosen == 1 ? "" : "s",
+                   allowance->isCertain ? "" : ", if every instance and launch has the shared memory to spare"),
+               allowance->isCertain},
+       .isProved = true},
+      editor);
 }
 
 } // namespace warplint

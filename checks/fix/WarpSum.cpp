@@ -94,12 +94,9 @@ std::optional<Proposal> sumBeforeAtomic(const KernelView &view, const Finding &f
   if (finding.severity != Severity::Warning || !view.target.isNvidia() || run.entry->language != &cudaLanguage() ||
       dependsOnDisabledCode(view.kernel, surroundings))
     return std::nullopt;
-  bool isWidthKnown = true;
-  for (const Variant &variant : surroundings.variantsThatRun(view.kernel))
-    if (const int64_t width = blockOf(variant, view)[0]; width % view.target.warpSize != 0)
-      return std::nullopt;
-    else
-      isWidthKnown &= width != 0;
+  const std::optional<std::string> assumption = assumeWholeWarps(view, surroundings);
+  if (!assumption)
+    return std::nullopt;
   Editor editor(view.ast());
   const std::string offset = unusedName(view.kernel, "offset"), indent = editor.indentStepOf(*view.kernel.getBody());
   const auto adds = callExpr(callee(functionDecl(hasName("atomicAdd"))), argumentCountIs(2), unless(hasParent(expr())),
@@ -140,9 +137,7 @@ std::optional<Proposal> sumBeforeAtomic(const KernelView &view, const Finding &f
                         llvm::formatv("if (threadIdx.x % 32 == 0{2}) atomicAdd({0}, {1});", address, name,
                                       whole == &atomic ? "" : " && " + name + " != 0")});
   }
-  return propose({.fix = {std::string("add up in each warp first, which changes the order of the sum") +
-                          (isWidthKnown ? "" : " and assumes that blocks are a multiple of 32 wide")}},
-                 editor);
+  return propose({.fix = {"add up in each warp first, which changes the order of the sum" + *assumption}}, editor);
 }
 
 } // namespace warplint

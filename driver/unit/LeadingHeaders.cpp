@@ -20,13 +20,9 @@ using namespace clang;
 namespace json = llvm::json;
 
 static json::Value toJSON(const HeaderNotes &notes) {
-  return json::Object{{"declarations", notes.declarations},
-                      {"fileStarts", notes.fileStarts},
-                      {"disabledEnds", notes.disabledEnds},
-
-                      {"lookups", notes.lookups},
-                      {"directives", jsonText(notes.directives)},
-                      {"signatureLength", notes.signatureLength}};
+  return json::Object{{"declarations", notes.declarations},       {"fileStarts", notes.fileStarts},
+                      {"disabledEnds", notes.disabledEnds},       {"lookups", notes.lookups},
+                      {"directives", jsonText(notes.directives)}, {"signatureLength", notes.signatureLength}};
 }
 
 static bool fromJSON(const json::Value &json, HeaderNotes &notes, json::Path path) {
@@ -102,13 +98,13 @@ private:
 LeadingHeaders::LeadingHeaders(const Job &job, const Preamble &preamble, Inputs &inputs, bool isWanted)
     : job(job), preamble(preamble), inputs(inputs),
       sourcePath(joinPath(llvm::sys::path::parent_path(job.file), ".warplint-leading.cu")) {
-  const auto text = inputs.getBufferForFile(job.file);
   // Placeholders and forced headers come ahead of the file. Validation goes through every declaration, and needs the
   // folders in which headers were found.
-  if (!text || !isWanted || job.language == Dialect::Portable || job.plansValidation || !job.placeholders.empty() ||
+  if (!isWanted || job.language == Dialect::Portable || job.plansValidation || !job.placeholders.empty() ||
       llvm::is_contained(job.flags, "-include"))
     return;
-  std::tie(source, end) = leadingIncludesOf((*text)->getBuffer());
+  if (const auto text = inputs.getBufferForFile(job.file))
+    std::tie(source, end) = leadingIncludesOf((*text)->getBuffer());
   if (source.empty())
     return;
   key = llvm::formatv("leading {0} {1} {2} {3}\n{4}", preamble.entry.checksum(), job.repository, sourcePath,

@@ -25,7 +25,6 @@ std::string Precompile::run(std::unique_ptr<Precompile> action, const std::vecto
 }
 
 bool Precompile::BeginInvocation(CompilerInstance &compiler) {
-
   compiler.getPreprocessorOpts().AllowPCHWithCompilerErrors = true;
   compiler.getLangOpts().PCHInstantiateTemplates = true;
   return true;
@@ -38,7 +37,6 @@ void Precompile::ExecuteAction() {
 }
 
 std::unique_ptr<ASTConsumer> Precompile::CreateASTConsumer(CompilerInstance &compiler, StringRef) {
-
   // With no times in it, a header that was only touched is still known to have been included.
   auto generator = std::make_unique<PCHGenerator>(
       compiler.getPreprocessor(), compiler.getModuleCache(), "", "", buffer, compiler.getCodeGenOpts(),

@@ -12,15 +12,24 @@ namespace warplint {
 using namespace clang;
 namespace {
 
-/// A small grid and a long loop in each of its threads are one fault. Sharing the loop is its cure, if that can be
-/// done.
+/// Whether two warnings are for one fault, and the second has the better cure.
+bool yieldsTo(const Finding &finding, const Finding &other) {
+  // Registers in place of the memory leave neither a stride nor a long wait.
+  if (other.check == CheckId::RedundantAccess && other.speedup > finding.speedup)
+    return finding.check == CheckId::SerialWork ||
+           llvm::all_of(finding.sites, [&](unsigned site) { return llvm::is_contained(other.sites, site); });
+  // For a small grid with a long loop in each thread, the cure is to share the loop, if that can be done.
+  if (finding.cause == Cause::WaitingLoads)
+    return other.cause == Cause::SmallGrid;
+  return finding.cause == Cause::SmallGrid && !other.sharedLoops.empty();
+}
+
 void yieldToBetterCures(llvm::MutableArrayRef<Finding> findings) {
-  for (Finding &grid : findings)
-    for (Finding &loop : findings)
-      if (grid.cause == Cause::SmallGrid && &grid != &loop &&
-          (loop.check == CheckId::SerialWork || !loop.sharedLoops.empty()) && grid.severity == Severity::Warning &&
-          loop.severity == Severity::Warning)
-        (loop.cause == Cause::WaitingLoads ? loop : grid).severity = Severity::Note;
+  for (Finding &finding : findings)
+    if (llvm::any_of(findings, [&](const Finding &other) {
+          return &other != &finding && other.severity == Severity::Warning && yieldsTo(finding, other);
+        }))
+      finding.severity = Severity::Note;
 }
 
 /// A line is found once for each call, launch and instance that reaches it. A trial costs a parse and covers all the

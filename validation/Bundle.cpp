@@ -102,9 +102,11 @@ private:
 
   /// A unit has all of its files to itself, since includes are found beside their includer.
   llvm::Expected<size_t> addUnit(const Experiment &experiment, llvm::ArrayRef<Edit> edits, const std::string &prelude) {
-    const auto [entry, isNew] = units.try_emplace(
-        {experiment.files.front(), experiment.flags, experiment.reference + prelude, edits.vec(), experiment.blanks},
-        units.size());
+    const std::string quiet = experiment.isSilenced ? "#include \"../../runner/Quiet.cuh\"\n" : "";
+    const auto [entry, isNew] =
+        units.try_emplace({experiment.files.front(), experiment.flags, experiment.reference + prelude + quiet,
+                           edits.vec(), experiment.blanks},
+                          units.size());
     const std::string folder = "units/" + std::to_string(entry->second), tree = folder + "/sources";
     if (bundle.files.contains(folder + "/unit.cu"))
       return entry->second;
@@ -131,7 +133,7 @@ private:
       return llvm::createStringError("a quote, a colon or a line break in a path keeps it from the compiler");
     bundle.files[folder + "/environment.txt"] = preamble.standard + "\n" + llvm::join(preamble.folders, ":") + "\n";
     std::string &text = bundle.files[folder + "/unit.cu"];
-    text = (edits.empty() || experiment.isRealFix ? "" : "#include \"../../runner/WhatIf.cuh\"\n") + prelude +
+    text = (edits.empty() || experiment.isRealFix ? "" : "#include \"../../runner/WhatIf.cuh\"\n") + prelude + quiet +
            preamble.text + "#include \"../../" + main + "\"\n";
     if (!experiment.reference.empty())
       text += "const void *warplint_kernel = (const void *)" + experiment.reference + ";\n";

@@ -93,48 +93,6 @@ double KernelView::threadCapacity() const {
   return static_cast<double>(target.gpu.processors) * target.residentWarps * target.warpSize;
 }
 
-Estimate KernelView::estimate(const Observations &run, const Cure &cure) const {
-  return exploration.estimate(run, launch && launch->recorded ? launch->recorded->registers : 0, cure);
-}
-
-void KernelView::weigh(Finding &finding, double before, double after) const {
-  // A launch in the source is often a test's, whose size says nothing of a real one's.
-  const Tally *tally = launch && launch->recorded ? &*launch->recorded : nullptr;
-  const Rates rates = ratesOf(target);
-  const double overhead = tally ? rates.kernelOverhead : 0;
-  // No cure makes launches follow each other faster than the host can make them.
-  const double floor = tally || before >= kShortLaunch ? rates.launchInterval : 0;
-  finding.speedup = std::max((before + overhead) / std::max(after + overhead, floor), 1.0);
-  finding.severity = finding.speedup >= thresholds.speedup ? Severity::Warning : Severity::Note;
-  finding.microseconds = before;
-  if (tally)
-    finding.savedMicroseconds = static_cast<double>(tally->count) * tally->microseconds.value_or(before + overhead) *
-                                (1 - 1 / *finding.speedup);
-}
-
-void KernelView::weigh(Finding &finding, llvm::ArrayRef<const Observations *> runs, const Cure &cure) const {
-  // A loop that data ends is run as if it made a few dozen trips. It may as well be as long as any other size.
-  static constexpr std::array<double, 2> kTripScales{1, kSampledSize / kAssumedTrips};
-  const auto gainOf = [](std::pair<double, double> times) { return times.first / times.second; };
-  std::optional<std::pair<double, double>> least;
-  double most = 0;
-  bool dependsOnData = false;
-  for (const Observations *run : runs) {
-    const bool hasOpenLoop = run->hasLoopThatDataEnds();
-    dependsOnData |= hasOpenLoop;
-    for (const double trips : llvm::ArrayRef(kTripScales).take_front(hasOpenLoop ? 2 : 1)) {
-      Cure stretched = cure;
-      stretched.openTrips = trips;
-      const std::pair times(estimate(*run, {.openTrips = trips}).microseconds, estimate(*run, stretched).microseconds);
-      least = !least || gainOf(times) < gainOf(*least) ? times : least;
-      most = std::max(most, gainOf(times));
-    }
-  }
-  weigh(finding, least->first, least->second);
-  finding.mostSpeedup =
-      dependsOnData && most > thresholds.speedup * *finding.speedup ? std::optional(most) : std::nullopt;
-}
-
 void KernelView::addSite(Finding &finding, SiteId id) const {
   finding.also.push_back(placeOf(id));
   finding.sites.push_back(id);

@@ -11,6 +11,11 @@
 
 namespace warplint {
 
+/// The microseconds of a launch as it is, with a cure, and of the cured one's busiest unit.
+struct Times {
+  double before = 0, after = 0, leastAfter = 0;
+};
+
 /// One kernel under one launch, explored.
 struct KernelView {
   const clang::FunctionDecl &kernel;
@@ -49,10 +54,11 @@ struct KernelView {
     return finding;
   }
   Estimate estimate(const Observations &run, const Cure &cure = {}) const;
+  /// The `Cure::openTrips` at which the model gives the recorded time. Unset without one, or a loop that data ends.
+  std::optional<double> recordedTripScale(const Observations &run) const;
   /// Gives the finding the gain of the cure, in the run where it gains least, and the severity that follows from that.
   void weigh(Finding &finding, llvm::ArrayRef<const Observations *> runs, const Cure &cure) const;
-  /// The same for a cure that leaves `after` microseconds of `before`.
-  void weigh(Finding &finding, double before, double after) const;
+  void weigh(Finding &finding, const Times &times) const;
   /// Adds a site with the same cause and cure.
   void addSite(Finding &finding, SiteId id) const;
   /// "`a`", or a phrase where the memory has no name.

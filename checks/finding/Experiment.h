@@ -32,6 +32,8 @@ struct Experiment {
   bool isRealFix = false;
   /// Whether no cure can gain more than the twin does, and any may gain less.
   bool isUpperBound = false;
+  /// Whether both sides are built without their `printf`s.
+  bool isSilenced = false;
   /// What the kernel does not need.
   std::vector<Blank> blanks;
   /// Names a kernel that the compiler would otherwise leave out.

@@ -97,6 +97,7 @@ json::Value toJSON(const Experiment &experiment) {
                       {"capture", jsonText(experiment.capture)},
                       {"realFix", experiment.isRealFix},
                       {"upperBound", experiment.isUpperBound},
+                      {"silenced", experiment.isSilenced},
                       {"blanks", experiment.blanks},
                       {"recordedTimes", experiment.recordedTimes},
                       {"reference", jsonText(experiment.reference)},
@@ -251,7 +252,8 @@ bool fromJSON(const json::Value &json, Experiment &experiment, json::Path path) 
          fields.map("twin", experiment.twin) && fields.map("change", experiment.change) &&
          fields.map("edits", experiment.edits) && fields.map("prelude", experiment.prelude) &&
          fields.map("realFix", experiment.isRealFix) && fields.mapOptional("upperBound", experiment.isUpperBound) &&
-         fields.mapOptional("blanks", experiment.blanks) && fields.mapOptional("capture", experiment.capture) &&
+         fields.mapOptional("silenced", experiment.isSilenced) && fields.mapOptional("blanks", experiment.blanks) &&
+         fields.mapOptional("capture", experiment.capture) &&
          fields.mapOptional("recordedTimes", experiment.recordedTimes) &&
          fields.map("reference", experiment.reference) && fields.map("files", experiment.files) &&
          fields.map("flags", experiment.flags);

@@ -67,17 +67,42 @@ std::optional<unsigned> unusedAxisOf(const FunctionDecl &kernel) {
   return whole != 0 || used.contains("z") ? std::nullopt : std::optional<unsigned>(used.contains("y") ? 2 : 1);
 }
 
+/// The loop at `site`, and the loops right after it, such as one for a remainder. None if any of them makes a sum.
+std::vector<SharedLoop> loopsToDeal(const KernelView &view, SiteId site) {
+  const auto *first = view.site(site).context == 0 ? dyn_cast<ForStmt>(view.site(site).stmt) : nullptr;
+  if (!first)
+    return {};
+  llvm::SmallVector<const ForStmt *> all{first};
+  forEachStmt(view.kernel.getBody(), [&](const Stmt &stmt) {
+    if (const auto *block = dyn_cast<CompoundStmt>(&stmt))
+      for (const Stmt *later : llvm::ArrayRef(block->body_begin(), block->body_end()).drop_until([&](const Stmt *own) {
+             return own == first;
+           }))
+        if (const auto *loop = dyn_cast<ForStmt>(later); loop && loop != first)
+          all.push_back(loop);
+  });
+  std::vector<SharedLoop> loops;
+  for (const ForStmt *own : all) {
+    const std::optional<SharedLoop> loop = SharedLoop::read(*own, view.kernel);
+    if (!loop || !loop->sums.empty() || !loop->storedSums.empty())
+      return {};
+    loops.push_back(*loop);
+  }
+  return loops;
+}
+
 } // namespace
 
 std::optional<Proposal> enlargeGrid(const KernelView &view, const Finding &finding, const Surroundings &surroundings) {
-  const Loop *loop = gridStrideLoopOf(view.exploration.plainRuns().front());
+  const std::optional<unsigned> axis = strideAxisOf(view.exploration.plainRuns().front());
   const auto factor = static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(finding.factor)));
-  if ((finding.cause != Cause::SmallGrid && finding.cause != Cause::FewWarps) || !loop || factor < 2)
+  if ((finding.cause != Cause::SmallGrid && finding.cause != Cause::FewWarps) || !axis || factor < 2)
     return std::nullopt;
   Proposal proposal{.fix = {llvm::formatv("launch {0} times the blocks, which changes the order of the work", factor)},
                     .isProved = onlyStridesOverGrid(view.kernel),
+                    .sharesLoops = true,
                     .suitsAnyGrid = true};
-  proposal.launch.gridFactors[std::countr_zero(loop->from.blockAxes())] = factor;
+  proposal.launch.gridFactors[*axis] = factor;
   if (view.launch && view.launch->recorded &&
       llvm::any_of(ownLaunches(view, finding, surroundings), [&](const CUDAKernelCallExpr *launch) {
         return hasGridFactors(*launch, proposal.launch, Editor(view.ast()));
@@ -150,16 +175,13 @@ std::optional<Proposal> spreadLoopOverBlocks(const KernelView &view, const Findi
       finding.severity != Severity::Warning || finding.sharedLoops.empty() || run.entry->language != &cudaLanguage() ||
       run.entry->function != &view.kernel)
     return std::nullopt;
-  const Site &site = view.site(finding.sharedLoops.front());
-  const std::optional<SharedLoop> loop = site.context == 0 && isa<ForStmt>(site.stmt)
-                                             ? SharedLoop::read(*cast<ForStmt>(site.stmt), view.kernel)
-                                             : std::nullopt;
   const std::optional<unsigned> axis = unusedAxisOf(view.kernel);
+  const std::vector<SharedLoop> loops = loopsToDeal(view, finding.sharedLoops.front());
   // A row that a thread walks is better shared by lanes.
   const LoopObservation passes = measurePasses(run.traces)[finding.sharedLoops.front()];
-
-  if (!loop || !loop->sums.empty() || !loop->storedSums.empty() || !axis || run.scenario.grid[*axis] != 1 ||
-      passes.tie != Tie::Independent || (finding.cause == Cause::FewThreads && walksRows(run, passes)))
+  if (loops.empty() || !axis || run.scenario.grid[*axis] != 1 || passes.tie != Tie::Independent ||
+      (finding.cause == Cause::FewThreads && walksRows(run, passes) && !knowsItsPlace(view.kernel) &&
+       !hasHiddenParts(view.kernel)))
     return std::nullopt;
   const auto launches = allLaunchesOf(view.kernel, surroundings);
   if (!launches || dependsOnDisabledCode(view.kernel, surroundings))
@@ -168,7 +190,8 @@ std::optional<Proposal> spreadLoopOverBlocks(const KernelView &view, const Findi
   change.gridFactors[*axis] =
       std::min(static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(finding.factor))), kMostCopies);
   Editor editor(view.ast());
-  loop->deal(std::string("blockIdx.") + "xyz"[*axis], std::string("gridDim.") + "xyz"[*axis], editor);
+  for (const SharedLoop &loop : loops)
+    loop.deal(std::string("blockIdx.") + "xyz"[*axis], std::string("gridDim.") + "xyz"[*axis], editor);
   for (const CUDAKernelCallExpr *launch : *launches)
     changeLaunch(*launch, change, editor);
   return propose({.fix = {llvm::formatv("let {0} times the blocks share the loop, which changes the order of the work",

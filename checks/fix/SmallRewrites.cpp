@@ -4,6 +4,7 @@
 #include "checks/fix/Accounting.h"
 #include "checks/fix/Fixes.h"
 
+#include <llvm/ADT/SetOperations.h>
 #include <llvm/Support/FormatVariadic.h>
 
 namespace warplint {
@@ -25,6 +26,18 @@ bool areBuffersDistinct(const Launch &recorded, const FunctionDecl &kernel) {
     return !parameter->getType()->isPointerType() ||
            addresses.insert(recorded.terms.constantValue(scalars.at(0))).second;
   });
+}
+
+/// Whether a thread's accesses at these sites lie side by side.
+bool touchesNeighbours(const Trace &trace, llvm::ArrayRef<SiteId> sites) {
+  std::set<std::pair<Event::Kind, int64_t>> starts, ends;
+  for (const Event &event : trace.events)
+    if (event.isAccess() && event.kind != Event::Kind::Atomic && llvm::is_contained(sites, event.site)) {
+      const int64_t address = trace.valueOf(trace.accessOf(event).address).at(std::countr_zero(event.lanes));
+      starts.emplace(event.kind, address);
+      ends.emplace(event.kind, fold(Op::Add, address, trace.accessOf(event).width, kLong));
+    }
+  return llvm::set_intersects(starts, ends);
 }
 
 } // namespace
@@ -54,8 +67,8 @@ std::optional<Proposal> assumeAlignment(const KernelView &view, const Finding &f
   constexpr int64_t kWidest = 16;
   const Observations &run = view.exploration.witnessOf(finding.sites.front());
   const auto *body = dyn_cast<CompoundStmt>(view.kernel.getBody());
-  if (!llvm::is_contained({Cause::ArrayOfStructs, Cause::PerThreadChunk, Cause::ThreadPerRow}, finding.cause) ||
-      finding.severity != Severity::Warning || !body || run.entry->language != &cudaLanguage())
+  if (finding.severity != Severity::Warning || !body || run.entry->language != &cudaLanguage() ||
+      !touchesNeighbours(run.traces.front(), finding.sites))
     return std::nullopt;
   std::set<std::string> buffers;
   for (const SiteId site : finding.sites)

@@ -46,9 +46,9 @@ public:
     return edited.errors.all().size() <= surroundings.errors.all().size() ? "" : "it does not compile";
   }
 
-  /// The microseconds before and after. Unset if the edited kernel was not found. `isGridSmall` takes a grid whose size
+  /// Unset if the edited kernel was not found. `isGridSmall` takes a grid whose size
   /// comes at run time to be the sampled one, provided that the edit costs little in a grid that fills the GPU.
-  std::optional<std::pair<double, double>> time(bool isGridSmall) const {
+  std::optional<Times> time(bool isGridSmall) const {
     const FunctionDecl *kernel = counterpartOf(*witness.entry->function);
     if (!kernel)
       return std::nullopt;
@@ -71,21 +71,22 @@ public:
     proposal.launch.applyTo(scenario.grid, scenario.block);
     for (const auto [argument, own] : llvm::zip(scenario.arguments, pilot.scenario.arguments))
       argument.type = own.type;
-    // The model gives a loop that data ends the same few dozen trips, however many threads share it.
-    const Cure sharing{.openTrips = 1 / std::min(static_cast<double>(sharersIn(proposal.launch)), kAssumedTrips)};
+    const double trips = view.recordedTripScale(witness).value_or(1);
+    const Cure sharing{.openTrips = trips,
+                       .openSharers = proposal.sharesLoops ? static_cast<double>(sharersIn(proposal.launch)) : 1};
     const auto timesOf = [&](const Observations &original, const Observations &changed) {
-      const Estimate before = view.exploration.estimate(original, 0, {}),
-                     after = exploration.estimate(changed, 0, proposal.sharesLoops ? sharing : Cure{});
+      const Estimate before = view.exploration.estimate(original, 0, {.openTrips = trips}),
+                     after = exploration.estimate(changed, 0, sharing);
       // An open grid is taken to fill the GPU on either side, so the times are brought to the same number of items.
       const double scale = changed.scenario.gridSampled
                                ? before.blocks * static_cast<double>(scenario.blocks()) /
                                      static_cast<double>(witness.scenario.blocks()) / after.blocks
                                : 1;
-      return std::pair(before.microseconds, after.microseconds * scale);
+      return Times{before.microseconds, after.microseconds * scale, after.leastMicroseconds * scale};
     };
     Observations changed = exploration.runAgain(pilot, scenario);
-    const std::pair<double, double> times = timesOf(witness, changed);
-    if (!isGridSmall || !scenario.gridSampled || times.second > view.thresholds.speedup * times.first)
+    const Times times = timesOf(witness, changed);
+    if (!isGridSmall || !scenario.gridSampled || times.after > view.thresholds.speedup * times.before)
       return times;
     Observations original = witness;
     original.scenario.gridSampled = changed.scenario.gridSampled = false;
@@ -226,11 +227,10 @@ bool tryProposal(const KernelView &view, const Proposal &proposal, const Surroun
   StringRef objection = "it does not compile";
   surroundings.reparse(proposal.fix.edits, [&](const EditedUnit &edited) {
     const Trial trial(view, view.exploration.witnessOf(finding.sites.front()), proposal, surroundings, edited);
-    const std::optional<std::pair<double, double>> times =
-        trial.time(/*isGridSmall=*/finding.cause == Cause::FewThreads);
+    const std::optional<Times> times = trial.time(/*isGridSmall=*/finding.cause == Cause::FewThreads);
     Finding weighed = finding;
     if (times)
-      view.weigh(weighed, times->first, times->second);
+      view.weigh(weighed, *times);
     const bool isFaster = times ? weighed.speedup >= (proposal.isProved ? kLeastNotedSpeedup : view.thresholds.speedup)
                                 : proposal.isProved;
     objection = isFaster ? trial.objection() : "the model does not find it faster";

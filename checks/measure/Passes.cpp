@@ -16,6 +16,14 @@ bool isIndex(const Trace &trace, EventId id, EventId loopStart) {
                                  }));
 }
 
+/// Whether the pass that starts at `pass` makes it of nothing but what there was ahead of the loop.
+bool isInvariant(const Trace &trace, EventId id, EventId loopStart, EventId pass) {
+  return id <= loopStart ||
+         (id > pass && trace[id].kind == Event::Kind::Arithmetic && llvm::all_of(trace[id].inputs, [&](EventId input) {
+            return isInvariant(trace, input, loopStart, std::max<EventId>(pass, id > 8 ? id - 8 : 0));
+          }));
+}
+
 bool accumulates(const Event &event) {
   using enum Operation;
   return event.kind == Event::Kind::Branch ||
@@ -48,7 +56,9 @@ Tie tieOf(const Trace &trace, const Loop &loop, EventId start) {
   for (EventId id = last + 1; id < loop.end; ++id) {
     const Event &event = trace[id];
     carries[id - last] = llvm::any_of(event.inputs, [&](EventId input) {
-      return input > last ? carries[input - last] : input > previous && !isIndex(trace, input, start);
+      return input > last
+                 ? carries[input - last]
+                 : input > previous && !isIndex(trace, input, start) && !isInvariant(trace, input, start, previous);
     });
     if (!carries[id - last] || event.kind == Event::Kind::Pass)
       continue;
@@ -79,6 +89,7 @@ std::map<SiteId, LoopObservation> measurePasses(llvm::ArrayRef<Trace> traces) {
       seen.entries += event.weight;
       seen.trips += (trips - seen.trips) * event.weight / seen.entries;
       seen.from.dependOn(loop.from);
+      seen.isOnTheSide |= event.isOnTheSide;
       seen.isCountable &= loop.isCountable || loop.countedTrips > 0;
       if (!judged.insert(event.site).second)
         continue;

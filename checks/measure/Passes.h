@@ -31,6 +31,8 @@ struct LoopObservation {
   /// How often the block's warps enter it.
   double entries = 0;
   bool isCountable = true, hasSync = false;
+  /// Whether it is in an arm that data may never lead to, as a fall-back is.
+  bool isOnTheSide = false;
   /// Whether it stores to memory that it also loads from.
   bool loadsItsOutput = false;
   /// Of the events in it, nested loops included.

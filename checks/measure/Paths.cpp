@@ -14,6 +14,18 @@ llvm::BitVector doubtfulEventsOf(const Trace &trace) {
   return doubtful;
 }
 
+bool isAddressedByCoordinate(const Trace &trace, SiteId site) {
+  llvm::BitVector fromFloat(trace.events.size());
+  for (const Event &event : trace.events) {
+    if (event.site == site && event.isAccess())
+      return fromFloat[trace.accessOf(event).address.from.maker];
+    fromFloat[trace.idOf(event)] = event.kind == Event::Kind::Arithmetic &&
+                                   (event.operands >= Operands::Float ||
+                                    llvm::any_of(event.inputs, [&](EventId input) { return fromFloat.test(input); }));
+  }
+  return false;
+}
+
 Enclosure::Enclosure(llvm::ArrayRef<Trace> traces, SiteId site) {
   for (const Trace &trace : traces) {
     const auto event = llvm::find_if(trace.events, [&](const Event &own) { return own.site == site; });

@@ -13,6 +13,9 @@ namespace warplint {
 /// The events in an arm that data, or something not understood, decides on.
 llvm::BitVector doubtfulEventsOf(const Trace &trace);
 
+/// Whether the address at a site is made from a floating-point coordinate, as in resampling.
+bool isAddressedByCoordinate(const Trace &trace, SiteId site);
+
 /// What is around a site where a block first reaches it.
 struct Enclosure {
   Enclosure(llvm::ArrayRef<Trace> traces, SiteId site);

@@ -56,21 +56,30 @@ private:
   double scaleOf(SiteId site) const { return scales.lookup_or(site, 1); }
 
   void readLoops() {
-    for (const Trace &trace : traces)
+    for (const Trace &trace : traces) {
+      EventId openUntil = kNoEvent;
       for (const Event &event : trace.events)
-        if (event.kind == Event::Kind::Loop)
-          readLoop(trace, event);
+        if (event.kind == Event::Kind::Loop) {
+          const Loop &loop = trace.loops[event.detail];
+          const bool isOutermost = isEndedByData(loop) && trace.idOf(event) >= openUntil;
+          openUntil = isOutermost ? loop.end : openUntil;
+          readLoop(trace, event, isOutermost);
+        }
+    }
     scales.erase(kNoSite);
   }
 
-  void readLoop(const Trace &trace, const Event &start) {
+  static bool isEndedByData(const Loop &loop) { return loop.isOpen && loop.from.isLoaded(); }
+
+  /// Only the outermost loop that data ends is stretched, so that a nest of them grows no faster than one does.
+  void readLoop(const Trace &trace, const Event &start, bool isStretched) {
     const Loop &loop = trace.loops[start.detail];
     const llvm::ArrayRef<Event> body =
         llvm::ArrayRef(trace.events).slice(trace.idOf(start), loop.end - trace.idOf(start));
     double trips = 0;
     for (const EventId pass : loop.passes)
       trips += trace[pass].weight / start.weight;
-    const double stretch = loop.isOpen && loop.from.isLoaded() ? cure.openTrips : 1;
+    const double stretch = isStretched ? std::max(cure.openTrips / cure.openSharers, 1 / std::max(trips, 1.0)) : 1;
     trips = std::max(trips * stretch, 1.0);
     const bool isShared = cure.sharedLoops.contains(start.site);
     // Where the grid stays as it is, wider accesses take fewer trips.
@@ -142,6 +151,10 @@ private:
         const double lines = index.differsByLane ? std::min<double>(bytes / 4, target.warpSize) / 2 : 1;
         demand[Unit::L1] += event.weight * scaleOf(event.site) * lines;
         timingOf(event.site) = {.latency = rates.l1Latency, .busy = lines};
+        // The resident threads' copies of a large array do not fit in L2.
+        const double residentBytes = bytes * std::min(launched, launched / waves) * warps * target.warpSize;
+        demand[Unit::Dram] += event.weight * scaleOf(event.site) * lines * target.lineBytes *
+                              std::max(1 - rates.cacheBytes / residentBytes, 0.0) / rates.dramBytes;
         // Measured: each thread's copy is written through to DRAM.
         if (written.insert(index.array).second)
           demand[Unit::Dram] += warps * target.warpSize *
@@ -383,6 +396,10 @@ private:
     for (const double cycles : groups)
       sum += std::pow(cycles, sharpness);
     estimate.microseconds = std::pow(sum, 1 / sharpness) / rates.cyclesPerMicrosecond;
+    Demand warm = units;
+    warm[Unit::Latency] = 0;
+    warm[Unit::Dram] -= rates.cacheBytes / rates.dramBytes;
+    estimate.leastMicroseconds = *llvm::max_element(warm.cycles) / rates.cyclesPerMicrosecond;
     estimate.blocks = blocks * sample.mean;
     estimate.dramBytes = units[Unit::Dram] * rates.dramBytes;
     for (const double cycles : units.cycles)

@@ -63,6 +63,8 @@ struct Cure {
   std::optional<int64_t> sharedBytes, registers;
   /// No cure, but an assumption: what the trips of loops that data ends are multiplied by.
   double openTrips = 1;
+  /// Such a loop makes as many trips in a trace however many threads share it. This many share the outermost ones.
+  double openSharers = 1;
 };
 
 struct Estimate {
@@ -73,6 +75,8 @@ struct Estimate {
 
   /// Without the launch's overhead.
   double microseconds = 0;
+  /// What the busiest unit needs, even with no waiting and a warm L2.
+  double leastMicroseconds = 0;
   /// The cycles that the whole launch needs of each unit.
   Demand units;
   /// The blocks that it is for, counted as the sampled one.

@@ -184,9 +184,12 @@ std::vector<Finding> checkUncoalescedAccess(const KernelView &view) {
     finding.help = cause.cure;
     if (&cause == &kThreadPerRow)
       considerSharing(view, worst, finding);
-    // Reading every other element is what decimation is; there is no better way to write it.
-    const bool isInherent =
-        &cause == &kGather || (access.ratio() < 2.5 && !isStore && !view.matches(worst.site, memberExpr()));
+    // Reading every other element, or one for each point of a coarser grid, is what decimation is; there is no better
+    // way to write it.
+    const bool decimates = !isStore && !view.matches(worst.site, memberExpr()) &&
+                           (access.ratio() < 2.5 || (access.worst.stride > 0 && access.worst.stride <= kSmallStride &&
+                                                     isAddressedByCoordinate(worst.run().traces.front(), worst.site)));
+    const bool isInherent = &cause == &kGather || decimates;
     if (isInherent || mayBeRare(worst))
       finding.severity = Severity::Note;
 

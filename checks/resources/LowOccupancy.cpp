@@ -82,8 +82,9 @@ std::optional<Observations> growWork(const KernelView &view, const Observations 
       run, view.exploration.resize(run, {.grown = kLargeSize, .arguments = loop->from.arguments()}));
 }
 
-/// The longest that has trips for more blocks to take, and those beside it that have too.
-std::vector<SiteId> loopsToSpread(const Observations &run) {
+/// The longest that has trips for more blocks to take, and those beside it that have too. None if the time goes
+/// elsewhere.
+std::vector<SiteId> loopsToSpread(const KernelView &view, const Observations &run, double copies) {
   constexpr double kFewestTrips = 4;
   std::vector<std::pair<SiteId, LoopObservation>> loops;
   for (const auto &[site, loop] : measurePasses(run.traces))
@@ -98,6 +99,9 @@ std::vector<SiteId> loopsToSpread(const Observations &run) {
           return longer.second.sites.contains(own.first) || own.second.sites.contains(longer.first);
         }))
       apart.push_back(own.first);
+  const Cure sharing{.sharedLoops = {apart.begin(), apart.end()}, .sharers = std::max(copies, 1.0)};
+  if (view.estimate(run).microseconds < view.thresholds.speedup * view.estimate(run, sharing).microseconds)
+    apart.clear();
   return apart;
 }
 
@@ -105,7 +109,7 @@ std::optional<Fault> smallGrid(const KernelView &view, const Observations &run) 
   const Scenario &scenario = run.scenario;
   const unsigned processors = view.target.gpu.processors;
   const auto threads = static_cast<double>(scenario.blocks() * scenario.threads());
-  const bool strides = gridStrideLoopOf(run) != nullptr, leavesProcessors = 2 * scenario.blocks() <= processors;
+  const bool strides = strideAxisOf(run).has_value(), leavesProcessors = 2 * scenario.blocks() <= processors;
   const bool isSmall = leavesProcessors || (strides && threads <= kUnderfilled * view.threadCapacity());
   if (scenario.gridSampled || threads == 1 || !isSmall)
     return std::nullopt;
@@ -124,14 +128,18 @@ std::optional<Fault> smallGrid(const KernelView &view, const Observations &run) 
     trips = loop.from.hasGridSize() ? std::max(trips, loop.trips) : trips;
   const double spread = std::floor(strides ? std::min(view.threadCapacity() / threads, trips)
                                            : processors / static_cast<double>(scenario.blocks()));
-  const std::vector<SiteId> loops = strides ? std::vector<SiteId>() : loopsToSpread(sized);
+  const std::vector<SiteId> loops = strides ? std::vector<SiteId>() : loopsToSpread(view, sized, spread);
+  // One block that ignores its place in the grid, and has no loop to share, was written to be alone.
+  const bool isAlone =
+      scenario.blocks() == 1 && !strides && loops.empty() &&
+      llvm::none_of(run.accesses, [](const auto &access) { return access.second.from.followsBlock(); });
   const std::string grid =
       llvm::formatv("a grid of {0} block{1}", scenario.blocks(), scenario.blocks() == 1 ? "" : "s");
   if (leavesProcessors)
     return Fault{
         Cause::SmallGrid,
         {.spread = spread},
-        grown || run.isSized(),
+        (grown || run.isSized()) && !isAlone,
         llvm::formatv("{0} leaves most of the GPU idle: the {1} has {2} SMs", grid, view.target.gpu.name, processors),
         "spread the work over more blocks, a few for each SM",
         std::move(grown),
@@ -206,11 +214,18 @@ std::optional<Fault> manyRegisters(const KernelView &view, const Observations &r
 
 } // namespace
 
-const Loop *gridStrideLoopOf(const Observations &run) {
-  const std::vector<Loop> &loops = run.traces.front().loops;
-  const auto found =
-      llvm::find_if(loops, [](const Loop &loop) { return loop.from.hasGridSize() && loop.from.followsBlock(); });
-  return found == loops.end() ? nullptr : &*found;
+std::optional<unsigned> strideAxisOf(const Observations &run) {
+  unsigned outerAxes = 0;
+  std::optional<unsigned> axis;
+  size_t mostPasses = 0;
+  // An inner loop may start where an outer one's index says, so its own axis is the one that is new.
+  for (const Loop &loop : run.traces.front().loops)
+    if (const unsigned own = loop.from.blockAxes() & ~outerAxes; loop.from.hasGridSize() && own != 0) {
+      outerAxes |= own;
+      if (!axis || loop.passes.size() > mostPasses)
+        axis = std::countr_zero(own), mostPasses = loop.passes.size();
+    }
+  return axis;
 }
 
 int64_t packingFor(const Scenario &scenario) {

@@ -10,8 +10,8 @@ std::vector<Finding> checkLocalMemory(const KernelView &view);
 std::vector<Finding> checkLowOccupancy(const KernelView &view);
 std::vector<Finding> checkSerialWork(const KernelView &view);
 
-/// Null if the first warp ran none.
-const Loop *gridStrideLoopOf(const Observations &run);
+/// The axis of the longest loop that strides over the grid. Unset if the first warp ran none.
+std::optional<unsigned> strideAxisOf(const Observations &run);
 
 /// How many blocks become one where the cure is a larger block.
 int64_t packingFor(const Scenario &scenario);

@@ -45,7 +45,7 @@ bool isSplittable(const LoopObservation &loop) { return loop.tie <= Tie::Scan &&
 Cause diagnose(const KernelView &view, const Observations &run, const LoopObservation &loop) {
   const Scenario &scenario = run.scenario;
   const auto block = static_cast<double>(scenario.threads());
-  if (loop.trips < kFewestTrips)
+  if (loop.trips < kFewestTrips || loop.isOnTheSide)
     return Cause::None;
   // Rows beyond the end of the data have no work to share, but idle threads all the same.
   const bool isGuarded = llvm::any_of(run.branches, [](const auto &branch) {

@@ -69,7 +69,7 @@ std::vector<Finding> checkTensorCoreUnused(const KernelView &view) {
     const Estimate now = view.estimate(product.run());
     const bool fits = view.target.multiplies(type);
     const LibraryProduct library{seen.multiplications * now.blocks, now.dramBytes, type};
-    view.weigh(finding, now.microseconds, fits ? library.microseconds(view.target) : now.microseconds);
+    view.weigh(finding, {now.microseconds, fits ? library.microseconds(view.target) : now.microseconds});
     // A kernel that stages an operand is often fused, or a fallback that was written on purpose. TF32 changes results.
     // No library's product takes its operands through indices, or scatters its results.
     const bool isIndirect =

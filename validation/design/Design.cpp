@@ -1,5 +1,7 @@
 #include "validation/design/Design.h"
 
+#include "checks/ast/Bounds.h"
+#include "checks/ast/Reach.h"
 #include "checks/ast/Source.h"
 #include "checks/launch/Symbols.h"
 #include "checks/measure/Products.h"
@@ -93,6 +95,16 @@ Inputs planLaunch(const KernelView &view, const Finding &finding, const Observat
     inputs = std::move(larger);
   }
   return inputs;
+}
+
+bool prints(const FunctionDecl &kernel) {
+  bool isFound = false;
+  for (const Reach reach(kernel); const FunctionDecl *function : reach.functions)
+    forEachStmt(function->getBody(), [&](const Stmt &stmt) {
+      const FunctionDecl *callee = isa<CallExpr>(stmt) ? cast<CallExpr>(stmt).getDirectCallee() : nullptr;
+      isFound |= callee && plainName(*callee) == "printf";
+    });
+  return isFound;
 }
 
 int64_t bitsOf(const Argument &argument, const ASTContext &ast) {
@@ -215,6 +227,7 @@ Experiment designExperiment(const KernelView &view, const Finding &finding) {
   const bool strays = !experiment.isRealFix && !experiment.edits.empty() &&
                       (view.exploration.staticSharedBytes() > 0 || inputs.dynamicSharedBytes > 0);
   const int64_t sharedSlack = strays ? 2048 : 0;
+  experiment.isSilenced = !isCaptured && prints(view.kernel);
   experiment.capture = isCaptured ? view.launch->capture : "";
   experiment.original = describeKernel(inputs, inputs.run.scenario, sharedSlack, given) + describeBuffers(inputs);
   if (finding.check == CheckId::TensorCoreUnused)

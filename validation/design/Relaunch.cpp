@@ -63,6 +63,14 @@ Scenario scaleGrid(const Observations &run, double factor) {
   return scaled;
 }
 
+/// Smaller blocks reach more multiprocessors, which helps only where their throughput is the limit.
+std::optional<int64_t> smallerBlockFor(const KernelView &view, const Observations &run) {
+  const int64_t threads = run.scenario.threads(), warp = view.target.warpSize;
+  if (threads < 2 * warp || threads % warp != 0 || view.estimate(run).bound() > Unit::Port)
+    return std::nullopt;
+  return warp;
+}
+
 } // namespace
 
 Scenario launchOfFix(const Finding &finding, Scenario scenario) {
@@ -93,9 +101,17 @@ Scenario relaunch(const KernelView &view, const Finding &finding, const Observat
     return shorter;
   }
   const bool isSmall = finding.cause == Cause::SmallGrid || finding.cause == Cause::FewWarps;
-  if (isSmall && gridStrideLoopOf(run)) {
+  if (const std::optional<unsigned> axis = strideAxisOf(run); isSmall && axis) {
     experiment.change = llvm::formatv("the same kernel, with {0} times the blocks", formatCount(finding.factor));
-    return scaleGrid(run, finding.factor);
+    Scenario larger = own;
+    larger.grid[*axis] =
+        std::min<int64_t>(own.grid[*axis] * std::llround(finding.factor), *axis == 0 ? INT32_MAX : UINT16_MAX);
+    return larger;
+  }
+  if (const std::optional<int64_t> threads = isSmall ? smallerBlockFor(view, run) : std::nullopt) {
+    experiment.prelude = packing(0, 1, own);
+    experiment.change = "the same threads, in blocks of one warp";
+    return inARow(own, own.blocks() * own.threads() / *threads, *threads);
   }
   const int64_t packed = isSmall ? 1 : std::min(packingFor(own), own.blocks());
   const int64_t copies = isSmall ? std::max<int64_t>(view.target.gpu.processors / own.blocks(), 1) : 1;

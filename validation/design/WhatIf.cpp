@@ -47,7 +47,33 @@ public:
     return "contiguous addresses over the same memory";
   }
 
+  /// Moves every access of the array alike, so that the kernel still computes with its own values.
+  StringRef swizzle(RegionId array) {
+    std::vector<SiteId> all;
+    for (const Trace &trace : inputs.run.traces)
+      for (const Event &event : trace.events)
+        if (event.isAccess() && trace.accessOf(event).address.from.region == array && view.matches(event.site, expr()))
+          all.push_back(event.site);
+    llvm::sort(all, [&](SiteId a, SiteId b) {
+      return std::pair(view.site(a).range.getEnd(), view.site(a).stmt) >
+             std::pair(view.site(b).range.getEnd(), view.site(b).stmt);
+    });
+    llvm::SmallPtrSet<const Stmt *, 32> wrapped;
+    for (const SiteId site : all)
+      if (wrapped.insert(view.site(site).stmt).second)
+        wrapAccess(site, "swizzled");
+    return "the array's words, swizzled over the banks";
+  }
+
   StringRef separateBanks() {
+    const AccessObservation &worst =
+        view.exploration.witnessOf(finding.sites.front()).accesses.at(finding.sites.front());
+    if (std::has_single_bit<uint64_t>(worst.worst.stride) && worst.worst.stride <= view.target.lineBytes &&
+        llvm::all_of(llvm::make_second_range(inputs.run.accesses), [&](const AccessObservation &access) {
+          return access.region != worst.region ||
+                 (access.worst.width == 4 && !access.isFragment && !access.from.isLaneData());
+        }))
+      return swizzle(worst.region);
     for (const SiteId site : sites) {
       const auto *call = dyn_cast<CallExpr>(view.site(site).stmt);
       if (!view.exploration.witnessOf(site).accesses.at(site).isFragment || !call || call->getNumArgs() < 3) {
@@ -144,9 +170,13 @@ public:
   }
 
   StringRef separateAtomics() {
-    for (const SiteId site : sites)
-      wrapAccess(site, view.exploration.witnessOf(site).accesses.at(site).space == Space::Shared ? "ownBank" : "apart");
-    return "as many atomics, each at an address of its own";
+    for (const SiteId site : sites) {
+      const AccessObservation &access = view.exploration.witnessOf(site).accesses.at(site);
+      // The compiler makes one atomic of a warp's, if it can tell that they have one address.
+      const bool isSummed = !access.isFloat && !access.from.followsThread() && !access.from.isLaneData();
+      wrapAccess(site, access.space == Space::Shared ? "ownBank" : isSummed ? "apartByBlock" : "apart");
+    }
+    return "as many atomics, at addresses that are apart";
   }
 
   StringRef holdInRegisters() {

@@ -49,6 +49,11 @@ template <typename T> __device__ __forceinline__ T &apart(T &) {
   return ((T *)warplint_scratch)[threadInGrid() % (1 << 20)];
 }
 
+/// A sector of the block's own.
+template <typename T> __device__ __forceinline__ T &apartByBlock(T &) {
+  return *(T *)(warplint_scratch + blockInGrid() % (1 << 18) * 4);
+}
+
 /// Asks for what a later pass will load. An address past the end does no harm.
 template <long long Bytes, typename T> __device__ __forceinline__ T &prefetched(T &object) {
   asm volatile("prefetch.L1 [%0];" ::"l"((const char *)&object + Bytes));
@@ -155,6 +160,12 @@ template <typename T> __device__ __forceinline__ T &ownBank(T &object) {
   constexpr unsigned kWidth = alignof(T) < 4 ? 4 : alignof(T);
   const unsigned address = __cvta_generic_to_shared((const void *)&object);
   return *(T *)__cvta_shared_to_generic((address & ~127U) | (lane() * kWidth & 127U));
+}
+
+/// Stays in the same 128 bytes too, in a bank that differs from one such row to the next.
+template <typename T> __device__ __forceinline__ T &swizzled(T &object) {
+  const unsigned address = __cvta_generic_to_shared((const void *)&object);
+  return *(T *)__cvta_shared_to_generic(address ^ (address >> 5 & 124U));
 }
 
 /// One lane's value for the whole warp. The lane differs from warp to warp, which keeps the mix of values.

@@ -5,6 +5,7 @@
 #include "checks/ast/Types.h"
 
 #include <clang/Lex/Lexer.h>
+#include <llvm/ADT/SetOperations.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSet.h>
 
@@ -115,17 +116,23 @@ std::optional<std::vector<const CUDAKernelCallExpr *>> allLaunchesOf(const Funct
                                                                      const Surroundings &surroundings) {
   const ASTContext &ast = kernel.getASTContext();
   const SourceManager &sources = ast.getSourceManager();
-  const FunctionDecl &written =
-      kernel.getTemplateInstantiationPattern() ? *kernel.getTemplateInstantiationPattern() : kernel;
+  // Its overloads and specializations have the name too, and launches of their own.
+  std::set<SourceLocation> declarations;
+  for (const FunctionDecl *other : surroundings.index.kernels())
+    if (plainName(*other) == plainName(kernel) && !other->isTemplateInstantiation())
+      for (const FunctionDecl *declaration : other->redecls())
+        declarations.insert(declaration->getLocation());
   std::vector<const CUDAKernelCallExpr *> launches;
-  std::set<Place> places;
+  std::set<Place> places, otherPlaces;
   for (const CallSite &site : surroundings.index.hostCalls())
     if (const auto *launch = dyn_cast<CUDAKernelCallExpr>(site.call);
         launch && launch->getDirectCallee() && launch->getConfig() && launch->getConfig()->getNumArgs() >= 2)
       if (const FunctionDecl *callee = definitionOf(*launch->getDirectCallee());
-          callee && callee->getLocation() == kernel.getLocation()) {
-        launches.push_back(launch);
-        places.insert(placeOf(launch->getBeginLoc(), ast));
+          callee && plainName(*callee) == plainName(kernel)) {
+        const bool isOwn = callee->getLocation() == kernel.getLocation();
+        if (isOwn)
+          launches.push_back(launch);
+        (isOwn ? places : otherPlaces).insert(placeOf(launch->getBeginLoc(), ast));
       }
   std::map<StringRef, size_t> mentions;
   for (const FileID file : surroundings.userFiles)
@@ -136,8 +143,8 @@ std::optional<std::vector<const CUDAKernelCallExpr *>> allLaunchesOf(const Funct
   const bool isLaunchedElsewhere = llvm::any_of(surroundings.variantsThatRun(kernel), [&](const Variant &variant) {
     return variant.launch && !variant.launch->recorded && !places.contains(variant.launch->place);
   });
-  if (launches.empty() || isLaunchedElsewhere ||
-      llvm::sum_of(llvm::make_second_range(mentions)) != places.size() + llvm::range_size(written.redecls()))
+  if (launches.empty() || isLaunchedElsewhere || llvm::set_intersects(places, otherPlaces) ||
+      llvm::sum_of(llvm::make_second_range(mentions)) != places.size() + otherPlaces.size() + declarations.size())
     return std::nullopt;
   return launches;
 }

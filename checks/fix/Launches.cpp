@@ -190,8 +190,12 @@ std::optional<Proposal> spreadLoopOverBlocks(const KernelView &view, const Findi
   change.gridFactors[*axis] =
       std::min(static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(finding.factor))), kMostCopies);
   Editor editor(view.ast());
-  for (const SharedLoop &loop : loops)
-    loop.deal(std::string("blockIdx.") + "xyz"[*axis], std::string("gridDim.") + "xyz"[*axis], editor);
+  for (const SharedLoop &loop : loops) {
+    // An unsigned step may wrap, which keeps the compiler from unrolling the loop.
+    const std::string copies = std::string("gridDim.") + "xyz"[*axis];
+    loop.deal(std::string("blockIdx.") + "xyz"[*axis],
+              loop.counter->getType()->isSignedIntegerType() ? "int(" + copies + ")" : copies, editor);
+  }
   for (const CUDAKernelCallExpr *launch : *launches)
     changeLaunch(*launch, change, editor);
   return propose({.fix = {llvm::formatv("let {0} times the blocks share the loop, which changes the order of the work",

@@ -17,7 +17,7 @@ using Likeness = Machine::Likeness;
 constexpr std::array<int64_t, 5> kAwkwardSizes{11, 37, 71, 1201, 20011};
 constexpr size_t kMostVariants = 6;
 /// Scattered integers come first. As indices or row offsets they make threads race, which rising ones do not.
-constexpr std::array<int64_t, 3> kRises{0, 1, 421};
+constexpr std::array<int64_t, 4> kRises{0, 1, 19, 421};
 
 constexpr llvm::StringLiteral kUntried = "no small launch of it could be run and compared";
 /// For one launch. A fix that has a proof of its own gets one small launch, as a cross-check.

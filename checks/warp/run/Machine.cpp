@@ -66,7 +66,12 @@ void Machine::write(RegionId region, int64_t address, ScalarType type, int64_t n
                (read->second.phase == phase && !llvm::is_contained(read->second.threads, thread));
   if (const auto [found, isNew] = cellsOf(region).try_emplace(key, cell); !isNew) {
     cell.isUnchanged &= found->second.isUnchanged;
-    noteAccess(region, found->second, thread);
+    // An edit may keep threads that store one value side by side, but must not bring them in.
+    const bool isEcho = found->second.number == number && found->second.block == block &&
+                        found->second.thread != thread && thread != kAtomic && &cellsOf(region) == &global;
+    hasEchoes |= isEcho;
+    if (!isEcho || (twin && !twin->hasEchoes))
+      noteAccess(region, found->second, thread);
     found->second = cell;
   }
 }

@@ -40,6 +40,8 @@ public:
   /// A run that stored to the same places. Reads of those are kept, to notice a store that may overtake one.
   const Machine *twin = nullptr;
   bool hasRace = false, hasReadIntegers = false;
+  /// Whether two of a block's threads stored the same value in one place.
+  bool hasEchoes = false;
   /// A value or an address was not understood.
   bool isUnsure = false;
 

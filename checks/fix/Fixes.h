@@ -56,6 +56,9 @@ std::optional<Proposal> alignArray(const KernelView &view, const Finding &findin
 /// Marks a kernel's pointers `__restrict__`, where every launch gives it distinct buffers.
 std::optional<Proposal> restrictPointers(const KernelView &view, const Finding &finding,
                                          const Surroundings &surroundings);
+/// Keeps a loop's sums in local variables, where it kept them in memory.
+std::optional<Proposal> sumInRegisters(const KernelView &view, const Finding &finding,
+                                       const Surroundings &surroundings);
 /// Launches more blocks of a kernel that loops over the grid.
 std::optional<Proposal> enlargeGrid(const KernelView &view, const Finding &finding, const Surroundings &surroundings);
 std::optional<Proposal> moveTableToGlobal(const KernelView &view, const Finding &finding,

@@ -98,10 +98,17 @@ private:
       if (llvm::any_of(loads, [&](const Access *load) { return load->mayOverlap(*store); }))
         return 1;
 
+    // ptxas unrolls a tiny body further, but moves no load ahead of a store through the same pointer.
+    const bool storesWhereItLoads = llvm::any_of(body, [&](const Event &event) {
+      return event.kind == Event::Kind::Store && llvm::any_of(loads, [&](const Access *load) {
+               return load->space == Space::Global &&
+                      load->address.from.region == trace.accessOf(event).address.from.region;
+             });
+    });
     const double trips = static_cast<double>(*llvm::max_element(loop.trips));
-    return std::clamp<double>(body.size() <= kTinyBody    ? (loop.from.isConstant() ? 16 : 6)
-                              : body.size() <= kSmallBody ? 4
-                                                          : 1,
+    return std::clamp<double>(body.size() <= kTinyBody && !storesWhereItLoads ? (loop.from.isConstant() ? 16 : 6)
+                              : body.size() <= kSmallBody                     ? 4
+                                                                              : 1,
                               1, std::max(trips, 1.0));
   }
 

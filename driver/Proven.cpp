@@ -7,16 +7,19 @@
 namespace warplint {
 namespace {
 
-/// The kernel's microseconds in the whole program; 0 where they are not known.
-double totalOf(const Finding &finding, const Summary &summary) {
+/// The kernel's launches and microseconds in the whole program; 0 where they are not known.
+std::pair<double, double> totalOf(const Finding &finding, const Summary &summary) {
   for (const KernelMeasurement &kernel :
        summary.measurements ? llvm::ArrayRef(summary.measurements->kernels) : llvm::ArrayRef<KernelMeasurement>())
     if (kernel.launches > 0 && kernel.name == plainKernelName(finding.kernel))
-      return kernel.totalMicroseconds;
-  double total = 0;
+      return {kernel.launches, kernel.totalMicroseconds};
+  double launches = 0, total = 0;
   for (const Fitness &row : summary.rows)
-    total += row.name == finding.kernel ? static_cast<double>(row.launches) * row.recordedMicroseconds.value_or(0) : 0;
-  return total;
+    if (row.name == finding.kernel) {
+      launches += static_cast<double>(row.launches);
+      total += static_cast<double>(row.launches) * row.recordedMicroseconds.value_or(0);
+    }
+  return {launches, total};
 }
 
 } // namespace
@@ -39,7 +42,9 @@ void writeGains(const Summary &summary, const Rewrite &rewrite, llvm::raw_ostrea
     const Validation &seen = *finding.validation;
     out << llvm::formatv("warplint: `{0}`: {1:f0} µs before, {2:f0} µs after\n", finding.kernel, seen.original->median,
                          seen.twin->median);
-    saved += totalOf(finding, summary) * (1 - 1 / *seen.speedup);
+    // The kernel's other launches may be far longer than the one that was timed, and gain nothing.
+    const auto [launches, microseconds] = totalOf(finding, summary);
+    saved += std::min(microseconds, launches * seen.original->median) * (1 - 1 / *seen.speedup);
   }
   if (saved > 0)
     out << llvm::formatv("warplint: the program's kernels: {0:f1} ms before, and at those gains {1:f1} ms after\n",

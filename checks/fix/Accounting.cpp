@@ -149,6 +149,27 @@ std::optional<std::vector<const CUDAKernelCallExpr *>> allLaunchesOf(const Funct
   return launches;
 }
 
+Buffers buffersOf(const KernelView &view, const Surroundings &surroundings) {
+  const bool isRecorded = view.launch && view.launch->recorded;
+  std::set<std::optional<int64_t>> addresses;
+  if (isRecorded)
+    for (const auto &[parameter, scalars] : llvm::zip(view.kernel.parameters(), view.launch->arguments))
+      if (parameter->getType()->isPointerType() &&
+          !addresses.insert(view.launch->terms.constantValue(scalars.at(0))).second)
+        return Buffers::Same;
+  const auto launches = allLaunchesOf(view.kernel, surroundings);
+  Buffers worst = launches || isRecorded ? Buffers::Distinct : Buffers::Unknown;
+  for (const CallExpr *launch : launches.value_or(std::vector<const CUDAKernelCallExpr *>())) {
+    llvm::SmallPtrSet<const ValueDecl *, 8> bases;
+    for (const Expr *argument : launch->arguments())
+      if (argument->getType()->isPointerType())
+        worst = std::min(worst, !baseOf(*argument)                       ? Buffers::Unknown
+                                : bases.insert(baseOf(*argument)).second ? Buffers::Distinct
+                                                                         : Buffers::Same);
+  }
+  return worst;
+}
+
 bool areBuffersAligned(const KernelView &view, const Surroundings &surroundings) {
   constexpr int64_t kWidest = 16;
   return llvm::all_of(surroundings.variantsThatRun(view.kernel), [&](const Variant &variant) {

@@ -30,6 +30,10 @@ bool knowsItsPlace(const clang::FunctionDecl &kernel);
 std::optional<std::vector<const clang::CUDAKernelCallExpr *>> allLaunchesOf(const clang::FunctionDecl &kernel,
                                                                             const Surroundings &surroundings);
 
+/// What the launches show of the buffers that a kernel's pointers lead to, from the worst to the best.
+enum class Buffers : uint8_t { Same, Unknown, Distinct };
+Buffers buffersOf(const KernelView &view, const Surroundings &surroundings);
+
 /// Whether no launch is known to give the kernel a pointer that is less aligned than a wide access needs.
 bool areBuffersAligned(const KernelView &view, const Surroundings &surroundings);
 

@@ -25,7 +25,7 @@ std::optional<Proposal> sumInRegisters(const KernelView &view, const Finding &fi
   const Scenario &scenario = view.exploration.witnessOf(finding.sites.front()).scenario;
   const bool isTotal = !scenario.blockSampled && !scenario.gridSampled && scenario.blocks() * scenario.threads() == 1 &&
                        shared->storedSums.front()->getType()->isRealFloatingType();
-  if (finding.check != CheckId::RedundantAccess && !isTotal)
+  if ((finding.check != CheckId::RedundantAccess && !isTotal) || buffersOf(view, surroundings) == Buffers::Same)
     return std::nullopt;
   Editor editor(view.ast());
   std::map<std::string, std::string> names;

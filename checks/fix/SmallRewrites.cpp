@@ -11,23 +11,6 @@ namespace warplint {
 using namespace clang;
 namespace {
 
-/// Whether each pointer starts from a variable of its own.
-bool areBuffersDistinct(const CallExpr &launch) {
-  llvm::SmallPtrSet<const ValueDecl *, 8> buffers;
-  return llvm::all_of(launch.arguments(), [&](const Expr *argument) {
-    return !argument->getType()->isPointerType() || (baseOf(*argument) && buffers.insert(baseOf(*argument)).second);
-  });
-}
-
-bool areBuffersDistinct(const Launch &recorded, const FunctionDecl &kernel) {
-  std::set<std::optional<int64_t>> addresses;
-  return llvm::all_of(llvm::zip(kernel.parameters(), recorded.arguments), [&](const auto &pair) {
-    const auto &[parameter, scalars] = pair;
-    return !parameter->getType()->isPointerType() ||
-           addresses.insert(recorded.terms.constantValue(scalars.at(0))).second;
-  });
-}
-
 /// Whether a thread's accesses at these sites lie side by side.
 bool touchesNeighbours(const Trace &trace, llvm::ArrayRef<SiteId> sites) {
   std::set<std::pair<Event::Kind, int64_t>> starts, ends;
@@ -45,13 +28,7 @@ bool touchesNeighbours(const Trace &trace, llvm::ArrayRef<SiteId> sites) {
 std::optional<Proposal> restrictPointers(const KernelView &view, const Finding &finding,
                                          const Surroundings &surroundings) {
   if (!llvm::is_contained({Cause::Alias, Cause::State, Cause::WaitingLoads}, finding.cause) ||
-      finding.severity != Severity::Warning)
-    return std::nullopt;
-  const bool isRecorded = view.launch && view.launch->recorded;
-  const auto launches = allLaunchesOf(view.kernel, surroundings);
-  if ((isRecorded && !areBuffersDistinct(*view.launch, view.kernel)) ||
-      (launches ? !llvm::all_of(*launches, [](const CallExpr *launch) { return areBuffersDistinct(*launch); })
-                : !isRecorded))
+      finding.severity != Severity::Warning || buffersOf(view, surroundings) != Buffers::Distinct)
     return std::nullopt;
   Editor editor(view.ast());
   for (const ParmVarDecl *parameter : view.kernel.parameters())

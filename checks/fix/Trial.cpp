@@ -17,7 +17,7 @@ using Likeness = Machine::Likeness;
 constexpr std::array<int64_t, 5> kAwkwardSizes{11, 37, 71, 1201, 20011};
 constexpr size_t kMostVariants = 6;
 /// Scattered integers come first. As indices or row offsets they make threads race, which rising ones do not.
-constexpr std::array<int64_t, 4> kRises{0, 1, 19, 421};
+constexpr std::array<int64_t, 5> kRises{0, 1, 19, 421, 2111};
 
 constexpr llvm::StringLiteral kUntried = "no small launch of it could be run and compared";
 /// For one launch. A fix that has a proof of its own gets one small launch, as a cross-check.
@@ -119,7 +119,8 @@ private:
   }
 
   LaunchChange smallChange() const {
-    constexpr int64_t kFewMore = 3;
+    // A pass that needs one a multiple of this earlier gets the same block, so it is a number that code seldom has.
+    constexpr int64_t kFewMore = 7;
     LaunchChange change = proposal.launch;
     for (int64_t &factor : change.gridFactors)
       factor = proposal.suitsAnyGrid ? std::min(factor, kFewMore) : factor;

@@ -398,7 +398,8 @@ private:
     estimate.microseconds = std::pow(sum, 1 / sharpness) / rates.cyclesPerMicrosecond;
     Demand warm = units;
     warm[Unit::Latency] = 0;
-    warm[Unit::Dram] -= rates.cacheBytes / rates.dramBytes;
+    // A stream that is several times as large pushes its own start out of L2.
+    warm[Unit::Dram] *= std::clamp(units[Unit::Dram] * rates.dramBytes / rates.cacheBytes - 1, 0.0, 1.0);
     estimate.leastMicroseconds = *llvm::max_element(warm.cycles) / rates.cyclesPerMicrosecond;
     estimate.blocks = blocks * sample.mean;
     estimate.dramBytes = units[Unit::Dram] * rates.dramBytes;

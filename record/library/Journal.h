@@ -3,6 +3,7 @@
 
 #include "Snapshot.h"
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 #include <fcntl.h>
@@ -35,8 +36,9 @@ using Parameters = std::vector<std::string>;
 
 class Journal {
 public:
-  /// Past the first of these a kernel gets an entry only for a new class of shape, and past the second none.
-  static constexpr size_t kExactEntries = 4, kMostEntries = 24;
+  /// Past the first of these a kernel gets an entry only for arguments of a new order of size, past the second only for
+  /// a new class of shape, and past the third none.
+  static constexpr size_t kExactEntries = 4, kEntriesForArguments = 8, kMostEntries = 24;
 
   explicit Journal(const std::string &folder) {
     std::string path = folder + "/XXXXXX";
@@ -66,31 +68,49 @@ public:
     const std::string line = describe(kernel, shape, parameters ? *parameters : Parameters(), snapshot);
     if (used == kMostTallies || write(lines, line.data(), line.size()) != static_cast<ssize_t>(line.size()))
       return nullptr;
-    entries.push_back({shape, parameters ? valuesIn(*parameters) : "", &tallies[used++]});
+    entries.push_back(
+        {shape, parameters ? valuesIn(*parameters) : "", parameters ? sizesIn(*parameters) : "", &tallies[used++]});
     return entries.back().tally;
   }
 
 private:
   struct Entry {
     Shape shape;
-    std::string values;
+    std::string values, sizes;
     Tally *tally;
   };
 
   /// Null where the launch calls for a new one.
   const Entry *entryFor(const std::vector<Entry> &entries, const Shape &shape, const Parameters *parameters) const {
-    const std::string values = parameters ? valuesIn(*parameters) : "";
+    const std::string values = parameters ? valuesIn(*parameters) : "", sizes = parameters ? sizesIn(*parameters) : "";
+    enum Likeness : uint8_t { None, Class, Grid, ClassAndSizes, GridAndSizes, Whole };
     const Entry *nearest = nullptr;
-    int best = -1;
+    Likeness best = None;
     for (const Entry &entry : entries) {
-      const int likeness = entry.shape == shape ? (!parameters || entry.values == values ? 3 : 2)
-                           : entry.shape.sizeClass() == shape.sizeClass() ? 1
-                                                                          : 0;
+      const bool isSame = entry.shape == shape, hasSizes = entry.sizes == sizes;
+      const Likeness likeness = isSame && (!parameters || entry.values == values) ? Whole
+                                : isSame                                          ? (hasSizes ? GridAndSizes : Grid)
+                                : entry.shape.sizeClass() == shape.sizeClass()    ? (hasSizes ? ClassAndSizes : Class)
+                                                                                  : None;
       if (likeness >= best)
         nearest = &entry, best = likeness;
     }
-    return best == 3 || entries.size() >= (best > 0 ? kExactEntries : kMostEntries) || used == kMostTallies ? nearest
-                                                                                                            : nullptr;
+    const size_t most = best >= ClassAndSizes ? kExactEntries : best > None ? kEntriesForArguments : kMostEntries;
+    return best == Whole || entries.size() >= most || used == kMostTallies ? nearest : nullptr;
+  }
+
+  /// The order of size of each argument that looks like a count. Floats and addresses are all of the largest.
+  static std::string sizesIn(const Parameters &parameters) {
+    constexpr uint64_t kLargestCount = 1 << 28;
+    std::string sizes;
+    for (const std::string &bytes : parameters) {
+      uint64_t number = 0;
+      std::memcpy(&number, bytes.data(), bytes.size() <= sizeof(number) ? bytes.size() : 0);
+      sizes += '\0';
+      for (number = std::min(number, kLargestCount); number > 15; number /= 16)
+        ++sizes.back();
+    }
+    return sizes;
   }
 
   /// A launch on other buffers is no other kind of launch, so of what looks like an address only the alignment counts.

@@ -88,6 +88,12 @@ def filters(rng):
     return kernel, "height / 100, 128"
 
 
+def sums(rng):
+    """One thread keeps a total in memory. Some read it as it grows."""
+    body = rng.choice(["out[0] += out[j];", "out[0] += out[j] * in[j];", "out[2] += out[j] / 4096;", "out[0] += out[j - 1] / 4096;"])
+    return f"\n  for (int j = 1; j < 40 * width; ++j) {body}", "1, 1"
+
+
 def totals(rng):
     """Every thread adds to one place. Some do not come to the end, or add elsewhere."""
     body = rng.choice([
@@ -101,11 +107,19 @@ def totals(rng):
 
 def columns(rng):
     """Few threads, each with a long loop down a column."""
-    body = rng.choice(["2 * in[r * 128 + c]", "in[r * 128 + c] + out[(r + 1) * 128 + c]", "in[r * 128 + c] + gridDim.y"])
+    x = "in[r * 128 + c]"
+    body = rng.choice([
+        f"2 * {x}", f"2 * {x}", f"{x} + out[(r + 1) * 128 + c]", f"{x} + gridDim.y", f"{x} + out[(r + 12) * 128 + c]",
+    ])  # fmt: skip
+    rest = rng.choice([
+        "", "for (int r = 0; r < 3; ++r) out[(height + 12 + r) * 128 + c] += 2;",
+        "for (int r = 3; r < height; ++r) out[r * 128 + c] *= 2;", "out[c] += 1;",
+    ])  # fmt: skip
     kernel = f"""
   const int c = blockIdx.x * blockDim.x + threadIdx.x;
   for (int r = 0; r < height; ++r)
-    out[r * 128 + c] = {body};"""
+    out[r * 128 + c] = {body};
+  {rest}"""
     return kernel, "2, 64"
 
 
@@ -161,7 +175,7 @@ def items(rng):
 
 
 def program(rng, count):
-    kinds = [rows] * 7 + [tiles, strides, filters, totals, totals, columns, firsts, firsts, flips, flats, items]
+    kinds = [rows] * 7 + [tiles, strides, filters, sums, totals, totals, columns, columns, firsts, firsts, flips, flats, items]
     text = ""
     for number in range(count):
         kernel, launch = rng.choice(kinds)(rng)

@@ -63,12 +63,11 @@ Scenario scaleGrid(const Observations &run, double factor) {
   return scaled;
 }
 
-/// Smaller blocks reach more multiprocessors, which helps only where their throughput is the limit.
-std::optional<int64_t> smallerBlockFor(const KernelView &view, const Observations &run) {
+/// Smaller blocks reach more multiprocessors, which helps only where their throughput is a good part of the limit.
+bool gainsBySmallerBlocks(const KernelView &view, const Observations &run) {
   const int64_t threads = run.scenario.threads(), warp = view.target.warpSize;
-  if (threads < 2 * warp || threads % warp != 0 || view.estimate(run).bound() > Unit::Port)
-    return std::nullopt;
-  return warp;
+  const Estimate estimate = view.estimate(run);
+  return threads > warp && threads % warp == 0 && 3 * estimate.leastMicroseconds > estimate.microseconds;
 }
 
 } // namespace
@@ -108,10 +107,10 @@ Scenario relaunch(const KernelView &view, const Finding &finding, const Observat
         std::min<int64_t>(own.grid[*axis] * std::llround(finding.factor), *axis == 0 ? INT32_MAX : UINT16_MAX);
     return larger;
   }
-  if (const std::optional<int64_t> threads = isSmall ? smallerBlockFor(view, run) : std::nullopt) {
+  if (isSmall && gainsBySmallerBlocks(view, run)) {
     experiment.prelude = packing(0, 1, own);
     experiment.change = "the same threads, in blocks of one warp";
-    return inARow(own, own.blocks() * own.threads() / *threads, *threads);
+    return inARow(own, own.blocks() * own.threads() / view.target.warpSize, view.target.warpSize);
   }
   const int64_t packed = isSmall ? 1 : std::min(packingFor(own), own.blocks());
   const int64_t copies = isSmall ? std::max<int64_t>(view.target.gpu.processors / own.blocks(), 1) : 1;

@@ -232,7 +232,9 @@ private:
   /// A site is the object itself, a pointer to it, or a call that is given one.
   void wrapAccess(SiteId site, const std::string &function) {
     const auto *expr = cast<Expr>(view.site(site).stmt);
-    if (const auto *call = dyn_cast<CallExpr>(expr); call && call->isPRValue() && call->getNumArgs() > 0)
+    const auto *overloaded = dyn_cast<CXXOperatorCallExpr>(expr);
+    if (const auto *call = dyn_cast<CallExpr>(expr);
+        call && (call->isPRValue() || (overloaded && overloaded->isAssignmentOp())) && call->getNumArgs() > 0)
       expr = call->getArg(0);
     if (expr->isGLValue() && !expr->getType()->isArrayType())
       editor.wrap(expr->getSourceRange(), "::warplint::" + function + "(", ")");

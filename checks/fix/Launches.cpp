@@ -3,13 +3,10 @@
 #include "checks/ast/Source.h"
 #include "checks/ast/Types.h"
 #include "checks/fix/Accounting.h"
-#include "checks/fix/Effects.h"
 #include "checks/fix/Fixes.h"
 #include "checks/fix/FlatIndex.h"
 #include "checks/fix/GridStride.h"
 #include "checks/fix/LaunchEdits.h"
-#include "checks/fix/SharedLoop.h"
-#include "checks/measure/Passes.h"
 #include "checks/resources/ResourceChecks.h"
 
 #include <llvm/Support/FormatVariadic.h>
@@ -48,47 +45,6 @@ bool readsGridSize(const FunctionDecl &kernel) {
     forEachStmt(function->getBody(),
                 [&](const Stmt &stmt) { reads |= namesBuiltin(&stmt, "gridDim") || isa<AsmStmt>(stmt); });
   return reads;
-}
-
-/// The first of y and z along which the kernel reads neither its block's place nor the grid's size.
-std::optional<unsigned> unusedAxisOf(const FunctionDecl &kernel) {
-  std::set<StringRef> used;
-  int whole = 0;
-  const auto namesGrid = [](const Stmt *stmt) {
-    return namesBuiltin(stmt, "blockIdx") || namesBuiltin(stmt, "gridDim");
-  };
-  for (const Reach reach(kernel); const FunctionDecl *function : reach.functions)
-    forEachStmt(function->getBody(), [&](const Stmt &stmt) {
-      whole += namesGrid(&stmt) || isa<AsmStmt>(stmt) ? 1 : 0;
-      if (const auto *member = dyn_cast<MemberExpr>(&stmt);
-          member && namesGrid(member->getBase()) && isa<FieldDecl>(member->getMemberDecl()))
-        --whole, used.insert(plainName(*member->getMemberDecl()));
-    });
-  return whole != 0 || used.contains("z") ? std::nullopt : std::optional<unsigned>(used.contains("y") ? 2 : 1);
-}
-
-/// The loop at `site`, and the loops right after it, such as one for a remainder. None if any of them makes a sum.
-std::vector<SharedLoop> loopsToDeal(const KernelView &view, SiteId site) {
-  const auto *first = view.site(site).context == 0 ? dyn_cast<ForStmt>(view.site(site).stmt) : nullptr;
-  if (!first)
-    return {};
-  llvm::SmallVector<const ForStmt *> all{first};
-  forEachStmt(view.kernel.getBody(), [&](const Stmt &stmt) {
-    if (const auto *block = dyn_cast<CompoundStmt>(&stmt))
-      for (const Stmt *later : llvm::ArrayRef(block->body_begin(), block->body_end()).drop_until([&](const Stmt *own) {
-             return own == first;
-           }))
-        if (const auto *loop = dyn_cast<ForStmt>(later); loop && loop != first)
-          all.push_back(loop);
-  });
-  std::vector<SharedLoop> loops;
-  for (const ForStmt *own : all) {
-    const std::optional<SharedLoop> loop = SharedLoop::read(*own, view.kernel);
-    if (!loop || !loop->sums.empty() || !loop->storedSums.empty())
-      return {};
-    loops.push_back(*loop);
-  }
-  return loops;
 }
 
 } // namespace
@@ -165,45 +121,6 @@ std::optional<Proposal> dropIdleBlocks(const KernelView &view, const Finding &fi
        .isProved = true,
        .movesItems = true},
       editor);
-}
-
-std::optional<Proposal> spreadLoopOverBlocks(const KernelView &view, const Finding &finding,
-                                             const Surroundings &surroundings) {
-  constexpr int64_t kMostCopies = 256;
-  const Observations &run = view.exploration.witnessOf(finding.sites.front());
-  if (!llvm::is_contained({Cause::FewThreads, Cause::SmallGrid}, finding.cause) ||
-      finding.severity != Severity::Warning || finding.sharedLoops.empty() || run.entry->language != &cudaLanguage() ||
-      run.entry->function != &view.kernel)
-    return std::nullopt;
-  const std::optional<unsigned> axis = unusedAxisOf(view.kernel);
-  const std::vector<SharedLoop> loops = loopsToDeal(view, finding.sharedLoops.front());
-  // A row that a thread walks is better shared by lanes.
-  const LoopObservation passes = measurePasses(run.traces)[finding.sharedLoops.front()];
-  if (loops.empty() || !axis || run.scenario.grid[*axis] != 1 || passes.tie != Tie::Independent ||
-      (finding.cause == Cause::FewThreads && walksRows(run, passes) && !knowsItsPlace(view.kernel) &&
-       !hasHiddenParts(view.kernel)))
-    return std::nullopt;
-  const auto launches = allLaunchesOf(view.kernel, surroundings);
-  if (!launches || dependsOnDisabledCode(view.kernel, surroundings))
-    return std::nullopt;
-  LaunchChange change;
-  change.gridFactors[*axis] =
-      std::min(static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(finding.factor))), kMostCopies);
-  Editor editor(view.ast());
-  for (const SharedLoop &loop : loops) {
-    // An unsigned step may wrap, which keeps the compiler from unrolling the loop.
-    const std::string copies = std::string("gridDim.") + "xyz"[*axis];
-    loop.deal(std::string("blockIdx.") + "xyz"[*axis],
-              loop.counter->getType()->isSignedIntegerType() ? "int(" + copies + ")" : copies, editor);
-  }
-  for (const CUDAKernelCallExpr *launch : *launches)
-    changeLaunch(*launch, change, editor);
-  return propose({.fix = {llvm::formatv("let {0} times the blocks share the loop, which changes the order of the work",
-                                        change.gridFactor())},
-                  .launch = change,
-                  .sharesLoops = true,
-                  .suitsAnyGrid = true},
-                 editor);
 }
 
 } // namespace warplint

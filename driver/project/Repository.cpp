@@ -9,6 +9,7 @@
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
+#include <llvm/Support/ThreadPool.h>
 
 #include <set>
 
@@ -185,13 +186,21 @@ void Repository::indexIncludes(std::initializer_list<FileKind> kinds) {
 void Repository::indexKernels() {
   if (std::exchange(areKernelsIndexed, true))
     return;
-  for (const std::string &file : files) {
-    std::string text = kindOf(file) == FileKind::Script ? "" : textOrNothing(file);
-    for (const std::string &kernel : kernelsDefinedIn(text))
-      definers[kernel].push_back(file);
-    if (mayLaunch(text))
-      launching[file] = std::move(text);
-  }
+  // Even a run that the cache answers reads every file here.
+  std::mutex lock;
+  llvm::DefaultThreadPool pool;
+  for (const std::string &file : files)
+    pool.async([&] {
+      std::string text = kindOf(file) == FileKind::Script ? "" : textOrNothing(file);
+      const std::vector<std::string> kernels = kernelsDefinedIn(text);
+      const bool launches = mayLaunch(text);
+      const std::scoped_lock held(lock);
+      for (const std::string &kernel : kernels)
+        definers[kernel].push_back(file);
+      if (launches)
+        launching[file] = std::move(text);
+    });
+  pool.wait();
 }
 
 std::optional<std::string> Repository::includerOf(llvm::StringRef file) {

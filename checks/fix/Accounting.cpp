@@ -11,32 +11,6 @@
 
 namespace warplint {
 using namespace clang;
-namespace {
-
-bool isMacro(StringRef word, const ASTContext &ast) { return ast.Idents.get(word).hadMacroDefinition(); }
-
-/// The names that the function's code and its macros' texts spell, and those behind the constants and types it uses.
-void collectNames(const Stmt &stmt, const ASTContext &ast, llvm::StringSet<> &locals, llvm::StringSet<> &outer) {
-  const SourceManager &sources = ast.getSourceManager();
-  for (SourceLocation at = stmt.getBeginLoc(); at.isMacroID(); at = sources.getImmediateMacroCallerLoc(at))
-    outer.insert(Lexer::getImmediateMacroName(at, sources, ast.getLangOpts()));
-  const auto *name = dyn_cast<DeclRefExpr>(&stmt);
-  if (!name)
-    return;
-  if (const auto *alias = name->getType()->getBaseElementTypeUnsafe()->getAs<TypedefType>();
-      alias && isUserCode(alias->getDecl()->getLocation(), ast))
-    outer.insert(alias->getDecl()->getName());
-  const auto *variable = dyn_cast<VarDecl>(name->getDecl());
-  if (variable && (variable->isLocalVarDeclOrParm() || !isUserCode(variable->getLocation(), ast))) {
-    if (!variable->getType()->isFloatingType())
-      locals.insert(plainName(*variable));
-  } else if (isUserCode(name->getDecl()->getLocation(), ast) && outer.insert(plainName(*name->getDecl())).second &&
-             variable) {
-    forEachStmt(variable->getAnyInitializer(), [&](const Stmt &part) { collectNames(part, ast, locals, outer); });
-  }
-}
-
-} // namespace
 
 Dim3 blockOf(const Variant &variant, const KernelView &view) {
   if (view.hints.block && variant.kernel->getLocation() == view.kernel.getLocation())
@@ -46,32 +20,6 @@ Dim3 blockOf(const Variant &variant, const KernelView &view) {
     for (const auto [size, term] : llvm::zip(block, variant.launch->block))
       size = variant.launch->terms.constantValue(term).value_or(0);
   return block;
-}
-
-bool dependsOnDisabledCode(const FunctionDecl &function, const Surroundings &surroundings) {
-  const ASTContext &ast = function.getASTContext();
-  llvm::StringSet<> locals, outer;
-  locals.insert_range(std::array{"threadIdx", "__shared__"});
-  forEachStmt(function.getBody(), [&](const Stmt &stmt) { collectNames(stmt, ast, locals, outer); });
-  // Macros and types in declarations are in no statement.
-  const SourceRange own = ast.getSourceManager().getExpansionRange(function.getBody()->getSourceRange()).getAsRange();
-  for (const StringRef word : rawWordsOf(own, ast))
-    if (isMacro(word, ast) && !word.starts_with("__"))
-      outer.insert(word);
-  return llvm::any_of(surroundings.disabled, [&](SourceRange range) {
-    const std::vector<StringRef> words = rawWordsOf(range, ast);
-    if (words.size() > 2 && words[1] == "if" && words[2] == "0")
-      return false;
-    if (own.fullyContains(range))
-      return llvm::any_of(words, [&](StringRef word) { return locals.contains(word) || outer.contains(word); }) ||
-             llvm::any_of(llvm::drop_begin(words, 3), [&](StringRef word) { return isMacro(word, ast); });
-    for (size_t at = 1; at + 1 < words.size(); ++at)
-      if (outer.contains(words[at]) &&
-          (words[at - 1] == "define" || (llvm::is_contained({"=", ";", "("}, words[at + 1]) &&
-                                         llvm::isAlpha(words[at - 1].front()) && words[at - 1] != "return")))
-        return true;
-    return false;
-  });
 }
 
 bool namesBuiltin(const Stmt *stmt, StringRef builtin) {
@@ -204,7 +152,7 @@ std::optional<Proposal> propose(Proposal proposal, const Editor &editor) {
 
 std::string unusedName(const FunctionDecl &kernel, std::string name) {
   const std::vector<StringRef> words = rawWordsOf(kernel.getSourceRange(), kernel.getASTContext());
-  while (llvm::is_contained(words, name) || isMacro(name, kernel.getASTContext()))
+  while (llvm::is_contained(words, name) || kernel.getASTContext().Idents.get(name).hadMacroDefinition())
     name += '_';
   return name;
 }

@@ -1,6 +1,7 @@
 #include "checks/ast/Edits.h"
 #include "checks/ast/Source.h"
 #include "checks/fix/Accounting.h"
+#include "checks/fix/DisabledCode.h"
 #include "checks/fix/Fixes.h"
 #include "checks/fix/LaunchEdits.h"
 

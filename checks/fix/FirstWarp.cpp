@@ -2,6 +2,7 @@
 #include "checks/ast/Source.h"
 #include "checks/ast/Types.h"
 #include "checks/fix/Accounting.h"
+#include "checks/fix/DisabledCode.h"
 #include "checks/fix/Effects.h"
 #include "checks/fix/Fixes.h"
 #include "checks/fix/FlatIndex.h"
@@ -20,8 +21,8 @@ namespace {
 bool needsNoBarrier(const CompoundStmt &block, const SharedLoop &loop, const ASTContext &ast) {
   const auto isSum = [&](const Stmt *stmt) {
     const auto *assignment = dyn_cast<BinaryOperator>(stmt);
-    return assignment && llvm::any_of(loop.storedSums, [&](const CompoundAssignOperator *sum) {
-             return compactText(sum->getLHS()->getSourceRange(), ast) ==
+    return assignment && llvm::any_of(loop.storedSums, [&](const SharedLoop::StoredSum &sum) {
+             return compactText(sum.place().getSourceRange(), ast) ==
                     compactText(assignment->getLHS()->getSourceRange(), ast);
            });
   };

@@ -1,6 +1,7 @@
 #include "checks/ast/Edits.h"
 #include "checks/ast/Reach.h"
 #include "checks/fix/Accounting.h"
+#include "checks/fix/DisabledCode.h"
 #include "checks/fix/Fixes.h"
 #include "checks/resources/Promotion.h"
 

@@ -63,13 +63,13 @@ bool LaneSharing::share(const SharedLoop &shared, const Stmt *parent) {
         !insertAhead(whole, *block, llvm::formatv("if ({0} != 0) {1} = 0;", lane, variable->getName())))
       return false;
   }
-  for (const CompoundAssignOperator *update : shared.storedSums) {
+  for (const SharedLoop::StoredSum &sum : shared.storedSums) {
     const std::string name = unusedName(kernel, newSums++ == 0 ? "sum" : "sum" + std::to_string(newSums)),
-                      place = editor.textOf(update->getLHS()->getSourceRange());
-    editor.replace(update->getLHS()->getSourceRange(), name);
+                      place = editor.textOf(sum.place().getSourceRange());
+    sum.redirect(name, editor);
     combine(name, "");
     storing.push_back(llvm::formatv("if ({0} == 0) {1} += {2};", lane, place, name));
-    if (!insertAhead(whole, *block, spellType(update->getLHS()->getType(), place, kernel) + " " + name + " = 0;"))
+    if (!insertAhead(whole, *block, spellType(sum.place().getType(), place, kernel) + " " + name + " = 0;"))
       return false;
   }
   const bool isBraced = combining.size() > 1;

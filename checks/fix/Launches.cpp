@@ -3,6 +3,7 @@
 #include "checks/ast/Source.h"
 #include "checks/ast/Types.h"
 #include "checks/fix/Accounting.h"
+#include "checks/fix/DisabledCode.h"
 #include "checks/fix/Fixes.h"
 #include "checks/fix/FlatIndex.h"
 #include "checks/fix/GridStride.h"

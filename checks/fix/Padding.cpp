@@ -2,6 +2,7 @@
 #include "checks/ast/Reach.h"
 #include "checks/ast/Source.h"
 #include "checks/fix/Accounting.h"
+#include "checks/fix/DisabledCode.h"
 #include "checks/fix/Fixes.h"
 #include "checks/fix/TileUses.h"
 #include "checks/measure/Alignment.h"

@@ -1,6 +1,7 @@
 #include "checks/fix/SharedLoop.h"
 
 #include "checks/ast/Bounds.h"
+#include "checks/ast/Source.h"
 #include "checks/ast/Types.h"
 #include "checks/fix/Effects.h"
 
@@ -11,6 +12,37 @@ namespace warplint {
 using namespace clang;
 using namespace clang::ast_matchers;
 namespace {
+
+/// The uses of `best` in `if (x > best) best = x;` and `best = x > best ? x : best;`, in any order of the operands,
+/// where `sign` is that `>`.
+size_t usesInChoices(const VarDecl &best, BinaryOperatorKind sign, const Stmt &body, ASTContext &ast) {
+  const auto own = ignoringParenImpCasts(declRefExpr(to(equalsNode(&best))));
+  const auto test = ignoringParenImpCasts(
+      binaryOperator(hasAnyOperatorName("<", ">", "<=", ">="), hasEitherOperand(own)).bind("test"));
+  const auto takes = binaryOperator(hasOperatorName("="), hasLHS(own), hasRHS(expr().bind("taken")));
+  const auto choice = stmt(anyOf(ifStmt(hasCondition(test), unless(hasElse(stmt())),
+                                        hasThen(anyOf(takes, compoundStmt(statementCountIs(1), has(takes))))),
+                                 binaryOperator(hasOperatorName("="), hasLHS(own), unless(hasParent(expr())),
+                                                hasRHS(ignoringParenImpCasts(conditionalOperator(
+                                                    hasCondition(test), hasTrueExpression(expr().bind("taken")),
+                                                    hasFalseExpression(expr().bind("left"))))))));
+  const auto isBest = [&](const Expr *expr) { return localNamedBy(*expr->IgnoreParenImpCasts()) == &best; };
+  const auto textOf = [&](const Expr *expr) { return compactText(expr->IgnoreParenImpCasts()->getSourceRange(), ast); };
+  size_t uses = 0;
+  for (const BoundNodes &found : match(findAll(choice), body, ast)) {
+    const auto &comparison = *found.getNodeAs<BinaryOperator>("test");
+    const Expr *taken = found.getNodeAs<Expr>("taken"), *left = found.getNodeAs<Expr>("left");
+    const bool isBestFirst = isBest(comparison.getLHS()), isTurned = left && isBest(taken);
+    const Expr *rival = isBestFirst ? comparison.getRHS() : comparison.getLHS();
+    const bool isGreater = comparison.getOpcode() == BO_GT || comparison.getOpcode() == BO_GE;
+    if (((isGreater != isBestFirst) != isTurned) == (sign == BO_GT) &&
+        textOf(isTurned ? left : taken) == textOf(rival) && (!left || isTurned || isBest(left)) &&
+        !rival->HasSideEffects(ast, /*IncludePossibleEffects=*/false) &&
+        ASTContext::hasSameUnqualifiedType(rival->getType(), best.getType()))
+      uses += left ? 3 : 2;
+  }
+  return uses;
+}
 
 /// Unset unless every use of the variable in the body is in a statement that combines it with a new value, in one way.
 std::optional<SharedLoop::Sum> sumOf(const VarDecl &variable, const Stmt &body, ASTContext &ast) {
@@ -36,7 +68,37 @@ std::optional<SharedLoop::Sum> sumOf(const VarDecl &variable, const Stmt &body, 
   for (const StringRef function : {"max", "fmax", "fmaxf", "min", "fmin", "fminf"})
     if (uses == 2 * count(assigns(callExpr(callee(functionDecl(hasName(function))), hasAnyArgument(own)))))
       return SharedLoop::Sum{&variable, function};
+  for (const auto &[function, sign] : {std::pair{"max", BO_GT}, std::pair{"min", BO_LT}})
+    if (uses == usesInChoices(variable, sign, body, ast))
+      return SharedLoop::Sum{&variable, function};
   return std::nullopt;
+}
+
+/// The `x` that `x + a - b` starts with; null if there is no such sum.
+const Expr *firstTermOf(const Expr &value) {
+  const auto *sum = dyn_cast<BinaryOperator>(value.IgnoreParenImpCasts());
+  if (!sum || !sum->isAdditiveOp())
+    return nullptr;
+  const Expr *inner = firstTermOf(*sum->getLHS());
+  return inner ? inner : sum->getLHS()->IgnoreParenImpCasts();
+}
+
+std::vector<SharedLoop::StoredSum> storedSumsOf(const ForStmt &loop, ASTContext &ast) {
+  const auto updates = binaryOperator(
+      hasAnyOperatorName("+=", "-=", "="), unless(hasParent(expr())),
+      unless(allOf(hasLHS(hasType(isInteger())), hasRHS(ignoringImpCasts(hasType(realFloatingPointType()))))));
+  std::vector<SharedLoop::StoredSum> sums;
+  for (const BoundNodes &found : match(findAll(updates.bind("update")), *loop.getBody(), ast)) {
+    const auto *update = found.getNodeAs<BinaryOperator>("update");
+    const Expr &place = *update->getLHS();
+    const Expr *reread = update->isCompoundAssignmentOp() ? nullptr : firstTermOf(*update->getRHS());
+    const bool adds = update->isCompoundAssignmentOp() || (reread && compactText(reread->getSourceRange(), ast) ==
+                                                                         compactText(place.getSourceRange(), ast));
+    if (adds && !variableChangedBy(place) && place.getType()->isArithmeticType() && sizeOf(place.getType(), ast) >= 4 &&
+        isInvariant(place, loop, ast))
+      sums.push_back({update, reread});
+  }
+  return sums;
 }
 
 /// Whether each use of the variable is in a loop that sets it first, as C's counters and temporaries are.
@@ -63,6 +125,12 @@ bool isSetFirst(const VarDecl &variable, const Stmt &body) {
 }
 
 } // namespace
+
+void SharedLoop::StoredSum::redirect(StringRef variable, Editor &editor) const {
+  editor.replace(place().getSourceRange(), variable);
+  if (reread)
+    editor.replace(reread->getSourceRange(), variable);
+}
 
 void SharedLoop::deal(StringRef share, StringRef sharers, Editor &editor) const {
   const auto operand = [&](const Expr &expr) {
@@ -101,14 +169,7 @@ std::optional<SharedLoop> SharedLoop::read(const ForStmt &loop, const FunctionDe
     return std::nullopt;
   if (shared.step && !isInvariant(*shared.step, loop, ast))
     return std::nullopt;
-  const auto adds =
-      binaryOperator(hasAnyOperatorName("+=", "-="), unless(hasParent(expr())),
-                     unless(allOf(hasLHS(hasType(isInteger())), hasRHS(hasType(realFloatingPointType())))));
-  for (const BoundNodes &update : match(findAll(adds.bind("update")), *loop.getBody(), ast))
-    if (const auto *sum = update.getNodeAs<CompoundAssignOperator>("update");
-        !variableChangedBy(*sum->getLHS()) && sum->getType()->isArithmeticType() && sizeOf(sum->getType(), ast) >= 4 &&
-        isInvariant(*sum->getLHS(), loop, ast))
-      shared.storedSums.push_back(sum);
+  shared.storedSums = storedSumsOf(loop, ast);
   llvm::SetVector<const VarDecl *> changed = variablesChangedIn(*loop.getBody(), ast);
   const SourceRange body = ast.getSourceManager().getExpansionRange(loop.getBody()->getSourceRange()).getAsRange();
   changed.remove_if([&](const VarDecl *own) {

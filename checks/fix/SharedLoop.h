@@ -21,6 +21,17 @@ struct SharedLoop {
     llvm::StringRef function;
   };
 
+  /// A statement that adds to one place in memory in every pass.
+  struct StoredSum {
+    const clang::Expr &place() const { return *update->getLHS(); }
+    /// Makes it add to a variable instead.
+    void redirect(llvm::StringRef variable, Editor &editor) const;
+
+    const clang::BinaryOperator *update;
+    /// The second `x` of `x = x + y`; null for `+=`.
+    const clang::Expr *reread;
+  };
+
   /// Unset if it is of another form.
   static std::optional<SharedLoop> read(const clang::ForStmt &loop, const clang::FunctionDecl &kernel);
 
@@ -32,8 +43,7 @@ struct SharedLoop {
   /// `step` is null for `++`.
   const clang::Expr *start, *step;
   std::vector<Sum> sums;
-  /// The statements that add to one place in memory in every pass.
-  std::vector<const clang::CompoundAssignOperator *> storedSums;
+  std::vector<StoredSum> storedSums;
 };
 
 } // namespace warplint

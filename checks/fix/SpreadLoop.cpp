@@ -3,6 +3,7 @@
 #include "checks/ast/Source.h"
 #include "checks/ast/Types.h"
 #include "checks/fix/Accounting.h"
+#include "checks/fix/DisabledCode.h"
 #include "checks/fix/Fixes.h"
 #include "checks/fix/LaunchEdits.h"
 #include "checks/fix/SharedLoop.h"
@@ -75,7 +76,7 @@ std::optional<Proposal> spreadLoopOverBlocks(const KernelView &view, const Findi
        !hasHiddenParts(view.kernel)))
     return std::nullopt;
   const auto launches = allLaunchesOf(view.kernel, surroundings);
-  if (!launches || dependsOnDisabledCode(view.kernel, surroundings))
+  if (!launches || dependenceOnDisabledCode(view.kernel, surroundings) == Dependence::Code)
     return std::nullopt;
   LaunchChange change;
   change.gridFactors[*axis] =

@@ -4,6 +4,7 @@
 #include "checks/ast/Source.h"
 #include "checks/ast/Types.h"
 #include "checks/fix/Accounting.h"
+#include "checks/fix/DisabledCode.h"
 #include "checks/fix/Effects.h"
 #include "checks/fix/Fixes.h"
 #include "checks/fix/LaneSharing.h"
@@ -95,12 +96,12 @@ std::optional<Proposal> giveEachItemLanes(int64_t mostLanes, const KernelView &v
     return std::nullopt;
   std::vector<SharedLoop> loops = loopsToShare(view, finding, run);
   const auto launches = loops.empty() ? std::nullopt : allLaunchesOf(view.kernel, surroundings);
-  if (!launches || dependsOnDisabledCode(view.kernel, surroundings))
+  if (!launches || dependenceOnDisabledCode(view.kernel, surroundings) == Dependence::Code)
     return std::nullopt;
   const int64_t lanes = isAlone || width % mostLanes == 0 ? mostLanes : width;
   if (lanes > mostLanes || (isAlone && lanes < kWarp) || lanes < kFewestLanes || !std::has_single_bit<uint64_t>(lanes))
     return std::nullopt;
-  bool isWidthKnown = true;
+  bool isWidthKnown = isAlone || !dependsOnDisabledCode(view.kernel, surroundings);
   for (const Variant &variant : surroundings.variantsThatRun(view.kernel)) {
     const Dim3 block = blockOf(variant, view);
     isWidthKnown &= block[0] != 0;

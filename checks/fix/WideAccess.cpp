@@ -2,6 +2,7 @@
 // thread does what is left one by one. The packs are spelled out, since nvcc does not merge accesses to `__half`.
 #include "checks/ast/Types.h"
 #include "checks/fix/Accounting.h"
+#include "checks/fix/DisabledCode.h"
 #include "checks/fix/Effects.h"
 #include "checks/fix/Fixes.h"
 #include "checks/fix/FlatIndex.h"

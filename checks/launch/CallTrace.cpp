@@ -22,6 +22,11 @@ CallTrace extract(const HostEvaluator &host, std::vector<HostValue> values, cons
         if (unknown && number && needed.test(*unknown) && !terms[*unknown].type.isFloat)
           copies[*unknown] = trace.terms.constant(*number, terms[*unknown].type);
       }
+  for (const HostValue &value : trace.values)
+    trace.isPinned.push_back(llvm::any_of(llvm::make_second_range(value.scalars), [&](TermId term) {
+      const std::optional<TermId> unknown = terms.bareUnknown(term);
+      return unknown && copies.contains(*unknown);
+    }));
   for (HostValue &value : trace.values)
     for (TermId &term : llvm::make_second_range(value.scalars))
       term = trace.terms.import(terms, term, copies);

@@ -12,6 +12,8 @@ struct CallTrace {
   std::vector<HostValue> values;
   /// Conditions on the values' unknowns that hold on this way.
   std::vector<TermId> conditions;
+  /// For each value, whether it is known only because a condition on the way says what it equals.
+  std::vector<bool> isPinned;
 };
 
 using TraceReader = llvm::function_ref<std::vector<HostValue>(HostEvaluator &)>;

@@ -29,6 +29,7 @@ json::Value toJSON(const Launch &launch) {
                       {"sharedBytes", launch.sharedBytes},
                       {"arguments", std::move(arguments)},
                       {"conditions", launch.conditions},
+                      {"blockDispatched", launch.isBlockDispatched},
                       {"caller", jsonText(launch.caller)}};
 }
 
@@ -63,7 +64,8 @@ bool fromJSON(const json::Value &json, Launch &launch, json::Path path) {
   return fields.map("kernel", launch.kernel) && fields.map("place", launch.place) &&
          fields.map("source", launch.sourceLine) && fields.map("grid", launch.grid) &&
          fields.map("block", launch.block) && fields.map("sharedBytes", launch.sharedBytes) &&
-         fields.map("conditions", launch.conditions) && fields.map("caller", launch.caller);
+         fields.map("conditions", launch.conditions) &&
+         fields.mapOptional("blockDispatched", launch.isBlockDispatched) && fields.map("caller", launch.caller);
 }
 
 } // namespace warplint

@@ -29,6 +29,8 @@ struct Launch {
   /// For each parameter, its known scalars by byte offset.
   std::vector<std::map<int64_t, TermId>> arguments;
   std::vector<TermId> conditions;
+  /// Whether the block's size comes at run time, and this is the arm of a dispatch for one value of it.
+  bool isBlockDispatched = false;
   /// The function that makes it.
   std::string caller;
   /// Set for a launch from a recording, which never leaves its unit.

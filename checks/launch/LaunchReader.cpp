@@ -164,6 +164,7 @@ Launch launchOf(const CallSite &site, const CallTrace &trace, std::string kernel
                 .grid = dimensionsOf(trace.values[Grid]),
                 .block = dimensionsOf(trace.values[Block]),
                 .conditions = trace.conditions,
+                .isBlockDispatched = trace.isPinned[Block],
                 .caller = linkName(*site.caller)};
   if (const auto &scalars = trace.values[SharedBytes].scalars; scalars.contains(0))
     launch.sharedBytes = scalars.at(0);

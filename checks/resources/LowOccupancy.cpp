@@ -42,7 +42,8 @@ std::optional<Fault> partialWarp(const KernelView &view, const Observations &run
   return Fault{
       Cause::PartialWarp,
       {.packing = static_cast<double>(packingFor(run.scenario))},
-      isTiny || view.launch != nullptr,
+      // A dispatch has its small blocks for the smallest inputs.
+      view.launch ? !view.launch->isBlockDispatched : isTiny,
       llvm::formatv("a block of {0} thread{1} leaves {2} of its {3} lanes empty", threads, threads == 1 ? "" : "s",
                     lanes - threads, lanes),
       "make the block a multiple of the warp, such as 128 or 256 threads, with several items in each if need be"};

@@ -36,7 +36,9 @@ def rows(rng):
         f"acc += {x}; count++;", f"acc = 0.5f * acc + {x};", f"acc += {x} * last; last = {x};",
         f"acc += {x}; if (acc > 20) break;",
         f"acc += {x}; out[row * width + j % width] = acc;", f"out[row] += {x};", f"if ({x} > acc) {{ acc = {x}; count = j; }}",
-        f"acc += {x}; last = {x};", f"acc += {x} * count; count++;",
+        f"acc += {x}; last = {x};", f"acc += {x} * count; count++;", f"if ({x} > acc) acc = {x};", f"if (acc > {x}) {{ acc = {x}; }}",
+        f"acc = acc < {x} ? acc : {x};", f"acc = {x} >= acc ? {x} : acc;", f"if ({x} > acc) acc = 0.9f * {x};",
+        f"out[row] = out[row] + {x} - 0.1f;", f"out[row] = out[row] + {x} * out[row] / 512;", f"out[row] = {x} - out[row];",
     ])  # fmt: skip
     step = rng.choice(["++j", "j++", "j += 2"])
     after = rng.choice([

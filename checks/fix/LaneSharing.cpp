@@ -1,5 +1,6 @@
 #include "checks/fix/LaneSharing.h"
 
+#include "checks/ast/Bounds.h"
 #include "checks/ast/Types.h"
 #include "checks/fix/Accounting.h"
 #include "checks/fix/Effects.h"
@@ -82,10 +83,27 @@ bool LaneSharing::share(const SharedLoop &shared, const Stmt *parent) {
   return true;
 }
 
+/// Whether the first lane can take all of it, so that no other reads what that one has just stored.
+bool LaneSharing::onlyStores(const IfStmt &branch) const {
+  bool steers = false;
+  forEachStmt(&branch,
+              [&](const Stmt &part) { steers |= isa<ForStmt, ReturnStmt, BreakStmt, ContinueStmt, GotoStmt>(part); });
+  const auto [isSeen, isOwn] = Effects::of(branch);
+  return isSeen && !isOwn && !steers && !branch.getElse() && !branch.isConstexpr() && !branch.getInit() &&
+         !branch.getConditionVariable();
+}
+
 bool LaneSharing::rewriteStatement(const Stmt &stmt, const Stmt *parent) {
   if (const auto shared = llvm::find_if(loops, [&](const SharedLoop &own) { return own.loop == &stmt; });
       shared != loops.end())
     return share(*shared, parent);
+  if (const auto *own = dyn_cast<IfStmt>(&stmt); own && onlyStores(*own)) {
+    const auto *test = dyn_cast<BinaryOperator>(own->getCond()->IgnoreImpCasts());
+    const bool isTight = test ? test->isComparisonOp() || test->getOpcode() == BO_LAnd
+                              : !isa<ConditionalOperator>(own->getCond()->IgnoreImpCasts());
+    editor.wrap(own->getCond()->getSourceRange(), lane + " == 0 && " + (isTight ? "" : "("), isTight ? "" : ")");
+    return true;
+  }
   const auto *branch = dyn_cast_or_null<IfStmt>(parent);
   if (!isa<Expr, DeclStmt>(stmt))
     return llvm::all_of(stmt.children(), [&](const Stmt *child) {

@@ -5,6 +5,7 @@
 #include "checks/launch/Offload.h"
 #include "checks/launch/Symbols.h"
 #include "checks/measure/Passes.h"
+#include "checks/resources/ResourceChecks.h"
 #include "checks/warp/explore/Rehearsal.h"
 
 namespace warplint {
@@ -225,9 +226,13 @@ private:
 } // namespace
 
 bool tryProposal(const KernelView &view, const Proposal &proposal, const Surroundings &surroundings, Finding &finding) {
+  const Observations &witness = view.exploration.witnessOf(finding.sites.front());
+  // The edit is timed at the size that the finding was.
+  const std::optional<Observations> grown =
+      finding.cause == Cause::SmallGrid || finding.cause == Cause::FewWarps ? growWork(view, witness) : std::nullopt;
   StringRef objection = "it does not compile";
   surroundings.reparse(proposal.fix.edits, [&](const EditedUnit &edited) {
-    const Trial trial(view, view.exploration.witnessOf(finding.sites.front()), proposal, surroundings, edited);
+    const Trial trial(view, grown ? *grown : witness, proposal, surroundings, edited);
     const std::optional<Times> times = trial.time(/*isGridSmall=*/finding.cause == Cause::FewThreads);
     Finding weighed = finding;
     if (times)

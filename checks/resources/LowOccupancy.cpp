@@ -68,21 +68,6 @@ std::optional<Fault> fewResidentWarps(const KernelView &view, const Observations
       "use less shared memory for each thread: a smaller tile, or more threads around the same one"};
 }
 
-/// A loop that strides over the grid, or over a block, was written for more elements than those have threads.
-std::optional<Observations> growWork(const KernelView &view, const Observations &run) {
-  constexpr int64_t kLargeSize = 1 << 20;
-  const std::vector<Loop> &loops = run.traces.front().loops;
-  const auto loop = llvm::find_if(loops, [&](const Loop &own) {
-    return own.from.isSampled() && (own.from.hasGridSize() || own.from.followsThread());
-  });
-  if (loop == loops.end())
-    return std::nullopt;
-  if (loop->countedTrips * run.scenario.threads() >= kLargeSize || std::popcount(loop->from.arguments()) > 1)
-    return run;
-  return view.exploration.runAgain(
-      run, view.exploration.resize(run, {.grown = kLargeSize, .arguments = loop->from.arguments()}));
-}
-
 /// The longest that has trips for more blocks to take, and those beside it that have too. None if the time goes
 /// elsewhere.
 std::vector<SiteId> loopsToSpread(const KernelView &view, const Observations &run, double copies) {
@@ -214,6 +199,20 @@ std::optional<Fault> manyRegisters(const KernelView &view, const Observations &r
 }
 
 } // namespace
+
+std::optional<Observations> growWork(const KernelView &view, const Observations &run) {
+  constexpr int64_t kLargeSize = 1 << 20;
+  const std::vector<Loop> &loops = run.traces.front().loops;
+  const auto loop = llvm::find_if(loops, [&](const Loop &own) {
+    return own.from.isSampled() && (own.from.hasGridSize() || own.from.followsThread());
+  });
+  if (loop == loops.end())
+    return std::nullopt;
+  if (loop->countedTrips * run.scenario.threads() >= kLargeSize || std::popcount(loop->from.arguments()) > 1)
+    return run;
+  return view.exploration.runAgain(
+      run, view.exploration.resize(run, {.grown = kLargeSize, .arguments = loop->from.arguments()}));
+}
 
 std::optional<unsigned> strideAxisOf(const Observations &run) {
   unsigned outerAxes = 0;

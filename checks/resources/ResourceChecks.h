@@ -13,6 +13,10 @@ std::vector<Finding> checkSerialWork(const KernelView &view);
 /// The axis of the longest loop that strides over the grid. Unset if the first warp ran none.
 std::optional<unsigned> strideAxisOf(const Observations &run);
 
+/// A loop that strides over the grid, or over a block, was written for more elements than those have threads. Gives the
+/// run at such a size; unset if there is no such loop, or its size is known.
+std::optional<Observations> growWork(const KernelView &view, const Observations &run);
+
 /// How many blocks become one where the cure is a larger block.
 int64_t packingFor(const Scenario &scenario);
 

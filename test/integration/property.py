@@ -44,6 +44,7 @@ def rows(rng):
     after = rng.choice([
         "out[row] = acc + count;", "out[row] += acc;", "atomicAdd(out, acc);", "out[row] = acc + last;",
         "if (acc > 3) out[row] = acc; else out[row] = -1;", "out[row] = acc + threadIdx.x;",
+        "out[row] += acc;\n  if (out[row] > 40 || acc < 1) out[row] = -1;",
         "for (int k = 0; k < width; ++k) out[row * width + k] = in[row * width + k] / acc;",
     ])  # fmt: skip
     block = rng.choice([32, 64, 128])

@@ -51,10 +51,10 @@ llvm::Error makeRecorder(const std::string &library, const std::string &headers)
   const std::string log = library + ".log", source = resourcePath("recorder/Recorder.cu"),
                     libraries = joinPath(cupti, "lib64"), includes = joinPath(cupti, "include");
   if (llvm::sys::ExecuteAndWait(*nvcc,
-                                {"nvcc",    "-std=c++17", "-O2",        "-w",     "-shared",  "-Xcompiler", "-fPIC",
-                                 "-cudart", "none",       "-x",         "c++",    source,     "-I",         includes,
-                                 "-L",      libraries,    "-Xlinker",   "-rpath", "-Xlinker", libraries,    "-lcupti",
-                                 "-lcuda",  "-lpthread",  "-lstdc++fs", "-o",     library},
+                                {"nvcc",    "-std=c++17", "-O2",      "-w",     "-shared",  "-Xcompiler", "-fPIC",
+                                 "-cudart", "none",       "-x",       "c++",    source,     "-I",         includes,
+                                 "-L",      libraries,    "-Xlinker", "-rpath", "-Xlinker", libraries,    "-lcupti",
+                                 "-lcuda",  "-lpthread",  "-o",       library},
                                 std::nullopt, {"", log, log}) != 0)
     return llvm::createStringError("the recorder did not build; it needs CUDA 12.4 or later, with CUPTI:\n" +
                                    textOrNothing(log));
@@ -105,14 +105,14 @@ std::vector<RecordedLaunch> readJournal(const std::string &lines) {
 
 /// Processes that do the same work, such as the ranks of one job, share their entries.
 std::vector<RecordedLaunch> readJournals(llvm::StringRef folder) {
-  constexpr size_t kMostOfAShape = 4;
+
   std::map<std::tuple<std::string, Dim3, Dim3, int64_t>, std::vector<RecordedLaunch>> shapes;
   std::error_code error;
   for (fs::directory_iterator file(folder, error), end; file != end && !error; file.increment(error))
     for (RecordedLaunch &launch : llvm::StringRef(file->path()).ends_with(".jsonl") ? readJournal(file->path())
                                                                                     : std::vector<RecordedLaunch>()) {
       std::vector<RecordedLaunch> &alike = shapes[{launch.kernel, launch.grid, launch.block, launch.shared}];
-      if (alike.size() < kMostOfAShape) {
+      if (alike.size() < recorder::kMostOfAShape) {
         alike.push_back(std::move(launch));
         continue;
       }

@@ -36,9 +36,9 @@ using Parameters = std::vector<std::string>;
 
 class Journal {
 public:
-  /// Past the first of these a kernel gets an entry only for arguments of a new order of size, past the second only for
-  /// a new class of shape, and past the third none.
-  static constexpr size_t kExactEntries = 4, kEntriesForArguments = 8, kMostEntries = 24;
+  /// Past the first of these a kernel gets an entry only for arguments of a new order of size, past `kMostOfAShape`
+  /// only for a new class of shape, and past the second none.
+  static constexpr size_t kExactEntries = 4, kMostEntries = 24;
 
   explicit Journal(const std::string &folder) {
     std::string path = folder + "/XXXXXX";
@@ -95,7 +95,7 @@ private:
       if (likeness >= best)
         nearest = &entry, best = likeness;
     }
-    const size_t most = best >= ClassAndSizes ? kExactEntries : best > None ? kEntriesForArguments : kMostEntries;
+    const size_t most = best >= ClassAndSizes ? kExactEntries : best > None ? kMostOfAShape : kMostEntries;
     return best == Whole || entries.size() >= most || used == kMostTallies ? nearest : nullptr;
   }
 

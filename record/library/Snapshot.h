@@ -6,8 +6,9 @@
 
 #include "Tally.h"
 
+// No <filesystem>: GCC 8's crashes a library that is loaded beside a newer C++ runtime, such as conda's.
+#include <cstdio>
 #include <cstring>
-#include <filesystem>
 #include <fstream>
 #include <map>
 #include <optional>
@@ -39,7 +40,7 @@ struct Snapshot {
 
 class SnapshotWriter {
 public:
-  explicit SnapshotWriter(std::filesystem::path folder) : folder(std::move(folder)) {}
+  explicit SnapshotWriter(const std::string &folder) : folder(folder + '/') {}
 
   Snapshot write(const DeviceMemory &memory, const std::vector<std::string> &parameters,
                  const std::vector<Region> &variables) {
@@ -60,7 +61,7 @@ public:
       const std::string name = nameFor(contents) + ".bin";
       manifest += "memory " + std::to_string(region.address) + ' ' + std::to_string(region.bytes) + ' ' + name +
                   (region.symbol.empty() ? "" : ' ' + region.symbol) + '\n';
-      if (!std::filesystem::exists(folder / name) && files.try_emplace(name, std::move(contents)).second)
+      if (access((folder + name).c_str(), F_OK) != 0 && files.try_emplace(name, std::move(contents)).second)
         added += region.bytes;
     }
     if (search.bytes > kMostCaptureBytes)
@@ -118,17 +119,15 @@ private:
 
   /// Another process may be storing the same.
   bool store(const std::string &name, const std::string &contents) const {
-    const std::filesystem::path draft = folder / (name + '.' + std::to_string(getpid()));
-    std::error_code error;
+    const std::string path = folder + name, draft = path + '.' + std::to_string(getpid());
     const bool isWhole = static_cast<bool>(std::ofstream(draft, std::ios::binary) << contents << std::flush);
-    if (isWhole)
-      std::filesystem::rename(draft, folder / name, error);
-    else
-      std::filesystem::remove(draft, error);
-    return isWhole && !error;
+    if (!isWhole)
+      unlink(draft.c_str());
+    return isWhole && std::rename(draft.c_str(), path.c_str()) == 0;
   }
 
-  std::filesystem::path folder;
+  /// With its slash.
+  std::string folder;
   uint64_t written = 0;
 };
 

@@ -15,6 +15,8 @@ constexpr int kCaptureVersion = 1;
 constexpr uint64_t kMostCaptureBytes = uint64_t{4} << 30, kMostCapturesBytes = uint64_t{16} << 30;
 
 constexpr uint64_t kMostTallies = 1 << 16;
+/// For one kernel and one shape.
+constexpr uint64_t kMostOfAShape = 8;
 
 struct Tally {
   uint64_t count;

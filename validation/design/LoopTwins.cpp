@@ -1,8 +1,10 @@
 #include "validation/design/LoopTwins.h"
 
+#include "checks/ast/Bounds.h"
 #include "checks/ast/Types.h"
 #include "checks/measure/Passes.h"
 
+#include <clang/ASTMatchers/ASTMatchFinder.h>
 #include <llvm/Support/FormatVariadic.h>
 
 namespace warplint {
@@ -38,6 +40,24 @@ void openGuard(const KernelView &view, const Observations &run, const Stmt &loop
     if (isAround || (alwaysJumps(branch->getThen()) && branch->getEndLoc() < loop.getBeginLoc() && seen.takenArms == 3))
       editor.wrap(branch->getCond()->getSourceRange(), "__syncthreads_" + Twine(isAround ? "or(" : "and("), ")");
   }
+}
+
+std::optional<ShortLoop> shortLoopAround(const Stmt &code, ASTContext &ast) {
+  using namespace ast_matchers;
+  constexpr int64_t kMostTrips = 16;
+  const auto around = match(stmt(hasAncestor(forStmt().bind("loop"))), code, ast);
+  const auto counter = ignoringParenImpCasts(declRefExpr(to(equalsBoundNode("counter"))));
+  const auto counts =
+      forStmt(hasLoopInit(declStmt(
+                  hasSingleDecl(varDecl(hasInitializer(ignoringImpCasts(integerLiteral(equals(0))))).bind("counter")))),
+              hasCondition(binaryOperator(hasOperatorName("<"), hasLHS(counter), hasRHS(expr().bind("end")))),
+              hasIncrement(unaryOperator(hasOperatorName("++"), hasUnaryOperand(counter))));
+  for (const BoundNodes &loop : around)
+    for (const BoundNodes &found : match(counts, *loop.getNodeAs<ForStmt>("loop"), ast))
+      if (const std::optional<int64_t> trips = constantOf(*found.getNodeAs<Expr>("end"), ast);
+          trips && trips > 1 && trips <= kMostTrips)
+        return ShortLoop{found.getNodeAs<VarDecl>("counter")->getName(), *trips};
+  return std::nullopt;
 }
 
 std::map<SiteId, int64_t> stridesIn(const Observations &run, SiteId loop) {

@@ -17,4 +17,11 @@ void openGuard(const KernelView &view, const Observations &run, const clang::Stm
 /// For each load in the loop that moves evenly: how many bytes in one pass.
 std::map<SiteId, int64_t> stridesIn(const Observations &run, SiteId loop);
 
+/// A loop from 0 to a small constant, whose counter can be named at `code`.
+struct ShortLoop {
+  llvm::StringRef counter;
+  int64_t trips;
+};
+std::optional<ShortLoop> shortLoopAround(const clang::Stmt &code, clang::ASTContext &ast);
+
 } // namespace warplint

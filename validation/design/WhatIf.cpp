@@ -34,6 +34,14 @@ public:
         wrapAccess(site, "contiguous");
         continue;
       }
+      // Rows that start at odd places may leave only a few lanes in a request, several chunks apart.
+      if (const std::optional<ShortLoop> loop = shortLoopAround(*view.site(site).stmt, view.ast());
+          loop && access.worst.grain == static_cast<uint64_t>(loop->trips * access.worst.width) &&
+          2 * access.runLength > static_cast<double>(loop->trips) &&
+          sizeOf(cast<Expr>(view.site(site).stmt)->getType(), view.ast()) == access.worst.width) {
+        wrapAccess(site, llvm::formatv("dealt<{0}>", loop->trips), loop->counter.str() + ", ");
+        continue;
+      }
       int64_t &bytes = inputs.buffers[*buffer].bytes;
       bytes = static_cast<int64_t>(llvm::alignTo(bytes, group));
       const auto &object = *cast<Expr>(view.site(site).stmt);
@@ -230,16 +238,16 @@ public:
 
 private:
   /// A site is the object itself, a pointer to it, or a call that is given one.
-  void wrapAccess(SiteId site, const std::string &function) {
+  void wrapAccess(SiteId site, const std::string &function, const std::string &firstArguments = "") {
     const auto *expr = cast<Expr>(view.site(site).stmt);
     const auto *overloaded = dyn_cast<CXXOperatorCallExpr>(expr);
     if (const auto *call = dyn_cast<CallExpr>(expr);
         call && (call->isPRValue() || (overloaded && overloaded->isAssignmentOp())) && call->getNumArgs() > 0)
       expr = call->getArg(0);
     if (expr->isGLValue() && !expr->getType()->isArrayType())
-      editor.wrap(expr->getSourceRange(), "::warplint::" + function + "(", ")");
+      editor.wrap(expr->getSourceRange(), "::warplint::" + function + "(" + firstArguments, ")");
     else if (expr->getType()->isPointerType())
-      editor.wrap(expr->getSourceRange(), "&::warplint::" + function + "(*(", "))");
+      editor.wrap(expr->getSourceRange(), "&::warplint::" + function + "(" + firstArguments + "*(", "))");
   }
 
   /// Agrees on the trip count once, ahead of the loop: a shuffle in each pass would cost more than a short body does.

@@ -121,6 +121,12 @@ template <int Buffer, unsigned Stride, typename T> __device__ __forceinline__ T 
   return *(T *)((char *)&object + moved);
 }
 
+/// The same for pass `trip` of a short loop over a thread's chunk. The compiler can still tell its addresses apart, and
+/// so load for all passes at once.
+template <unsigned Trips, typename T> __device__ __forceinline__ T &dealt(int trip, T &object) {
+  return (&object)[31 * trip - (int)lane() * (int)(Trips - 1)];
+}
+
 /// The same for a struct, which the compiler moves word by word.
 template <int Buffer, unsigned Stride, typename T> struct Interleaved {
   using Value = typename Plain<T>::Type;

@@ -297,7 +297,7 @@ private:
       const bool wasClean = warnings() == 0;
       runChecks(view,
                 {[&](const FunctionDecl &function) { return variantsThatRun(authorOf(function), view); },
-                 options.disabled, options.userFiles, index, errors, options.reparse},
+                 options.disabled, options.userFiles, index, errors, options.reparse, options.recorded},
                 options, work.record, trialsLeft);
       if (options.wantsHovers && result.hovers.empty())
         result.hovers = hoversOf(view);

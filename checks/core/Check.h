@@ -4,6 +4,7 @@
 #include "checks/core/Thresholds.h"
 #include "checks/core/Workload.h"
 #include "checks/finding/Finding.h"
+#include "checks/launch/Recording.h"
 #include "checks/launch/UnitIndex.h"
 #include "checks/warp/explore/Explorer.h"
 
@@ -122,6 +123,8 @@ struct Surroundings {
   const UnitIndex &index;
   const ParseErrors &errors;
   Reparser reparse;
+  /// Of all kernels.
+  llvm::ArrayRef<RecordedLaunch> recorded;
 };
 
 struct Check {

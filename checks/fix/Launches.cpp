@@ -8,6 +8,7 @@
 #include "checks/fix/FlatIndex.h"
 #include "checks/fix/GridStride.h"
 #include "checks/fix/LaunchEdits.h"
+#include "checks/launch/Symbols.h"
 #include "checks/resources/ResourceChecks.h"
 
 #include <llvm/Support/FormatVariadic.h>
@@ -39,6 +40,17 @@ std::optional<Proposal> changeOwnLaunch(const Proposal &proposal, const KernelVi
   return propose(proposal, editor);
 }
 
+/// More blocks would only slow such a launch down.
+bool hasLaunchThatFillsGpu(const KernelView &view, const Surroundings &surroundings) {
+  const KernelName name(symbolOf(view.kernel));
+  return llvm::any_of(surroundings.recorded, [&](const RecordedLaunch &launch) {
+    double threads = 1;
+    for (const int64_t size : llvm::concat<const int64_t>(launch.grid, launch.block))
+      threads *= static_cast<double>(size);
+    return 2 * threads > view.threadCapacity() && KernelName(launch.kernel) == name;
+  });
+}
+
 bool readsGridSize(const FunctionDecl &kernel) {
   const Reach reach(kernel);
   bool reads = reach.isOpen;
@@ -53,7 +65,8 @@ bool readsGridSize(const FunctionDecl &kernel) {
 std::optional<Proposal> enlargeGrid(const KernelView &view, const Finding &finding, const Surroundings &surroundings) {
   const std::optional<unsigned> axis = strideAxisOf(view.exploration.plainRuns().front());
   const auto factor = static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(finding.factor)));
-  if ((finding.cause != Cause::SmallGrid && finding.cause != Cause::FewWarps) || !axis || factor < 2)
+  if ((finding.cause != Cause::SmallGrid && finding.cause != Cause::FewWarps) || !axis || factor < 2 ||
+      hasLaunchThatFillsGpu(view, surroundings))
     return std::nullopt;
   Proposal proposal{.fix = {llvm::formatv("launch {0} times the blocks, which changes the order of the work", factor)},
                     .isProved = onlyStridesOverGrid(view.kernel),

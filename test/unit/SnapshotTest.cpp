@@ -5,6 +5,8 @@
 #include <gtest/gtest.h>
 #include <llvm/Testing/Support/SupportHelpers.h>
 
+#include <filesystem>
+
 namespace warplint::recorder {
 namespace {
 

@@ -63,16 +63,16 @@ bool readsGridSize(const FunctionDecl &kernel) {
 } // namespace
 
 std::optional<Proposal> enlargeGrid(const KernelView &view, const Finding &finding, const Surroundings &surroundings) {
-  const std::optional<unsigned> axis = strideAxisOf(view.exploration.plainRuns().front());
+  const std::optional<GridStrideLoop> stride = gridStrideLoopOf(view.exploration.plainRuns().front());
   const auto factor = static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(finding.factor)));
-  if ((finding.cause != Cause::SmallGrid && finding.cause != Cause::FewWarps) || !axis || factor < 2 ||
+  if ((finding.cause != Cause::SmallGrid && finding.cause != Cause::FewWarps) || !stride || factor < 2 ||
       hasLaunchThatFillsGpu(view, surroundings))
     return std::nullopt;
   Proposal proposal{.fix = {llvm::formatv("launch {0} times the blocks, which changes the order of the work", factor)},
                     .isProved = onlyStridesOverGrid(view.kernel),
-                    .sharesLoops = true,
+                    .sharesLoops = stride->loop->isOpen,
                     .suitsAnyGrid = true};
-  proposal.launch.gridFactors[*axis] = factor;
+  proposal.launch.gridFactors[stride->axis] = factor;
   if (view.launch && view.launch->recorded &&
       llvm::any_of(ownLaunches(view, finding, surroundings), [&](const CUDAKernelCallExpr *launch) {
         return hasGridFactors(*launch, proposal.launch, Editor(view.ast()));

@@ -68,8 +68,11 @@ std::optional<SharedLoop::Sum> sumOf(const VarDecl &variable, const Stmt &body, 
   for (const StringRef function : {"max", "fmax", "fmaxf", "min", "fmin", "fminf"})
     if (uses == 2 * count(assigns(callExpr(callee(functionDecl(hasName(function))), hasAnyArgument(own)))))
       return SharedLoop::Sum{&variable, function};
-  for (const auto &[function, sign] : {std::pair{"max", BO_GT}, std::pair{"min", BO_LT}})
-    if (uses == usesInChoices(variable, sign, body, ast))
+  // A macro of that name would make its shuffle twice.
+  const bool isFloat = variable.getType()->isRealFloatingType();
+  for (const auto &[function, sign] :
+       {std::pair{isFloat ? "fmax" : "max", BO_GT}, std::pair{isFloat ? "fmin" : "min", BO_LT}})
+    if (uses == usesInChoices(variable, sign, body, ast) && !ast.Idents.get(function).hasMacroDefinition())
       return SharedLoop::Sum{&variable, function};
   return std::nullopt;
 }

@@ -95,7 +95,7 @@ std::optional<Fault> smallGrid(const KernelView &view, const Observations &run) 
   const Scenario &scenario = run.scenario;
   const unsigned processors = view.target.gpu.processors;
   const auto threads = static_cast<double>(scenario.blocks() * scenario.threads());
-  const bool strides = strideAxisOf(run).has_value(), leavesProcessors = 2 * scenario.blocks() <= processors;
+  const bool strides = gridStrideLoopOf(run).has_value(), leavesProcessors = 2 * scenario.blocks() <= processors;
   const bool isSmall = leavesProcessors || (strides && threads <= kUnderfilled * view.threadCapacity());
   if (scenario.gridSampled || threads == 1 || !isSmall)
     return std::nullopt;
@@ -214,18 +214,17 @@ std::optional<Observations> growWork(const KernelView &view, const Observations 
       run, view.exploration.resize(run, {.grown = kLargeSize, .arguments = loop->from.arguments()}));
 }
 
-std::optional<unsigned> strideAxisOf(const Observations &run) {
+std::optional<GridStrideLoop> gridStrideLoopOf(const Observations &run) {
   unsigned outerAxes = 0;
-  std::optional<unsigned> axis;
-  size_t mostPasses = 0;
+  std::optional<GridStrideLoop> longest;
   // An inner loop may start where an outer one's index says, so its own axis is the one that is new.
   for (const Loop &loop : run.traces.front().loops)
     if (const unsigned own = loop.from.blockAxes() & ~outerAxes; loop.from.hasGridSize() && own != 0) {
       outerAxes |= own;
-      if (!axis || loop.passes.size() > mostPasses)
-        axis = std::countr_zero(own), mostPasses = loop.passes.size();
+      if (!longest || loop.passes.size() > longest->loop->passes.size())
+        longest = {&loop, static_cast<unsigned>(std::countr_zero(own))};
     }
-  return axis;
+  return longest;
 }
 
 int64_t packingFor(const Scenario &scenario) {

@@ -10,8 +10,12 @@ std::vector<Finding> checkLocalMemory(const KernelView &view);
 std::vector<Finding> checkLowOccupancy(const KernelView &view);
 std::vector<Finding> checkSerialWork(const KernelView &view);
 
-/// The axis of the longest loop that strides over the grid. Unset if the first warp ran none.
-std::optional<unsigned> strideAxisOf(const Observations &run);
+struct GridStrideLoop {
+  const Loop *loop;
+  unsigned axis;
+};
+/// The longest. Unset if the first warp ran none.
+std::optional<GridStrideLoop> gridStrideLoopOf(const Observations &run);
 
 /// A loop that strides over the grid, or over a block, was written for more elements than those have threads. Gives the
 /// run at such a size; unset if there is no such loop, or its size is known.

@@ -100,11 +100,11 @@ Scenario relaunch(const KernelView &view, const Finding &finding, const Observat
     return shorter;
   }
   const bool isSmall = finding.cause == Cause::SmallGrid || finding.cause == Cause::FewWarps;
-  if (const std::optional<unsigned> axis = strideAxisOf(run); isSmall && axis) {
+  if (const std::optional<GridStrideLoop> stride = gridStrideLoopOf(run); isSmall && stride) {
     experiment.change = llvm::formatv("the same kernel, with {0} times the blocks", formatCount(finding.factor));
     Scenario larger = own;
-    larger.grid[*axis] =
-        std::min<int64_t>(own.grid[*axis] * std::llround(finding.factor), *axis == 0 ? INT32_MAX : UINT16_MAX);
+    int64_t &size = larger.grid[stride->axis];
+    size = std::min<int64_t>(size * std::llround(finding.factor), stride->axis == 0 ? INT32_MAX : UINT16_MAX);
     return larger;
   }
   if (isSmall && gainsBySmallerBlocks(view, run)) {

@@ -1,4 +1,4 @@
-// Silences a kernel that runs on generated data. One that checks its input would print so much that nothing else counts.
+// Silences a kernel that runs on generated data. One that checks its input would do little else but print.
 #pragma once
 
 #include <cstdio>

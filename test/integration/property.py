@@ -36,7 +36,8 @@ def rows(rng):
         f"acc += {x}; count++;", f"acc = 0.5f * acc + {x};", f"acc += {x} * last; last = {x};",
         f"acc += {x}; if (acc > 20) break;",
         f"acc += {x}; out[row * width + j % width] = acc;", f"out[row] += {x};", f"if ({x} > acc) {{ acc = {x}; count = j; }}",
-        f"acc += {x}; last = {x};", f"acc += {x} * count; count++;", f"if ({x} > acc) acc = {x};", f"if (acc > {x}) {{ acc = {x}; }}",
+        f"acc += {x}; last = {x};", f"acc += {x} * count; count++;",
+        f"if ({x} > acc) acc = {x};", f"if (acc > {x}) {{ acc = {x}; }}",
         f"acc = acc < {x} ? acc : {x};", f"acc = {x} >= acc ? {x} : acc;", f"if ({x} > acc) acc = 0.9f * {x};",
         f"out[row] = out[row] + {x} - 0.1f;", f"out[row] = out[row] + {x} * out[row] / 512;", f"out[row] = {x} - out[row];",
     ])  # fmt: skip
@@ -93,7 +94,9 @@ def filters(rng):
 
 def sums(rng):
     """One thread keeps a total in memory. Some read it as it grows."""
-    body = rng.choice(["out[0] += out[j];", "out[0] += out[j] * in[j];", "out[2] += out[j] / 4096;", "out[0] += out[j - 1] / 4096;"])
+    body = rng.choice([
+        "out[0] += out[j];", "out[0] += out[j] * in[j];", "out[2] += out[j] / 4096;", "out[0] += out[j - 1] / 4096;",
+    ])  # fmt: skip
     return f"\n  for (int j = 1; j < 40 * width; ++j) {body}", "1, 1"
 
 

@@ -46,14 +46,18 @@ void offerFix(const KernelView &view, const Surroundings &surroundings, llvm::Ar
     std::tie(finding.fix, finding.launchOfFix, finding.refusedFix) =
         std::tie(tried.back()->fix, tried.back()->launchOfFix, tried.back()->refusedFix);
   };
-  if (tried.size() >= kMostTrials)
-    return adoptLast();
+  if (tried.size() >= kMostTrials) {
+    adoptLast();
+    return;
+  }
   const Check &check = allChecks()[static_cast<size_t>(finding.check)];
   for (const auto propose : isOffload(view.kernel) ? check.offloadFixes : check.fixes)
     if (const std::optional<Proposal> proposal = propose(view, finding, surroundings)) {
       // Each launch would choose a factor of its own for the one grid.
-      if (proposal->suitsAnyGrid && !tried.empty() && tried.back()->fix && tried.back()->launchOfFix.gridFactor() > 1)
-        return adoptLast();
+      if (proposal->suitsAnyGrid && !tried.empty() && tried.back()->fix && tried.back()->launchOfFix.gridFactor() > 1) {
+        adoptLast();
+        return;
+      }
       if (trialsLeft == 0) {
         finding.refusedFix = "its file has had its share of trials; --diff, --fix and --thorough try every fix";
         return;

@@ -84,7 +84,7 @@ bool LaneSharing::share(const SharedLoop &shared, const Stmt *parent) {
 }
 
 /// Whether the first lane can take all of it, so that no other reads what that one has just stored.
-bool LaneSharing::onlyStores(const IfStmt &branch) const {
+bool LaneSharing::onlyStores(const IfStmt &branch) {
   bool steers = false;
   forEachStmt(&branch,
               [&](const Stmt &part) { steers |= isa<ForStmt, ReturnStmt, BreakStmt, ContinueStmt, GotoStmt>(part); });

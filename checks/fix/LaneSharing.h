@@ -19,7 +19,7 @@ public:
 
 private:
   bool startsAtZero(const clang::VarDecl &sum, const clang::Stmt &loop, const clang::CompoundStmt &block) const;
-  bool onlyStores(const clang::IfStmt &branch) const;
+  static bool onlyStores(const clang::IfStmt &branch);
   bool insertAhead(const clang::Stmt &whole, const clang::CompoundStmt &block, const std::string &line);
   bool share(const SharedLoop &shared, const clang::Stmt *parent);
 

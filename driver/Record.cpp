@@ -105,7 +105,6 @@ std::vector<RecordedLaunch> readJournal(const std::string &lines) {
 
 /// Processes that do the same work, such as the ranks of one job, share their entries.
 std::vector<RecordedLaunch> readJournals(llvm::StringRef folder) {
-
   std::map<std::tuple<std::string, Dim3, Dim3, int64_t>, std::vector<RecordedLaunch>> shapes;
   std::error_code error;
   for (fs::directory_iterator file(folder, error), end; file != end && !error; file.increment(error))

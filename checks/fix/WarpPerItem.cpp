@@ -96,12 +96,15 @@ std::optional<Proposal> giveEachItemLanes(int64_t mostLanes, const KernelView &v
     return std::nullopt;
   std::vector<SharedLoop> loops = loopsToShare(view, finding, run);
   const auto launches = loops.empty() ? std::nullopt : allLaunchesOf(view.kernel, surroundings);
-  if (!launches || dependenceOnDisabledCode(view.kernel, surroundings) == Dependence::Code)
+  if (!launches)
+    return std::nullopt;
+  const Dependence dependence = dependenceOnDisabledCode(view.kernel, surroundings);
+  if (dependence == Dependence::Code)
     return std::nullopt;
   const int64_t lanes = isAlone || width % mostLanes == 0 ? mostLanes : width;
   if (lanes > mostLanes || (isAlone && lanes < kWarp) || lanes < kFewestLanes || !std::has_single_bit<uint64_t>(lanes))
     return std::nullopt;
-  bool isWidthKnown = isAlone || !dependsOnDisabledCode(view.kernel, surroundings);
+  bool isWidthKnown = isAlone || dependence == Dependence::None;
   for (const Variant &variant : surroundings.variantsThatRun(view.kernel)) {
     const Dim3 block = blockOf(variant, view);
     isWidthKnown &= block[0] != 0;

@@ -158,11 +158,12 @@ AccessObservation::Example Traffic::countGlobal(const Request &request, const Wa
   tally.wavefronts += weight * (sectors.lines <= idealLines + 1 ? idealLines
                                                                 : std::max<double>(countWavefronts(warp, target).actual,
                                                                                    sectors.lines * rates.lineLookUp));
+  // Merged accesses each get their part of the fresh bytes, so only the last of them marks those as touched.
+  const bool isLastOfRequest = &tally == &tallies[request.sites.back()];
   for (const Sector &sector : sectors.sectors) {
     uint32_t &bytes = touched[request.kind == Event::Kind::Load ? 0 : 1][sector.index];
     tally.freshBytes += weight * std::popcount(sector.bytes & ~bytes);
-    // Merged accesses each get their part of the fresh bytes.
-    bytes |= &tally == &tallies[request.sites.back()] ? sector.bytes : 0;
+    bytes |= isLastOfRequest ? sector.bytes : 0;
   }
   if (example.actual * access.worst.ideal > access.worst.actual * example.ideal)
     tally.sectors = llvm::to_vector_of<int64_t>(llvm::map_range(sectors.sectors, [](Sector s) { return s.index; }));

@@ -1,6 +1,5 @@
 #include "validation/design/Design.h"
 
-#include "checks/ast/Bounds.h"
 #include "checks/ast/Reach.h"
 #include "checks/ast/Source.h"
 #include "checks/launch/Symbols.h"
@@ -98,13 +97,8 @@ Inputs planLaunch(const KernelView &view, const Finding &finding, const Observat
 }
 
 bool prints(const FunctionDecl &kernel) {
-  bool isFound = false;
-  for (const Reach reach(kernel); const FunctionDecl *function : reach.functions)
-    forEachStmt(function->getBody(), [&](const Stmt &stmt) {
-      const FunctionDecl *callee = isa<CallExpr>(stmt) ? cast<CallExpr>(stmt).getDirectCallee() : nullptr;
-      isFound |= callee && plainName(*callee) == "printf";
-    });
-  return isFound;
+  return llvm::any_of(Reach(kernel).functions,
+                      [](const FunctionDecl *callee) { return plainName(*callee) == "printf"; });
 }
 
 int64_t bitsOf(const Argument &argument, const ASTContext &ast) {

@@ -3,6 +3,7 @@
 #include "checks/ast/Source.h"
 #include "checks/ast/Types.h"
 #include "checks/launch/UnitIndex.h"
+#include "driver/prune/HostLibraries.h"
 
 #include <clang/Frontend/MultiplexConsumer.h>
 #include <clang/Lex/Preprocessor.h>
@@ -29,14 +30,18 @@ private:
 
 bool isLibraryHostCode(const Decl &function) {
   return !function.hasAttr<CUDADeviceAttr>() && !isUserCode(function.getLocation(), function.getASTContext()) &&
-         llvm::is_contained({"std", "__gnu_cxx", "at", "c10", "torch", "pybind11"}, libraryOf(function));
+         isHostLibrary(libraryOf(function));
 }
 
 /// A template that is given a function of the user's may instantiate it, and so a launch.
 bool takesFunction(const FunctionDecl &instance) {
+  const auto lacksBody = [](const NamedDecl *call) {
+    return !isa<FunctionDecl>(call) || !cast<FunctionDecl>(call)->isDefined();
+  };
   const TemplateArgumentList *arguments = instance.getTemplateSpecializationArgs();
-  return arguments && llvm::any_of(arguments->asArray(), [](const TemplateArgument &argument) {
-           return argument.getKind() == TemplateArgument::Type && !usersCallOperators(argument.getAsType()).empty();
+  return arguments && llvm::any_of(arguments->asArray(), [&](const TemplateArgument &argument) {
+           return argument.getKind() == TemplateArgument::Type &&
+                  llvm::any_of(usersCallOperators(argument.getAsType()), lacksBody);
          });
 }
 

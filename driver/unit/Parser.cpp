@@ -8,6 +8,7 @@
 #include "driver/unit/Invocation.h"
 #include "driver/unit/LazyBodies.h"
 #include "driver/unit/LeadingHeaders.h"
+#include "driver/unit/Mentions.h"
 #include "driver/unit/Preamble.h"
 
 #include <clang/Frontend/CompilerInstance.h>
@@ -23,6 +24,8 @@ namespace {
 /// Which preamble suits a file, and for as long as which of its directives stay the same.
 struct Plan {
   std::string signature, includes;
+  /// Those that are spelled outside the preamble. They are not stored.
+  std::optional<llvm::StringSet<>> names;
 };
 
 class PlanAction : public PreprocessOnlyAction {
@@ -32,8 +35,9 @@ public:
   void ExecuteAction() override {
     watch<IncludeWatcher>(getCompilerInstance().getPreprocessor(), job);
     const auto *order = watch<IncludeOrder>(getCompilerInstance().getPreprocessor());
+    const auto *mentions = watch<Mentions>(getCompilerInstance().getPreprocessor());
     PreprocessOnlyAction::ExecuteAction();
-    plan = {order->signature(), order->movable()};
+    plan = {order->signature(), order->movable(), mentions->outside(order->movableFiles())};
   }
 
 private:
@@ -41,14 +45,21 @@ private:
   Plan &plan;
 };
 
+/// What a parse starts from. All of it may be missing.
+struct Start {
+  const Plan *plan = nullptr;
+  const Preamble *preamble = nullptr;
+  const LeadingHeaders *leading = nullptr;
+  Checkpoint *checkpoint = nullptr;
+};
+
+enum class Outcome : uint8_t { Stopped, WrongPlan, PrunedTooMuch, Used };
+
 class ParseAction : public ASTFrontendAction {
 public:
-  using Finish = llvm::function_ref<void(ParsedUnit &, const IncludeOrder &)>;
-
-  /// Both pointers may be null.
-  ParseAction(const Job &job, Checkpoint *checkpoint, const LeadingHeaders *leading, ErrorCollector &collector,
-              Finish finish)
-      : job(job), checkpoint(checkpoint), leading(leading), collector(collector), finish(finish) {}
+  ParseAction(const Job &job, const Start &start, ErrorCollector &collector, llvm::function_ref<void(ParsedUnit &)> use,
+              Outcome &outcome)
+      : job(job), start(start), collector(collector), use(use), outcome(outcome) {}
 
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &compiler, StringRef) override {
     // The process is about to end.
@@ -60,10 +71,12 @@ public:
   void ExecuteAction() override {
     watcher = watch<IncludeWatcher>(getCompilerInstance().getPreprocessor(), job);
     order = watch<IncludeOrder>(getCompilerInstance().getPreprocessor());
-    if (leading)
-      leading->beginParse(getCompilerInstance().getPreprocessor(), *order);
-    if (checkpoint)
-      checkpoint->watch(getCompilerInstance().getPreprocessor(), [this] { return watcher->renew(); });
+    if (start.preamble && start.preamble->isPruned())
+      mentions = watch<Mentions>(getCompilerInstance().getPreprocessor());
+    if (start.leading)
+      start.leading->beginParse(getCompilerInstance().getPreprocessor(), *order);
+    if (start.checkpoint)
+      start.checkpoint->watch(getCompilerInstance().getPreprocessor(), [this] { return watcher->renew(); });
     CompilerInstance &compiler = getCompilerInstance();
     compiler.getPreprocessor().setPredefines(compiler.getPreprocessor().getPredefines() + job.placeholders);
 
@@ -77,8 +90,14 @@ private:
   void end(Sema &sema) {
     if (!collector.fatal.empty())
       return;
-    if (leading)
-      leading->endParse(getCompilerInstance(), *watcher);
+    const auto isVoid = [&] { return mentions && collector.doubtsHeaders; };
+    outcome = start.plan && order->signature() != start.plan->signature            ? Outcome::WrongPlan
+              : isVoid() || (mentions && !start.preamble->serves(mentions->all())) ? Outcome::PrunedTooMuch
+                                                                                   : Outcome::Used;
+    if (outcome != Outcome::Used)
+      return;
+    if (start.leading)
+      start.leading->endParse(getCompilerInstance(), *watcher);
     redirectAlgorithms(sema);
     ParsedUnit unit{sema,
                     collector.errors,
@@ -86,40 +105,45 @@ private:
                     watcher->disabled,
                     watcher->userFiles,
                     watcher->foundFolders,
-                    watcher->lookups};
-    finish(unit, *order);
+                    watcher->lookups,
+                    isVoid};
+    use(unit);
+    if (isVoid())
+      outcome = Outcome::PrunedTooMuch;
   }
 
   const Job &job;
-  Checkpoint *checkpoint;
-  const LeadingHeaders *leading;
+  const Start start;
   ErrorCollector &collector;
-  Finish finish;
+  llvm::function_ref<void(ParsedUnit &)> use;
+  Outcome &outcome;
   IncludeWatcher *watcher = nullptr;
   IncludeOrder *order = nullptr;
+  /// Null unless the preamble is pruned.
+  const Mentions *mentions = nullptr;
 };
 
 /// Returns false, and does not call `use`, if the plan does not hold.
-bool parseByPlan(const Job &job, const Plan &plan, Inputs &inputs, Checkpoint *checkpoint,
+bool parseByPlan(Job job, const Plan &plan, Inputs &inputs, Checkpoint *checkpoint,
                  llvm::function_ref<void(ParsedUnit &)> use) {
-  const std::optional<Preamble> preamble = Preamble::obtain(job, plan.includes, inputs);
+  const std::optional<Preamble> preamble =
+      Preamble::obtain(job, plan.includes, plan.names ? &*plan.names : nullptr, inputs);
   std::vector<std::string> command = commandFor(job);
   std::optional<LeadingHeaders> leading;
   if (preamble)
     leading.emplace(job, *preamble, inputs, /*isWanted=*/!checkpoint);
   const IntrusiveRefCntPtr<llvm::vfs::FileSystem> disk = leading ? leading->attach(command) : &inputs;
-  bool holds = false;
-  const auto finish = [&](ParsedUnit &unit, const IncludeOrder &order) {
-    holds = order.signature() == plan.signature;
-    if (holds)
-      use(unit);
-  };
+  const Start start{&plan, preamble ? &*preamble : nullptr, leading ? &*leading : nullptr, checkpoint};
   ErrorCollector collector;
-  invoke(command, disk,
-         std::make_unique<ParseAction>(job, checkpoint, leading ? &*leading : nullptr, collector, finish), collector);
-  if (checkpoint && !holds)
+  Outcome outcome = Outcome::Stopped;
+  invoke(command, disk, std::make_unique<ParseAction>(job, start, collector, use, outcome), collector);
+  if (outcome == Outcome::PrunedTooMuch) {
+    job.needsWholeHeaders = true;
+    return parseByPlan(job, plan, inputs, checkpoint, use);
+  }
+  if (checkpoint && outcome != Outcome::Used)
     checkpoint->isWasted = true;
-  return holds;
+  return outcome == Outcome::Used;
 }
 
 bool parseWithPreamble(const Job &job, Inputs &inputs, Checkpoint *checkpoint,
@@ -139,16 +163,14 @@ bool parseWithPreamble(const Job &job, Inputs &inputs, Checkpoint *checkpoint,
 } // namespace
 
 llvm::Error parse(const Job &job, Inputs &inputs, Checkpoint *checkpoint, llvm::function_ref<void(ParsedUnit &)> use) {
-  bool used = job.usesCache && isCacheUsable() && parseWithPreamble(job, inputs, checkpoint, use);
-  const auto finish = [&](ParsedUnit &unit, const IncludeOrder &) {
-    used = true;
-    use(unit);
-  };
+  if (job.usesCache && isCacheUsable() && parseWithPreamble(job, inputs, checkpoint, use))
+    return llvm::Error::success();
   ErrorCollector collector;
-  if (!used)
-    invoke(commandFor(job), &inputs, std::make_unique<ParseAction>(job, checkpoint, nullptr, collector, finish),
-           collector);
-  return used ? llvm::Error::success() : llvm::createStringError("Clang stopped: " + collector.fatal);
+  Outcome outcome = Outcome::Stopped;
+  invoke(commandFor(job), &inputs,
+         std::make_unique<ParseAction>(job, Start{.checkpoint = checkpoint}, collector, use, outcome), collector);
+  return outcome == Outcome::Used ? llvm::Error::success()
+                                  : llvm::createStringError("Clang stopped: " + collector.fatal);
 }
 
 } // namespace warplint

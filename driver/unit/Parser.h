@@ -28,6 +28,9 @@ struct ParsedUnit {
   /// The folders in which the repository turned out to hold headers that no flag leads to.
   std::vector<std::string> foundFolders;
   std::vector<Lookup> lookups;
+  /// Whether the errors so far may be for want of declarations that were pruned. The file is then parsed again, and
+  /// nothing that was found in this parse should be kept.
+  std::function<bool()> isVoid;
 };
 
 /// Calls `use` while the AST is alive. Fails if Clang could not read the file at all. `checkpoint` may be null.

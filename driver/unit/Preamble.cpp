@@ -1,6 +1,8 @@
 #include "driver/unit/Preamble.h"
 
+#include "driver/prune/Pruning.h"
 #include "driver/unit/Command.h"
+#include "driver/unit/Invocation.h"
 #include "driver/unit/Precompile.h"
 
 #include <clang/Lex/HeaderSearch.h>
@@ -10,13 +12,31 @@ namespace warplint {
 using namespace clang;
 namespace {
 
-/// The stamps, then the precompiled headers or, if Clang gave up on them, nothing.
-std::string build(const std::vector<std::string> &command, StringRef includes, const Job &job) {
+class PrecompileNeeded : public Precompile {
+public:
+  explicit PrecompileNeeded(Pruning &pruning) : pruning(pruning) {}
+
+  void ExecuteAction() override {
+    pruning.watch(getCompilerInstance());
+    Precompile::ExecuteAction();
+  }
+
+private:
+  Pruning &pruning;
+};
+
+/// The stamps; the precompiled headers or, if Clang gave up on them, nothing; and after a NUL the unused names.
+std::string build(const std::vector<std::string> &command, StringRef includes, const llvm::StringSet<> *names,
+                  const Job &job) {
   const auto inputs = llvm::makeIntrusiveRefCnt<Inputs>(job.overlays);
-  IgnoringDiagConsumer silence;
-  const std::string compiled = Precompile::run(std::make_unique<Precompile>(), command,
-                                               withFiles(inputs, {{Preamble::kSource, includes}}), silence);
-  return packStamps(inputs->stamps) + compiled;
+  Pruning pruning{names ? *names : llvm::StringSet<>()};
+  ErrorCollector collector;
+  const std::string compiled =
+      Precompile::run(names ? std::make_unique<PrecompileNeeded>(pruning) : std::make_unique<Precompile>(), command,
+                      withFiles(inputs, {{Preamble::kSource, includes}}), collector);
+  if (names && (compiled.empty() || !collector.errors.all().empty()))
+    return build(command, includes, nullptr, job);
+  return packStamps(inputs->stamps) + compiled + '\0' + pruning.unused;
 }
 
 } // namespace
@@ -57,7 +77,16 @@ std::string IncludeOrder::movable() const {
   return text;
 }
 
-std::optional<Preamble> Preamble::obtain(const Job &job, const std::string &includes, Inputs &inputs) {
+std::vector<FileEntryRef> IncludeOrder::movableFiles() const {
+  std::vector<FileEntryRef> files;
+  llvm::copy_if(llvm::make_second_range(headers), std::back_inserter(files), [&](FileEntryRef file) {
+    return preprocessor.getHeaderSearchInfo().isFileMultipleIncludeGuarded(file);
+  });
+  return files;
+}
+
+std::optional<Preamble> Preamble::obtain(const Job &job, const std::string &includes, const llvm::StringSet<> *names,
+                                         Inputs &inputs) {
   Job own{.file = kSource.str(),
           .repository = job.repository,
           .target = job.target,
@@ -72,20 +101,31 @@ std::optional<Preamble> Preamble::obtain(const Job &job, const std::string &incl
       own.flags.push_back(job.flags[at]);
   const std::vector<std::string> command = commandFor(own);
   const std::string key = "preamble " + llvm::join(command, "\n") + includes;
-  const auto load = [&] {
+  const auto load = [&]() -> std::optional<Preamble> {
     std::optional<Entry> entry = loadEntry(key);
-    return entry && inputs.areUnchanged(unpackStamps(entry->contents)) ? std::move(entry) : std::nullopt;
+    if (!entry || !inputs.areUnchanged(unpackStamps(entry->contents)))
+      return std::nullopt;
+    const auto [compiled, unused] = entry->contents.rsplit('\0');
+    return Preamble{includes, std::move(*entry), compiled, unused};
   };
-  std::optional<Entry> entry = load();
-  if (!entry) {
-    storeEntry(key, build(command, includes, job));
-    entry = load();
+  const auto suits = [&](const std::optional<Preamble> &found) {
+    return found && (!found->isPruned() || (!job.needsWholeHeaders && (!names || found->serves(*names))));
+  };
+  std::optional<Preamble> preamble = load();
+  if (!suits(preamble)) {
+    storeEntry(key, build(command, includes, preamble || job.needsWholeHeaders ? nullptr : names, job));
+    preamble = load();
   }
-  return entry && !entry->contents.empty() ? std::optional(Preamble{includes, std::move(*entry)}) : std::nullopt;
+  // Another run may have stored its own in between.
+  return suits(preamble) && !preamble->compiled.empty() ? std::move(preamble) : std::nullopt;
+}
+
+bool Preamble::serves(const llvm::StringSet<> &names) const {
+  return llvm::none_of(llvm::split(unused, ' '), [&](StringRef name) { return names.contains(name); });
 }
 
 IntrusiveRefCntPtr<llvm::vfs::FileSystem> Preamble::layOver(Inputs &inputs) const {
-  return withFiles(&inputs, {{kSource, includes}, {kCompiled, entry.contents}});
+  return withFiles(&inputs, {{kSource, includes}, {kCompiled, compiled}});
 }
 
 } // namespace warplint

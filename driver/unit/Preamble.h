@@ -20,6 +20,7 @@ public:
 
   /// The `#include` lines that can go first. Exact only where no preamble hid the headers' own directives.
   std::string movable() const;
+  std::vector<clang::FileEntryRef> movableFiles() const;
   /// The user's directives up to the last system header. While it stays the same, so does `movable`.
   std::string signature() const { return directives.substr(0, signatureLength); }
 
@@ -70,13 +71,22 @@ struct Preamble {
   static constexpr llvm::StringLiteral kSource = "/warplint/preamble.cu", kCompiled = "/warplint/preamble.pch";
 
   /// Loads it from the cache, or builds and stores it. Unset where Clang gives up on the headers.
-  static std::optional<Preamble> obtain(const Job &job, const std::string &includes, Inputs &inputs);
+  ///
+  /// The first to be built is pruned to what `names` need, if they are given. A whole one takes its place when it falls
+  /// short, so no set of headers is built more than twice.
+  static std::optional<Preamble> obtain(const Job &job, const std::string &includes, const llvm::StringSet<> *names,
+                                        Inputs &inputs);
+
+  bool isPruned() const { return !unused.empty(); }
+  /// Whether code with these names finds all that it would in the whole headers.
+  bool serves(const llvm::StringSet<> &names) const;
 
   /// The inputs, with its two files.
   llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> layOver(Inputs &inputs) const;
 
   std::string includes;
   Entry entry;
+  llvm::StringRef compiled, unused;
 };
 
 } // namespace warplint

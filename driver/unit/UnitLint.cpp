@@ -177,6 +177,8 @@ Wants lintParsed(ParsedUnit &unit, const Job &job, const Config &config, const R
     options.memo = &cache.emplace(job, files, ast, inputs);
   Analysis analysis;
   result.modelSeconds += secondsFor([&] { analysis = analyse(ast, unit.errors, options); });
+  if (unit.isVoid())
+    return {};
   if (cache) {
     cache->store();
     result.recalledKernels += cache->recalled;
@@ -285,6 +287,8 @@ JobResult lintUnit(Job job, Inputs &inputs, Checkpoint *checkpoint) {
   JobResult result;
   std::string assumed;
   job.readsPyTorch = job.plansValidation;
+  // An experiment, a recorded instance and the editor's next text may name anything.
+  job.needsWholeHeaders = job.plansValidation || !job.recording.empty() || checkpoint;
   for (unsigned parses = 0; parses < kMostParses; ++parses) {
     const size_t known = result.unit.kernels.size();
     Wants wanted;

@@ -5,6 +5,7 @@
 #include "driver/project/Paths.h"
 #include "driver/unit/UnitLint.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileUtilities.h>
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/Program.h>
@@ -28,7 +29,10 @@ llvm::Expected<JobResult> runInNewProcess(const Job &job) {
     return error;
   const std::string program = programPath();
   std::string problem;
-  const int status = llvm::sys::ExecuteAndWait(program, {program, kWorkerFlag, path}, std::nullopt, {}, 0, 0, &problem);
+  // A parse makes millions of small objects. Huge pages and long free lists take a twelfth off its time.
+  std::vector<llvm::StringRef> environment = llvm::toStringRefArray(environ);
+  environment.emplace_back("GLIBC_TUNABLES=glibc.malloc.hugetlb=1:glibc.malloc.tcache_count=60000");
+  const int status = llvm::sys::ExecuteAndWait(program, {program, kWorkerFlag, path}, environment, {}, 0, 0, &problem);
   if (status == 0)
     return readJson<JobResult>(path);
   if (llvm::StringRef(problem).starts_with("Alarm"))

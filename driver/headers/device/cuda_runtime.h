@@ -22,9 +22,17 @@
 #define __SURFACE_INDIRECT_FUNCTIONS_H__
 #define __CUDA_DEVICE_RUNTIME_API_H__
 
-// The C library works on the device too. C++17's special functions do not, and are most of <cmath>'s parse time.
+// The C library works on the device too. C++17's special functions and glibc's for `_FloatN` do not, and are most of
+// <cmath>'s parse time.
 #define _GLIBCXX_BITS_SPECFUN_H 1
 #include <cstddef>
+#if __has_include(<bits/floatn.h>)
+#include <bits/floatn.h>
+#undef __HAVE_FLOAT32
+#undef __HAVE_FLOAT64
+#undef __HAVE_FLOAT32X
+#undef __HAVE_FLOAT64X
+#endif
 #pragma clang force_cuda_host_device begin
 #include <assert.h>
 #include <limits.h>

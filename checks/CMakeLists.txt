@@ -10,6 +10,10 @@ warplint_library(run warp/run CLANG USES ast launch target trace value)
 warplint_library(explore warp/explore CLANG USES ast launch measure run target trace)
 warplint_library(core core CLANG USES ast explore finding launch measure)
 
+# The interpreter's steps are short and spread over many files.
+set_target_properties(warplint_value warplint_run warplint_ast warplint_launch warplint_measure warplint_trace
+  PROPERTIES INTERPROCEDURAL_OPTIMIZATION ON)
+
 set(given ast core launch measure target)
 warplint_library(memory memory CLANG USES ${given})
 warplint_library(control control CLANG USES ${given})

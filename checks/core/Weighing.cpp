@@ -10,10 +10,14 @@ std::optional<double> recordedTimeOf(const Launch *launch) {
   return launch && launch->recorded ? launch->recorded->microseconds : std::nullopt;
 }
 
+int64_t recordedRegistersOf(const Launch *launch) {
+  return launch && launch->recorded ? launch->recorded->registers : 0;
+}
+
 } // namespace
 
 Estimate KernelView::estimate(const Observations &run, const Cure &cure) const {
-  return exploration.estimate(run, launch && launch->recorded ? launch->recorded->registers : 0, cure);
+  return exploration.estimate(run, recordedRegistersOf(launch), cure);
 }
 
 std::optional<double> KernelView::recordedTripScale(const Observations &run) const {
@@ -64,7 +68,8 @@ void KernelView::weigh(Finding &finding, llvm::ArrayRef<const Observations *> ru
       Cure stretched = cure;
       stretched.openTrips = trips;
       const Estimate after = estimate(*run, stretched);
-      const Times times{estimate(*run, {.openTrips = trips}).microseconds, after.microseconds, after.leastMicroseconds};
+      const Times times{exploration.microsecondsAsWritten(*run, recordedRegistersOf(launch), trips), after.microseconds,
+                        after.leastMicroseconds};
       least = !least || gainOf(times) < gainOf(*least) ? times : least;
       most = std::max(most, gainOf(times));
     }

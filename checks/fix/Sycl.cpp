@@ -55,7 +55,7 @@ bool isSquare(const Launch *launch) {
   if (!launch || launch->arguments.size() < 2 || launch->arguments[1].size() != 2)
     return false;
   const Terms &terms = launch->terms;
-  const TermId rows = launch->arguments[1].begin()->second, columns = launch->arguments[1].rbegin()->second;
+  const TermId rows = launch->arguments[1].begin()->second, columns = std::next(launch->arguments[1].begin())->second;
   return terms.constantValue(rows) ? terms.constantValue(rows) == terms.constantValue(columns)
                                    : terms.bareUnknown(rows) && terms.bareUnknown(rows) == terms.bareUnknown(columns);
 }

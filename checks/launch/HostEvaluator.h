@@ -5,6 +5,7 @@
 #pragma once
 
 #include "checks/ast/Facts.h"
+#include "checks/launch/ByOffset.h"
 #include "checks/launch/Terms.h"
 
 #include <clang/AST/ASTContext.h>
@@ -23,12 +24,12 @@ struct Slot {
 };
 
 struct HostValue {
-  /// The object's known scalars by byte offset.
-  std::map<int64_t, TermId> scalars;
+  /// The object's known scalars.
+  ByOffset<TermId> scalars;
   /// What a function pointer may point to.
   llvm::SmallSetVector<const clang::FunctionDecl *, 1> functions;
   /// What a pointer, or an array of pointers, points to.
-  std::map<int64_t, Slot> pointees;
+  ByOffset<Slot> pointees;
 };
 
 class HostEvaluator {

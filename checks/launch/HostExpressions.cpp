@@ -13,7 +13,7 @@ constexpr unsigned kMaxInlineDepth = 6;
 /// Longer functions do work rather than compute a size.
 constexpr unsigned kMaxInlineStatements = 12;
 
-HostValue single(TermId term) { return {.scalars = {{0, term}}}; }
+HostValue single(TermId term) { return {.scalars = ByOffset(term)}; }
 
 /// What a method is called on; null if that is behind any pointer but `this`.
 const Expr *objectOf(const CallExpr &call) {
@@ -50,8 +50,7 @@ HostValue HostEvaluator::unknown(QualType type) {
   if (record && record->isInStdNamespace())
     return value;
   for (const Leaf &leaf : facts.leavesOf(type.getNonReferenceType()))
-    value.scalars.insert_or_assign(value.scalars.end(), leaf.offset,
-                                   leaf.type->isPointerType() ? terms.pointer() : terms.unknown(scalarType(leaf.type)));
+    value.scalars[leaf.offset] = leaf.type->isPointerType() ? terms.pointer() : terms.unknown(scalarType(leaf.type));
   return value;
 }
 
@@ -61,16 +60,17 @@ HostValue HostEvaluator::merged(TermId condition, const HostValue &ifTrue, const
   HostValue value = ifTrue;
   value.functions.insert_range(ifFalse.functions);
   for (const auto [offset, term] : ifFalse.scalars)
-    if (const auto [entry, isNew] = value.scalars.try_emplace(offset, term); !isNew)
-      entry->second = terms.select(condition, entry->second, term);
+    value.scalars[offset] =
+        ifTrue.scalars.contains(offset) ? terms.select(condition, ifTrue.scalars.at(offset), term) : term;
   return value;
 }
 
 HostValue HostEvaluator::part(const HostValue &whole, int64_t offset, QualType type) {
   HostValue value;
   const int64_t end = offset + sizeOf(type, context);
-  for (auto at = whole.scalars.lower_bound(offset); at != whole.scalars.end() && at->first < end; ++at)
-    value.scalars[at->first - offset] = at->second;
+  for (const auto [at, term] :
+       whole.scalars.from(offset).take_while([&](const auto &entry) { return entry.first < end; }))
+    value.scalars[at - offset] = term;
   return value;
 }
 
@@ -97,9 +97,11 @@ void HostEvaluator::setPart(Slot slot, const HostValue &part) {
 
 HostValue HostEvaluator::valueFrom(Slot slot) {
   HostValue value;
-  embed(value, -slot.offset, valueOf(slot.variable));
-  value.scalars.erase(value.scalars.begin(), value.scalars.lower_bound(0));
-  value.pointees.erase(value.pointees.begin(), value.pointees.lower_bound(0));
+  const HostValue &whole = valueOf(slot.variable);
+  for (const auto [at, term] : whole.scalars.from(slot.offset))
+    value.scalars[at - slot.offset] = term;
+  for (const auto [at, pointee] : whole.pointees.from(slot.offset))
+    value.pointees[at - slot.offset] = pointee;
   return value;
 }
 
@@ -109,8 +111,7 @@ HostValue HostEvaluator::pointeeOf(const HostValue &pointer) {
 
 TermId HostEvaluator::scalar(const Expr *expr) {
   const HostValue value = evaluate(expr);
-  const auto found = value.scalars.find(0);
-  return found != value.scalars.end() ? found->second : terms.unknown(scalarType(expr->getType()));
+  return value.scalars.contains(0) ? value.scalars.at(0) : terms.unknown(scalarType(expr->getType()));
 }
 
 HostValue HostEvaluator::evaluate(const Expr *expr) {

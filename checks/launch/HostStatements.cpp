@@ -176,7 +176,7 @@ bool HostEvaluator::walkLoop(const Stmt &loop, const Stmt *init, const Expr *con
   if (!path.contains(body))
     return path.contains(&loop);
   if (typical)
-    assign(update->getLHS(), {.scalars = {{0, *typical}}});
+    assign(update->getLHS(), {.scalars = ByOffset(*typical)});
   if (condition)
     assume(scalar(condition));
   return walk(body);

@@ -2,11 +2,10 @@
 #pragma once
 
 #include "checks/finding/Finding.h"
+#include "checks/launch/ByOffset.h"
 #include "checks/launch/Terms.h"
 
 #include <llvm/Support/JSON.h>
-
-#include <map>
 
 namespace warplint {
 
@@ -26,8 +25,8 @@ struct Launch {
   /// Each holds three terms, or none if nothing is known.
   std::vector<TermId> grid, block;
   std::optional<TermId> sharedBytes;
-  /// For each parameter, its known scalars by byte offset.
-  std::vector<std::map<int64_t, TermId>> arguments;
+  /// For each parameter, its known scalars.
+  std::vector<ByOffset<TermId>> arguments;
   std::vector<TermId> conditions;
   /// Whether the block's size comes at run time, and this is the arm of a dispatch for one value of it.
   bool isBlockDispatched = false;

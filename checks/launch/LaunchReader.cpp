@@ -31,7 +31,8 @@ HostValue readKernel(HostEvaluator &host, const Expr *callee) {
 HostValue readDimensions(HostEvaluator &host, const Expr *expr) {
   HostValue value = host.evaluate(expr);
   if (expr->getType()->isIntegerType())
-    value.scalars[kDimensionBytes] = value.scalars[2 * kDimensionBytes] = host.terms.constant(1);
+    for (const TermId one = host.terms.constant(1); const int64_t axis : {1, 2})
+      value.scalars[axis * kDimensionBytes] = one;
   return value;
 }
 
@@ -132,10 +133,9 @@ std::string nameOfHandle(const Decl *handle, const UnitIndex &index) {
 std::vector<TermId> dimensionsOf(const HostValue &value) {
   std::vector<TermId> dimensions;
   for (const int64_t axis : {0, 1, 2}) {
-    const auto found = value.scalars.find(axis * kDimensionBytes);
-    if (found == value.scalars.end())
+    if (!value.scalars.contains(axis * kDimensionBytes))
       return {};
-    dimensions.push_back(found->second);
+    dimensions.push_back(value.scalars.at(axis * kDimensionBytes));
   }
   return dimensions;
 }

@@ -150,7 +150,7 @@ llvm::Expected<Launch> launchOf(const RecordedLaunch &recorded, const KernelEntr
     if (const int64_t size = type->isReferenceType() ? sizeof(void *) : sizeOf(type, ast); size != std::ssize(bytes))
       return llvm::createStringError(
           llvm::formatv("it gives {0} bytes for `{1}`, which has {2}", bytes.size(), plainName(*input.variable), size));
-    std::map<int64_t, TermId> &scalars = launch.arguments.emplace_back();
+    ByOffset<TermId> &scalars = launch.arguments.emplace_back();
     for (const Leaf &leaf : leavesOf(type, ast)) {
       const ScalarType scalar = scalarTypeOf(leaf.type, ast);
       scalars[leaf.offset] = launch.terms.constant(numberIn(StringRef(bytes).substr(leaf.offset), scalar), scalar);

@@ -11,6 +11,7 @@
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Path.h>
+#include <llvm/Support/xxhash.h>
 
 namespace warplint {
 namespace json = llvm::json;
@@ -62,12 +63,22 @@ void renumber(KernelRecord &record, llvm::StringRef file, llvm::function_ref<voi
 
 /// Adds the launches' lines to the list, and gives a hash of all else about them.
 std::string listLaunches(std::vector<Launch> launches, llvm::StringRef file, std::vector<unsigned> &lines) {
-  for (Launch &launch : launches)
+  // There may be thousands of terms, which JSON is too slow for.
+  std::vector<int64_t> numbers;
+  for (Launch &launch : launches) {
     if (launch.place.file == file) {
       lines.push_back(launch.place.line);
       launch.place.line = llvm::find(lines, launch.place.line) - lines.begin();
     }
-  return hashOf(llvm::formatv("{0}", json::Value(launches)).str());
+    numbers.push_back(std::ssize(launch.terms));
+    for (const Terms terms = std::exchange(launch.terms, {}); const Term &term : terms.all()) {
+      llvm::append_values(numbers, static_cast<int64_t>(term.kind), static_cast<int64_t>(term.op), term.type.bits,
+                          term.type.isSigned, term.type.isFloat, term.number);
+      llvm::append_range(numbers, term.operands);
+    }
+  }
+  const llvm::StringRef bytes(reinterpret_cast<const char *>(numbers.data()), numbers.size() * sizeof(int64_t));
+  return hashOf(llvm::formatv("{0} {1}", json::Value(launches), llvm::xxh3_64bits(bytes)).str());
 }
 
 } // namespace

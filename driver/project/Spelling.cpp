@@ -33,7 +33,11 @@ bool joinChevrons(std::string &text) {
 
 std::optional<std::string> respell(StringRef path, StringRef text) {
   const bool isScript = kindOf(path) == FileKind::Script;
-  if (!isScript && !text.contains("<< <") && !text.contains("< <<") && !text.contains("< < <"))
+  // LLVM's search is slow for so short a pattern.
+  const auto holds = [&](std::string_view brackets) {
+    return std::string_view(text).find(brackets) != StringRef::npos;
+  };
+  if (!isScript && !holds("<< <") && !holds("< <<") && !holds("< < <"))
     return std::nullopt;
   std::string respelled = isScript ? cudaInPython(text) : text.str();
   return joinChevrons(respelled) || isScript ? std::optional(respelled) : std::nullopt;

@@ -6,6 +6,9 @@ namespace warplint {
 using namespace clang;
 namespace {
 
+// Or a growing list of them would copy every trace.
+static_assert(std::is_nothrow_move_constructible_v<Observations>);
+
 /// A kernel this short has up to `kMostWarps` warps run; a longer one the first, a middle one and the last.
 constexpr uint64_t kShortRun = 4000;
 /// One this long does without the middle warp in its second sample, if the warps of the first were alike.
@@ -169,7 +172,7 @@ void Exploration::runFirstGroup(Instance &instance, std::vector<Observations> &g
     runs.push_back(runSample(instance, 1, instance.shapes.front(), instance.pins, &runs.front()));
   else if (sampler.isBlockGiven() && runs.size() == 1)
     addBarriersOfLastBlock(runs.front());
-  llvm::append_range(group, std::move(runs));
+  llvm::move(runs, std::back_inserter(group));
 }
 
 void Exploration::addBarriersOfLastBlock(Observations &interior) {
@@ -245,6 +248,16 @@ Estimate Exploration::estimate(const Observations &run, int64_t registers, const
   const LaunchShape shape{{1, 1, 1}, special.scenario.threads(), sharedBytes(special.scenario), registers};
   whole.append(estimateTime(special.traces, special, {}, shape, model.target, &run == &special ? cure : Cure{}));
   return whole;
+}
+
+double Exploration::microsecondsAsWritten(const Observations &run, int64_t registers, double openTrips) const {
+  const auto work = [&] { return estimate(run, registers, {.openTrips = openTrips}).microseconds; };
+  // The address of any other run may be used again.
+  if (llvm::none_of(groups,
+                    [&](const auto &group) { return llvm::is_contained(llvm::make_pointer_range(group), &run); }))
+    return work();
+  const auto [entry, isNew] = timesAsWritten.try_emplace({&run, registers, openTrips});
+  return isNew ? entry->second = work() : entry->second;
 }
 
 Estimate Exploration::estimateAlone(const Observations &run, int64_t registers, const Cure &cure) const {

@@ -93,6 +93,8 @@ public:
   double roughMicroseconds() const;
   /// `registers` is 0 where no recording gives them.
   Estimate estimate(const Observations &run, int64_t registers, const Cure &cure = {}) const;
+  /// Every finding asks for it.
+  double microsecondsAsWritten(const Observations &run, int64_t registers, double openTrips) const;
   /// Runs one more block, which changes no evidence.
   Observations runAgain(const Observations &run, Scenario scenario, const RunOptions &options = {}) const;
 
@@ -129,6 +131,7 @@ private:
   /// The last group is the grid's first block, whose work no other block has.
   bool hasSpecialBlock = false;
   mutable uint64_t steps = 0;
+  mutable std::map<std::tuple<const Observations *, int64_t, double>, double> timesAsWritten;
 };
 
 } // namespace warplint

@@ -77,12 +77,12 @@ void Sampler::bindArguments(const KernelEntry &entry, const KernelHints &hints) 
       const ScalarType type = scalarTypeOf(leaf.type, context);
       const bool isPointer = leaf.type->isPointerType() || leaf.type->isReferenceType();
       const auto hint = hints.arguments.find(name);
-      const auto passed = launch.arguments[index].find(leaf.offset);
+      const ByOffset<TermId> &passed = launch.arguments[index];
       TermId term = 0;
       if (hint != hints.arguments.end())
         term = terms.converted(terms.constant(fromReal(hint->second), kDouble), type);
-      else if (passed != launch.arguments[index].end())
-        term = isPointer ? passed->second : terms.converted(passed->second, type);
+      else if (passed.contains(leaf.offset))
+        term = isPointer ? passed.at(leaf.offset) : terms.converted(passed.at(leaf.offset), type);
       else
         term = isPointer ? terms.pointer() : terms.unknown(type);
       const bool isPresumed = terms.bareUnknown(term) && isLastStride(leaf, leaves);
@@ -232,13 +232,16 @@ void Sampler::satisfyConditions(Values &values, const llvm::SmallBitVector &fixe
         nearest.emplace_back(std::abs(std::log1p(candidate) - from), candidate);
       llvm::sort(nearest);
       const std::vector<TermId> affected = terms.usersOf(unknown, parts);
+      std::vector<TermId> users;
       Values trial = values;
       for (const int64_t candidate : llvm::make_second_range(nearest)) {
         trial[unknown] = convert(candidate, kLong, terms[unknown].type);
         terms.evaluate(trial, affected);
         if (trial[condition] == 0)
           continue;
-        terms.evaluate(trial);
+        if (users.empty())
+          users = terms.usersOf(unknown, llvm::SmallBitVector(terms.size(), true));
+        terms.evaluate(trial, users);
         if (llvm::all_of(held, [&](TermId earlier) { return trial[earlier] != 0; }) &&
             (!keepsBlock || isValidBlock(dimensions(launch.block, trial)))) {
           values = trial;

@@ -61,7 +61,8 @@ public:
   }
   /// The same for a statement that arithmetic is charged to, which is asked for far more often.
   SiteId statementOf(const clang::Stmt &stmt) {
-    const auto [entry, isNew] = statements.try_emplace({frame->userCall ? frame->userCall : &stmt, frame->context});
+    const auto [entry, isNew] =
+        sites.ofStatements.try_emplace({frame->userCall ? frame->userCall : &stmt, frame->context});
     return isNew ? entry->second = siteOf(Site::Kind::Statement, stmt, stmt) : entry->second;
   }
   /// The lanes that have not left the kernel.
@@ -75,7 +76,6 @@ private:
   Sites &sites;
   const LaneMask launched;
   Frame kernelFrame;
-  llvm::DenseMap<std::pair<const clang::Stmt *, ContextId>, SiteId> statements;
 };
 
 } // namespace warplint

@@ -28,6 +28,8 @@ public:
   const Target &target;
   const ParseErrors &errors;
   Sites sites;
+  /// Those of the last run. The next mostly has as many.
+  size_t usualEvents = 0;
 
 private:
   llvm::DenseMap<const clang::FunctionDecl *, std::optional<ParseErrors::Damage>> damage;

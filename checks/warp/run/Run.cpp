@@ -11,11 +11,13 @@ Trace runWarp(Model &model, const KernelEntry &entry, const Scenario &scenario, 
   // A trial is many runs, and one that is given up has been for nothing.
   if (options.machine)
     warp.writer.mostSteps /= 10;
+  warp.writer.trace.events.reserve(model.usualEvents + model.usualEvents / 8);
   warp.stack.frame->function = entry.function;
   warp.variables.bindArguments();
   warp.statements.execute(entry.body);
   warp.writer.setActive(launched);
   assert(warp.stack.guards.empty() && warp.writer.weight == weight);
+  model.usualEvents = warp.writer.trace.events.size();
   return std::move(warp.writer.trace);
 }
 

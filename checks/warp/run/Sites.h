@@ -69,6 +69,9 @@ public:
   /// Shared addresses fit 32 bits, as they do on the hardware.
   int64_t baseOf(RegionId id) const;
 
+  /// A short cut to `idOf`, for those that arithmetic is charged to.
+  llvm::DenseMap<std::pair<const clang::Stmt *, ContextId>, SiteId> ofStatements;
+
 private:
   struct Context {
     ContextId caller;

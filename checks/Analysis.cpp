@@ -77,6 +77,8 @@ public:
       for (Finding &finding : own.record.result.findings)
         if (!own.isRecalled)
           spareSliver(finding, timed);
+      analysis.readsWholeUnit |= own.record.readsWholeUnit;
+      analysis.hasReadWholeUnit |= own.record.readsWholeUnit && !own.isRecalled;
       if (own.canBeKept)
         options.memo->keep(*own.pattern, own.instances, own.record, own.explored);
       analysis.result.kernels.push_back(std::move(own.record.result));
@@ -93,6 +95,7 @@ public:
           analysis.result.hostFindings.push_back(std::move(finding));
         }
     analysis.foreignLaunches = std::move(reader.foreign);
+    analysis.kernels = index.kernels();
     return std::move(analysis);
   }
 

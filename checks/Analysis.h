@@ -61,6 +61,10 @@ struct Analysis {
   UnitResult result;
   /// Launches of kernels that are defined elsewhere.
   std::vector<Launch> foreignLaunches;
+  /// The definitions, templates included.
+  std::vector<const clang::FunctionDecl *> kernels;
+  /// Whether some kernel's result hangs on the rest of the unit; and whether such a result was worked out anew.
+  bool readsWholeUnit = false, hasReadWholeUnit = false;
 };
 
 Analysis analyse(clang::ASTContext &ast, const ParseErrors &errors, const AnalysisOptions &options);

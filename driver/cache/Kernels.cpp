@@ -115,7 +115,7 @@ std::optional<KernelRecord> KernelCache::recall(const clang::FunctionDecl &patte
     const json::Value *stored = earlier.get(key);
     if (!stored)
       continue;
-    KernelRecord record;
+    KernelRecord record{.readsWholeUnit = readsWholeUnit};
     std::string launches;
     json::Path::Root root;
     if (json::ObjectMapper fields(*stored, root);

@@ -41,6 +41,8 @@ struct Job {
   bool readsPyTorch = false;
   /// Whether the system headers' declarations are all read, and not only those that the file's names lead to.
   bool needsWholeHeaders = false;
+  /// The kernels whose bodies are left out, each as its text from the name to the last brace.
+  std::vector<std::string> skippedKernels;
   /// Whether the text is a fix's, and so not worth remembering.
   bool isTrial = false;
   /// Declarations ahead of the file, for the names of headers that were not found.

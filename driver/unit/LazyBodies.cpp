@@ -65,7 +65,8 @@ void keepOnlyWritableTokens(Sema &sema) {
 
 class BodySkipper : public MultiplexConsumer {
 public:
-  using MultiplexConsumer::MultiplexConsumer;
+  BodySkipper(std::unique_ptr<ASTConsumer> consumer, llvm::ArrayRef<std::string> skippedKernels)
+      : MultiplexConsumer(std::move(consumer)), skippedKernels(skippedKernels) {}
 
   void InitializeSema(Sema &own) override {
     sema = &own;
@@ -89,20 +90,34 @@ public:
   }
 
   bool shouldSkipFunctionBody(Decl *function) override {
-    return !function->isTemplated() && isLibraryHostCode(*function);
+    return !function->isTemplated() && (isLibraryHostCode(*function) || skipsKernel(*function->getAsFunction()));
   }
 
 private:
+  /// Gives it the extent that it would have with its body.
+  bool skipsKernel(FunctionDecl &function) const {
+    const SourceManager &sources = sema->getSourceManager();
+    const SourceLocation name = function.getLocation();
+    if (skippedKernels.empty() || !isKernel(function) || !sources.isWrittenInMainFile(name))
+      return false;
+    const StringRef rest = sources.getBufferData(sources.getMainFileID()).substr(sources.getFileOffset(name));
+    const auto *text = llvm::find_if(skippedKernels, [&](StringRef known) { return rest.starts_with(known); });
+    if (text != skippedKernels.end())
+      function.setRangeEnd(name.getLocWithOffset(static_cast<int>(text->size()) - 1));
+    return text != skippedKernels.end();
+  }
+
+  const llvm::ArrayRef<std::string> skippedKernels;
   Sema *sema = nullptr;
 };
 
 } // namespace
 
 std::unique_ptr<ASTConsumer> withLazyBodies(CompilerInstance &compiler, std::unique_ptr<ASTConsumer> consumer,
-                                            bool delaysUsers) {
+                                            bool delaysUsers, llvm::ArrayRef<std::string> skippedKernels) {
   compiler.getPreprocessor().addPPCallbacks(std::make_unique<TemplateDelay>(compiler, delaysUsers));
   compiler.getFrontendOpts().SkipFunctionBodies = true;
-  return consumer ? std::make_unique<BodySkipper>(std::move(consumer)) : nullptr;
+  return consumer ? std::make_unique<BodySkipper>(std::move(consumer), skippedKernels) : nullptr;
 }
 
 void parseUsersTemplates(Sema &sema) {

@@ -13,6 +13,8 @@ namespace {
 
 /// Whether the rest of the unit means the same whatever the body holds. A type that it declares may go to a kernel.
 bool keepsBodyToItself(const FunctionDecl &function) {
+  if (function.hasSkippedBody())
+    return isKernel(function);
   if (!function.doesThisDeclarationHaveABody() || !function.getBody() || function.isInvalidDecl())
     return false;
   bool declaresType = false;
@@ -31,10 +33,13 @@ bool isUnusedVariable(const Decl &decl, StringRef line) {
   if (!variable || variable->isReferenced() || !variable->isFirstDecl() || !variable->getType()->isScalarType() ||
       (variable->hasInit() && variable->getInit()->HasSideEffects(decl.getASTContext())))
     return false;
+  // A body that was left out of the parse may use it.
+  const SourceManager &sources = decl.getASTContext().getSourceManager();
+  if (!variable->getIdentifier() || sources.getBufferData(sources.getMainFileID()).count(variable->getName()) > 1)
+    return false;
   line = line.trim();
-  return line.consume_back(";") &&
-         line == Lexer::getSourceText(CharSourceRange::getTokenRange(decl.getSourceRange()),
-                                      decl.getASTContext().getSourceManager(), decl.getLangOpts());
+  return line.consume_back(";") && line == Lexer::getSourceText(CharSourceRange::getTokenRange(decl.getSourceRange()),
+                                                                sources, decl.getLangOpts());
 }
 
 } // namespace
@@ -83,10 +88,11 @@ void Outline::read(const DeclContext &scope) {
     const FunctionDecl *function = decl->getAsFunction();
     if (own.empty() || !function || !keepsBodyToItself(*function))
       continue;
-    // The lines of its braces may hold other code too.
-    if (const llvm::MutableArrayRef<Line> body = linesOf(function->getBody()->getSourceRange());
-        body.size() > 2 && function->getBody()->getBeginLoc().isFileID() &&
-        function->getBody()->getEndLoc().isFileID()) {
+    const SourceLocation start = isKernel(*function) ? function->getTypeSourceInfo()->getTypeLoc().getEndLoc()
+                                                     : function->getBody()->getBeginLoc();
+    // Its first and last lines may hold other code too.
+    if (const llvm::MutableArrayRef<Line> body = linesOf({start, function->getEndLoc()});
+        body.size() > 2 && start.isFileID() && function->getEndLoc().isFileID()) {
       owners.insert(function->getLocation());
       for (Line &line : body.drop_front().drop_back())
         line.owner = function->getLocation();

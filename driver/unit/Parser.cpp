@@ -65,7 +65,7 @@ public:
     // The process is about to end.
     compiler.getFrontendOpts().DisableFree = true;
     return withLazyBodies(compiler, std::make_unique<UnitEnd>([this](Sema &sema) { end(sema); }),
-                          /*delaysUsers=*/job.language != Dialect::Portable);
+                          /*delaysUsers=*/job.language != Dialect::Portable, job.skippedKernels);
   }
 
   void ExecuteAction() override {

@@ -4,6 +4,7 @@
 #include "checks/ast/Source.h"
 #include "checks/launch/Offload.h"
 #include "checks/target/Architecture.h"
+#include "driver/cache/HeavyKernels.h"
 #include "driver/cache/Kernels.h"
 #include "driver/project/Config.h"
 #include "driver/project/Paths.h"
@@ -81,8 +82,9 @@ bool needsCxx20(const ParsedUnit &unit) {
   });
 }
 
-/// What disabled or broken kernels wait for.
+/// What kernels wait for that are disabled, broken, or were left out of the parse.
 struct Wants {
+  bool skippedBodies = false;
   Macros macros;
   std::string placeholders;
 };
@@ -117,6 +119,7 @@ Wants lintParsed(ParsedUnit &unit, const Job &job, const Config &config, const R
       files.push_back(std::move(path));
   const Target target = architectureOf(job).withVariant();
   const std::string obstacle = obstacleToValidating(job, target);
+  Wants wanted;
   AnalysisOptions options{
       .target = target,
       .language = job.language == Dialect::OpenCl ? openClLanguage() : cudaLanguage(),
@@ -136,6 +139,7 @@ Wants lintParsed(ParsedUnit &unit, const Job &job, const Config &config, const R
       .owns = owns,
       .instantiate =
           [&](const FunctionDecl &instance) {
+            wanted.skippedBodies |= instance.hasSkippedBody();
             // This is a part of the parse, put off.
             result.modelSeconds -= secondsFor([&] { defineInstance(instance, unit.sema); });
           },
@@ -144,6 +148,9 @@ Wants lintParsed(ParsedUnit &unit, const Job &job, const Config &config, const R
                           llvm::ArrayRef<std::string> arguments) { return nameInstance(pattern, arguments, unit); },
       .reparse =
           [&](llvm::ArrayRef<Edit> edits, llvm::function_ref<void(const EditedUnit &)> use) {
+            wanted.skippedBodies |= !job.skippedKernels.empty();
+            if (wanted.skippedBodies)
+              return;
             result.modelSeconds -= secondsFor([&] {
               reparse(job, edits,
                       [&](const EditedUnit &edited) { result.modelSeconds += secondsFor([&] { use(edited); }); });
@@ -177,16 +184,20 @@ Wants lintParsed(ParsedUnit &unit, const Job &job, const Config &config, const R
     options.memo = &cache.emplace(job, files, ast, inputs);
   Analysis analysis;
   result.modelSeconds += secondsFor([&] { analysis = analyse(ast, unit.errors, options); });
-  if (unit.isVoid())
-    return {};
+  wanted.skippedBodies |= !job.skippedKernels.empty() && (analysis.hasReadWholeUnit || !unit.errors.all().empty());
+  if (unit.isVoid() || wanted.skippedBodies)
+    return wanted;
   if (cache) {
     cache->store();
+    // Errors decide what is parsed next, so none may be left out.
+    if (!unit.errors.all().empty())
+      analysis.kernels.clear();
+    storeHeavyKernels(job, analysis.kernels, analysis.readsWholeUnit);
     result.recalledKernels += cache->recalled;
   }
   noteProblems(unit, result);
   llvm::append_range(result.lookups, unit.lookups);
   std::vector<KernelResult> &kernels = analysis.result.kernels;
-  Wants wanted;
   llvm::append_range(kernels, findUnseenKernels(unit, kernels, owns, wanted.macros));
   llvm::append_range(kernels, findForeignKernels(unit, owns, wanted.macros));
   if (llvm::any_of(kernels, [](const KernelResult &kernel) { return StringRef(kernel.reason).contains("did not"); })) {
@@ -289,7 +300,9 @@ JobResult lintUnit(Job job, Inputs &inputs, Checkpoint *checkpoint) {
   job.readsPyTorch = job.plansValidation;
   // An experiment, a recorded instance and the editor's next text may name anything.
   job.needsWholeHeaders = job.plansValidation || !job.recording.empty() || checkpoint;
-  for (unsigned parses = 0; parses < kMostParses; ++parses) {
+  if (const auto text = inputs.getBufferForFile(job.file); text && KernelCache::suits(job) && !checkpoint)
+    job.skippedKernels = loadHeavyKernels(job, (*text)->getBuffer());
+  for (unsigned parsesLeft = kMostParses + (job.skippedKernels.empty() ? 0 : 1); parsesLeft > 0; --parsesLeft) {
     const size_t known = result.unit.kernels.size();
     Wants wanted;
     std::string needed;
@@ -303,6 +316,9 @@ JobResult lintUnit(Job job, Inputs &inputs, Checkpoint *checkpoint) {
       result.failure = known == 0 ? failure : "";
       break;
     }
+    job.skippedKernels.clear();
+    if (wanted.skippedBodies)
+      continue;
     if (!needed.empty()) {
       job.flags.push_back(needed);
       continue;

@@ -41,6 +41,12 @@ private:
 
 } // namespace
 
+llvm::IntrusiveRefCntPtr<Inputs> Inputs::partOf(Inputs &whole) {
+  auto part = llvm::makeIntrusiveRefCnt<Inputs>(whole.overlays, &whole.getUnderlyingFS());
+  part->whole = &whole;
+  return part;
+}
+
 std::string Inputs::storedAt(const std::string &path) const {
   const llvm::StringRef name = llvm::sys::path::filename(path);
   const auto hasName = [&](const auto &overlay) { return llvm::sys::path::filename(overlay.first) == name; };
@@ -55,6 +61,8 @@ const std::string &Inputs::stamp(const std::string &path) {
   const auto [entry, isNew] = stamps.try_emplace(path);
   if (!isNew)
     return entry->second;
+  if (whole)
+    return entry->second = whole->stamp(path);
   const std::string stored = storedAt(path);
   const llvm::ErrorOr<llvm::vfs::Status> found = ProxyFileSystem::status(stored);
   if (found && isInstalled(stored))

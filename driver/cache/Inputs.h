@@ -18,6 +18,9 @@ public:
                   llvm::IntrusiveRefCntPtr<FileSystem> disk = llvm::vfs::getRealFileSystem())
       : ProxyFileSystem(std::move(disk)), overlays(std::move(overlays)) {}
 
+  /// For a part of the work, whose own stamps are wanted apart. It takes them from `whole`.
+  static llvm::IntrusiveRefCntPtr<Inputs> partOf(Inputs &whole);
+
   bool areUnchanged(const Stamps &earlier);
   Stamps stampsBut(llvm::StringRef file) const;
   /// Stamps every path again. Fails if any but `edited` has changed.
@@ -35,6 +38,7 @@ private:
   const std::string &stamp(const std::string &path);
 
   const std::map<std::string, std::string> overlays;
+  Inputs *whole = nullptr;
 };
 
 /// A block of text, which is quicker to read than JSON.

@@ -55,7 +55,7 @@ std::optional<Entry> loadEntry(llvm::StringRef key) {
 }
 
 void storeEntry(llvm::StringRef key, llvm::StringRef contents) {
-  llvm::consumeError(writeText(pathOf(key), checksumOf(contents) + contents.str()));
+  llvm::consumeError(writeText(pathOf(key), llvm::Twine(checksumOf(contents)) + contents));
 }
 
 void trimCache() { llvm::pruneCache(folder(), {.Interval = std::chrono::seconds(0), .MaxSizeBytes = kMostBytes}); }

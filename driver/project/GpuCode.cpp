@@ -73,7 +73,11 @@ bool includesGpuLibrary(StringRef text) {
 
 bool includesHip(StringRef text) { return holdsAny(text, {"hip/hip_runtime.h", "hipblas.h", "rocblas.h"}); }
 
-bool mayLaunch(StringRef text) { return holdsAny(text, {"<<<", "cudaLaunch", "hipLaunch", "clEnqueueNDRange"}); }
+bool mayLaunch(StringRef text) {
+  // Every file of a repository is asked, and most have none of this.
+  return std::string_view(text).find("<<<") != StringRef::npos || holdsAny(text, {"clEnqueueNDRange"}) ||
+         (holdsAny(text, {"Launch"}) && holdsAny(text, {"cudaLaunch", "hipLaunch"}));
+}
 
 std::vector<std::string> kernelsDefinedIn(StringRef text) {
   std::vector<std::string> names;

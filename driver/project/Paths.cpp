@@ -49,7 +49,9 @@ std::string findUpward(llvm::StringRef directory, llvm::StringRef name) {
 }
 
 llvm::Expected<std::string> readText(const llvm::Twine &path) {
-  const auto buffer = llvm::MemoryBuffer::getFile(path);
+  // As volatile it is read and not mapped, which is quicker for a text that is copied anyway.
+  const auto buffer =
+      llvm::MemoryBuffer::getFile(path, /*IsText=*/false, /*RequiresNullTerminator=*/true, /*IsVolatile=*/true);
   if (!buffer)
     return llvm::createFileError(path, buffer.getError());
   llvm::StringRef text = (*buffer)->getBuffer();
@@ -57,7 +59,7 @@ llvm::Expected<std::string> readText(const llvm::Twine &path) {
   return text.str();
 }
 
-llvm::Error writeText(llvm::StringRef path, llvm::StringRef text) {
+llvm::Error writeText(llvm::StringRef path, const llvm::Twine &text) {
   // Unlike `writeToOutput`, this does not put a file in place that a full disk has cut short.
   llvm::Expected<fs::TempFile> draft = fs::TempFile::create(path + ".%%%%%%.part");
   if (!draft)

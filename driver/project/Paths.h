@@ -35,7 +35,7 @@ std::string withLineFeeds(std::string text);
 /// Writes into the file itself, so that it keeps its links, its owner and its mode. On failure it gets `before` back.
 llvm::Error overwriteText(llvm::StringRef path, llvm::StringRef before, llvm::StringRef after);
 /// Replaces the file atomically.
-llvm::Error writeText(llvm::StringRef path, llvm::StringRef text);
+llvm::Error writeText(llvm::StringRef path, const llvm::Twine &text);
 
 template <typename T> llvm::Expected<T> readJson(llvm::StringRef path) {
   llvm::Expected<std::string> text = readText(path);

@@ -8,6 +8,7 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/Support/FileSystem.h>
+#include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/ThreadPool.h>
 
@@ -189,16 +190,19 @@ void Repository::indexKernels() {
   // Even a run that the cache answers reads every file here.
   std::mutex lock;
   llvm::DefaultThreadPool pool;
-  for (const std::string &file : files)
+  for (const std::string &file :
+       llvm::make_filter_range(files, [](llvm::StringRef path) { return kindOf(path) != FileKind::Script; }))
     pool.async([&] {
-      std::string text = kindOf(file) == FileKind::Script ? "" : textOrNothing(file);
+      const auto buffer =
+          llvm::MemoryBuffer::getFile(file, /*IsText=*/false, /*RequiresNullTerminator=*/false, /*IsVolatile=*/true);
+      const llvm::StringRef text = buffer ? (*buffer)->getBuffer() : "";
       const std::vector<std::string> kernels = kernelsDefinedIn(text);
       const bool launches = mayLaunch(text);
       const std::scoped_lock held(lock);
       for (const std::string &kernel : kernels)
         definers[kernel].push_back(file);
       if (launches)
-        launching[file] = std::move(text);
+        launching[file] = text;
     });
   pool.wait();
 }

@@ -55,6 +55,8 @@ private:
   }
 
   void readAll(Token token) {
+    // Enough for the standard library. Pages that are not reached cost nothing.
+    tokens.reserve(1 << 20);
     for (tokens.push_back(token); token.isNot(tok::eof); tokens.push_back(token)) {
       preprocessor.Lex(token);
       freeKeyword(token, tokens.back());

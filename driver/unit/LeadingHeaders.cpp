@@ -129,7 +129,7 @@ std::optional<Entry> LeadingHeaders::load() const {
 }
 
 std::string LeadingHeaders::build() const {
-  const auto read = llvm::makeIntrusiveRefCnt<Inputs>(job.overlays);
+  const auto read = Inputs::partOf(inputs);
   std::vector<std::string> command = commandFor(job);
   command.back() = sourcePath;
   includePrecompiled(command, Preamble::kCompiled);

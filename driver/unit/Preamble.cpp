@@ -27,16 +27,16 @@ private:
 
 /// The stamps; the precompiled headers or, if Clang gave up on them, nothing; and after a NUL the unused names.
 std::string build(const std::vector<std::string> &command, StringRef includes, const llvm::StringSet<> *names,
-                  const Job &job) {
-  const auto inputs = llvm::makeIntrusiveRefCnt<Inputs>(job.overlays);
+                  Inputs &whole) {
+  const auto inputs = Inputs::partOf(whole);
   Pruning pruning{names ? *names : llvm::StringSet<>()};
   ErrorCollector collector;
   const std::string compiled =
       Precompile::run(names ? std::make_unique<PrecompileNeeded>(pruning) : std::make_unique<Precompile>(), command,
                       withFiles(inputs, {{Preamble::kSource, includes}}), collector);
   if (names && (compiled.empty() || !collector.errors.all().empty()))
-    return build(command, includes, nullptr, job);
-  return packStamps(inputs->stamps) + compiled + '\0' + pruning.unused;
+    return build(command, includes, nullptr, whole);
+  return llvm::join_items("", packStamps(inputs->stamps), compiled, '\0', pruning.unused);
 }
 
 } // namespace
@@ -113,7 +113,7 @@ std::optional<Preamble> Preamble::obtain(const Job &job, const std::string &incl
   };
   std::optional<Preamble> preamble = load();
   if (!suits(preamble)) {
-    storeEntry(key, build(command, includes, preamble || job.needsWholeHeaders ? nullptr : names, job));
+    storeEntry(key, build(command, includes, preamble || job.needsWholeHeaders ? nullptr : names, inputs));
     preamble = load();
   }
   // Another run may have stored its own in between.

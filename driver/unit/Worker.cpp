@@ -51,6 +51,9 @@ void runAsWorker(llvm::function_ref<void()> work) {
   // A second thread's own arena would grow a page at a time.
   mallopt(M_ARENA_MAX, 1);
   mallopt(M_TOP_PAD, 16 << 20);
+  // What is freed stays at hand, since the kernel would have to clear it again.
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 1 << 30);
   llvm::thread(std::optional(kStackBytes), work).join();
 }
 
@@ -63,6 +66,8 @@ int workerMain(llvm::StringRef path) {
     const JobResult result = lintUnit(job, *inputs);
     storeResult(job, result, *inputs);
     orExit(writeJson(path, result));
+    // The thread's end would go through its free lists.
+    std::_Exit(0);
   });
   return 0;
 }

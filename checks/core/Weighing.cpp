@@ -57,7 +57,12 @@ void KernelView::weigh(Finding &finding, llvm::ArrayRef<const Observations *> ru
   std::optional<Times> least;
   double most = 0;
   bool dependsOnData = false;
+  // The least gain counts, so the other scenarios cannot change one that rounds to nothing.
+  constexpr double kNoGain = 1.005;
+  const bool needsAll = llvm::any_of(runs, [](const Observations *run) { return run->hasLoopThatDataEnds(); });
   for (const Observations *run : runs) {
+    if (least && gainOf(*least) < kNoGain && !needsAll)
+      break;
     const std::optional<double> known = recordedTripScale(*run);
     llvm::SmallVector<double, 2> scales{known.value_or(1)};
     // A loop that data ends is run as if it made a few dozen trips. It may as well be as long as any other size.

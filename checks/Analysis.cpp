@@ -34,6 +34,17 @@ std::vector<const FunctionDecl *> farthestFirst(llvm::ArrayRef<const FunctionDec
   return {ordered.begin(), ordered.end()};
 }
 
+/// Whether another file may launch it. A template that only a source file declares has instances for others only where
+/// they are explicit.
+bool isExported(const FunctionDecl &pattern, llvm::ArrayRef<const FunctionDecl *> instances) {
+  const auto isImplicit = [](const FunctionDecl *instance) {
+    return instance->getTemplateSpecializationKind() == TSK_ImplicitInstantiation;
+  };
+  return pattern.isExternallyVisible() && !isOffload(pattern) &&
+         (instances.empty() || !llvm::all_of(instances, isImplicit) ||
+          !pattern.getASTContext().getSourceManager().isInMainFile(pattern.getFirstDecl()->getLocation()));
+}
+
 class UnitAnalyser {
 public:
   UnitAnalyser(ASTContext &ast, const ParseErrors &errors, const AnalysisOptions &options)
@@ -223,7 +234,7 @@ private:
               .place = placeOf(authorOf(pattern).getLocation(), ast),
               .coverage = Coverage::Skipped,
               .basis = Basis::LeftToOwner,
-              .isExported = pattern.isExternallyVisible() && !isOffload(pattern)};
+              .isExported = isExported(pattern, instances)};
     if (analyseRecorded(pattern, instances, result))
       return;
     const bool isLaunched = llvm::any_of(instances, [&](const FunctionDecl *instance) { return hasLaunch(*instance); });

@@ -194,7 +194,7 @@ void Repository::indexKernels() {
        llvm::make_filter_range(files, [](llvm::StringRef path) { return kindOf(path) != FileKind::Script; }))
     pool.async([&] {
       const auto buffer =
-          llvm::MemoryBuffer::getFile(file, /*IsText=*/false, /*RequiresNullTerminator=*/false, /*IsVolatile=*/true);
+          llvm::MemoryBuffer::getFile(file, /*IsText=*/false, /*RequiresNullTerminator=*/true, /*IsVolatile=*/true);
       const llvm::StringRef text = buffer ? (*buffer)->getBuffer() : "";
       const std::vector<std::string> kernels = kernelsDefinedIn(text);
       const bool launches = mayLaunch(text);

@@ -74,7 +74,7 @@ Exploration::Exploration(const Subject &subject, const Target &target, const Par
 }
 
 Observations Exploration::runBlock(const KernelEntry &entry, Scenario scenario, const RunOptions &options,
-                                   const Observations *like) const {
+                                   const Observations *like, llvm::function_ref<bool(const Trace &)> isEnough) const {
   std::vector<Trace> traces;
   const auto run = [&](int64_t warp, double weight) {
     traces.push_back(runWarp(model, entry, scenario, warp, weight, options));
@@ -82,7 +82,7 @@ Observations Exploration::runBlock(const KernelEntry &entry, Scenario scenario, 
   };
   run(0, 1);
   const uint64_t first = traces.front().steps;
-  const int64_t others = (scenario.threads() - 1) / model.target.warpSize;
+  const int64_t others = isEnough && isEnough(traces.front()) ? 0 : (scenario.threads() - 1) / model.target.warpSize;
   const bool needsMiddle =
       first <= kLongRun || !like || !like->areWarpsAlike() || like->scenario.block != scenario.block;
   const int64_t samples = std::min(others, first <= kShortRun ? kMostWarps - 1 : needsMiddle ? 2 : 1);
@@ -124,9 +124,13 @@ Observations Exploration::runPilot(Instance &instance, const Dim3 &shape) {
   bool isVoid = false;
   const RunOptions noting{
       .onShareOfGrid = [&](uint64_t arguments) { return isVoid |= instance.sampler.treatAsTotals(arguments); }};
+  const auto isEnough = [&](const Trace &first) {
+    return !isVoid && first.steps > kLongRun &&
+           shapesFor(first.threadAxes, instance.sampler.knownBlock(), instance.entry.mostThreads).front() != shape;
+  };
   const uint64_t before = steps;
   while (true) {
-    Observations pilot = runBlock(instance.entry, instance.sampler.sample(0, shape, {}), noting);
+    Observations pilot = runBlock(instance.entry, instance.sampler.sample(0, shape, {}), noting, nullptr, isEnough);
     if (!std::exchange(isVoid, false))
       return pilot;
     // A void run is ended by using up its steps, which are no work done.

@@ -109,15 +109,17 @@ private:
     std::optional<BlockChoice> choice;
   };
 
-  /// `like` is an earlier run down the same arms.
+  /// `like` is an earlier run down the same arms. `isEnough` may end the run after its first warp.
   Observations runBlock(const KernelEntry &entry, Scenario scenario, const RunOptions &options = {},
-                        const Observations *like = nullptr) const;
+                        const Observations *like = nullptr,
+                        llvm::function_ref<bool(const Trace &)> isEnough = nullptr) const;
   Observations runSample(const Instance &instance, unsigned sample, const Dim3 &shape, const Pins &pins,
                          const Observations *like = nullptr) const;
   /// Looks for a value of a free argument under which `run`'s scenario is not contradicted.
   std::optional<Observations> mend(Instance &instance, const Observations &run);
   const Instance &instanceOf(const Observations &run) const;
-  /// Starts again each time that an argument turns out to count the whole grid's work.
+  /// Starts again each time that an argument turns out to count the whole grid's work. A long one ends after its first
+  /// warp if that shows `shape` to be the wrong guess.
   Observations runPilot(Instance &instance, const Dim3 &shape);
   void runFirstGroup(Instance &instance, std::vector<Observations> &group);
   /// Bounds guards split only the grid's last block, where a barrier inside one goes wrong.

@@ -220,12 +220,17 @@ private:
 
   /// Clang needs the body of a function that is constexpr, or whose type is deduced.
   bool hasIdleBody(const Shape &shape, unsigned begin, const Scope &scope) const {
-    return shape.body != 0 && isHostLibrary(scope.library) && !isForDevice(begin) &&
-           llvm::none_of(text.tokens.slice(begin, shape.body - begin), [](const Token &token) {
-             return token.isOneOf(tok::kw_constexpr, tok::kw_consteval, tok::kw_auto) ||
-                    (token.is(tok::identifier) &&
-                     llvm::is_contained({"device", "global"}, token.getIdentifierInfo()->getName()));
-           });
+    const auto holds = [&](unsigned from, llvm::function_ref<bool(const Token &)> test) {
+      return llvm::any_of(text.tokens.slice(from, shape.body - from), test);
+    };
+    const auto needsBody = [](const Token &token) {
+      return token.isOneOf(tok::kw_constexpr, tok::kw_consteval) ||
+             (token.is(tok::identifier) &&
+              llvm::is_contained({"device", "global"}, token.getIdentifierInfo()->getName()));
+    };
+    const unsigned arrow = shape.positionOf(tok::arrow);
+    return shape.body != 0 && isHostLibrary(scope.library) && !isForDevice(begin) && !holds(begin, needsBody) &&
+           !holds(arrow > shape.parameters ? arrow : begin, [](const Token &token) { return token.is(tok::kw_auto); });
   }
 
   const Brackets &text;
@@ -252,6 +257,10 @@ const IdentifierInfo *nameIn(const Token &token, IdentifierTable &identifiers) {
   if (!token.getLiteralData())
     return nullptr;
   const StringRef spelling(token.getLiteralData(), token.getLength());
+  // Tables hold thousands of these, and the standard library's suffixes are for decimal numbers.
+  if (token.is(tok::numeric_constant) && (llvm::isDigit(spelling.back()) || spelling.starts_with("0x")) &&
+      !spelling.contains('_'))
+    return nullptr;
   const size_t start = token.isNot(tok::numeric_constant) ? spelling.find_last_of("\"'") + 1
                        : spelling.contains('_')           ? spelling.find('_')
                                                           : spelling.find_last_of("0123456789.") + 1;

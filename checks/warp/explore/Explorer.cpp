@@ -2,6 +2,8 @@
 
 #include "checks/warp/explore/Wishes.h"
 
+#include <cmath>
+
 namespace warplint {
 using namespace clang;
 namespace {
@@ -11,8 +13,9 @@ static_assert(std::is_nothrow_move_constructible_v<Observations>);
 
 /// A kernel this short has up to `kMostWarps` warps run; a longer one the first, a middle one and the last.
 constexpr uint64_t kShortRun = 4000;
-/// One this long does without the middle warp in its second sample, if the warps of the first were alike.
+/// One this long does without the middle warp, if the steps of the other two are within this share of each other.
 constexpr uint64_t kLongRun = 50'000;
+constexpr double kAlikeSteps = 0.02;
 constexpr int64_t kMostWarps = 8;
 constexpr size_t kMostGroups = 12;
 /// No further group of scenarios is started after this many steps.
@@ -74,7 +77,7 @@ Exploration::Exploration(const Subject &subject, const Target &target, const Par
 }
 
 Observations Exploration::runBlock(const KernelEntry &entry, Scenario scenario, const RunOptions &options,
-                                   const Observations *like, llvm::function_ref<bool(const Trace &)> isEnough) const {
+                                   llvm::function_ref<bool(const Trace &)> isEnough) const {
   std::vector<Trace> traces;
   const auto run = [&](int64_t warp, double weight) {
     traces.push_back(runWarp(model, entry, scenario, warp, weight, options));
@@ -83,21 +86,30 @@ Observations Exploration::runBlock(const KernelEntry &entry, Scenario scenario, 
   run(0, 1);
   const uint64_t first = traces.front().steps;
   const int64_t others = isEnough && isEnough(traces.front()) ? 0 : (scenario.threads() - 1) / model.target.warpSize;
-  const bool needsMiddle =
-      first <= kLongRun || !like || !like->areWarpsAlike() || like->scenario.block != scenario.block;
-  const int64_t samples = std::min(others, first <= kShortRun ? kMostWarps - 1 : needsMiddle ? 2 : 1);
-  for (int64_t sample = 1; sample <= samples; ++sample)
-    run(samples == 2 && sample == 1 ? (others / 2) | 1 : others * sample / samples,
-        static_cast<double>(others) / static_cast<double>(samples));
+  const int64_t samples = std::min(others, first <= kShortRun ? kMostWarps - 1 : 2);
+  const auto warpAt = [&](int64_t sample) {
+    return samples == 2 && sample == 1 ? (others / 2) | 1 : others * sample / samples;
+  };
+  const double weight = static_cast<double>(others) / static_cast<double>(std::max<int64_t>(samples, 1));
+  const bool isLong = first > kLongRun && samples == 2;
+  for (int64_t sample = isLong ? 2 : 1; sample <= samples; ++sample)
+    run(warpAt(sample), weight);
+  if (isLong && std::abs(static_cast<double>(traces.back().steps) / static_cast<double>(first) - 1) < kAlikeSteps) {
+    for (Event &event : traces.back().events)
+      event.weight *= 2;
+  } else if (isLong) {
+    run(warpAt(1), weight);
+    std::swap(traces[1], traces[2]);
+  }
   return {measureBlock(traces, model.target), &entry, std::move(scenario), std::move(traces)};
 }
 
-Observations Exploration::runSample(const Instance &instance, unsigned sample, const Dim3 &shape, const Pins &pins,
-                                    const Observations *like) const {
+Observations Exploration::runSample(const Instance &instance, unsigned sample, const Dim3 &shape,
+                                    const Pins &pins) const {
   Scenario scenario = instance.sampler.sample(sample, shape, pins);
   if (instance.choice)
     instance.choice->applyTo(scenario);
-  return runBlock(instance.entry, std::move(scenario), {}, like);
+  return runBlock(instance.entry, std::move(scenario));
 }
 
 std::optional<Observations> Exploration::mend(Instance &instance, const Observations &run) {
@@ -130,7 +142,7 @@ Observations Exploration::runPilot(Instance &instance, const Dim3 &shape) {
   };
   const uint64_t before = steps;
   while (true) {
-    Observations pilot = runBlock(instance.entry, instance.sampler.sample(0, shape, {}), noting, nullptr, isEnough);
+    Observations pilot = runBlock(instance.entry, instance.sampler.sample(0, shape, {}), noting, isEnough);
     if (!std::exchange(isVoid, false))
       return pilot;
     // A void run is ended by using up its steps, which are no work done.
@@ -173,7 +185,7 @@ void Exploration::runFirstGroup(Instance &instance, std::vector<Observations> &g
     for (Observations &run : runs)
       run = runSample(instance, 0, run.scenario.block, run.scenario.pins);
   if (sampler.hasSampledArguments())
-    runs.push_back(runSample(instance, 1, instance.shapes.front(), instance.pins, &runs.front()));
+    runs.push_back(runSample(instance, 1, instance.shapes.front(), instance.pins));
   else if (sampler.isBlockGiven() && runs.size() == 1)
     addBarriersOfLastBlock(runs.front());
   llvm::move(runs, std::back_inserter(group));

@@ -109,12 +109,10 @@ private:
     std::optional<BlockChoice> choice;
   };
 
-  /// `like` is an earlier run down the same arms. `isEnough` may end the run after its first warp.
+  /// `isEnough` may end the run after its first warp.
   Observations runBlock(const KernelEntry &entry, Scenario scenario, const RunOptions &options = {},
-                        const Observations *like = nullptr,
                         llvm::function_ref<bool(const Trace &)> isEnough = nullptr) const;
-  Observations runSample(const Instance &instance, unsigned sample, const Dim3 &shape, const Pins &pins,
-                         const Observations *like = nullptr) const;
+  Observations runSample(const Instance &instance, unsigned sample, const Dim3 &shape, const Pins &pins) const;
   /// Looks for a value of a free argument under which `run`'s scenario is not contradicted.
   std::optional<Observations> mend(Instance &instance, const Observations &run);
   const Instance &instanceOf(const Observations &run) const;

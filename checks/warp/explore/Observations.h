@@ -28,11 +28,6 @@ struct Observations : Measures {
       return branch.second.mostTrips > 0 && branch.second.from.isSampled();
     });
   }
-  /// Whether every warp took as many steps as the first.
-  bool areWarpsAlike() const {
-    return llvm::all_of(traces, [&](const Trace &trace) { return trace.steps == traces.front().steps; });
-  }
-
   const KernelEntry *entry = nullptr;
   Scenario scenario;
   std::vector<Trace> traces;

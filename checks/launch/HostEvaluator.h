@@ -43,6 +43,7 @@ public:
 
   HostValue evaluate(const clang::Expr *expr);
   TermId scalar(const clang::Expr *expr);
+  ScalarType scalarType(clang::QualType type) { return facts.layoutOf(type).scalar; }
   /// The slot's object, from the slot to its end.
   HostValue valueFrom(Slot slot);
   /// Empty where it is not known what the pointer points to.
@@ -99,7 +100,6 @@ private:
   TermId arithmetic(const clang::BinaryOperator &binary, Op op);
   std::optional<Slot> slotOf(const clang::Expr *expr);
   void assign(const clang::Expr *object, const HostValue &value);
-  ScalarType scalarType(clang::QualType type) { return facts.layoutOf(type).scalar; }
   HostValue unknown(clang::QualType type);
   HostValue merged(TermId condition, const HostValue &ifTrue, const HostValue &ifFalse);
   HostValue part(const HostValue &whole, int64_t offset, clang::QualType type);

@@ -75,17 +75,21 @@ std::vector<HostValue> readPointerLaunch(HostEvaluator &host, const CallExpr &ca
 }
 
 /// `cudaLaunchKernelEx(&config, kernel, arguments...)`; the configuration starts with the grid, the block and the
-/// shared bytes.
+/// shared bytes. The values are those that `<<<>>>` would give, so that code which has both ways is run once.
 std::vector<HostValue> readConfiguredLaunch(HostEvaluator &host, const CallExpr &call) {
   std::vector<HostValue> values(FirstArgument);
   values[Kernel] = host.evaluate(call.getArg(1));
-  for (const auto [at, config] : host.evaluate(call.getArg(0)).pointees) {
-    values[Grid] = host.valueFrom(config);
-    embed(values[Block], -3 * kDimensionBytes, values[Grid]);
-    embed(values[SharedBytes], -6 * kDimensionBytes, values[Grid]);
+  for (const auto [offset, term] : host.pointeeOf(host.evaluate(call.getArg(0))).scalars)
+    if (constexpr int64_t kShapeBytes = 3 * kDimensionBytes; offset <= 2 * kShapeBytes)
+      values[Grid + offset / kShapeBytes].scalars[offset % kShapeBytes] = term;
+  const QualType kernel = call.getArg(1)->getType()->getPointeeType();
+  const auto *prototype = kernel.isNull() ? nullptr : kernel->getAs<FunctionProtoType>();
+  for (const auto [index, argument] : llvm::enumerate(llvm::drop_begin(call.arguments(), 2))) {
+    HostValue &value = values.emplace_back(host.evaluate(argument));
+    if (prototype && index < prototype->getNumParams() && prototype->getParamType(index)->isArithmeticType() &&
+        argument->getType()->isArithmeticType() && value.scalars.contains(0))
+      value.scalars[0] = host.terms.converted(value.scalars.at(0), host.scalarType(prototype->getParamType(index)));
   }
-  for (const Expr *argument : llvm::drop_begin(call.arguments(), 2))
-    values.push_back(host.evaluate(argument));
   return values;
 }
 

@@ -53,7 +53,9 @@ json::Value toJSON(const Place &place) { return at(place, {}); }
 json::Value toJSON(const Remark &remark) { return at(remark.place, {{"message", jsonText(remark.message)}}); }
 
 json::Value toJSON(const WitnessArgument &argument) {
-  return json::Object{{"name", jsonText(argument.name)}, {"value", argument.value}, {"assumed", argument.assumed}};
+  // JSON has no infinity.
+  const std::optional<double> value = std::isfinite(argument.value) ? std::optional(argument.value) : std::nullopt;
+  return json::Object{{"name", jsonText(argument.name)}, {"value", value}, {"assumed", argument.assumed}};
 }
 
 json::Value toJSON(const Witness &witness) {
@@ -208,8 +210,11 @@ bool fromJSON(const json::Value &json, Remark &remark, json::Path path) {
 
 bool fromJSON(const json::Value &json, WitnessArgument &argument, json::Path path) {
   json::ObjectMapper fields(json, path);
-  return fields && fields.map("name", argument.name) && fields.map("value", argument.value) &&
-         fields.map("assumed", argument.assumed);
+  std::optional<double> value;
+  if (!fields || !fields.map("value", value))
+    return false;
+  argument.value = value.value_or(NAN);
+  return fields.map("name", argument.name) && fields.map("assumed", argument.assumed);
 }
 
 bool fromJSON(const json::Value &json, Witness &witness, json::Path path) {

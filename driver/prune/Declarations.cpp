@@ -84,7 +84,7 @@ private:
       if (at == shape.tag && isTag)
         classes.insert(text.nameAt(at));
       else if (!scope.isClass && shape.parameters == 0 && (shape.has(tok::equal) || !shape.has(tok::kw_using)) &&
-               !(shape.tag != 0 && text.nameAt(at) == text.nameAt(shape.tag)))
+               (shape.tag == 0 || text.nameAt(at) != text.nameAt(shape.tag)))
         others.insert(text.nameAt(at));
     const size_t index = list.size();
     list.push_back({.begin = begin, .end = shape.end, .idleBody = shape.end});
@@ -156,8 +156,10 @@ private:
           name && !isNamed && text[text.past(at + 1)].isNot(tok::coloncolon) && text[at + 1].isNot(tok::coloncolon)) {
         isNamed = true;
         declaration.names.push_back(name);
-        if (!classes.contains(name) || isMember(at) || isTemplateParameter(name, shape))
-          return declaration.names.clear();
+        if (!classes.contains(name) || isMember(at) || isTemplateParameter(name, shape)) {
+          declaration.names.clear();
+          return;
+        }
       }
       isNamed &= text[at].isNot(tok::comma);
       if (text.closes(at))

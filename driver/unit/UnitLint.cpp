@@ -108,15 +108,45 @@ Recording recordingFor(const Job &job, Inputs &inputs) {
   return recording;
 }
 
-Wants lintParsed(ParsedUnit &unit, const Job &job, const Config &config, const Recording &recording, Inputs &inputs,
-                 JobResult &result) {
-  ASTContext &ast = unit.sema.getASTContext();
-  const auto owns = [&](StringRef file) { return llvm::is_contained(job.owned, file); };
+std::vector<std::string> usersFilesOf(const ParsedUnit &unit, const Job &job) {
+  const ASTContext &ast = unit.sema.getASTContext();
   std::vector<std::string> files{job.file};
   for (const FileID file : unit.userFiles)
     if (std::string path = placeOf(ast.getSourceManager().getLocForStartOfFile(file), ast).file;
         !llvm::is_contained(files, path))
       files.push_back(std::move(path));
+  return files;
+}
+
+Experiment experimentFor(const KernelView &view, const Finding &finding, ParsedUnit &unit, const Job &job,
+                         const std::vector<std::string> &files) {
+  if (isOffload(view.kernel))
+    return {.obstacle = "validation does not launch a function that a library runs"};
+  Experiment experiment = designExperiment(view, finding);
+  const auto missing =
+      llvm::map_to_vector(unit.missingHeaders, [](const MissingHeader &header) { return header.directive; });
+  isolateKernel(*view.exploration.witnessOf(finding.sites.front()).entry->function, unit.errors, missing, experiment);
+  experiment.files = files;
+  experiment.flags = job.flags;
+  for (const std::string &folder : unit.foundFolders)
+    experiment.flags.insert(experiment.flags.end(), {"-I", folder});
+  return experiment;
+}
+
+void blameMissingHeader(const ParsedUnit &unit, llvm::MutableArrayRef<KernelResult> kernels) {
+  const auto likeliest = llvm::min_element(unit.missingHeaders, [](const MissingHeader &a, const MissingHeader &b) {
+    return !a.hasStandIn && b.hasStandIn;
+  });
+  for (KernelResult &kernel : kernels)
+    if (StringRef(kernel.reason).contains("did not") && !unit.missingHeaders.empty())
+      kernel.reason += " ('" + likeliest->name + "' was not found)";
+}
+
+Wants lintParsed(ParsedUnit &unit, const Job &job, const Config &config, const Recording &recording, Inputs &inputs,
+                 JobResult &result) {
+  ASTContext &ast = unit.sema.getASTContext();
+  const auto owns = [&](StringRef file) { return llvm::is_contained(job.owned, file); };
+  const std::vector<std::string> files = usersFilesOf(unit, job);
   const Target target = architectureOf(job).withVariant();
   const std::string obstacle = obstacleToValidating(job, target);
   Wants wanted;
@@ -158,19 +188,9 @@ Wants lintParsed(ParsedUnit &unit, const Job &job, const Config &config, const R
           }};
   if (job.plansValidation)
     options.designExperiment = [&](const KernelView &view, const Finding &finding) {
-      if (!obstacle.empty() || isOffload(view.kernel))
-        return Experiment{.obstacle = obstacle.empty() ? "validation does not launch a function that a library runs"
-                                                       : obstacle};
-      Experiment experiment = designExperiment(view, finding);
-      const auto missing =
-          llvm::map_to_vector(unit.missingHeaders, [](const MissingHeader &header) { return header.directive; });
-      isolateKernel(*view.exploration.witnessOf(finding.sites.front()).entry->function, unit.errors, missing,
-                    experiment);
-      experiment.files = files;
-      experiment.flags = job.flags;
-      for (const std::string &folder : unit.foundFolders)
-        experiment.flags.insert(experiment.flags.end(), {"-I", folder});
-      return experiment;
+      if (!obstacle.empty())
+        return Experiment{.obstacle = obstacle};
+      return experimentFor(view, finding, unit, job, files);
     };
   if (!job.tracedKernels.empty())
     options.listTraces = [&](const KernelView &view) {
@@ -212,14 +232,7 @@ Wants lintParsed(ParsedUnit &unit, const Job &job, const Config &config, const R
   result.unread = findUnreadCode(unit, job, !kernels.empty());
   if (kernels.empty() && isNotSource(unit))
     result.failure = "it is not CUDA source: " + unit.errors.all().front().message;
-  for (KernelResult &kernel : kernels)
-    if (StringRef(kernel.reason).contains("did not") && !unit.missingHeaders.empty())
-      kernel.reason +=
-          " ('" +
-          llvm::min_element(unit.missingHeaders, [](const MissingHeader &a,
-                                                    const MissingHeader &b) { return !a.hasStandIn && b.hasStandIn; })
-              ->name +
-          "' was not found)";
+  blameMissingHeader(unit, kernels);
 
   for (Finding &finding : analysis.result.hostFindings)
     if (job.plansValidation && !obstacle.empty())

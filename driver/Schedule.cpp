@@ -7,6 +7,7 @@
 #include "driver/unit/Worker.h"
 
 #include <llvm/Support/Path.h>
+#include <llvm/Support/Threading.h>
 
 namespace warplint {
 namespace {
@@ -90,6 +91,9 @@ private:
     if (jobs.empty())
       return;
     const Options &options = workspace.options;
+    for (Job &job : jobs)
+      job.hasSpareCore =
+          !options.runJob && 2 * jobs.size() <= llvm::hardware_concurrency(options.jobs).compute_thread_count();
     for (auto [slot, job, result] :
          llvm::zip(slots, jobs, runJobs(jobs, options.jobs, options.runJob ? options.runJob : runInNewProcess)))
       finished[slot] = {std::move(job), std::move(result)};

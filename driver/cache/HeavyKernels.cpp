@@ -27,14 +27,15 @@ bool isHeavy(const FunctionDecl &kernel) {
 
 } // namespace
 
-std::vector<std::string> loadHeavyKernels(const Job &job, StringRef fileText) {
+std::vector<std::string> loadHeavyKernels(const Job &job, Inputs &inputs) {
   const std::optional<Entry> entry = loadEntry(keyOf(job));
   if (!entry)
     return {};
+  const auto file = inputs.getBufferForFile(job.file);
   const auto parts = llvm::to_vector(llvm::split(entry->contents, '\0'));
   std::vector<std::string> texts;
   for (const StringRef text : llvm::drop_begin(parts))
-    if (fileText.contains(text))
+    if (file && (*file)->getBuffer().contains(text))
       texts.push_back(text.str());
     else if (parts.front() == "1")
       return {};

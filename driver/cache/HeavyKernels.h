@@ -4,6 +4,7 @@
 // void if anything then asks for such a body.
 #pragma once
 
+#include "driver/cache/Inputs.h"
 #include "driver/unit/Job.h"
 
 #include <clang/AST/ASTContext.h>
@@ -11,7 +12,7 @@
 namespace warplint {
 
 /// The texts that are worth leaving out of this version of the file, each from the kernel's name to its last brace.
-std::vector<std::string> loadHeavyKernels(const Job &job, llvm::StringRef fileText);
+std::vector<std::string> loadHeavyKernels(const Job &job, Inputs &inputs);
 
 /// `readsWholeUnit` says whether some kernel's result hangs on the others' bodies.
 void storeHeavyKernels(const Job &job, llvm::ArrayRef<const clang::FunctionDecl *> kernels, bool readsWholeUnit);

@@ -1,5 +1,6 @@
 #include "driver/cache/Inputs.h"
 
+#include "driver/project/Installation.h"
 #include "driver/project/Paths.h"
 #include "driver/project/Spelling.h"
 
@@ -12,8 +13,15 @@ namespace {
 constexpr size_t kAlignment = 16;
 
 bool isInstalled(llvm::StringRef path) {
-  return llvm::any_of(std::array{"/usr/include/", "/usr/lib", "/usr/bin/", "/usr/local/cuda"},
-                      [&](llvm::StringRef prefix) { return path.starts_with(prefix); });
+  static const std::array<std::string, 5> prefixes{"/usr/include/", "/usr/lib", "/usr/bin/", "/usr/local/cuda",
+                                                   resourcePath("")};
+  return llvm::any_of(prefixes, [&](llvm::StringRef prefix) { return path.starts_with(prefix); });
+}
+
+/// Whether a missing file cannot appear without changing its folder's stamp, which is a time for an installed one.
+bool isVouchedFor(llvm::StringRef missing, const Stamps &stamps) {
+  const llvm::StringRef folder = llvm::sys::path::parent_path(missing);
+  return isInstalled(folder) && stamps.contains(folder.str());
 }
 
 /// A file as Clang is to read it.
@@ -119,7 +127,7 @@ llvm::vfs::directory_iterator Inputs::dir_begin(const llvm::Twine &path, std::er
 std::string packStamps(const Stamps &stamps) {
   std::string text;
   for (const auto &[path, stamp] : stamps)
-    if (!path.empty())
+    if (!path.empty() && !(stamp.empty() && isVouchedFor(path, stamps)))
       text.append(path).append(1, '\0').append(stamp).append(1, '\0');
   text.resize(llvm::alignTo(text.size() + 1, kAlignment));
   return text;

@@ -41,7 +41,7 @@ private:
   Inputs *whole = nullptr;
 };
 
-/// A block of text, which is quicker to read than JSON.
+/// A block of text, which is quicker to read than JSON. It leaves out what the other stamps imply.
 std::string packStamps(const Stamps &stamps);
 /// Takes the block off the front of `text`. What follows is aligned as `text` was, up to 16 bytes.
 Stamps unpackStamps(llvm::StringRef &text);

@@ -18,6 +18,7 @@ std::string keyOf(const Job &job, Inputs &inputs) {
 
 std::string describe(Job job) {
   job.overlays.clear();
+  job.hasSpareCore = false;
   return llvm::formatv("{0} {1}", toJSON(job), llvm::join(commandFor(job), "\n"));
 }
 

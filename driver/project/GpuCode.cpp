@@ -11,13 +11,6 @@ namespace {
 
 bool isNameLetter(char c) { return llvm::isAlnum(c) || c == '_'; }
 
-/// Whole repositories go through this, and `memmem` is several times as quick as `contains`.
-bool holdsAny(StringRef text, std::initializer_list<StringRef> marks) {
-  return llvm::any_of(marks, [&](StringRef mark) {
-    return !text.empty() && memmem(text.data(), text.size(), mark.data(), mark.size()) != nullptr;
-  });
-}
-
 /// Takes `# name` off the front of a line.
 bool consumeDirective(StringRef &line, StringRef name) {
   return llvm::all_of(std::array<StringRef, 2>{"#", name}, [&](StringRef word) {
@@ -27,6 +20,17 @@ bool consumeDirective(StringRef &line, StringRef name) {
 }
 
 } // namespace
+
+bool holdsAny(StringRef text, std::initializer_list<StringRef> marks) {
+  // Whole repositories go through this. LLVM's search is several times as slow as these two, and `memmem` gains only
+  // where it can take long steps.
+  constexpr size_t kShortMark = 5;
+  return llvm::any_of(marks, [&](StringRef mark) {
+    return mark.size() <= kShortMark || text.empty()
+               ? std::string_view(text).find(mark) != StringRef::npos
+               : memmem(text.data(), text.size(), mark.data(), mark.size()) != nullptr;
+  });
+}
 
 bool holdsWord(StringRef text, StringRef word) {
   for (size_t at = text.find(word); at != StringRef::npos && !word.empty(); at = text.find(word, at + 1))
@@ -75,7 +79,7 @@ bool includesHip(StringRef text) { return holdsAny(text, {"hip/hip_runtime.h", "
 
 bool mayLaunch(StringRef text) {
   // Every file of a repository is asked, and most have none of this.
-  return std::string_view(text).find("<<<") != StringRef::npos || holdsAny(text, {"clEnqueueNDRange"}) ||
+  return holdsAny(text, {"<<<", "clEnqueueNDRange"}) ||
          (holdsAny(text, {"Launch"}) && holdsAny(text, {"cudaLaunch", "hipLaunch"}));
 }
 

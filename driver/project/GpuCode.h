@@ -9,6 +9,7 @@
 
 namespace warplint {
 
+bool holdsAny(llvm::StringRef text, std::initializer_list<llvm::StringRef> marks);
 /// Whether `text` holds `word` with no other letter of a name beside it.
 bool holdsWord(llvm::StringRef text, llvm::StringRef word);
 /// Whether it may define a kernel of SYCL, OpenMP, OpenACC, Kokkos or RAJA.

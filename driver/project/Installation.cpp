@@ -18,7 +18,10 @@ std::string prefixOf(llvm::StringRef program) {
 
 } // namespace
 
-std::string programPath() { return llvm::sys::fs::getMainExecutable("warplint", nullptr); }
+std::string programPath() {
+  static const std::string path = llvm::sys::fs::getMainExecutable("warplint", nullptr);
+  return path;
+}
 
 std::string resourcePath(const llvm::Twine &name) {
   return joinPath(prefixOf(programPath()), "share/warplint/" + name);

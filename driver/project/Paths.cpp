@@ -48,10 +48,13 @@ std::string findUpward(llvm::StringRef directory, llvm::StringRef name) {
   return directory.str();
 }
 
+llvm::ErrorOr<std::unique_ptr<llvm::MemoryBuffer>> readBytes(const llvm::Twine &path) {
+  // As volatile it is read and not mapped, which is quicker for one pass.
+  return llvm::MemoryBuffer::getFile(path, /*IsText=*/false, /*RequiresNullTerminator=*/true, /*IsVolatile=*/true);
+}
+
 llvm::Expected<std::string> readText(const llvm::Twine &path) {
-  // As volatile it is read and not mapped, which is quicker for a text that is copied anyway.
-  const auto buffer =
-      llvm::MemoryBuffer::getFile(path, /*IsText=*/false, /*RequiresNullTerminator=*/true, /*IsVolatile=*/true);
+  const auto buffer = readBytes(path);
   if (!buffer)
     return llvm::createFileError(path, buffer.getError());
   llvm::StringRef text = (*buffer)->getBuffer();

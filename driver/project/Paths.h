@@ -6,6 +6,7 @@
 #include <llvm/Support/Error.h>
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/JSON.h>
+#include <llvm/Support/MemoryBuffer.h>
 
 #include <string>
 
@@ -34,6 +35,8 @@ llvm::Expected<std::string> readText(const llvm::Twine &path);
 std::string withLineFeeds(std::string text);
 /// Writes into the file itself, so that it keeps its links, its owner and its mode. On failure it gets `before` back.
 llvm::Error overwriteText(llvm::StringRef path, llvm::StringRef before, llvm::StringRef after);
+/// The bytes as they are stored.
+llvm::ErrorOr<std::unique_ptr<llvm::MemoryBuffer>> readBytes(const llvm::Twine &path);
 /// Replaces the file atomically.
 llvm::Error writeText(llvm::StringRef path, const llvm::Twine &text);
 

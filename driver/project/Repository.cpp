@@ -8,7 +8,6 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/Support/FileSystem.h>
-#include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/ThreadPool.h>
 
@@ -193,8 +192,7 @@ void Repository::indexKernels() {
   for (const std::string &file :
        llvm::make_filter_range(files, [](llvm::StringRef path) { return kindOf(path) != FileKind::Script; }))
     pool.async([&] {
-      const auto buffer =
-          llvm::MemoryBuffer::getFile(file, /*IsText=*/false, /*RequiresNullTerminator=*/true, /*IsVolatile=*/true);
+      const auto buffer = readBytes(file);
       const llvm::StringRef text = buffer ? (*buffer)->getBuffer() : "";
       const std::vector<std::string> kernels = kernelsDefinedIn(text);
       const bool launches = mayLaunch(text);

@@ -1,5 +1,6 @@
 #include "driver/project/Spelling.h"
 
+#include "driver/project/GpuCode.h"
 #include "driver/project/PythonStrings.h"
 #include "driver/project/Repository.h"
 
@@ -33,11 +34,7 @@ bool joinChevrons(std::string &text) {
 
 std::optional<std::string> respell(StringRef path, StringRef text) {
   const bool isScript = kindOf(path) == FileKind::Script;
-  // LLVM's search is slow for so short a pattern.
-  const auto holds = [&](std::string_view brackets) {
-    return std::string_view(text).find(brackets) != StringRef::npos;
-  };
-  if (!isScript && !holds("<< <") && !holds("< <<") && !holds("< < <"))
+  if (!isScript && !holdsAny(text, {"<< <", "< <<", "< < <"}))
     return std::nullopt;
   std::string respelled = isScript ? cudaInPython(text) : text.str();
   return joinChevrons(respelled) || isScript ? std::optional(respelled) : std::nullopt;

@@ -18,10 +18,18 @@ public:
   Splitter(const Brackets &text, IdentifierTable &identifiers, IsForDevice isForDevice)
       : text(text), identifiers(identifiers), isForDevice(isForDevice) {}
 
-  std::vector<Declaration> run() {
+  std::vector<Declaration> run(llvm::ArrayRef<Transcript::Stretch> headers) {
     const auto size = static_cast<unsigned>(text.tokens.size());
     list.push_back({.end = size, .idleBody = size});
-    readScope(0, {});
+    unsigned at = 0;
+    const auto reachesBoundary = [&](unsigned goal) {
+      while (at < goal)
+        at = text.past(at);
+      return at == goal && (text[at - 1].isOneOf(tok::semi, tok::r_brace) || text[at - 1].isAnnotation());
+    };
+    for (const Transcript::Stretch &header : headers)
+      if (reachesBoundary(header.begin) && reachesBoundary(header.end))
+        readScope(header.begin, header.end, {});
     list.front().pastMembers = list.size();
     // Only now is it known which names are never anything but a class's.
     const auto isNoClass = [&](const IdentifierInfo *name) { return !classes.contains(name) || others.contains(name); };
@@ -40,19 +48,18 @@ private:
   struct Scope {
     /// The outermost namespace.
     StringRef library;
-    /// Null in a namespace, and in a class that has no name.
-    const IdentifierInfo *className = nullptr;
+
     bool isClass = false;
   };
 
-  void readScope(unsigned at, const Scope &scope) {
-    while (!text.closes(at))
+  void readScope(unsigned at, unsigned end, const Scope &scope) {
+    while (at < end && !text.closes(at))
       if (text[at].isOneOf(tok::semi, tok::annot_pragma_vis, tok::annot_pragma_pack))
         ++at;
       else if (text[at].isOneOf(tok::kw_public, tok::kw_protected, tok::kw_private) && text[at + 1].is(tok::colon))
         at += 2;
-      else if (const std::optional<unsigned> end = readNamespace(at, scope))
-        at = *end;
+      else if (const std::optional<unsigned> behind = readNamespace(at, scope))
+        at = *behind;
       else
         at = readDeclaration(at, scope);
   }
@@ -73,7 +80,7 @@ private:
     }
     if (text[at].isNot(tok::l_brace))
       return std::nullopt;
-    readScope(at + 1, scope);
+    readScope(at + 1, text.past(at), scope);
     return text.past(at);
   }
 
@@ -94,7 +101,7 @@ private:
       if (hasIdleBody(shape, begin, scope))
         list.back().idleBody = shape.body;
       if (shape.tagBody != 0 && !shape.has(tok::kw_enum))
-        readScope(shape.tagBody + 1, {scope.library, shape.tag == 0 ? nullptr : text.nameAt(shape.tag), true});
+        readScope(shape.tagBody + 1, shape.end, {.library = scope.library, .isClass = true});
     }
     list[index].pastMembers = list.size();
     return shape.end;
@@ -249,8 +256,9 @@ private:
 
 } // namespace
 
-std::vector<Declaration> declarationsIn(const Brackets &text, IdentifierTable &identifiers, IsForDevice isForDevice) {
-  return Splitter(text, identifiers, isForDevice).run();
+std::vector<Declaration> declarationsIn(const Brackets &text, llvm::ArrayRef<Transcript::Stretch> headers,
+                                        IdentifierTable &identifiers, IsForDevice isForDevice) {
+  return Splitter(text, identifiers, isForDevice).run(headers);
 }
 
 const IdentifierInfo *nameIn(const Token &token, IdentifierTable &identifiers) {

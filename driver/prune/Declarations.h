@@ -2,6 +2,7 @@
 #pragma once
 
 #include "driver/prune/Shape.h"
+#include "driver/prune/Transcript.h"
 
 #include <clang/Basic/IdentifierTable.h>
 
@@ -23,10 +24,10 @@ struct Declaration {
 /// Whether a pragma makes the function at this token one of the device's too.
 using IsForDevice = llvm::function_ref<bool(unsigned)>;
 
-/// The first stands for the whole text, and has the others as its members. Where a declaration's form is not
-/// understood, it has no conditions.
-std::vector<Declaration> declarationsIn(const Brackets &text, clang::IdentifierTable &identifiers,
-                                        IsForDevice isForDevice);
+/// The first stands for the whole text. Its members are the declarations of those `headers` that are included between
+/// declarations. Where a declaration's form is not understood, it has no conditions.
+std::vector<Declaration> declarationsIn(const Brackets &text, llvm::ArrayRef<Transcript::Stretch> headers,
+                                        clang::IdentifierTable &identifiers, IsForDevice isForDevice);
 
 /// An identifier's own name; a keyword's, which a header may turn into one; a literal's suffix behind a quote; or null.
 const clang::IdentifierInfo *nameIn(const clang::Token &token, clang::IdentifierTable &identifiers);

@@ -6,6 +6,8 @@
 #include <clang/Sema/Sema.h>
 #include <clang/Sema/SemaCUDA.h>
 
+#include <deque>
+
 namespace warplint {
 using namespace clang;
 namespace {
@@ -21,11 +23,21 @@ void freeKeyword(Token &token, const Token &before) {
   }
 }
 
+/// What directives have set for the parser. They act as they are read, so it is set again as their tokens are parsed.
+struct Mode {
+  /// By `#pragma clang force_cuda_host_device`.
+  bool isForDevice = false;
+  bool delaysTemplates = false;
+
+  bool operator==(const Mode &) const = default;
+};
+
 /// Preprocesses all the text when the parser asks for its first token, and then hands it what is needed.
-class Pruner : public PPCallbacks {
+class Pruner : public Transcript {
 public:
   Pruner(CompilerInstance &compiler, Pruning &pruning)
-      : compiler(compiler), preprocessor(compiler.getPreprocessor()), pruning(pruning) {
+      : Transcript(compiler.getPreprocessor()), compiler(compiler), preprocessor(compiler.getPreprocessor()),
+        pruning(pruning) {
     // An empty declaration, which the parser may have.
     preprocessor.setPredefines(";\n" + preprocessor.getPredefines());
     preprocessor.setTokenWatcher([this](const Token &token) { see(token); });
@@ -35,16 +47,16 @@ public:
 
 private:
   void see(const Token &token) {
-    if (tokens.empty()) {
+    if (!std::exchange(hasStarted, true)) {
       readAll(token);
       handOver();
-    } else if (!replayedTurns.empty() && token.getLocation() == replayedTurns.back()) {
-      replayedTurns.pop_back();
-      force(replayedTurns.size() % 2 == 0 ? 0 : 1);
+    } else if (!replayedTurns.empty() && token.getLocation() == replayedTurns.front().first) {
+      enter(replayedTurns.front().second);
+      replayedTurns.pop_front();
     }
   }
 
-  /// `#pragma clang force_cuda_host_device` acts as it is read, and not as it is parsed. Returns the earlier depth.
+  /// Returns the earlier depth.
   unsigned force(unsigned depth) {
     unsigned earlier = 0;
     while (compiler.getSema().CUDA().PopForceHostDevice())
@@ -54,37 +66,53 @@ private:
     return earlier;
   }
 
+  void enter(Mode mode) {
+    force(mode.isForDevice ? 1 : 0);
+    compiler.getLangOpts().DelayedTemplateParsing = mode.delaysTemplates;
+  }
+
   void readAll(Token token) {
-    // Enough for the standard library. Pages that are not reached cost nothing.
-    tokens.reserve(1 << 20);
+    const LangOptions &language = compiler.getLangOpts();
+    Mode mode;
     for (tokens.push_back(token); token.isNot(tok::eof); tokens.push_back(token)) {
       preprocessor.Lex(token);
       freeKeyword(token, tokens.back());
-      if (!std::exchange(hasMetPragma, false))
-        continue;
-      const unsigned depth = force(0);
-      force(depth);
-      if ((depth > 0) != (turns.size() % 2 == 1))
-        turns.push_back(tokens.size());
+      mode.delaysTemplates = language.DelayedTemplateParsing;
+      if (std::exchange(hasMetPragma, false)) {
+        const unsigned depth = force(0);
+        force(depth);
+        mode.isForDevice = depth > 0;
+      }
+      if (mode != turns.back().second)
+        turns.emplace_back(tokens.size(), mode);
     }
   }
 
-  bool isForDevice(unsigned at) const { return (llvm::upper_bound(turns, at) - turns.begin()) % 2 == 1; }
+  auto turnAfter(unsigned at) const {
+    return llvm::partition_point(turns, [&](const auto &turn) { return turn.first <= at; });
+  }
+  Mode modeAt(unsigned at) const { return std::prev(turnAfter(at))->second; }
 
   std::vector<Declaration> split() {
     const auto size = static_cast<unsigned>(tokens.size());
     const std::optional<Brackets> text = Brackets::pair(tokens);
-    return text ? declarationsIn(*text, preprocessor.getIdentifierTable(), [&](unsigned at) { return isForDevice(at); })
+    return text ? declarationsIn(*text, stretches, preprocessor.getIdentifierTable(),
+                                 [&](unsigned at) { return modeAt(at).isForDevice; })
                 : std::vector<Declaration>{{.end = size, .pastMembers = 1, .idleBody = size}};
   }
 
   void handOver() {
-    const std::vector<Declaration> declarations = split();
-    const Needs needs(tokens, declarations, pruning.wanted, preprocessor.getIdentifierTable());
-    pruning.unused = needs.unusedNames();
-    write(declarations, needs, 0);
-    std::ranges::reverse(replayedTurns);
-    compiler.getLangOpts().DelayedTemplateParsing = true;
+    if (pruning.goesOn(*this)) {
+      const std::vector<Declaration> declarations = split();
+      const Needs needs(tokens, declarations, pruning.wanted, preprocessor.getIdentifierTable());
+      pruning.unused = needs.unusedNames();
+      kept.reserve(tokens.size());
+      write(declarations, needs, 0);
+    } else {
+      kept = {tokens.front(), tokens.back()};
+    }
+    tokens = std::vector<Token>();
+    enter({});
     preprocessor.EnterTokenStream(llvm::ArrayRef(kept).drop_front(), /*DisableMacroExpansion=*/true,
                                   /*IsReinject=*/false);
   }
@@ -109,11 +137,13 @@ private:
   }
 
   void keep(unsigned begin, unsigned end) {
-    for (unsigned at = begin; at < end; ++at) {
-      kept.push_back(tokens[at]);
-      kept.back().clearFlag(Token::IsReinjected);
-      if (isForDevice(at) != (replayedTurns.size() % 2 == 1))
-        replayedTurns.push_back(tokens[at].getLocation());
+    for (unsigned at = begin; at < end;) {
+      const auto next = turnAfter(at);
+      if (const Mode mode = std::prev(next)->second;
+          mode != (replayedTurns.empty() ? Mode{} : replayedTurns.back().second))
+        replayedTurns.emplace_back(tokens[at].getLocation(), mode);
+      for (const unsigned stop = next == turns.end() ? end : std::min(end, next->first); at < stop; ++at)
+        kept.emplace_back(tokens[at]).clearFlag(Token::IsReinjected);
     }
   }
 
@@ -121,11 +151,11 @@ private:
   Preprocessor &preprocessor;
   Pruning &pruning;
 
-  std::vector<Token> tokens, kept;
-  /// Where functions start and stop being the device's too, among all tokens and among those that are yet to be parsed.
-  std::vector<unsigned> turns;
-  std::vector<SourceLocation> replayedTurns;
-  bool hasMetPragma = false;
+  std::vector<Token> kept;
+  /// Where each mode starts, among all tokens and among those that are yet to be parsed.
+  std::vector<std::pair<unsigned, Mode>> turns{{0, Mode{}}};
+  std::deque<std::pair<SourceLocation, Mode>> replayedTurns;
+  bool hasStarted = false, hasMetPragma = false;
 };
 
 } // namespace

@@ -66,6 +66,14 @@ void IncludeWatcher::SourceRangeSkipped(SourceRange range, SourceLocation) {
     disabled.push_back(range);
 }
 
+size_t IncludeWatcher::headerBytes() const {
+  const SourceManager &sources = preprocessor.getSourceManager();
+  size_t bytes = 0;
+  for (const FileID file : userFiles)
+    bytes += file == sources.getMainFileID() ? 0 : sources.getBufferData(file).size();
+  return bytes;
+}
+
 bool IncludeWatcher::renew() {
   repository.reset();
   return lookups.empty() || stillHold(lookups, repository.emplace(job.repository));

@@ -21,6 +21,8 @@ public:
 
   /// Looks at the repository afresh. Fails if a header would now be found elsewhere.
   bool renew();
+  /// The size of the user's files, but for the main one.
+  size_t headerBytes() const;
 
   std::vector<MissingHeader> missing;
   std::vector<std::string> foundFolders;

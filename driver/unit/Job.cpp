@@ -37,7 +37,8 @@ json::Value toJSON(const Job &job) {
                       {"language", static_cast<int>(job.language)},
                       {"usesCache", job.usesCache},
                       {"isThorough", job.isThorough},
-                      {"triesEveryFix", job.triesEveryFix}};
+                      {"triesEveryFix", job.triesEveryFix},
+                      {"hasSpareCore", job.hasSpareCore}};
 }
 
 json::Value toJSON(const Lookup &lookup) {
@@ -78,7 +79,8 @@ bool fromJSON(const json::Value &json, Job &job, json::Path path) {
          fields.map("recording", job.recording) && fields.map("timesKernels", job.timesKernels) &&
          fields.map("wantsHovers", job.wantsHovers) && fields.map("tracedKernels", job.tracedKernels) &&
          fields.map("tracesAllWarps", job.tracesAllWarps) && fields.map("usesCache", job.usesCache) &&
-         fields.map("isThorough", job.isThorough) && fields.map("triesEveryFix", job.triesEveryFix);
+         fields.map("isThorough", job.isThorough) && fields.map("triesEveryFix", job.triesEveryFix) &&
+         fields.map("hasSpareCore", job.hasSpareCore);
 }
 
 bool fromJSON(const json::Value &json, JobResult &result, json::Path path) {

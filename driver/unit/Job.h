@@ -7,6 +7,9 @@
 
 namespace warplint {
 
+/// For a thread that parses.
+constexpr unsigned kStackBytes = 64U << 20;
+
 struct Job {
   std::string file;
   /// Where missing headers are looked for.
@@ -35,6 +38,8 @@ struct Job {
   std::string olderStandard;
   Dialect language = Dialect::Cuda;
   bool usesCache = false, isThorough = false, triesEveryFix = false;
+  /// Whether the worker may keep a second core busy. It changes no result.
+  bool hasSpareCore = false;
 
   // What one parse finds that the next one needs. These never leave the worker.
   /// Whether PyTorch's own headers are read where the flags lead to them, and not the far shorter stand-in.

@@ -123,6 +123,11 @@ LeadingHeaders::LeadingHeaders(const Job &job, const Preamble &preamble, Inputs 
     entry.reset();
 }
 
+void LeadingHeaders::noteMeeting(size_t headerBytes) const {
+  if (!key.empty() && !entry && !job.isTrial && headerBytes >= kLeastBytes)
+    storeEntry(key, packStamps(inputs.stampsBut(job.file)));
+}
+
 std::optional<Entry> LeadingHeaders::load() const {
   std::optional<Entry> found = loadEntry(key);
   return found && inputs.areUnchanged(unpackStamps(found->contents)) ? std::move(found) : std::nullopt;
@@ -159,11 +164,7 @@ void LeadingHeaders::beginParse(Preprocessor &preprocessor, IncludeOrder &order)
 void LeadingHeaders::endParse(CompilerInstance &compiler, IncludeWatcher &watcher) const {
   const SourceManager &sources = compiler.getSourceManager();
   if (compiled.empty()) {
-    size_t bytes = 0;
-    for (const FileID file : watcher.userFiles)
-      bytes += file == sources.getMainFileID() ? 0 : sources.getBufferData(file).size();
-    if (!key.empty() && !entry && !job.isTrial && bytes >= kLeastBytes)
-      storeEntry(key, packStamps(inputs.stampsBut(job.file)));
+    noteMeeting(watcher.headerBytes());
     return;
   }
   ASTReader &reader = *compiler.getASTReader();

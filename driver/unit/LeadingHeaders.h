@@ -24,6 +24,9 @@ public:
   /// Loads them, or builds them if it is time. A parse that has a checkpoint does not want them.
   LeadingHeaders(const Job &job, const Preamble &preamble, Inputs &inputs, bool isWanted);
 
+  /// Has the next parse build them, if headers of this size are worth it.
+  void noteMeeting(size_t headerBytes) const;
+
   /// Makes `command` use them, or else the preamble alone, through the file system that is returned.
   llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> attach(std::vector<std::string> &command) const;
   void beginParse(clang::Preprocessor &preprocessor, IncludeOrder &order) const;

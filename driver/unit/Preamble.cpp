@@ -8,6 +8,8 @@
 #include <clang/Lex/HeaderSearch.h>
 #include <llvm/ADT/StringExtras.h>
 
+#include <mutex>
+
 namespace warplint {
 using namespace clang;
 namespace {
@@ -39,6 +41,38 @@ std::string build(const std::vector<std::string> &command, StringRef includes, c
   return llvm::join_items("", packStamps(inputs->stamps), compiled, '\0', pruning.unused);
 }
 
+std::vector<std::string> commandOfPreamble(const Job &job) {
+  Job own{.file = Preamble::kSource.str(),
+          .repository = job.repository,
+          .target = job.target,
+          .toolkit = job.toolkit,
+          .isTargetAssumed = job.isTargetAssumed,
+          .language = job.language,
+          .readsPyTorch = job.readsPyTorch};
+  for (size_t at = 0; at < job.flags.size(); ++at)
+    if (job.flags[at] == "-include")
+      ++at;
+    else
+      own.flags.push_back(job.flags[at]);
+  return commandFor(own);
+}
+
+std::string keyOf(const Job &job, const Plan &plan) {
+  return "preamble " + llvm::join(commandOfPreamble(job), "\n") + plan.includes;
+}
+
+std::optional<Preamble> load(const Job &job, const Plan &plan, Inputs &inputs) {
+  std::optional<Entry> entry = loadEntry(keyOf(job, plan));
+  if (!entry || !inputs.areUnchanged(unpackStamps(entry->contents)))
+    return std::nullopt;
+  const auto [compiled, unused] = entry->contents.rsplit('\0');
+  return Preamble{plan.includes, std::move(*entry), compiled, unused};
+}
+
+bool suits(const std::optional<Preamble> &found, const Job &job, const Plan &plan) {
+  return found && (!found->isPruned() || (!job.needsWholeHeaders && (!plan.names || found->serves(*plan.names))));
+}
+
 } // namespace
 
 void IncludeOrder::InclusionDirective(SourceLocation here, const Token &, StringRef name, bool, CharSourceRange,
@@ -68,56 +102,45 @@ void IncludeOrder::note(const Token &name, Use use) {
   }
 }
 
+auto IncludeOrder::guardedHeaders() const {
+  return llvm::make_filter_range(headers, [this](const auto &header) {
+    return preprocessor.getHeaderSearchInfo().isFileMultipleIncludeGuarded(header.second);
+  });
+}
+
 std::string IncludeOrder::movable() const {
   std::string text;
   llvm::StringSet<> seen;
-  for (const auto &[name, file] : headers)
-    if (preprocessor.getHeaderSearchInfo().isFileMultipleIncludeGuarded(file) && seen.insert(name).second)
+  for (const auto &[name, file] : guardedHeaders())
+    if (seen.insert(name).second)
       text += "#include <" + name + ">\n";
   return text;
 }
 
 std::vector<FileEntryRef> IncludeOrder::movableFiles() const {
   std::vector<FileEntryRef> files;
-  llvm::copy_if(llvm::make_second_range(headers), std::back_inserter(files), [&](FileEntryRef file) {
-    return preprocessor.getHeaderSearchInfo().isFileMultipleIncludeGuarded(file);
-  });
+  for (const auto &[name, file] : guardedHeaders())
+    files.push_back(file);
   return files;
 }
 
-std::optional<Preamble> Preamble::obtain(const Job &job, const std::string &includes, const llvm::StringSet<> *names,
-                                         Inputs &inputs) {
-  Job own{.file = kSource.str(),
-          .repository = job.repository,
-          .target = job.target,
-          .toolkit = job.toolkit,
-          .isTargetAssumed = job.isTargetAssumed,
-          .language = job.language,
-          .readsPyTorch = job.readsPyTorch};
-  for (size_t at = 0; at < job.flags.size(); ++at)
-    if (job.flags[at] == "-include")
-      ++at;
-    else
-      own.flags.push_back(job.flags[at]);
-  const std::vector<std::string> command = commandFor(own);
-  const std::string key = "preamble " + llvm::join(command, "\n") + includes;
-  const auto load = [&]() -> std::optional<Preamble> {
-    std::optional<Entry> entry = loadEntry(key);
-    if (!entry || !inputs.areUnchanged(unpackStamps(entry->contents)))
-      return std::nullopt;
-    const auto [compiled, unused] = entry->contents.rsplit('\0');
-    return Preamble{includes, std::move(*entry), compiled, unused};
-  };
-  const auto suits = [&](const std::optional<Preamble> &found) {
-    return found && (!found->isPruned() || (!job.needsWholeHeaders && (!names || found->serves(*names))));
-  };
-  std::optional<Preamble> preamble = load();
-  if (!suits(preamble)) {
-    storeEntry(key, build(command, includes, preamble || job.needsWholeHeaders ? nullptr : names, inputs));
-    preamble = load();
+bool Preamble::isAtHand(const Job &job, const Plan &plan, Inputs &inputs) {
+  return suits(load(job, plan, inputs), job, plan);
+}
+
+std::optional<Preamble> Preamble::obtain(const Job &job, const Plan &plan, Inputs &inputs) {
+  // A fix's trial waits for the one that is being built beside the parse.
+  static std::mutex building;
+  const std::scoped_lock lock(building);
+  std::optional<Preamble> preamble = load(job, plan, inputs);
+  if (!suits(preamble, job, plan)) {
+    const bool isPruned = !preamble && !job.needsWholeHeaders && plan.names;
+    storeEntry(keyOf(job, plan),
+               build(commandOfPreamble(job), plan.includes, isPruned ? &*plan.names : nullptr, inputs));
+    preamble = load(job, plan, inputs);
   }
   // Another run may have stored its own in between.
-  return suits(preamble) && !preamble->compiled.empty() ? std::move(preamble) : std::nullopt;
+  return suits(preamble, job, plan) && !preamble->compiled.empty() ? std::move(preamble) : std::nullopt;
 }
 
 bool Preamble::serves(const llvm::StringSet<> &names) const {

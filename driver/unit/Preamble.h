@@ -58,6 +58,8 @@ private:
 
   void note(const clang::Token &name, Use use);
 
+  auto guardedHeaders() const;
+
   clang::Preprocessor &preprocessor;
   std::vector<std::pair<std::string, clang::FileEntryRef>> headers;
   llvm::DenseSet<const clang::IdentifierInfo *> changed, tested;
@@ -66,16 +68,28 @@ private:
   bool isEntangled = false;
 };
 
+/// Which preamble suits a file, and for as long as which of its directives stay the same.
+struct Plan {
+  std::string signature, includes;
+
+  // These are not stored.
+  /// Those that are spelled outside the preamble.
+  std::optional<llvm::StringSet<>> names;
+  /// The size of the user's headers.
+  size_t headerBytes = 0;
+};
+
 struct Preamble {
   /// Where Clang finds the source and its precompiled form, both in memory.
   static constexpr llvm::StringLiteral kSource = "/warplint/preamble.cu", kCompiled = "/warplint/preamble.pch";
 
   /// Loads it from the cache, or builds and stores it. Unset where Clang gives up on the headers.
   ///
-  /// The first to be built is pruned to what `names` need, if they are given. A whole one takes its place when it falls
-  /// short, so no set of headers is built more than twice.
-  static std::optional<Preamble> obtain(const Job &job, const std::string &includes, const llvm::StringSet<> *names,
-                                        Inputs &inputs);
+  /// The first to be built is pruned to what the plan's names need, if it has them. A whole one takes its place when it
+  /// falls short, so no set of headers is built more than twice.
+  static std::optional<Preamble> obtain(const Job &job, const Plan &plan, Inputs &inputs);
+  /// Whether `obtain` would have nothing to build.
+  static bool isAtHand(const Job &job, const Plan &plan, Inputs &inputs);
 
   bool isPruned() const { return !unused.empty(); }
   /// Whether code with these names finds all that it would in the whole headers.

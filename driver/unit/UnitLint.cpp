@@ -313,8 +313,8 @@ JobResult lintUnit(Job job, Inputs &inputs, Checkpoint *checkpoint) {
   job.readsPyTorch = job.plansValidation;
   // An experiment, a recorded instance and the editor's next text may name anything.
   job.needsWholeHeaders = job.plansValidation || !job.recording.empty() || checkpoint;
-  if (const auto text = inputs.getBufferForFile(job.file); text && KernelCache::suits(job) && !checkpoint)
-    job.skippedKernels = loadHeavyKernels(job, (*text)->getBuffer());
+  if (KernelCache::suits(job) && !checkpoint)
+    job.skippedKernels = loadHeavyKernels(job, inputs);
   for (unsigned parsesLeft = kMostParses + (job.skippedKernels.empty() ? 0 : 1); parsesLeft > 0; --parsesLeft) {
     const size_t known = result.unit.kernels.size();
     Wants wanted;

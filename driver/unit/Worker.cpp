@@ -42,7 +42,7 @@ llvm::Expected<JobResult> runInNewProcess(const Job &job) {
 }
 
 void runAsWorker(llvm::function_ref<void()> work) {
-  constexpr unsigned kStackBytes = 64U << 20;
+
   constexpr rlimit kMemory{4000ULL << 20, 4000ULL << 20};
   alarm(kJobSeconds);
   // AddressSanitizer reserves terabytes.

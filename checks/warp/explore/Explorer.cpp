@@ -21,6 +21,11 @@ constexpr size_t kMostGroups = 12;
 /// No further group of scenarios is started after this many steps.
 constexpr uint64_t kExplorationSteps = 600'000;
 
+bool areLongAndAlike(const Trace &first, const Trace &last) {
+  return first.steps > kLongRun &&
+         std::abs(static_cast<double>(last.steps) / static_cast<double>(first.steps) - 1) < kAlikeSteps;
+}
+
 /// Plausible blocks, likeliest first, for a kernel that reads these axes of the thread index.
 std::vector<Dim3> shapesFor(uint32_t axes, const Dim3 &known, std::optional<int64_t> bound) {
   for (unsigned axis = 0; axis < 3; ++axis)
@@ -87,19 +92,19 @@ Observations Exploration::runBlock(const KernelEntry &entry, Scenario scenario, 
   const uint64_t first = traces.front().steps;
   const int64_t others = isEnough && isEnough(traces.front()) ? 0 : (scenario.threads() - 1) / model.target.warpSize;
   const int64_t samples = std::min(others, first <= kShortRun ? kMostWarps - 1 : 2);
-  const auto warpAt = [&](int64_t sample) {
-    return samples == 2 && sample == 1 ? (others / 2) | 1 : others * sample / samples;
-  };
   const double weight = static_cast<double>(others) / static_cast<double>(std::max<int64_t>(samples, 1));
-  const bool isLong = first > kLongRun && samples == 2;
-  for (int64_t sample = isLong ? 2 : 1; sample <= samples; ++sample)
-    run(warpAt(sample), weight);
-  if (isLong && std::abs(static_cast<double>(traces.back().steps) / static_cast<double>(first) - 1) < kAlikeSteps) {
-    for (Event &event : traces.back().events)
-      event.weight *= 2;
-  } else if (isLong) {
-    run(warpAt(1), weight);
-    std::swap(traces[1], traces[2]);
+  if (samples == 2) {
+    run(others, weight);
+    if (areLongAndAlike(traces.front(), traces.back())) {
+      for (Event &event : traces.back().events)
+        event.weight *= 2;
+    } else {
+      run((others / 2) | 1, weight);
+      std::swap(traces[1], traces[2]);
+    }
+  } else {
+    for (int64_t sample = 1; sample <= samples; ++sample)
+      run(others * sample / samples, weight);
   }
   return {measureBlock(traces, model.target), &entry, std::move(scenario), std::move(traces)};
 }

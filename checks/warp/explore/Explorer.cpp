@@ -249,10 +249,12 @@ int64_t Exploration::staticSharedBytes() const {
 }
 
 const Observations &Exploration::witnessOf(SiteId site) const {
-  for (const std::vector<Observations> &group : groups)
-    for (const Observations &run : group)
-      if (run.reaches(site))
-        return run;
+  // One run may reach an access and not make it, as where it has no use for what is loaded.
+  for (const bool mustAccess : {true, false})
+    for (const std::vector<Observations> &group : groups)
+      for (const Observations &run : group)
+        if (mustAccess ? run.accesses.contains(site) : run.reaches(site))
+          return run;
   return groups.front().front();
 }
 

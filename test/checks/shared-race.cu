@@ -1,5 +1,7 @@
 // RUN: %lint --checks shared-race | FileCheck %s --implicit-check-not=finding
 // RUN: rm -rf %t && warplint validate --plan %t %s && grep 'sanitizer racecheck' %t/cases/0.twin
+#include <cooperative_groups.h>
+namespace cg = cooperative_groups;
 #define T threadIdx.x
 
 __global__ void reverse(float *x) {
@@ -65,7 +67,34 @@ __device__ float exchange(float value) {
 }
 __global__ void namesakes(float *x) { x[T] = exchange<1>(exchange<0>(x[T])); }
 
+__device__ float mirror(cg::thread_group group, float value) {
+  __shared__ float slots[128];
+  slots[T] = value;
+  group.sync();
+  // CHECK: finding [[@LINE+1]]: warning: thread 0 reads byte 252 of `slots`
+  return slots[T ^ 63];
+}
+__global__ void groupOfAWarp(float *x) { x[T] = mirror(cg::tiled_partition<32>(cg::this_thread_block()), x[T]); }
+
+__device__ float mirrorIn(cg::thread_group group, float *slots, float value) {
+  slots[T] = value;
+  group.sync();
+  return slots[T ^ 63];
+}
+__global__ void groupsOfSeveralWarps(float *x) {
+  __shared__ float a[128], b[128], c[128], d[128];
+  const cg::thread_block block = cg::this_thread_block();
+  const auto tile = cg::tiled_partition<64>(block);
+  c[T] = mirrorIn(block, a, x[T]) + mirrorIn(tile, b, x[T]);
+  tile.sync();
+  d[T] = c[T ^ 63];
+  block.barrier_wait(block.barrier_arrive());
+  x[T] = d[T ^ 127];
+}
+
 void run(float *x, int n) {
+  groupOfAWarp<<<n, 128>>>(x);
+  groupsOfSeveralWarps<<<n, 128>>>(x);
   namesakes<<<n, 128>>>(x);
   reverse<<<n, 128>>>(x);
   refill<<<n, 128>>>(x, n);

@@ -5,17 +5,30 @@
 
 namespace cooperative_groups {
 
-/// A group of which only the size and the rank are known.
+enum __extent { __in_warp, __some_warps, __whole_block };
+
+inline void __sync(__extent extent) {
+  if (extent == __whole_block)
+    __syncthreads();
+  else if (extent == __some_warps)
+    asm volatile("bar.sync 1, 64;");
+  else
+    __syncwarp();
+}
+
+/// A group of which only the size, the rank and the kind of barrier are known.
 class thread_group {
 public:
-  thread_group(unsigned long long size, unsigned long long rank) : __size(size), __rank(rank) {}
+  thread_group(unsigned long long size, unsigned long long rank, __extent extent = __in_warp)
+      : __size(size), __rank(rank), __reach(extent) {}
   unsigned long long size() const { return __size; }
   unsigned long long num_threads() const { return __size; }
   unsigned long long thread_rank() const { return __rank; }
-  void sync() const { __syncwarp(); }
+  void sync() const { __sync(__reach); }
 
 private:
   unsigned long long __size, __rank;
+  __extent __reach;
 };
 
 struct thread_block {
@@ -32,9 +45,9 @@ struct thread_block {
   static dim3 group_index() { return dim3(blockIdx.x, blockIdx.y, blockIdx.z); }
   static dim3 group_dim() { return blockDim; }
   static dim3 dim_threads() { return blockDim; }
-  static arrival_token barrier_arrive();
-  static void barrier_wait(arrival_token &&);
-  operator thread_group() const { return {size(), thread_rank()}; }
+  static arrival_token barrier_arrive() { return {}; }
+  static void barrier_wait(arrival_token &&) { __syncthreads(); }
+  operator thread_group() const { return {size(), thread_rank(), __whole_block}; }
 };
 
 struct grid_group {
@@ -56,7 +69,7 @@ struct grid_group {
     return (1ULL * cluster_index().z * dim_clusters().y + cluster_index().y) * dim_clusters().x + cluster_index().x;
   }
   static dim3 group_dim() { return gridDim; }
-  operator thread_group() const { return {size(), thread_rank()}; }
+  operator thread_group() const { return {size(), thread_rank(), __whole_block}; }
 };
 
 struct cluster_group {
@@ -117,7 +130,9 @@ template <unsigned Size, typename Parent = void> struct thread_block_tile : __wa
   static unsigned thread_rank() { return thread_block::thread_rank() % Size; }
   unsigned meta_group_rank() const { return thread_block::thread_rank() % __outer / Size; }
   unsigned meta_group_size() const { return (__outer + Size - 1) / Size; }
-  operator thread_group() const { return {size(), thread_rank()}; }
+  static constexpr __extent __reach = Size > warpSize ? __some_warps : __in_warp;
+  static void sync() { __sync(__reach); }
+  operator thread_group() const { return {size(), thread_rank(), __reach}; }
 
   /// The size of the group that was partitioned.
   unsigned __outer;

@@ -80,8 +80,8 @@ private:
       StringRef flag = flags.consume_front();
       if (flag.consume_front("-std=")) {
         preamble.standard = "c++20";
-      } else if (flag.starts_with("-D__CUDACC")) {
-        // nvcc defines its own.
+      } else if (flag.starts_with("-D__CUDACC") || flag.starts_with("-f")) {
+        // nvcc defines its own, and needs no mode of Clang's.
       } else if (flag.consume_front("-D")) {
         const auto [name, value] = flag.split('=');
         preamble.text += llvm::formatv("#undef {0}\n#define {1} {2}\n", name.split('(').first, name,

@@ -92,6 +92,9 @@ std::vector<SiteId> loopsToSpread(const KernelView &view, const Observations &ru
 }
 
 std::optional<Fault> smallGrid(const KernelView &view, const Observations &run) {
+  // What was not run may fill the GPU, as a launch from the kernel does.
+  if (!view.exploration.gap().empty())
+    return std::nullopt;
   const Scenario &scenario = run.scenario;
   const unsigned processors = view.target.gpu.processors;
   const auto threads = static_cast<double>(scenario.blocks() * scenario.threads());

@@ -7,6 +7,7 @@
 #include "driver/cache/HeavyKernels.h"
 #include "driver/cache/Kernels.h"
 #include "driver/project/Config.h"
+#include "driver/project/GpuCode.h"
 #include "driver/project/Paths.h"
 #include "driver/unit/Command.h"
 #include "driver/unit/Instances.h"
@@ -67,24 +68,32 @@ bool isNotSource(const ParsedUnit &unit) {
          });
 }
 
-/// Clang refuses a `__shared__` object with a constructor, such as `cuda::barrier`. nvcc only leaves the call out.
-bool constructsShared(const ParsedUnit &unit) {
-  return llvm::any_of(unit.errors.all(), [](const ParseErrors::Error &error) {
-    return StringRef(error.message).contains("initialization is not supported for __shared__");
-  });
+bool hasErrorWith(const ParsedUnit &unit, std::initializer_list<StringRef> phrases) {
+  return llvm::any_of(unit.errors.all(),
+                      [&](const ParseErrors::Error &error) { return holdsAny(error.message, phrases); });
 }
 
-bool needsCxx20(const ParsedUnit &unit) {
-  return !unit.sema.getLangOpts().CPlusPlus20 && llvm::any_of(unit.errors.all(), [](const ParseErrors::Error &error) {
-    return llvm::any_of(
-        std::array{"'bit_cast'", "'concept'", "'consteval'", "'numbers'", "'ranges'", "'requires'", "'span'"},
-        [&](StringRef name) { return StringRef(error.message).contains(name); });
-  });
+/// A flag without which the file is not worth analysing; empty if it needs none.
+std::string flagNeededBy(const ParsedUnit &unit, const Job &job) {
+  if (!job.flagsAreExact && !unit.sema.getLangOpts().CPlusPlus20 &&
+      hasErrorWith(unit, {"'bit_cast'", "'concept'", "'consteval'", "'numbers'", "'ranges'", "'requires'", "'span'"}))
+    return "-std=gnu++20";
+  constexpr std::array<std::pair<StringRef, StringRef>, 2> kCures{
+      {// Clang refuses a `__shared__` object with a constructor, such as `cuda::barrier`. nvcc only leaves the call
+       // out.
+       {"initialization is not supported for __shared__", "-D__WARPLINT_SHARED_OBJECTS"},
+       {"requires relocatable device code", "-fgpu-rdc"}}};
+  for (const auto [phrase, flag] : kCures)
+    if (hasErrorWith(unit, {phrase}) && !llvm::is_contained(job.flags, flag))
+      return flag.str();
+  return "";
 }
 
 /// What kernels wait for that are disabled, broken, or were left out of the parse.
 struct Wants {
+  /// With either of these, nothing of the parse is kept.
   bool skippedBodies = false;
+  std::string flag;
   Macros macros;
   std::string placeholders;
 };
@@ -149,7 +158,9 @@ Wants lintParsed(ParsedUnit &unit, const Job &job, const Config &config, const R
   const std::vector<std::string> files = usersFilesOf(unit, job);
   const Target target = architectureOf(job).withVariant();
   const std::string obstacle = obstacleToValidating(job, target);
-  Wants wanted;
+  Wants wanted{.flag = flagNeededBy(unit, job)};
+  if (!wanted.flag.empty())
+    return wanted;
   AnalysisOptions options{
       .target = target,
       .language = job.language == Dialect::OpenCl ? openClLanguage() : cudaLanguage(),
@@ -205,7 +216,9 @@ Wants lintParsed(ParsedUnit &unit, const Job &job, const Config &config, const R
   Analysis analysis;
   result.modelSeconds += secondsFor([&] { analysis = analyse(ast, unit.errors, options); });
   wanted.skippedBodies |= !job.skippedKernels.empty() && (analysis.hasReadWholeUnit || !unit.errors.all().empty());
-  if (unit.isVoid() || wanted.skippedBodies)
+  // A template's errors come only as its kernels are run.
+  wanted.flag = flagNeededBy(unit, job);
+  if (unit.isVoid() || wanted.skippedBodies || !wanted.flag.empty())
     return wanted;
   if (cache) {
     cache->store();
@@ -246,14 +259,6 @@ Wants lintParsed(ParsedUnit &unit, const Job &job, const Config &config, const R
   llvm::append_range(result.launches, analysis.foreignLaunches);
   llvm::append_range(result.files, files);
   return wanted;
-}
-
-/// A flag without which the file is not worth analysing; empty if it needs none.
-std::string flagNeededBy(const ParsedUnit &unit, const Job &job) {
-  return !job.flagsAreExact && needsCxx20(unit) ? "-std=gnu++20"
-         : constructsShared(unit) && !llvm::is_contained(job.flags, "-D__WARPLINT_SHARED_OBJECTS")
-             ? "-D__WARPLINT_SHARED_OBJECTS"
-             : "";
 }
 
 /// Whether some kernel, or some launch, may have been lost for want of a declaration.
@@ -318,11 +323,9 @@ JobResult lintUnit(Job job, Inputs &inputs, Checkpoint *checkpoint) {
   for (unsigned parsesLeft = kMostParses + (job.skippedKernels.empty() ? 0 : 1); parsesLeft > 0; --parsesLeft) {
     const size_t known = result.unit.kernels.size();
     Wants wanted;
-    std::string needed;
+
     if (llvm::Error error = parse(job, inputs, checkpoint, [&](ParsedUnit &unit) {
-          needed = flagNeededBy(unit, job);
-          if (needed.empty())
-            wanted = lintParsed(unit, job, *config, recording, inputs, result);
+          wanted = lintParsed(unit, job, *config, recording, inputs, result);
         })) {
       // A guess that goes wrong costs only the kernels that it was made for, and they are listed as skipped.
       const std::string failure = llvm::toString(std::move(error));
@@ -332,8 +335,8 @@ JobResult lintUnit(Job job, Inputs &inputs, Checkpoint *checkpoint) {
     job.skippedKernels.clear();
     if (wanted.skippedBodies)
       continue;
-    if (!needed.empty()) {
-      job.flags.push_back(needed);
+    if (!wanted.flag.empty()) {
+      job.flags.push_back(wanted.flag);
       continue;
     }
     if (!job.readsPyTorch && mayLackDeclarations(result) && hasPyTorch(job)) {

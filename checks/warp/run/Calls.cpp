@@ -42,6 +42,10 @@ Value Calls::call(const CallExpr &call, const Value *destination) {
                         "`, whose target is not known");
     return callUnknown(call, arguments, destination);
   }
+  if (isa<CUDAKernelCallExpr>(call)) {
+    warp.writer.noteGap("it launches `" + displayName(*callee) + "`, whose work is not counted");
+    return callUnknown(call, arguments, destination);
+  }
   const bool isSystem = callee->isImplicit() || !warp.model.isUsers(*callee);
   if (isSystem && !isa<CXXMethodDecl>(callee))
     if (const std::optional<Intrinsic> intrinsic = warp.entry.language->intrinsicOf(call, *callee))

@@ -45,7 +45,10 @@
 #include <time.h>
 #pragma clang force_cuda_host_device end
 
+// The toolkit marks with this attribute the calls that a kernel may make too.
+#define cudart_builtin device
 #include <cuda_runtime_api.h>
+#undef cudart_builtin
 #include <library_types.h>
 #include <limits>
 #include <new>

@@ -99,6 +99,9 @@ using cudaSurfaceObject_t = unsigned long long;
 struct cudaExtent {
   size_t width, height, depth;
 };
+struct cudaPos {
+  size_t x, y, z;
+};
 struct cudaPitchedPtr {
   void *ptr;
   size_t pitch, xsize, ysize;
@@ -132,20 +135,25 @@ struct cudaLaunchConfig_t {
 };
 
 extern "C" {
+// A kernel may make these calls too.
+#pragma clang force_cuda_host_device begin
 const char *cudaGetErrorString(cudaError_t), *cudaGetErrorName(cudaError_t);
-cudaError_t cudaGetLastError(), cudaPeekAtLastError(), cudaDeviceSynchronize(), cudaDeviceReset();
-cudaError_t cudaGetDevice(int *), cudaSetDevice(int), cudaGetDeviceCount(int *), cudaMemGetInfo(size_t *, size_t *);
-cudaError_t cudaGetDeviceProperties(cudaDeviceProp *, int), cudaDeviceGetAttribute(int *, cudaDeviceAttr, int);
-cudaError_t cudaFree(void *), cudaFreeHost(void *), cudaFreeAsync(void *, cudaStream_t);
-cudaError_t cudaMemcpy(void *, const void *, size_t, cudaMemcpyKind), cudaMemset(void *, int, size_t);
+cudaError_t cudaGetLastError(), cudaPeekAtLastError(), cudaFree(void *);
+cudaError_t cudaGetDevice(int *), cudaGetDeviceCount(int *), cudaDeviceGetAttribute(int *, cudaDeviceAttr, int);
 cudaError_t cudaMemcpyAsync(void *, const void *, size_t, cudaMemcpyKind, cudaStream_t = nullptr);
 cudaError_t cudaMemsetAsync(void *, int, size_t, cudaStream_t = nullptr);
-cudaError_t cudaStreamCreate(cudaStream_t *), cudaStreamCreateWithFlags(cudaStream_t *, unsigned);
-cudaError_t cudaStreamSynchronize(cudaStream_t), cudaStreamDestroy(cudaStream_t);
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t *, unsigned), cudaStreamDestroy(cudaStream_t);
 cudaError_t cudaStreamWaitEvent(cudaStream_t, cudaEvent_t, unsigned = 0);
-cudaError_t cudaEventCreate(cudaEvent_t *), cudaEventCreateWithFlags(cudaEvent_t *, unsigned);
-cudaError_t cudaEventRecord(cudaEvent_t, cudaStream_t = nullptr), cudaEventSynchronize(cudaEvent_t);
-cudaError_t cudaEventElapsedTime(float *, cudaEvent_t, cudaEvent_t), cudaEventDestroy(cudaEvent_t);
+cudaError_t cudaEventCreateWithFlags(cudaEvent_t *, unsigned), cudaEventDestroy(cudaEvent_t);
+cudaError_t cudaEventRecord(cudaEvent_t, cudaStream_t = nullptr);
+#pragma clang force_cuda_host_device end
+cudaError_t cudaDeviceSynchronize(), cudaDeviceReset(), cudaSetDevice(int), cudaMemGetInfo(size_t *, size_t *);
+cudaError_t cudaGetDeviceProperties(cudaDeviceProp *, int);
+cudaError_t cudaFreeHost(void *), cudaFreeAsync(void *, cudaStream_t);
+cudaError_t cudaMemcpy(void *, const void *, size_t, cudaMemcpyKind), cudaMemset(void *, int, size_t);
+cudaError_t cudaStreamCreate(cudaStream_t *), cudaStreamSynchronize(cudaStream_t);
+cudaError_t cudaEventCreate(cudaEvent_t *), cudaEventSynchronize(cudaEvent_t);
+cudaError_t cudaEventElapsedTime(float *, cudaEvent_t, cudaEvent_t);
 cudaError_t cudaLaunchKernel(const void *, dim3, dim3, void **, size_t, cudaStream_t);
 cudaError_t cudaLaunchCooperativeKernel(const void *, dim3, dim3, void **, size_t, cudaStream_t);
 }

@@ -5,8 +5,9 @@ __host__ __device__ int cudaConfigureCall(dim3, dim3, size_t = 0, cudaStream_t =
 __device__ cudaError_t cudaLaunchDevice(void *, void *, dim3, dim3, unsigned, cudaStream_t);
 __device__ void *cudaGetParameterBuffer(size_t, size_t);
 }
+__device__ void cudaGraphSetConditional(unsigned long long, unsigned);
 
-template <typename T> cudaError_t cudaMalloc(T **, size_t);
+template <typename T> __host__ __device__ cudaError_t cudaMalloc(T **, size_t);
 template <typename T> cudaError_t cudaMallocHost(T **, size_t, unsigned = 0);
 template <typename T> cudaError_t cudaHostAlloc(T **, size_t, unsigned);
 template <typename T> cudaError_t cudaMallocManaged(T **, size_t, unsigned = 1);
@@ -18,7 +19,12 @@ template <typename T, typename... Rest> cudaError_t cudaMemcpyToSymbolAsync(cons
 template <typename T, typename... Rest> cudaError_t cudaMemcpyFromSymbol(void *, const T &, Rest...);
 template <typename T, typename... Rest> cudaError_t cudaMemcpyFromSymbolAsync(void *, const T &, Rest...);
 template <typename T> cudaError_t cudaGetSymbolAddress(void **, const T &);
+template <typename T> cudaError_t cudaGetSymbolSize(size_t *, const T &);
 cudaError_t cudaEventCreate(cudaEvent_t *, unsigned);
+cudaError_t cudaGraphInstantiate(cudaGraphExec_t *, cudaGraph_t, cudaGraphNode_t *, char *, size_t);
+cudaExtent make_cudaExtent(size_t, size_t, size_t);
+cudaPitchedPtr make_cudaPitchedPtr(void *, size_t, size_t, size_t);
+cudaPos make_cudaPos(size_t, size_t, size_t);
 
 template <typename Kernel> cudaError_t cudaFuncSetAttribute(Kernel *, cudaFuncAttribute, int);
 template <typename Kernel> cudaError_t cudaFuncSetCacheConfig(Kernel *, cudaFuncCache);

@@ -51,3 +51,27 @@ void products(cublasHandle_t h, const half *a, half *c, const float *f, float *g
   cublasSgemm(h, N, N, 4097, 4097, 4097, f, f, 4097, f, 4097, f, g, 4097);
   INT8(T, N, 4100, 4095, 4096, 4096, 4096);
 }
+
+template <int Launch>
+__global__ void sized(float *c, int n) {
+  fragment<accumulator, 16, 16, 16, float> sum;
+  fill_fragment(sum, 0);
+  store_matrix_sync(c + blockIdx.x * 16 * n, sum, n, mem_row_major);
+}
+
+__global__ void pinned(float *c, int n) {
+  fragment<accumulator, 16, 16, 16, float> sum;
+  fill_fragment(sum, 0);
+  // CHECK: finding [[@LINE+1]]: warning: ldm = 4097
+  store_matrix_sync(c, sum, n, mem_row_major);
+}
+
+void bySize(float *c, int n, int stride) {
+  if (n == 4097)
+    pinned<<<64, 32>>>(c, n);
+  if (n > 4096)
+    sized<0><<<64, 32>>>(c, n);
+  if (n < 1000)
+    sized<1><<<64, 32>>>(c, n);
+  sized<2><<<dim3(64, 1, (n + stride - 1) / stride), 32>>>(c, n);
+}

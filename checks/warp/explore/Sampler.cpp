@@ -33,6 +33,25 @@ bool isLastStride(const Leaf &leaf, llvm::ArrayRef<Leaf> all) {
   return array.ends_with(".strides_") && (&leaf == &all.back() || !StringRef((&leaf)[1].path).starts_with(array));
 }
 
+/// The order in which to try other values for a size. A round one stays round where it can, or a launch that only
+/// needs a larger size would seem to have misaligned rows.
+std::vector<int64_t> nearestFirst(llvm::ArrayRef<int64_t> candidates, int64_t size) {
+  constexpr int64_t kRound = 32;
+  const double from = std::log1p(std::abs(size));
+  std::vector<std::pair<double, int64_t>> nearest;
+  nearest.reserve(candidates.size());
+  for (const int64_t candidate : candidates)
+    nearest.emplace_back(std::abs(std::log1p(candidate) - from), candidate);
+  llvm::sort(nearest);
+  std::vector<int64_t> ordered;
+  for (const int64_t candidate : llvm::make_second_range(nearest)) {
+    if (size % kRound == 0 && candidate % kRound != 0 && candidate > 2 * kRound)
+      ordered.push_back((candidate / kRound + (candidate > size ? 1 : 0)) * kRound);
+    ordered.push_back(candidate);
+  }
+  return ordered;
+}
+
 bool isValidBlock(const Dim3 &block) {
   return llvm::all_of(block, [](int64_t size) { return size >= 1 && size <= kMaxBlockThreads; }) &&
          block[0] * block[1] * block[2] <= kMaxBlockThreads;
@@ -225,16 +244,11 @@ void Sampler::satisfyConditions(Values &values, const llvm::SmallBitVector &fixe
     for (const TermId unknown : unknownsOf(condition)) {
       if (fixed[unknown])
         continue;
-      const double from = std::log1p(std::abs(values[unknown]));
-      std::vector<std::pair<double, int64_t>> nearest;
-      nearest.reserve(candidates.size());
-      for (const int64_t candidate : candidates)
-        nearest.emplace_back(std::abs(std::log1p(candidate) - from), candidate);
-      llvm::sort(nearest);
+
       const std::vector<TermId> affected = terms.usersOf(unknown, parts);
       std::vector<TermId> users;
       Values trial = values;
-      for (const int64_t candidate : llvm::make_second_range(nearest)) {
+      for (const int64_t candidate : nearestFirst(candidates, values[unknown])) {
         trial[unknown] = convert(candidate, kLong, terms[unknown].type);
         terms.evaluate(trial, affected);
         if (trial[condition] == 0)

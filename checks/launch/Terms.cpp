@@ -1,6 +1,7 @@
 #include "checks/launch/Terms.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/xxhash.h>
 
 namespace warplint {
 namespace {
@@ -105,6 +106,17 @@ void Terms::evaluate(llvm::MutableArrayRef<int64_t> values) const {
   for (const auto [id, term] : llvm::enumerate(terms))
     if (!term.isOpen())
       values[id] = compute(term, *this, [&](TermId operand) { return values[operand]; });
+}
+
+uint64_t Terms::hash() const {
+  std::vector<int64_t> numbers;
+  for (const auto &[kind, type, op, number, operands] : terms) {
+    llvm::append_values(numbers, static_cast<int64_t>(kind), type.bits, type.isSigned, type.isFloat,
+                        static_cast<int64_t>(op), number);
+    llvm::append_range(numbers, operands);
+  }
+  return llvm::xxh3_64bits(
+      llvm::StringRef(reinterpret_cast<const char *>(numbers.data()), numbers.size() * sizeof(int64_t)));
 }
 
 TermId Terms::import(const Terms &from, TermId id, llvm::DenseMap<TermId, TermId> &copies) {

@@ -62,6 +62,8 @@ public:
   /// Copies a term of another pool. `copies` remembers what is copied, and may be seeded to substitute terms.
   TermId import(const Terms &from, TermId id, llvm::DenseMap<TermId, TermId> &copies);
 
+  /// Equal pools have the same one, in every run.
+  uint64_t hash() const;
   bool operator==(const Terms &) const = default;
 
 private:

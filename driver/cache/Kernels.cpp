@@ -11,7 +11,6 @@
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Path.h>
-#include <llvm/Support/xxhash.h>
 
 namespace warplint {
 namespace json = llvm::json;
@@ -63,22 +62,16 @@ void renumber(KernelRecord &record, llvm::StringRef file, llvm::function_ref<voi
 
 /// Adds the launches' lines to the list, and gives a hash of all else about them.
 std::string listLaunches(std::vector<Launch> launches, llvm::StringRef file, std::vector<unsigned> &lines) {
-  // There may be thousands of terms, which JSON is too slow for.
-  std::vector<int64_t> numbers;
+  std::vector<uint64_t> terms;
   for (Launch &launch : launches) {
     if (launch.place.file == file) {
       lines.push_back(launch.place.line);
       launch.place.line = llvm::find(lines, launch.place.line) - lines.begin();
     }
-    numbers.push_back(std::ssize(launch.terms));
-    for (const Terms terms = std::exchange(launch.terms, {}); const Term &term : terms.all()) {
-      llvm::append_values(numbers, static_cast<int64_t>(term.kind), static_cast<int64_t>(term.op), term.type.bits,
-                          term.type.isSigned, term.type.isFloat, term.number);
-      llvm::append_range(numbers, term.operands);
-    }
+    // There may be thousands, which JSON is too slow for.
+    terms.push_back(std::exchange(launch.terms, {}).hash());
   }
-  const llvm::StringRef bytes(reinterpret_cast<const char *>(numbers.data()), numbers.size() * sizeof(int64_t));
-  return hashOf(llvm::formatv("{0} {1}", json::Value(launches), llvm::xxh3_64bits(bytes)).str());
+  return hashOf(llvm::formatv("{0} {1}", json::Value(launches), json::Value(terms)).str());
 }
 
 } // namespace

@@ -238,7 +238,9 @@ private:
               llvm::is_contained({"device", "global"}, token.getIdentifierInfo()->getName()));
     };
     const unsigned arrow = shape.positionOf(tok::arrow);
-    return shape.body != 0 && isHostLibrary(scope.library) && !isForDevice(begin) && !holds(begin, needsBody) &&
+    // Braces behind a pointer to a function are its initialiser.
+    return shape.body != 0 && !shape.hasNestedName && isHostLibrary(scope.library) && !isForDevice(begin) &&
+           !holds(begin, needsBody) &&
            !holds(arrow > shape.parameters ? arrow : begin, [](const Token &token) { return token.is(tok::kw_auto); });
   }
 

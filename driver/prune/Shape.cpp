@@ -40,6 +40,8 @@ void Shape::readParts(unsigned begin) {
     if (token.is(tok::kw_template) && text[end].is(tok::less)) {
       templateHead = std::exchange(end, text.past(end));
       isUnclear |= end == templateHead + 1;
+    } else if (const unsigned behind = pastRequirements(at)) {
+      end = behind;
     } else if (takesOperand(token) && text[end].is(tok::l_paren)) {
       end = text.past(end);
     } else if (token.isNot(tok::l_square) || text[at + 1].isNot(tok::l_square)) {
@@ -49,19 +51,21 @@ void Shape::readParts(unsigned begin) {
       const auto *key = llvm::find_if(parts, [&](unsigned part) { return isTagKey(text[part].getKind()); });
       const size_t pastHead = key == parts.end() ? 0 : pastTagHead(key - parts.begin());
       definesTag |= pastHead != 0 && llvm::is_contained({tok::l_brace, tok::colon}, kindOf(pastHead));
-      if (!definesTag && endsWithBrace(at))
+      if (!definesTag && endsWithBrace())
         return;
     }
   }
 }
 
-bool Shape::endsWithBrace(unsigned brace) const {
-  // In `requires requires (T t) { ... }` the declaration is yet to come.
-  unsigned before = brace - 1;
-  for (int depth = 0; before > 1 && (depth > 0 || text[before].is(tok::r_paren)); --before)
-    depth += text[before].is(tok::r_paren) ? 1 : text[before].is(tok::l_paren) ? -1 : 0;
-  if (text[before].is(tok::kw_requires) && text[before - 1].isOneOf(tok::kw_requires, tok::ampamp, tok::pipepipe))
-    return false;
+unsigned Shape::pastRequirements(unsigned at) const {
+  if (text[at].isNot(tok::kw_requires) ||
+      !text[at - 1].isOneOf(tok::kw_requires, tok::ampamp, tok::pipepipe, tok::equal))
+    return 0;
+  const unsigned brace = text[at + 1].is(tok::l_paren) ? text.past(at + 1) : at + 1;
+  return text[brace].is(tok::l_brace) ? text.past(brace) : 0;
+}
+
+bool Shape::endsWithBrace() const {
   const Token &next = text[end];
   return next.isAnnotation() || next.isOneOf(tok::identifier, tok::l_square, tok::tilde, tok::coloncolon) ||
          (tok::getKeywordSpelling(next.getKind()) && next.isNot(tok::kw_catch));

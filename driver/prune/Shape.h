@@ -38,7 +38,9 @@ struct Shape {
 
 private:
   void readParts(unsigned begin);
-  bool endsWithBrace(unsigned brace) const;
+  /// Behind the requires-expression that starts here, whose braces are no body.
+  unsigned pastRequirements(unsigned at) const;
+  bool endsWithBrace() const;
   /// Both give the index of the part behind the head of the class or enumeration, or 0 where there is none.
   size_t pastTagHead(size_t key) const;
   size_t readTag();

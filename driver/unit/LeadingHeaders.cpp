@@ -140,11 +140,12 @@ std::string LeadingHeaders::build() const {
   includePrecompiled(command, Preamble::kCompiled);
   std::optional<HeaderNotes> seen;
   ErrorCollector collector;
-  const std::string form = Precompile::run(std::make_unique<PrecompileHeaders>(job, seen), command,
-                                           withFiles(preamble.layOver(*read), {{sourcePath, source}}), collector);
+  const llvm::SmallString<0> form =
+      Precompile::run(std::make_unique<PrecompileHeaders>(job, seen), command,
+                      withFiles(preamble.layOver(*read), {{sourcePath, source}}), collector);
   // Errors decide how the file is parsed next, so headers that have any are read each time.
   return packStamps(read->stamps) + (seen && collector.errors.all().empty()
-                                         ? form + '\0' + llvm::formatv("{0}", toJSON(*seen)).str()
+                                         ? form.str().str() + '\0' + llvm::formatv("{0}", toJSON(*seen)).str()
                                          : std::string(1, '\0'));
 }
 

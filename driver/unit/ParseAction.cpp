@@ -50,10 +50,12 @@ public:
 
 private:
   bool goesOn(const Transcript &text) {
-    const bool isWanted = start.goesOnWith(
-        {order->signature(), order->movable(), text.namesBesides(order->movableFiles()), watcher->headerBytes()});
+    const bool isWanted =
+        start.goesOnWith({order->signature(), order->movable(), text.namesBesides(order->movableFiles()),
+                          watcher->headerBytes(), text.tokens.size()});
     // A region is translated by what has been parsed before it, which is nothing here.
     isGivenUp = !isWanted || hasOpenMpRegion;
+    getCompilerInstance().getFrontendOpts().DisableFree = !isGivenUp;
     return !isGivenUp;
   }
 

@@ -12,6 +12,9 @@ namespace {
 
 using Use = llvm::function_ref<void(ParsedUnit &)>;
 
+/// Past this, as with PyTorch's headers, a second parse at once costs hundreds of megabytes and ends no sooner.
+constexpr size_t kMostTokensParsedTwice = 2'000'000;
+
 /// Returns false, and does not call `use`, if the plan does not hold.
 bool parseByPlan(Job job, const Plan &plan, Inputs &inputs, Checkpoint *checkpoint, Use use) {
   const std::optional<Preamble> preamble = Preamble::obtain(job, plan, inputs);
@@ -40,7 +43,8 @@ bool parseWithNewPlan(Job job, llvm::StringRef key, Inputs &inputs, Checkpoint *
   const auto goesOnWith = [&](Plan made) {
     plan = std::move(made);
     storeEntry(key, plan.signature + '\0' + plan.includes);
-    if (job.hasSpareCore && !job.needsWholeHeaders && !job.isTrial && !Preamble::isAtHand(job, plan, inputs))
+    if (job.hasSpareCore && plan.tokens <= kMostTokensParsedTwice && !job.needsWholeHeaders && !job.isTrial &&
+        !Preamble::isAtHand(job, plan, inputs))
       builder.emplace(std::optional(kStackBytes), [&] {
         preamble = Preamble::obtain(job, plan, *llvm::makeIntrusiveRefCnt<Inputs>(job.overlays));
       });

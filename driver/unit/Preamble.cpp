@@ -28,17 +28,21 @@ private:
 };
 
 /// The stamps; the precompiled headers or, if Clang gave up on them, nothing; and after a NUL the unused names.
-std::string build(const std::vector<std::string> &command, StringRef includes, const llvm::StringSet<> *names,
-                  Inputs &whole) {
+llvm::SmallString<0> build(const std::vector<std::string> &command, StringRef includes, const llvm::StringSet<> *names,
+                           Inputs &whole) {
   const auto inputs = Inputs::partOf(whole);
   Pruning pruning{names ? *names : llvm::StringSet<>()};
   ErrorCollector collector;
-  const std::string compiled =
+  llvm::SmallString<0> compiled =
       Precompile::run(names ? std::make_unique<PrecompileNeeded>(pruning) : std::make_unique<Precompile>(), command,
                       withFiles(inputs, {{Preamble::kSource, includes}}), collector);
   if (names && (compiled.empty() || !collector.errors.all().empty()))
     return build(command, includes, nullptr, whole);
-  return llvm::join_items("", packStamps(inputs->stamps), compiled, '\0', pruning.unused);
+  // In place, since it may be a hundred megabytes.
+  const std::string stamps = packStamps(inputs->stamps);
+  compiled.insert(compiled.begin(), stamps.begin(), stamps.end());
+  compiled += '\0' + pruning.unused;
+  return compiled;
 }
 
 std::vector<std::string> commandOfPreamble(const Job &job) {

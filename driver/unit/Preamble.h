@@ -75,8 +75,8 @@ struct Plan {
   // These are not stored.
   /// Those that are spelled outside the preamble.
   std::optional<llvm::StringSet<>> names;
-  /// The size of the user's headers.
-  size_t headerBytes = 0;
+  /// The size of the user's headers, and of the whole unit.
+  size_t headerBytes = 0, tokens = 0;
 };
 
 struct Preamble {

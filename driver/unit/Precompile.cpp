@@ -17,11 +17,14 @@ public:
 
 } // namespace
 
-std::string Precompile::run(std::unique_ptr<Precompile> action, const std::vector<std::string> &command,
-                            IntrusiveRefCntPtr<llvm::vfs::FileSystem> disk, DiagnosticConsumer &diagnostics) {
+llvm::SmallString<0> Precompile::run(std::unique_ptr<Precompile> action, const std::vector<std::string> &command,
+                                     IntrusiveRefCntPtr<llvm::vfs::FileSystem> disk, DiagnosticConsumer &diagnostics) {
   const std::shared_ptr<PCHBuffer> buffer = action->buffer;
   invoke(command, std::move(disk), std::move(action), diagnostics);
-  return buffer->IsComplete ? std::string(buffer->Data.begin(), buffer->Data.end()) : "";
+  llvm::SmallString<0> compiled;
+  if (buffer->IsComplete)
+    compiled.swap(buffer->Data);
+  return compiled;
 }
 
 bool Precompile::BeginInvocation(CompilerInstance &compiler) {

@@ -10,8 +10,9 @@ namespace warplint {
 class Precompile : public clang::GeneratePCHAction {
 public:
   /// Empty where Clang gives up on the headers.
-  static std::string run(std::unique_ptr<Precompile> action, const std::vector<std::string> &command,
-                         llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> disk, clang::DiagnosticConsumer &diagnostics);
+  static llvm::SmallString<0> run(std::unique_ptr<Precompile> action, const std::vector<std::string> &command,
+                                  llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> disk,
+                                  clang::DiagnosticConsumer &diagnostics);
 
 protected:
   bool BeginInvocation(clang::CompilerInstance &compiler) override;

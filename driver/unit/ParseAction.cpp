@@ -20,8 +20,7 @@ public:
       : job(job), start(start), collector(collector), use(use), outcome(outcome) {}
 
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &compiler, StringRef) override {
-    // The process is about to end.
-    compiler.getFrontendOpts().DisableFree = true;
+
     return withLazyBodies(compiler, std::make_unique<UnitEnd>([this](Sema &sema) { end(sema); }),
                           /*delaysUsers=*/job.language != Dialect::Portable, job.skippedKernels);
   }
@@ -46,6 +45,8 @@ public:
     if (job.language != Dialect::OpenCl)
       readOpenMp(compiler.getSema(), /*readsOrphans=*/job.language == Dialect::Portable, &hasOpenMpRegion);
     ASTFrontendAction::ExecuteAction();
+    // After a clean parse the process is about to end. Any other is mostly followed by one more.
+    compiler.getFrontendOpts().DisableFree = outcome == Outcome::Used && collector.errors.all().empty();
   }
 
 private:
@@ -55,7 +56,7 @@ private:
                           watcher->headerBytes(), text.tokens.size()});
     // A region is translated by what has been parsed before it, which is nothing here.
     isGivenUp = !isWanted || hasOpenMpRegion;
-    getCompilerInstance().getFrontendOpts().DisableFree = !isGivenUp;
+
     return !isGivenUp;
   }
 

@@ -48,7 +48,6 @@ private:
   struct Scope {
     /// The outermost namespace.
     StringRef library;
-
     bool isClass = false;
   };
 

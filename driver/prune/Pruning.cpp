@@ -56,7 +56,7 @@ private:
     }
   }
 
-  /// Returns the earlier depth.
+  /// Sets how many of the pragmas for the device are open. Returns how many were.
   unsigned force(unsigned depth) {
     unsigned earlier = 0;
     while (compiler.getSema().CUDA().PopForceHostDevice())

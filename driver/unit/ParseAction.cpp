@@ -20,7 +20,6 @@ public:
       : job(job), start(start), collector(collector), use(use), outcome(outcome) {}
 
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &compiler, StringRef) override {
-
     return withLazyBodies(compiler, std::make_unique<UnitEnd>([this](Sema &sema) { end(sema); }),
                           /*delaysUsers=*/job.language != Dialect::Portable, job.skippedKernels);
   }
@@ -56,7 +55,6 @@ private:
                           watcher->headerBytes(), text.tokens.size()});
     // A region is translated by what has been parsed before it, which is nothing here.
     isGivenUp = !isWanted || hasOpenMpRegion;
-
     return !isGivenUp;
   }
 

@@ -323,7 +323,6 @@ JobResult lintUnit(Job job, Inputs &inputs, Checkpoint *checkpoint) {
   for (unsigned parsesLeft = kMostParses + (job.skippedKernels.empty() ? 0 : 1); parsesLeft > 0; --parsesLeft) {
     const size_t known = result.unit.kernels.size();
     Wants wanted;
-
     if (llvm::Error error = parse(job, inputs, checkpoint, [&](ParsedUnit &unit) {
           wanted = lintParsed(unit, job, *config, recording, inputs, result);
         })) {

@@ -42,7 +42,6 @@ llvm::Expected<JobResult> runInNewProcess(const Job &job) {
 }
 
 void runAsWorker(llvm::function_ref<void()> work) {
-
   constexpr rlimit kMemory{4000ULL << 20, 4000ULL << 20};
   alarm(kJobSeconds);
   // AddressSanitizer reserves terabytes.

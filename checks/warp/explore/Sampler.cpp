@@ -244,7 +244,6 @@ void Sampler::satisfyConditions(Values &values, const llvm::SmallBitVector &fixe
     for (const TermId unknown : unknownsOf(condition)) {
       if (fixed[unknown])
         continue;
-
       const std::vector<TermId> affected = terms.usersOf(unknown, parts);
       std::vector<TermId> users;
       Values trial = values;

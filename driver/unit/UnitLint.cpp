@@ -78,11 +78,10 @@ std::string flagNeededBy(const ParsedUnit &unit, const Job &job) {
   if (!job.flagsAreExact && !unit.sema.getLangOpts().CPlusPlus20 &&
       hasErrorWith(unit, {"'bit_cast'", "'concept'", "'consteval'", "'numbers'", "'ranges'", "'requires'", "'span'"}))
     return "-std=gnu++20";
-  constexpr std::array<std::pair<StringRef, StringRef>, 2> kCures{
-      {// Clang refuses a `__shared__` object with a constructor, such as `cuda::barrier`. nvcc only leaves the call
-       // out.
-       {"initialization is not supported for __shared__", "-D__WARPLINT_SHARED_OBJECTS"},
-       {"requires relocatable device code", "-fgpu-rdc"}}};
+  // Clang refuses a `__shared__` object with a constructor, such as `cuda::barrier`. nvcc only leaves the call out.
+  constexpr auto kCures = std::to_array<std::pair<StringRef, StringRef>>(
+      {{"initialization is not supported for __shared__", "-D__WARPLINT_SHARED_OBJECTS"},
+       {"requires relocatable device code", "-fgpu-rdc"}});
   for (const auto [phrase, flag] : kCures)
     if (hasErrorWith(unit, {phrase}) && !llvm::is_contained(job.flags, flag))
       return flag.str();

@@ -22,8 +22,9 @@ llvm::SmallString<0> Precompile::run(std::unique_ptr<Precompile> action, const s
   const std::shared_ptr<PCHBuffer> buffer = action->buffer;
   invoke(command, std::move(disk), std::move(action), diagnostics);
   llvm::SmallString<0> compiled;
+  // A swap with an empty vector would copy it.
   if (buffer->IsComplete)
-    compiled.swap(buffer->Data);
+    compiled.SmallVector::operator=(std::move(buffer->Data));
   return compiled;
 }
 

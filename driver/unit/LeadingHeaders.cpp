@@ -133,20 +133,19 @@ std::optional<Entry> LeadingHeaders::load() const {
   return found && inputs.areUnchanged(unpackStamps(found->contents)) ? std::move(found) : std::nullopt;
 }
 
-std::string LeadingHeaders::build() const {
+llvm::SmallString<0> LeadingHeaders::build() const {
   const auto read = Inputs::partOf(inputs);
   std::vector<std::string> command = commandFor(job);
   command.back() = sourcePath;
   includePrecompiled(command, Preamble::kCompiled);
   std::optional<HeaderNotes> seen;
   ErrorCollector collector;
-  const llvm::SmallString<0> form =
-      Precompile::run(std::make_unique<PrecompileHeaders>(job, seen), command,
-                      withFiles(preamble.layOver(*read), {{sourcePath, source}}), collector);
+  llvm::SmallString<0> form = Precompile::run(std::make_unique<PrecompileHeaders>(job, seen), command,
+                                              withFiles(preamble.layOver(*read), {{sourcePath, source}}), collector);
   // Errors decide how the file is parsed next, so headers that have any are read each time.
-  return packStamps(read->stamps) + (seen && collector.errors.all().empty()
-                                         ? form.str().str() + '\0' + llvm::formatv("{0}", toJSON(*seen)).str()
-                                         : std::string(1, '\0'));
+  if (!seen || !collector.errors.all().empty())
+    return packPrecompiled(read->stamps, {}, "");
+  return packPrecompiled(read->stamps, std::move(form), llvm::formatv("{0}", toJSON(*seen)).str());
 }
 
 IntrusiveRefCntPtr<llvm::vfs::FileSystem> LeadingHeaders::attach(std::vector<std::string> &command) const {

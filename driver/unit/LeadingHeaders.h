@@ -34,7 +34,7 @@ public:
   void endParse(clang::CompilerInstance &compiler, IncludeWatcher &watcher) const;
 
 private:
-  std::string build() const;
+  llvm::SmallString<0> build() const;
   std::optional<Entry> load() const;
 
   const Job &job;

@@ -27,7 +27,7 @@ private:
   Pruning &pruning;
 };
 
-/// The stamps; the precompiled headers or, if Clang gave up on them, nothing; and after a NUL the unused names.
+/// The precompiled form is empty if Clang gave up on the headers. The notes are the unused names.
 llvm::SmallString<0> build(const std::vector<std::string> &command, StringRef includes, const llvm::StringSet<> *names,
                            Inputs &whole) {
   const auto inputs = Inputs::partOf(whole);
@@ -38,11 +38,7 @@ llvm::SmallString<0> build(const std::vector<std::string> &command, StringRef in
                       withFiles(inputs, {{Preamble::kSource, includes}}), collector);
   if (names && (compiled.empty() || !collector.errors.all().empty()))
     return build(command, includes, nullptr, whole);
-  // In place, since it may be a hundred megabytes.
-  const std::string stamps = packStamps(inputs->stamps);
-  compiled.insert(compiled.begin(), stamps.begin(), stamps.end());
-  compiled += '\0' + pruning.unused;
-  return compiled;
+  return packPrecompiled(inputs->stamps, std::move(compiled), pruning.unused);
 }
 
 std::vector<std::string> commandOfPreamble(const Job &job) {
@@ -61,12 +57,12 @@ std::vector<std::string> commandOfPreamble(const Job &job) {
   return commandFor(own);
 }
 
-std::string keyOf(const Job &job, const Plan &plan) {
-  return "preamble " + llvm::join(commandOfPreamble(job), "\n") + plan.includes;
+std::string keyOf(const std::vector<std::string> &command, const Plan &plan) {
+  return "preamble " + llvm::join(command, "\n") + plan.includes;
 }
 
-std::optional<Preamble> load(const Job &job, const Plan &plan, Inputs &inputs) {
-  std::optional<Entry> entry = loadEntry(keyOf(job, plan));
+std::optional<Preamble> load(StringRef key, const Plan &plan, Inputs &inputs) {
+  std::optional<Entry> entry = loadEntry(key);
   if (!entry || !inputs.areUnchanged(unpackStamps(entry->contents)))
     return std::nullopt;
   const auto [compiled, unused] = entry->contents.rsplit('\0');
@@ -129,19 +125,20 @@ std::vector<FileEntryRef> IncludeOrder::movableFiles() const {
 }
 
 bool Preamble::isAtHand(const Job &job, const Plan &plan, Inputs &inputs) {
-  return suits(load(job, plan, inputs), job, plan);
+  return suits(load(keyOf(commandOfPreamble(job), plan), plan, inputs), job, plan);
 }
 
 std::optional<Preamble> Preamble::obtain(const Job &job, const Plan &plan, Inputs &inputs) {
   // A fix's trial waits for the one that is being built beside the parse.
   static std::mutex building;
   const std::scoped_lock lock(building);
-  std::optional<Preamble> preamble = load(job, plan, inputs);
+  const std::vector<std::string> command = commandOfPreamble(job);
+  const std::string key = keyOf(command, plan);
+  std::optional<Preamble> preamble = load(key, plan, inputs);
   if (!suits(preamble, job, plan)) {
     const bool isPruned = !preamble && !job.needsWholeHeaders && plan.names;
-    storeEntry(keyOf(job, plan),
-               build(commandOfPreamble(job), plan.includes, isPruned ? &*plan.names : nullptr, inputs));
-    preamble = load(job, plan, inputs);
+    storeEntry(key, build(command, plan.includes, isPruned ? &*plan.names : nullptr, inputs));
+    preamble = load(key, plan, inputs);
   }
   // Another run may have stored its own in between.
   return suits(preamble, job, plan) && !preamble->compiled.empty() ? std::move(preamble) : std::nullopt;

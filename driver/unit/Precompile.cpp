@@ -49,6 +49,15 @@ std::unique_ptr<ASTConsumer> Precompile::CreateASTConsumer(CompilerInstance &com
   return withLazyBodies(compiler, std::move(generator), /*delaysUsers=*/true);
 }
 
+llvm::SmallString<0> packPrecompiled(const Stamps &stamps, llvm::SmallString<0> compiled, StringRef notes) {
+  // In place, since it may be a hundred megabytes.
+  const std::string head = packStamps(stamps);
+  compiled.insert(compiled.begin(), head.begin(), head.end());
+  compiled += '\0';
+  compiled += notes;
+  return compiled;
+}
+
 void includePrecompiled(std::vector<std::string> &command, StringRef path) {
   command.insert(command.end() - 1, {"-Xclang", "-include-pch", "-Xclang", path.str(), "-Xclang", "-fno-validate-pch",
                                      "-Xclang", "-fallow-pch-with-compiler-errors"});

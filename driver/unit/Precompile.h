@@ -1,6 +1,8 @@
 // Makes precompiled headers, and lets a parse use them. Their files are only ever in memory.
 #pragma once
 
+#include "driver/cache/Inputs.h"
+
 #include <clang/Frontend/FrontendActions.h>
 #include <clang/Serialization/ASTWriter.h>
 #include <llvm/Support/VirtualFileSystem.h>
@@ -26,6 +28,9 @@ protected:
 private:
   const std::shared_ptr<clang::PCHBuffer> buffer = std::make_shared<clang::PCHBuffer>();
 };
+
+/// A cache entry's contents: the stamps, the precompiled form, and after a NUL the notes.
+llvm::SmallString<0> packPrecompiled(const Stamps &stamps, llvm::SmallString<0> compiled, llvm::StringRef notes);
 
 void includePrecompiled(std::vector<std::string> &command, llvm::StringRef path);
 

@@ -91,9 +91,10 @@ private:
     if (jobs.empty())
       return;
     const Options &options = workspace.options;
+    const bool hasSpareCores =
+        !options.runJob && 2 * jobs.size() <= llvm::hardware_concurrency(options.jobs).compute_thread_count();
     for (Job &job : jobs)
-      job.hasSpareCore =
-          !options.runJob && 2 * jobs.size() <= llvm::hardware_concurrency(options.jobs).compute_thread_count();
+      job.hasSpareCore = hasSpareCores;
     for (auto [slot, job, result] :
          llvm::zip(slots, jobs, runJobs(jobs, options.jobs, options.runJob ? options.runJob : runInNewProcess)))
       finished[slot] = {std::move(job), std::move(result)};

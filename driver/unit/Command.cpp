@@ -9,25 +9,25 @@
 namespace warplint {
 namespace {
 
-bool holdsAny(llvm::StringRef folder, std::initializer_list<llvm::StringRef> headers) {
+bool hasAnyHeader(llvm::StringRef folder, std::initializer_list<llvm::StringRef> headers) {
   return llvm::any_of(headers, [&](llvm::StringRef header) { return llvm::sys::fs::exists(joinPath(folder, header)); });
 }
 
 bool isInstalledPyTorch(llvm::StringRef folder, llvm::StringRef repository) {
-  return holdsAny(folder, {"ATen/ATen.h", "torch/all.h"}) &&
+  return hasAnyHeader(folder, {"ATen/ATen.h", "torch/all.h"}) &&
          (folder.contains("-packages/") || !isWithin(folder, repository));
 }
 
 /// Builds name these with `-I`. As system headers they can be precompiled, and what they do is blamed on their caller.
 bool isLibrary(llvm::StringRef folder, const Job &job) {
   return isInstalledPyTorch(folder, job.repository) ||
-         (holdsAny(folder, {"cutlass/cutlass.h", "cute/tensor.hpp", "cutlass/util/device_memory.h", "cub/cub.cuh",
-                            "thrust/version.h", "cuda/std/version"}) &&
+         (hasAnyHeader(folder, {"cutlass/cutlass.h", "cute/tensor.hpp", "cutlass/util/device_memory.h", "cub/cub.cuh",
+                                "thrust/version.h", "cuda/std/version"}) &&
           !isWithin(job.file, folder));
 }
 
 bool hasStandIn(llvm::StringRef folder, const Job &job) {
-  return holdsAny(folder, {"Kokkos_Core.hpp", "sycl/sycl.hpp", "CL/sycl.hpp"})
+  return hasAnyHeader(folder, {"Kokkos_Core.hpp", "sycl/sycl.hpp", "CL/sycl.hpp"})
              ? !isWithin(job.file, folder)
              : !job.readsPyTorch && isInstalledPyTorch(folder, job.repository);
 }

@@ -1,5 +1,6 @@
 #include "checks/Analysis.h"
 
+#include "checks/Coverage.h"
 #include "checks/Fitness.h"
 #include "checks/Hovers.h"
 #include "checks/KernelChecks.h"
@@ -11,6 +12,8 @@
 #include "checks/ast/Types.h"
 #include "checks/launch/LaunchReader.h"
 #include "checks/launch/Offload.h"
+#include "checks/launch/RecordedEntry.h"
+#include "checks/launch/TextHashes.h"
 
 namespace warplint {
 using namespace clang;
@@ -48,7 +51,8 @@ bool isExported(const FunctionDecl &pattern, llvm::ArrayRef<const FunctionDecl *
 class UnitAnalyser {
 public:
   UnitAnalyser(ASTContext &ast, const ParseErrors &errors, const AnalysisOptions &options)
-      : ast(ast), errors(errors), options(options), index(ast), reader(index) {
+      : ast(ast), errors(errors), options(options), index(ast),
+        reader(index, /*hashesText=*/!options.recorded.empty(), options.isThorough) {
     for (const RecordedLaunch &launch : options.recorded) {
       KernelName name(launch.kernel);
       recorded[name.qualified].emplace_back(&launch, name);
@@ -76,23 +80,17 @@ public:
       if (!kernel->isDependentContext())
         instances.push_back(kernel);
     }
-    std::vector<Work> done;
-    std::vector<TimedLaunch> timed;
+    const size_t first = analysis.result.kernels.size();
     for (const auto &[pattern, instances] : instancesByPattern) {
-      work = {.pattern = pattern};
-      analyseKernel(*pattern, instances);
-      llvm::append_range(timed, work.record.timed);
-      done.push_back(std::move(work));
+      work = {};
+      analyseKernel(*pattern, instances, analysis.result.kernels.emplace_back());
     }
-    for (Work &own : done) {
-      for (Finding &finding : own.record.result.findings)
-        if (!own.isRecalled)
-          spareSliver(finding, timed);
-      analysis.readsWholeUnit |= own.record.readsWholeUnit;
-      analysis.hasReadWholeUnit |= own.record.readsWholeUnit && !own.isRecalled;
-      if (own.canBeKept)
-        options.memo->keep(*own.pattern, own.instances, own.record, own.explored);
-      analysis.result.kernels.push_back(std::move(own.record.result));
+    for (KernelResult &kernel : llvm::drop_begin(analysis.result.kernels, first))
+      for (Finding &finding : kernel.findings)
+        spareSliver(finding, timed);
+    if (options.onlyMatchesLaunches) {
+      analysis.foreignLaunches = std::move(reader.foreign);
+      return std::move(analysis);
     }
     const HostView host{
         ast, index, options.target, options.thresholds, options.designExperiment != nullptr, [&](const CallExpr &call) {
@@ -113,13 +111,9 @@ public:
 private:
   /// On one kernel.
   struct Work {
-    const FunctionDecl *pattern = nullptr;
-    KernelRecord record;
-    /// The names of those that could be run.
-    std::string instances;
-    std::vector<const FunctionDecl *> explored;
     uint64_t steps = 0;
-    bool missesFunctions = false, isRecalled = false, canBeKept = false;
+    Reached reach;
+    bool hasUnreadLaunches = false;
   };
 
   auto foreignLaunchesOf(const FunctionDecl &kernel) const {
@@ -134,20 +128,43 @@ private:
     return reader.launches(kernel) || !foreignLaunchesOf(kernel).empty();
   }
 
-  std::vector<const Launch *> launchesOf(const FunctionDecl &kernel) {
-    std::vector<const Launch *> distinct;
-    const auto add = [&](const Launch &launch) {
-      if (distinct.size() < kMostLaunchesOfAnInstance &&
-          llvm::none_of(distinct, [&](const Launch *known) { return known->isLike(launch); }))
-        distinct.push_back(&launch);
-    };
-    for (const Launch *launch : reader.launchesOf(kernel))
-      add(*launch);
-    llvm::for_each(foreignLaunchesOf(kernel), add);
-    return distinct;
+  std::vector<const Launch *> allLaunchesOf(const FunctionDecl &kernel) {
+    std::vector<const Launch *> all = reader.launchesOf(kernel);
+    llvm::append_range(all, llvm::make_pointer_range(foreignLaunchesOf(kernel)));
+    return all;
   }
 
-  /// Judges the kernel under the recorded launches of its name. Returns whether any fits.
+  /// Those that the model can tell apart, up to a limit.
+  std::vector<const Launch *> distinctAmong(llvm::ArrayRef<const Launch *> launches) {
+    std::vector<const Launch *> distinct;
+    for (const Launch *launch : launches) {
+      work.hasUnreadLaunches |= launch->hasUnreadWays;
+      if (llvm::any_of(distinct, [&](const Launch *known) { return known->isLike(*launch); }))
+        continue;
+      if (distinct.size() < kMostLaunchesOfAnInstance || options.isThorough)
+        distinct.push_back(launch);
+      else
+        work.hasUnreadLaunches = true;
+    }
+    return distinct;
+  }
+  std::vector<const Launch *> launchesOf(const FunctionDecl &kernel) { return distinctAmong(allLaunchesOf(kernel)); }
+
+  const FunctionDecl *instanceNamed(const KernelName &name, const FunctionDecl &pattern,
+                                    llvm::ArrayRef<const FunctionDecl *> instances) const {
+    std::vector<const FunctionDecl *> alike;
+    for (const FunctionDecl *instance : instances)
+      if (const KernelName own(symbolOf(*instance)); own == name)
+        return instance;
+      else if (own.mayBe(name))
+        alike.push_back(instance);
+    return alike.size() == 1                               ? alike.front()
+           : alike.empty() && pattern.isDependentContext() ? options.nameInstance(pattern, name.arguments)
+                                                           : nullptr;
+  }
+
+  /// Judges the kernel under the recorded launches of its name, and under those of the source that they do not stand
+  /// for. Returns whether any entry fits.
   bool analyseRecorded(const FunctionDecl &pattern, llvm::ArrayRef<const FunctionDecl *> instances,
                        KernelResult &result) {
     std::string written = displayName(pattern);
@@ -155,30 +172,53 @@ private:
         recorded.find(pattern.isExternC() ? plainName(pattern).str() : written.substr(0, written.find('<')));
     if (found == recorded.end() || pattern.isInvalidDecl())
       return false;
+    std::set<std::string> hashes;
+    for (const FunctionDecl *instance : instances)
+      for (const Launch *launch : allLaunchesOf(*instance))
+        hashes.insert(launch->textHash);
+    const auto remark = [&](const RecordedLaunch &entry, StringRef text) {
+      analysis.result.staleLaunches.push_back({{"", entry.line}, ("this launch of `" + written + "` " + text).str()});
+    };
+    std::vector<const FunctionDecl *> named;
+    for (const auto &[entry, name] : found->second)
+      named.push_back(instanceNamed(name, pattern, instances));
+    const bool isOtherLaunched = !hashes.empty() && llvm::none_of(named, [&](const FunctionDecl *instance) {
+      return instance && hasLaunch(*instance);
+    });
+
     std::map<std::string, size_t> rows;
-    for (const auto &[entry, name] : found->second) {
-      const auto *known = llvm::find_if(
-          instances, [&](const FunctionDecl *instance) { return KernelName(symbolOf(*instance)) == name; });
-      const FunctionDecl *instance = known != instances.end()       ? *known
-                                     : pattern.isDependentContext() ? options.nameInstance(pattern, name.arguments)
-                                                                    : nullptr;
+    // The entries that were used, by instance and by the place of their launch.
+    std::set<std::pair<const FunctionDecl *, Place>> covered;
+    llvm::DenseSet<const FunctionDecl *> doubted;
+    const RecordedLaunch *matched = nullptr;
+    for (const auto &[entry, instance] : llvm::zip(llvm::make_first_range(found->second), named)) {
       if (!instance)
         continue;
       options.instantiate(*instance);
-      llvm::Expected<Launch> launch = launchOf(*entry, entryOf(*instance), launchesOf(*instance));
-      if (!launch) {
-        analysis.result.staleLaunches.push_back(
-            {{"", entry->line},
-             "this launch of `" + written + "` is stale, and is left out: " + llvm::toString(launch.takeError())});
-        continue;
+      const Reconciled now =
+          reconcile(*entry, entryOf(*instance), allLaunchesOf(*instance), isOtherLaunched, options.target);
+      for (const std::string &text : now.remarks)
+        remark(*entry, text);
+      if (isOtherLaunched && now.doubtsLaunches) {
+        remark(*entry, "is of an instance that the source does not launch, so both are judged; record again, or give "
+                       "the macros that the program was built with");
+        doubted.insert_range(instances);
+      } else if (now.doubtsLaunches) {
+        doubted.insert(instance);
       }
-      analysis.result.matchedLines.push_back(entry->line);
-      if (Launch &kept = commonest.try_emplace({instance, launch->place}, *launch).first->second;
-          kept.recorded->count < entry->tally.count)
-        kept = *launch;
+      if (!now.launch)
+        continue;
+      matched = entry;
+      analysis.result.matchedLines.push_back({entry->line, hashOfKernel(*instance), {hashes.begin(), hashes.end()}});
       result.basis = Basis::Recorded;
+      if (options.onlyMatchesLaunches)
+        continue;
+      covered.emplace(instance, now.launch->place);
+      if (Launch &kept = commonest.try_emplace({instance, now.launch->place}, *now.launch).first->second;
+          kept.recorded->count < entry->tally.count)
+        kept = *now.launch;
       result.fitness.reset();
-      explore({instance}, {&*launch}, result);
+      explore({instance}, {&*now.launch}, result);
       if (!result.fitness)
         continue;
       if (const auto [row, isNew] = rows.try_emplace(entry->kernel, result.instances.size()); isNew)
@@ -186,8 +226,43 @@ private:
       else
         addLaunch(result.instances[row->second], *result.fitness);
     }
+    if (!matched || options.onlyMatchesLaunches)
+      return matched;
+    bool hasNewLaunch = false;
+    for (const FunctionDecl *instance : instances) {
+      std::vector<const Launch *> unrecorded = allLaunchesOf(*instance);
+      std::erase_if(unrecorded, [&](const Launch *launch) {
+        return !doubted.contains(instance) &&
+               (!isNewSince(*matched, *launch) || covered.contains({instance, launch->place}));
+      });
+      hasNewLaunch |= !unrecorded.empty() && !doubted.contains(instance);
+      if (!unrecorded.empty() && mayRunInstance(*instance, result))
+        explore({instance}, distinctAmong(unrecorded), result);
+    }
+    if (hasNewLaunch)
+      remark(*matched,
+             "was recorded before another was written or edited, which is judged from the source; record again");
+    finish(result);
+    return true;
+  }
+
+  /// Gives it its body, unless the kernel has had its share of steps.
+  bool mayRunInstance(const FunctionDecl &instance, KernelResult &result) {
+    const bool isSpent = work.steps > kStepsForInstances && !options.isThorough;
+    if (isSpent)
+      ++result.instancesLeft;
+    else
+      options.instantiate(instance);
+    return !isSpent;
+  }
+
+  void finish(KernelResult &result) const {
     mergeFindings(result.findings);
-    return result.basis == Basis::Recorded;
+    if (result.coverage != Coverage::Full)
+      return;
+    result.reason =
+        work.hasUnreadLaunches ? "it has more launches than are tried without --thorough" : work.reach.gap();
+    result.coverage = result.reason.empty() ? Coverage::Full : Coverage::Partial;
   }
 
   /// Explores the launch again, since few are ever asked about.
@@ -212,30 +287,14 @@ private:
         {*kernel, launch, exploration, options.target, options.thresholds, hints, options.isTargetAssumed});
   }
 
-  bool recall(llvm::ArrayRef<const FunctionDecl *> instances) {
-    for (const FunctionDecl *instance : instances)
-      work.instances += linkName(*instance) + "\n";
-    std::optional<KernelRecord> record = options.memo->recall(*work.pattern, work.instances, [&](unsigned left) {
-      std::vector<Launch> launches;
-      for (const FunctionDecl *instance : instances.empty() ? llvm::ArrayRef(work.pattern) : instances.drop_back(left))
-        llvm::append_range(launches, llvm::make_pointee_range(launchesOf(*instance)));
-      return launches;
-    });
-    if (record) {
-      work.record = std::move(*record);
-      trialsLeft -= std::min(trialsLeft, work.record.trials);
-    }
-    return work.isRecalled = record.has_value();
-  }
-
-  void analyseKernel(const FunctionDecl &pattern, llvm::ArrayRef<const FunctionDecl *> instances) {
-    KernelResult &result = work.record.result;
+  void analyseKernel(const FunctionDecl &pattern, llvm::ArrayRef<const FunctionDecl *> instances,
+                     KernelResult &result) {
     result = {.name = isOffload(pattern) ? kernelNameOf(pattern) : pattern.getQualifiedNameAsString(),
               .place = placeOf(authorOf(pattern).getLocation(), ast),
               .coverage = Coverage::Skipped,
               .basis = Basis::LeftToOwner,
               .isExported = isExported(pattern, instances)};
-    if (analyseRecorded(pattern, instances, result))
+    if (analyseRecorded(pattern, instances, result) || options.onlyMatchesLaunches)
       return;
     const bool isLaunched = llvm::any_of(instances, [&](const FunctionDecl *instance) { return hasLaunch(*instance); });
     const bool isInstantiated = pattern.isDependentContext() && !instances.empty();
@@ -246,17 +305,9 @@ private:
     std::vector<const FunctionDecl *> ordered = farthestFirst(instances);
     // Explicit instances that nothing here launches add little to one that is launched, and guess its block.
     std::erase_if(ordered, [&](const FunctionDecl *instance) { return isLaunched && !hasLaunch(*instance); });
-    const bool isRemembered = options.memo && !isOffload(pattern);
-    if (isRemembered && recall(ordered))
-      return;
-    const size_t errorsBefore = errors.all().size(), trialsBefore = trialsLeft;
     for (const FunctionDecl *instance : ordered) {
-      if (work.steps > kStepsForInstances && !options.isThorough) {
-        ++result.instancesLeft;
-        continue;
-      }
-      options.instantiate(*instance);
-      explore({instance}, launchesOf(*instance), result);
+      if (mayRunInstance(*instance, result))
+        explore({instance}, launchesOf(*instance), result);
     }
     if (instances.empty()) {
       const GuessedInstances guessed = options.guessInstances(pattern);
@@ -267,11 +318,7 @@ private:
         finding.notes.push_back(
             {result.place, "nothing here instantiates the template; assumed `" + finding.kernel + "` and its like"});
     }
-    mergeFindings(result.findings);
-    work.record.trials = trialsBefore - trialsLeft;
-    // Errors and missing functions decide what is parsed next, and a record does not hold them.
-    work.canBeKept = isRemembered && result.coverage != Coverage::Skipped && !work.missesFunctions &&
-                     errors.all().size() == errorsBefore;
+    finish(result);
   }
 
   void explore(const std::vector<const FunctionDecl *> &instances, std::vector<const Launch *> given,
@@ -288,8 +335,6 @@ private:
         result.reason = "it did not compile" + (damage ? ": " + damage->message : "");
       return;
     }
-    llvm::append_range(work.explored, instances);
-    llvm::append_range(work.record.launches, llvm::make_pointee_range(given));
     if (given.empty())
       given.push_back(nullptr);
     KernelHints hints = options.hintsFor(kernel);
@@ -298,12 +343,15 @@ private:
     for (const FunctionDecl *instance : instances)
       entries.push_back(entryOf(*instance));
     hints.block = hints.block ? hints.block : entries.front().requiredBlock;
+    Target target = options.target;
+    if (target.isIntel())
+      target.warpSize = requiredSubGroupOf(kernel).value_or(target.warpSize);
     for (const Launch *launch : given) {
-      const Exploration exploration({entries, launch, hints, options.fallbackBlock}, options.target, errors);
+      const Exploration exploration({entries, launch, hints, options.fallbackBlock}, target, errors);
       work.steps += exploration.stepsTaken();
       noteCoverage(kernel, damage, exploration, result);
-      const KernelView view{
-          kernel, launch, exploration, options.target, options.thresholds, hints, options.isTargetAssumed};
+      work.reach.add(kernel, exploration);
+      const KernelView view{kernel, launch, exploration, target, options.thresholds, hints, options.isTargetAssumed};
       const auto warnings = [&] {
         return llvm::count_if(result.findings,
                               [](const Finding &finding) { return finding.severity == Severity::Warning; });
@@ -311,16 +359,17 @@ private:
       const bool wasClean = warnings() == 0;
       runChecks(view,
                 {[&](const FunctionDecl &function) { return variantsThatRun(authorOf(function), view); },
-                 options.disabled, options.userFiles, index, errors, options.reparse, options.recorded},
-                options, work.record, trialsLeft);
+                 options.disabled, options.userFiles, index, errors, options.reparse, options.recorded,
+                 options.definedMacros, options.mayBeBuiltForAmd},
+                options, result.findings, trialsLeft);
       if (options.wantsHovers && result.hovers.empty())
         result.hovers = hoversOf(view);
       if (options.listTraces)
         result.traces += options.listTraces(view);
       if (!result.fitness || !result.fitness->sectorEfficiency || (wasClean && warnings() > 0))
         result.fitness = fitnessOf(view, result.findings, options.timesKernels);
-      if (const std::optional<TimedLaunch> timed = timedLaunchOf(view))
-        work.record.timed.push_back(*timed);
+      if (const std::optional<TimedLaunch> own = timedLaunchOf(view))
+        timed.push_back(*own);
     }
   }
 
@@ -342,7 +391,7 @@ private:
     std::vector<std::string> &names = analysis.result.missingFunctions;
     for (const Reach reach(kernel); const FunctionDecl *function : reach.functions)
       if (!function->isDefined() && function->getIdentifier() && isUserCode(function->getLocation(), ast)) {
-        work.missesFunctions = true;
+
         if (!llvm::is_contained(names, function->getName()))
           names.push_back(function->getName().str());
       }
@@ -377,6 +426,7 @@ private:
   std::map<std::pair<const FunctionDecl *, Place>, Launch> commonest;
   Analysis analysis;
   Work work;
+  std::vector<TimedLaunch> timed;
   size_t trialsLeft = options.triesEveryFix ? SIZE_MAX : kTrialsOfAUnit;
 };
 

@@ -1,7 +1,6 @@
 // From a parsed translation unit to findings: the one entry point of every front end.
 #pragma once
 
-#include "checks/Memo.h"
 #include "checks/core/Check.h"
 #include "checks/finding/UnitResult.h"
 #include "checks/launch/Language.h"
@@ -32,9 +31,14 @@ struct AnalysisOptions {
   /// What conditional directives left out.
   llvm::ArrayRef<clang::SourceRange> disabled;
   llvm::ArrayRef<clang::FileID> userFiles;
+  /// Those that the command line defines.
+  std::vector<std::string> definedMacros;
+  bool mayBeBuiltForAmd = false;
   /// Launches of this unit's kernels from other files.
   llvm::ArrayRef<Launch> foreignLaunches;
   llvm::ArrayRef<RecordedLaunch> recorded;
+  /// Whether only the hashes of recorded kernels are wanted.
+  bool onlyMatchesLaunches = false;
   /// Whether the report's rows get their estimates.
   bool timesKernels = false;
   bool wantsHovers = false;
@@ -49,8 +53,6 @@ struct AnalysisOptions {
   std::function<const clang::FunctionDecl *(const clang::FunctionDecl &pattern, llvm::ArrayRef<std::string> arguments)>
       nameInstance;
   Reparser reparse;
-  /// Null where results are not kept.
-  Memo *memo = nullptr;
   /// Set where a kernel's traces are wanted as text.
   std::function<std::string(const KernelView &)> listTraces;
   /// Set where findings are to be validated.
@@ -63,8 +65,6 @@ struct Analysis {
   std::vector<Launch> foreignLaunches;
   /// The definitions, templates included.
   std::vector<const clang::FunctionDecl *> kernels;
-  /// Whether some kernel's result hangs on the rest of the unit; and whether such a result was worked out anew.
-  bool readsWholeUnit = false, hasReadWholeUnit = false;
 };
 
 Analysis analyse(clang::ASTContext &ast, const ParseErrors &errors, const AnalysisOptions &options);

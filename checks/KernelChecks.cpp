@@ -43,8 +43,9 @@ void offerFix(const KernelView &view, const Surroundings &surroundings, llvm::Ar
                (other.fix || !other.refusedFix.empty());
       })));
   const auto adoptLast = [&] {
-    std::tie(finding.fix, finding.launchOfFix, finding.refusedFix) =
-        std::tie(tried.back()->fix, tried.back()->launchOfFix, tried.back()->refusedFix);
+    const Finding &last = *tried.back();
+    std::tie(finding.fix, finding.launchOfFix, finding.refusedFix, finding.isFixUntried) =
+        std::tie(last.fix, last.launchOfFix, last.refusedFix, last.isFixUntried);
   };
   if (tried.size() >= kMostTrials) {
     adoptLast();
@@ -60,6 +61,7 @@ void offerFix(const KernelView &view, const Surroundings &surroundings, llvm::Ar
       }
       if (trialsLeft == 0) {
         finding.refusedFix = "its file has had its share of trials; --diff, --fix and --thorough try every fix";
+        finding.isFixUntried = true;
         return;
       }
       --trialsLeft;
@@ -71,7 +73,7 @@ void offerFix(const KernelView &view, const Surroundings &surroundings, llvm::Ar
 } // namespace
 
 void runChecks(const KernelView &view, const Surroundings &surroundings, const AnalysisOptions &options,
-               KernelRecord &record, size_t &trialsLeft) {
+               std::vector<Finding> &all, size_t &trialsLeft) {
   ASTContext &ast = view.ast();
   std::vector<Finding> findings;
   for (const Check &check : allChecks())
@@ -89,12 +91,11 @@ void runChecks(const KernelView &view, const Surroundings &surroundings, const A
   const llvm::scope_exit restore([&, whole = ast.getTraversalScope().vec()] { ast.setTraversalScope(whole); });
   ast.setTraversalScope(reached);
   for (Finding &finding : findings) {
-    record.readsWholeUnit |= finding.severity == Severity::Warning || finding.check == CheckId::DoublePrecision;
-    offerFix(view, surroundings, record.result.findings, finding, trialsLeft);
+    offerFix(view, surroundings, all, finding, trialsLeft);
     languageOf(view.kernel, options.language).reword(finding);
     if (options.designExperiment)
       finding.experiment = options.designExperiment(view, finding);
-    record.result.findings.push_back(std::move(finding));
+    all.push_back(std::move(finding));
   }
 }
 

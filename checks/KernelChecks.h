@@ -5,8 +5,8 @@
 
 namespace warplint {
 
-/// Adds the findings to `record`.
+/// Adds the findings to `all`.
 void runChecks(const KernelView &view, const Surroundings &surroundings, const AnalysisOptions &options,
-               KernelRecord &record, size_t &trialsLeft);
+               std::vector<Finding> &all, size_t &trialsLeft);
 
 } // namespace warplint

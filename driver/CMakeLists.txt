@@ -1,7 +1,6 @@
 warplint_library(project project CLANG USES core finding launch target)
 target_link_libraries(warplint_project PRIVATE -l:libyaml-cpp.a)
-warplint_library(prune prune CLANG)
-warplint_library(unit cache unit openmp CLANG USES ast checks core design finding launch project prune target validation)
+warplint_library(unit cache unit openmp CLANG USES ast checks core design finding launch project target validation)
 warplint_library(driver . adoption editor output CLANG USES checks core finding launch project recorder target unit validation)
 target_compile_definitions(warplint_driver PRIVATE WARPLINT_VERSION="${PROJECT_VERSION}")
 

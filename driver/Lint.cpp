@@ -56,6 +56,7 @@ llvm::Expected<Summary> lintTargets(const Options &options) {
   for (const auto [target, part] : llvm::zip(options.targets, parts)) {
     Options one = options;
     one.targets = {target};
+    one.hasAmdTarget = llvm::any_of(options.targets, [](const Architecture &own) { return own.target->isAmd(); });
     if (llvm::Error error = lintTree(one).moveInto(part))
       return error;
     for (const Finding &finding : llvm::concat<Finding>(part.findings, part.hiddenNotes))

@@ -5,7 +5,6 @@
 #include "driver/Rewrite.h"
 #include "driver/Validate.h"
 #include "driver/adoption/Baseline.h"
-#include "driver/editor/Residents.h"
 #include "driver/editor/Server.h"
 #include "driver/output/Output.h"
 #include "driver/output/Report.h"
@@ -36,30 +35,47 @@ void keepNew(const Options &options, Summary &summary) {
     orExit(applyBaseline(summary, options.baseline));
 }
 
-/// What is fixed is no longer a finding. One fix may uncover or make room for another, so a lint goes round again.
-void rewrite(const Options &options, Summary &summary, size_t fixedBefore = 0, unsigned roundsLeft = 4) {
-  if (options.command == Command::Validate)
+/// One fix may uncover another, and a kernel's second fix must be tried on top of its first. So the edited text is
+/// linted again until nothing is left, and only then written.
+void rewrite(const Options &options, Summary &summary) {
+  constexpr unsigned kMostRounds = 32;
+  const bool isValidated = options.command == Command::Validate;
+  if (isValidated)
     keepProvenFixes(summary);
-  const Rewrite round(summary.findings, options.allowsUnsafeFixes, /*sparesReadOnly=*/options.fixes);
-  orExit(options.fixes ? round.apply() : round.print(llvm::outs()));
-  llvm::outs().flush();
-  const size_t fixed = fixedBefore + round.cured.size();
-  if (options.command == Command::Lint && options.fixes && fixed > fixedBefore && roundsLeft > 0) {
-    summary = summaryOf(options);
-    keepNew(options, summary);
-    rewrite(options, summary, fixed, roundsLeft - 1);
-    return;
+  Rewrite text;
+  Summary latest = summary;
+  FixRound round(latest.findings, options.allowsUnsafeFixes, /*sparesReadOnly=*/options.fixes);
+  size_t fixed = 0;
+  for (unsigned rounds = 1; !round.cured.empty(); ++rounds) {
+    orExit(text.add(round.edits));
+    fixed += round.cured.size();
+    if (options.command != Command::Lint || rounds == kMostRounds)
+      break;
+    Options edited = options;
+    edited.overlays = orExit(text.overlays());
+    latest = summaryOf(edited);
+    keepNew(options, latest);
+    round = FixRound(latest.findings, options.allowsUnsafeFixes, /*sparesReadOnly=*/options.fixes);
   }
-  if (options.command == Command::Validate)
+  if (options.fixes)
+    orExit(text.apply());
+  else
+    text.print(llvm::outs());
+  llvm::outs().flush();
+  if (isValidated)
     writeGains(summary, round, llvm::errs());
   llvm::errs() << "warplint: " << fixed << (options.fixes ? " fixed" : " can be fixed");
   if (round.unsafeLeft > 0)
     llvm::errs() << ", and " << round.unsafeLeft << " more with --unsafe-fixes";
+  if (round.waiting > 0)
+    llvm::errs() << "; " << round.waiting << " more must be tried on top of these, in another run";
   llvm::errs() << '\n';
-  for (const std::string &file : round.readOnly)
-    summary.advice.push_back({{file}, "the file is read-only, so it is not fixed"});
-  if (options.fixes)
+  if (options.fixes) {
+    summary = std::move(latest);
     summary.remove([&](const Finding &finding) { return round.cured.contains(finding.fingerprint); });
+  }
+  for (const std::string &file : round.readOnly)
+    summary.advice.push_back({{file}, "the file or its folder is read-only, so it is not fixed"});
 }
 
 /// Does what the command does with the findings. Returns whether its exit status should say if there are warnings.
@@ -132,14 +148,11 @@ int main(int argc, const char **argv) {
   const llvm::ArrayRef<const char *> arguments(argv, argc);
   if (argc == 3 && argv[1] == kWorkerFlag)
     return workerMain(argv[2]);
-  if (argc == 3 && argv[1] == kResidentFlag)
-    residentMain(argv[2]);
   if (argc > 1 && argv[1] == llvm::StringRef("clangd"))
     orExit(serve(orExit(parseOptions(arguments.take_front())), arguments.drop_front(2)));
   const Options options = orExit(parseOptions(arguments));
   if (options.command == Command::Record)
-    return orExit(record(options.compilerFlags, options.output.empty() ? "launches.jsonl" : options.output,
-                         options.captures, options.toolkit));
+    return orExit(record(options));
   const ExitStatus status = run(options);
   llvm::outs().flush();
   if (const std::error_code error = llvm::outs().error()) {

@@ -142,7 +142,16 @@ llvm::Expected<Options> parseOptions(llvm::ArrayRef<const char *> arguments) {
                                cl::desc("Findings to show as text, or 0 for all (default: 20 on a terminal)"));
   static cl::opt<std::string> toolkit("cuda-path", cl::value_desc("dir"), cl::desc("The CUDA toolkit, or 'none'"));
   static cl::opt<bool> noCache("no-cache", cl::desc("Analyse every file afresh"));
-  static cl::opt<bool> thorough("thorough", cl::desc("Run every instance of a template, however long they take"));
+  static cl::list<Shortcut> without(
+      "without", cl::CommaSeparated, cl::desc("Shortcuts not to take, which changes only the time"),
+      cl::values(
+          clEnumValN(Shortcut::Results, "results", "The cached results of files"),
+          clEnumValN(Shortcut::Preamble, "preamble", "Precompiled headers"),
+          clEnumValN(Shortcut::LeadingHeaders, "leading-headers", "Those of the project alone"),
+          clEnumValN(Shortcut::LibraryBodies, "library-bodies", "Reading a library's function only when it is needed"),
+          clEnumValN(Shortcut::LazyInstances, "lazy-instances", "Instantiating a kernel only when it is run"),
+          clEnumValN(Shortcut::PyTorchStandIn, "pytorch-stand-in", "A short header in place of PyTorch's")));
+  static cl::opt<bool> thorough("thorough", cl::desc("Run every instance and launch of a kernel, and try every fix"));
   static cl::opt<bool> fix("fix", cl::desc("Apply the safe fixes"));
   static cl::opt<bool> diff("diff", cl::desc("Print the safe fixes as a patch"));
   static cl::opt<bool> unsafe("unsafe-fixes",
@@ -202,7 +211,7 @@ llvm::Expected<Options> parseOptions(llvm::ArrayRef<const char *> arguments) {
   if (llvm::Error error = CheckSelection().apply(checks))
     return error;
   if (toolkit != "none")
-    options.toolkit = toolkit.empty() ? findToolkitHeaders() : canonicalPath(joinPath(toolkit, "include"));
+    options.toolkit = toolkit.empty() ? findToolkitHeaders() : headersOfToolkit(canonicalPath(toolkit));
   if (!options.toolkit.empty() && !holdsToolkitHeaders(options.toolkit))
     return llvm::createStringError("--cuda-path: " + options.toolkit + " does not hold the CUDA headers");
   options.database = database;
@@ -226,7 +235,12 @@ llvm::Expected<Options> parseOptions(llvm::ArrayRef<const char *> arguments) {
   options.baseline = baseline;
   options.newBaseline = newBaseline;
   options.since = since;
-  options.usesCache = !noCache;
+  for (const Shortcut shortcut : without)
+    options.shortcuts.remove(shortcut);
+  if (noCache) {
+    options.shortcuts.remove(Shortcut::Results);
+    options.shortcuts.remove(Shortcut::Preamble);
+  }
   options.isThorough = thorough;
   if (llvm::Error error = parseShard(shard, options))
     return error;

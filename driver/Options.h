@@ -2,8 +2,8 @@
 #pragma once
 
 #include "checks/target/Architecture.h"
+#include "driver/project/Shortcuts.h"
 
-#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -11,8 +11,7 @@
 
 namespace warplint {
 
-struct Job;
-struct JobResult;
+class Workers;
 
 enum class Format : uint8_t { Text, Json, Sarif, Github, Gitlab, Rdjson, Markdown, Html };
 
@@ -26,6 +25,8 @@ struct Options {
   std::string database;
   /// Empty where the config or the compile command is to say.
   std::vector<Architecture> targets;
+  /// Whether the command line names one of AMD's, also while another is being linted.
+  bool hasAmdTarget = false;
   std::string block;
   /// For `trace`: a glob.
   std::string kernel;
@@ -50,11 +51,12 @@ struct Options {
   std::string launches, output;
   /// From 1.
   unsigned shard = 1, shards = 1;
-  bool usesCache = true, isThorough = false;
+  Shortcuts shortcuts;
+  bool isThorough = false;
   /// Files to read in place of others, by the path that they stand in for.
   std::map<std::string, std::string> overlays;
-  /// Set where a job is not simply given a new process.
-  std::function<llvm::Expected<JobResult>(const Job &)> runJob;
+  /// Set where the jobs may be cancelled.
+  Workers *workers = nullptr;
 };
 
 /// The long options, once `parseOptions` has run.

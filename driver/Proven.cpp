@@ -31,13 +31,13 @@ void keepProvenFixes(Summary &summary) {
       finding.fix.reset();
 }
 
-void writeGains(const Summary &summary, const Rewrite &rewrite, llvm::raw_ostream &out) {
+void writeGains(const Summary &summary, const FixRound &round, llvm::raw_ostream &out) {
   const double profiled = summary.measurements ? summary.measurements->gpuMicroseconds() : 0;
   const double program = profiled > 0 ? profiled : summary.recordedMicroseconds;
   double saved = 0;
   std::set<std::string> kernels;
   for (const Finding &finding : summary.findings) {
-    if (!rewrite.cured.contains(finding.fingerprint) || !kernels.insert(finding.kernel).second)
+    if (!round.cured.contains(finding.fingerprint) || !kernels.insert(finding.kernel).second)
       continue;
     const Validation &seen = *finding.validation;
     out << llvm::formatv("warplint: `{0}`: {1:f0} µs before, {2:f0} µs after\n", finding.kernel, seen.original->median,

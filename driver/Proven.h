@@ -10,6 +10,6 @@ namespace warplint {
 void keepProvenFixes(Summary &summary);
 
 /// Each cured kernel's time before and after, and the program's where a recording or a profile gives it.
-void writeGains(const Summary &summary, const Rewrite &rewrite, llvm::raw_ostream &out);
+void writeGains(const Summary &summary, const FixRound &round, llvm::raw_ostream &out);
 
 } // namespace warplint

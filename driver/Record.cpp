@@ -2,6 +2,7 @@
 
 #include "checks/launch/Recording.h"
 #include "driver/CaptureFolder.h"
+#include "driver/SourceHashes.h"
 #include "driver/cache/Store.h"
 #include "driver/project/Installation.h"
 #include "driver/project/Paths.h"
@@ -11,6 +12,7 @@
 #include <llvm/Support/Errno.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
+#include <llvm/Support/Process.h>
 #include <llvm/Support/Program.h>
 
 #include <csignal>
@@ -32,7 +34,9 @@ llvm::Error requireGpu() {
 /// Builds it with the toolkit's own compiler and CUPTI, or takes it from the cache.
 llvm::Error makeRecorder(const std::string &library, const std::string &headers) {
   const llvm::StringRef toolkit = llvm::sys::path::parent_path(headers);
-  const llvm::ErrorOr<std::string> nvcc = llvm::sys::findProgramByName("nvcc", {joinPath(toolkit, "bin"), "/usr/bin"});
+  // conda keeps the headers and libraries in `targets/PLATFORM`, and nvcc beside `targets`.
+  const llvm::ErrorOr<std::string> nvcc = llvm::sys::findProgramByName(
+      "nvcc", {joinPath(toolkit, toolkit.contains("/targets/") ? "../../bin" : "bin"), "/usr/bin"});
   if (!nvcc)
     return llvm::createStringError(
         "`record` needs a CUDA toolkit, and nvcc was not found; name the toolkit with --cuda-path");
@@ -49,12 +53,13 @@ llvm::Error makeRecorder(const std::string &library, const std::string &headers)
   if (const std::optional<Entry> kept = loadEntry(key))
     return writeText(library, kept->contents);
   const std::string log = library + ".log", source = resourcePath("recorder/Recorder.cu"),
-                    libraries = joinPath(cupti, "lib64"), includes = joinPath(cupti, "include");
+                    libraries = joinPath(cupti, fs::exists(joinPath(cupti, "lib64")) ? "lib64" : "lib"),
+                    stubs = joinPath(libraries, "stubs"), includes = joinPath(cupti, "include");
   if (llvm::sys::ExecuteAndWait(*nvcc,
-                                {"nvcc",    "-std=c++17", "-O2",      "-w",     "-shared",  "-Xcompiler", "-fPIC",
-                                 "-cudart", "none",       "-x",       "c++",    source,     "-I",         includes,
-                                 "-L",      libraries,    "-Xlinker", "-rpath", "-Xlinker", libraries,    "-lcupti",
-                                 "-lcuda",  "-lpthread",  "-o",       library},
+                                {"nvcc",    "-std=c++17", "-O2",    "-w",        "-shared",  "-Xcompiler", "-fPIC",
+                                 "-cudart", "none",       "-x",     "c++",       source,     "-I",         includes,
+                                 "-L",      libraries,    "-L",     stubs,       "-Xlinker", "-rpath",     "-Xlinker",
+                                 libraries, "-lcupti",    "-lcuda", "-lpthread", "-o",       library},
                                 std::nullopt, {"", log, log}) != 0)
     return llvm::createStringError("the recorder did not build; it needs CUDA 12.4 or later, with CUPTI:\n" +
                                    textOrNothing(log));
@@ -94,9 +99,8 @@ std::vector<RecordedLaunch> readJournal(const std::string &lines) {
       return count == 0 ? std::nullopt
                         : std::optional(static_cast<double>(nanoseconds) / 1e3 / static_cast<double>(count));
     };
-    launch.tally = {static_cast<int64_t>(std::max(tally.count, tally.isLaunched)),
-                    static_cast<int64_t>(tally.registers), meanOf(tally.nanoseconds, tally.timed),
-                    meanOf(tally.idleNanoseconds, tally.idleCount)};
+    launch.tally = {static_cast<int64_t>(tally.count), static_cast<int64_t>(tally.registers),
+                    meanOf(tally.nanoseconds, tally.timed), meanOf(tally.idleNanoseconds, tally.idleCount)};
   }
   // A graph's node may never have run.
   std::erase_if(launches, [](const RecordedLaunch &launch) { return launch.tally.count == 0; });
@@ -105,12 +109,13 @@ std::vector<RecordedLaunch> readJournal(const std::string &lines) {
 
 /// Processes that do the same work, such as the ranks of one job, share their entries.
 std::vector<RecordedLaunch> readJournals(llvm::StringRef folder) {
-  std::map<std::tuple<std::string, Dim3, Dim3, int64_t>, std::vector<RecordedLaunch>> shapes;
+  std::map<std::tuple<std::string, Dim3, Dim3, int64_t, std::string>, std::vector<RecordedLaunch>> shapes;
   std::error_code error;
   for (fs::directory_iterator file(folder, error), end; file != end && !error; file.increment(error))
     for (RecordedLaunch &launch : llvm::StringRef(file->path()).ends_with(".jsonl") ? readJournal(file->path())
                                                                                     : std::vector<RecordedLaunch>()) {
-      std::vector<RecordedLaunch> &alike = shapes[{launch.kernel, launch.grid, launch.block, launch.shared}];
+      std::vector<RecordedLaunch> &alike =
+          shapes[{launch.kernel, launch.grid, launch.block, launch.shared, launch.gpu}];
       if (alike.size() < recorder::kMostOfAShape) {
         alike.push_back(std::move(launch));
         continue;
@@ -127,10 +132,39 @@ std::vector<RecordedLaunch> readJournals(llvm::StringRef folder) {
   return launches;
 }
 
+/// A launcher that wraps each rank in a `record` of its own gives them all one output, so each but the first adds its
+/// number.
+std::string outputOfRank(const std::string &output) {
+  for (const char *variable : {"OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK", "SLURM_PROCID", "LOCAL_RANK"})
+    if (const llvm::StringRef name = variable; llvm::sys::Process::GetEnv(name))
+      if (unsigned rank = 0;
+          llvm::to_integer(llvm::sys::Process::GetEnv(name == "LOCAL_RANK" ? "RANK" : name).value_or(""), rank) &&
+          rank > 0)
+        return output + ".rank" + std::to_string(rank);
+  return output;
+}
+
+llvm::Error writeLaunches(llvm::MutableArrayRef<RecordedLaunch> launches, const std::string &output,
+                          const Options &options) {
+  const auto write = [&] { return writeText(output, llvm::join(llvm::map_range(launches, toLine), "")); };
+  // The run is safe on disk before any source is read.
+  if (llvm::Error error = write())
+    return error;
+  if (llvm::Error error = addSourceHashes(launches, canonicalPath(output), options))
+    llvm::errs() << "warplint: the sources were not read: " << llvm::toString(std::move(error)) << '\n';
+  if (llvm::all_of(launches, [](const RecordedLaunch &launch) { return launch.kernelHash.empty(); }))
+    llvm::errs()
+        << "warplint: no recorded kernel was found in the sources here, so the times will not bear on findings\n";
+  return write();
+}
+
 } // namespace
 
-llvm::Expected<int> record(llvm::ArrayRef<std::string> program, const std::string &output, bool captures,
-                           const std::string &toolkitHeaders) {
+llvm::Expected<int> record(const Options &options) {
+  const llvm::ArrayRef<std::string> program = options.compilerFlags;
+  const bool captures = options.captures;
+  const std::string asked = options.output.empty() ? "launches.jsonl" : options.output;
+  std::string output = outputOfRank(asked);
   // A long run must not end in finding that its result has nowhere to go.
   if (fs::is_directory(output) || !fs::can_write(llvm::sys::path::parent_path(canonicalPath(output))))
     return llvm::createStringError("cannot write " + output);
@@ -141,7 +175,7 @@ llvm::Expected<int> record(llvm::ArrayRef<std::string> program, const std::strin
     return llvm::createStringError("cannot make a temporary folder: " + error.message());
   const llvm::scope_exit remover([&] { std::ignore = fs::remove_directories(folder); });
   const std::string library = canonicalPath(joinPath(folder, "recorder.so"));
-  if (llvm::Error error = makeRecorder(library, toolkitHeaders))
+  if (llvm::Error error = makeRecorder(library, options.toolkit))
     return error;
   setenv("CUDA_INJECTION64_PATH", library.c_str(), /*replace=*/1);
   setenv(recorder::kFolderVariable, canonicalPath(folder).c_str(), /*replace=*/1);
@@ -159,9 +193,19 @@ llvm::Expected<int> record(llvm::ArrayRef<std::string> program, const std::strin
     llvm::errs() << "warplint: the program launched no kernel, so " << output << " is not written\n";
     return status;
   }
+  if (output != asked)
+    llvm::errs() << "warplint: this rank has a file of its own; append it to " << asked << " to judge all ranks\n";
+  if (llvm::is_contained({"mpirun", "mpiexec", "srun", "jsrun", "aprun", "torchrun"},
+                         llvm::sys::path::filename(program.front())))
+    llvm::errs()
+        << "warplint: only the ranks on this machine are recorded; for all, let the launcher run `warplint record`\n";
+  if (*status != 0 && fs::exists(output)) {
+    llvm::errs() << "warplint: the program failed, so " << output << " is left as it was\n";
+    output += ".failed";
+  }
   if (llvm::Error error = captures ? keepCaptures(*draft, output, launches) : llvm::Error::success())
     return error;
-  if (llvm::Error error = writeText(output, llvm::join(llvm::map_range(launches, toLine), "")))
+  if (llvm::Error error = writeLaunches(launches, output, options))
     return error;
   const auto counts = llvm::map_range(launches, [](const RecordedLaunch &launch) { return launch.tally.count; });
   llvm::errs() << "warplint: recorded " << llvm::sum_of(counts) << " launches, as " << launches.size()

@@ -7,7 +7,6 @@
 #include "driver/unit/Worker.h"
 
 #include <llvm/Support/Path.h>
-#include <llvm/Support/Threading.h>
 
 namespace warplint {
 namespace {
@@ -79,8 +78,7 @@ private:
       job->launches = std::move(extras.launches);
       for (const std::string &companion : extras.companions)
         llvm::append_values(job->flags, "-include", companion);
-      if (std::optional<JobResult> kept =
-              job->usesCache ? loadResult(*job, inputs, workspace.repositoryOf(file)) : std::nullopt) {
+      if (std::optional<JobResult> kept = loadResult(*job, inputs, workspace.repositoryOf(file))) {
         finished.push_back({std::move(*job), std::move(*kept)});
       } else {
         slots.push_back(finished.size());
@@ -91,15 +89,12 @@ private:
     if (jobs.empty())
       return;
     const Options &options = workspace.options;
-    const bool hasSpareCores =
-        !options.runJob && 2 * jobs.size() <= llvm::hardware_concurrency(options.jobs).compute_thread_count();
-    for (Job &job : jobs)
-      job.hasSpareCore = hasSpareCores;
+    Workers own;
     for (auto [slot, job, result] :
-         llvm::zip(slots, jobs, runJobs(jobs, options.jobs, options.runJob ? options.runJob : runInNewProcess)))
+         llvm::zip(slots, jobs, (options.workers ? *options.workers : own).run(jobs, options.jobs)))
       finished[slot] = {std::move(job), std::move(result)};
     // It takes a look at every entry, which is too much for each keystroke.
-    if (options.usesCache && !options.runJob)
+    if (options.shortcuts.useCache() && !options.workers)
       trimCache();
   }
 

@@ -56,10 +56,11 @@ public:
     summary.unread = workspace.unread;
     summary.shard = workspace.options.shard;
     summary.shards = workspace.options.shards;
-    accountForLaunches(jobs);
     for (const FinishedJob &done : jobs)
       if (done.result.failure.empty())
         lastJobs[done.job.file] = &done;
+    accountForLaunches(jobs);
+    accountForFunctors(jobs);
     for (FinishedJob &done : jobs)
       collect(done);
     for (auto &[place, results] : kernels) {
@@ -82,9 +83,7 @@ public:
     std::erase_if(summary.findings, isHidden);
     llvm::append_range(summary.rows, llvm::make_second_range(libraryCalls));
     if (workspace.options.verbose)
-      summary.advice.push_back({{"warplint"},
-                                llvm::formatv("the model took {0:f1} ms; kernels that an edit left alone: {1}",
-                                              1000 * summary.modelSeconds, summary.recalledKernels)});
+      summary.advice.push_back({{"warplint"}, llvm::formatv("the model took {0:f1} ms", 1000 * summary.modelSeconds)});
     assignFingerprints(summary);
     makeRelative(summary);
     return std::move(summary);
@@ -95,16 +94,27 @@ private:
     constexpr size_t kMostNamed = 5;
     for (const auto &[path, recording] : workspace.recordings) {
       std::set<unsigned> matched;
-      std::map<unsigned, std::string> stale;
+      std::map<unsigned, std::set<std::string>> stale;
       std::set<std::string> linted, others;
       for (const FinishedJob &done :
            llvm::make_filter_range(jobs, [&](const FinishedJob &own) { return own.job.recording == path; })) {
-        matched.insert(done.result.unit.matchedLines.begin(), done.result.unit.matchedLines.end());
+        // A unit's later job knows the launches that other files make.
+        if (lastJobs[done.job.file] != &done)
+          continue;
+        for (const MatchedLine &match : done.result.unit.matchedLines)
+          matched.insert(match.line);
+        llvm::append_range(summary.matchedLines, done.result.unit.matchedLines);
         for (const Remark &remark : done.result.unit.staleLaunches)
-          stale[remark.place.line] = remark.message;
+          stale[remark.place.line].insert(remark.message);
         for (const KernelResult &kernel : done.result.unit.kernels)
           linted.insert(kernel.name.substr(kernel.name.rfind(':') + 1));
       }
+      // A kernel's entries mostly go stale together.
+      std::set<std::string> said;
+      for (const auto &[line, messages] : stale)
+        for (const std::string &message : messages)
+          if (said.insert(message).second)
+            summary.advice.push_back({{path, line}, message});
       llvm::append_range(summary.advice, recording.problems);
       for (const RecordedLaunch &launch : recording.launches) {
         summary.recordedMicroseconds += static_cast<double>(launch.tally.count) * launch.tally.microseconds.value_or(0);
@@ -114,8 +124,8 @@ private:
         if (!llvm::is_contained(summary.unmatchedLaunches, launch.kernel))
           summary.unmatchedLaunches.push_back(launch.kernel);
         if (stale.contains(launch.line))
-          summary.advice.push_back({{path, launch.line}, stale[launch.line]});
-        else if (linted.contains(name.substr(name.rfind(':') + 1)))
+          continue;
+        if (linted.contains(name.substr(name.rfind(':') + 1)))
           summary.advice.push_back({{path, launch.line},
                                     "no `" + name +
                                         "` has this launch's types, so it is left out; record the program again, or "
@@ -141,6 +151,26 @@ private:
     }
   }
 
+  /// Lists those that no unit's kernel runs, unless they are listed as kernels already.
+  void accountForFunctors(llvm::ArrayRef<FinishedJob> jobs) {
+    constexpr unsigned kLinesOfALaunch = 4;
+    std::set<std::pair<std::string, unsigned>> known;
+    for (const FinishedJob &done : jobs) {
+      for (const Place &place : done.result.functorsRun)
+        known.emplace(place.file, place.line);
+      for (const KernelResult &kernel : done.result.unit.kernels)
+        for (unsigned below = 0; kernel.coverage == Coverage::Skipped && below < kLinesOfALaunch; ++below)
+          known.insert(
+              {{kernel.place.file, kernel.place.line + below}, {kernel.place.file, kernel.place.line - below}});
+    }
+    for (const FinishedJob &done : jobs)
+      for (const Place &place : done.result.otherFunctors)
+        if (workspace.requested.contains(place.file) && known.emplace(place.file, place.line).second)
+          summary.unread.push_back(
+              {place,
+               "a device lambda or function object that no kernel here runs; warplint does not read the library's"});
+  }
+
   /// A unit that was read only for a header's sake, or for its launches, contributes only what touches the request.
   void collect(FinishedJob &done) {
     const Architecture architecture = Architecture::nearest(done.job.target);
@@ -159,8 +189,9 @@ private:
     for (const Remark &gap : done.result.unread)
       if ((isWanted || isRequested(gap.place)) && !llvm::is_contained(summary.unread, gap))
         summary.unread.push_back(gap);
+    summary.inputs.insert(done.result.files.begin(), done.result.files.end());
     summary.modelSeconds += done.result.modelSeconds;
-    summary.recalledKernels += done.result.recalledKernels;
+
     if (workspace.options.verbose)
       for (const std::string &problem : done.result.problems)
         summary.advice.push_back({{done.job.file}, problem});

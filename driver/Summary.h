@@ -37,11 +37,14 @@ struct Summary {
   double recordedMicroseconds = 0;
   /// The recorded kernels that are in none of the files, as their symbols.
   std::vector<std::string> unmatchedLaunches;
+  std::vector<MatchedLine> matchedLines;
+  /// The user's files that the results were made from.
+  std::set<std::string> inputs;
   /// How many findings a baseline or an earlier commit already had.
   size_t known = 0;
   size_t instancesLeft = 0;
   double modelSeconds = 0;
-  uint64_t recalledKernels = 0;
+
   /// Which share of the files this is, and of how many.
   unsigned shard = 1, shards = 1;
   /// What all shards of one run have in common, by a name for the user.

@@ -2,6 +2,7 @@
 
 #include "driver/project/GpuCode.h"
 #include "driver/project/Installation.h"
+#include "driver/project/OtherLanguages.h"
 #include "driver/project/Paths.h"
 #include "driver/project/PythonStrings.h"
 #include "validation/Capture.h"
@@ -14,6 +15,8 @@ namespace fs = llvm::sys::fs;
 namespace {
 
 constexpr uint64_t kLargestFile = 32 << 20;
+/// A larger file of an unknown kind is taken to be data.
+constexpr uint64_t kLargestOtherFile = 4 << 20;
 
 /// `stored` is where the file's text is.
 llvm::Error checkSource(const std::string &file, const std::string &stored) {
@@ -75,6 +78,15 @@ llvm::Error Workspace::requestFolder(const std::string &folder) {
     llvm::Expected<const Config &> config = configFor(inner);
     return !config ? (llvm::consumeError(config.takeError()), true) : !config->excluded.covers(joinPath(inner, "*"));
   };
+  for (const std::string &file : listing.others) {
+    llvm::Expected<const Config &> config = configFor(file);
+    if (!config)
+      return config.takeError();
+    if (uint64_t size = 0; !config->excluded.covers(file) && (library.empty() || !isWithin(file, library)) &&
+                           !fs::file_size(file, size) && size <= kLargestOtherFile)
+      if (const std::string text = textOrNothing(file); !llvm::StringRef(text).contains('\0'))
+        llvm::append_range(unread, findOtherLanguages(file, text, /*isParsed=*/false));
+  }
   for (const auto &[inner, error] : listing.unreadableFolders)
     if (isWanted(inner))
       failures.push_back({inner, "the folder cannot be read: " + error.message()});
@@ -126,6 +138,9 @@ llvm::Error Workspace::request(const std::string &file, bool isNamed) {
     if (llvm::Error error = recordingAt(launches).takeError())
       return error;
   llvm::Expected<bool> isWanted = isOfInterest(file, isNamed);
+  if (uint64_t size = 0;
+      isWanted && kindOf(file) != FileKind::Other && !fs::file_size(file, size) && size <= kLargestFile)
+    llvm::append_range(unread, findOtherLanguages(file, textOf(file), *isWanted));
   if (!isWanted || !*isWanted) {
     if (isNamed)
       plainHeaders.insert(file);
@@ -216,12 +231,13 @@ llvm::Expected<Job> Workspace::jobFor(const std::string &file) {
           .tracedKernels = options.command == Options::Command::Trace ? options.kernel : "",
           .tracesAllWarps = options.command == Options::Command::Trace && options.verbose,
           .recording = options.launches.empty() ? config->launches : options.launches,
+          .onlyMatchesLaunches = options.command == Options::Command::Record,
           .timesKernels = options.command != Options::Command::Lint,
           .wantsHovers = options.wantsHovers,
           .owned = {file},
           .overlays = options.overlays,
           .language = dialectOf(file),
-          .usesCache = options.usesCache,
+          .shortcuts = options.shortcuts,
           .isThorough = options.isThorough,
           .triesEveryFix = options.isThorough || options.fixes || options.showsDiff ||
                            options.command == Options::Command::Validate};
@@ -250,6 +266,7 @@ llvm::Expected<Job> Workspace::jobFor(const std::string &file) {
   const std::optional<Architecture> target = !options.targets.empty() ? options.targets.front()
                                              : config->target         ? config->target
                                                                       : built;
+  job.hasAmdTarget = options.hasAmdTarget;
   job.isTargetAssumed = !target || !llvm::any_of(target->name, llvm::isDigit);
   job.target = target ? target->name : defaultTarget().name.str();
   return job;

@@ -4,7 +4,7 @@ set -euo pipefail
 
 packages=(ccache clang-22 clang-format-22 clang-tidy-22 clangd-22 cmake g++ git jq libclang-22-dev libclang-cpp22-dev
   libclang-rt-22-dev libgtest-dev libyaml-cpp-dev libzstd-dev lld-22 llvm-22-dev llvm-22-tools ninja-build procps
-  python3 python3-venv zlib1g-dev)
+  python3 python3-venv strace zlib1g-dev)
 
 if ! command -v dpkg-query >/dev/null; then
   echo "This is not Debian; the build assumes the equivalents of: ${packages[*]}" >&2

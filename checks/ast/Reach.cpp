@@ -12,7 +12,9 @@ Reach::Reach(const FunctionDecl &root) {
   const auto add = [&](const FunctionDecl *function) {
     functions.insert(function->getDefinition() ? function->getDefinition() : function);
   };
-  const auto visit = [&](const Stmt &stmt) {
+  std::function<void(const Stmt &)> visit = [&](const Stmt &stmt) {
+    if (isa<CXXDefaultArgExpr, CXXDefaultInitExpr>(stmt))
+      forEachStmt(transparentOperand(cast<Expr>(stmt)), visit);
     const auto *call = dyn_cast<CallExpr>(&stmt);
     isOpen |= isa<RecoveryExpr>(stmt) || (call && !call->getDirectCallee() && !call->isTypeDependent());
     if (call && call->getDirectCallee())

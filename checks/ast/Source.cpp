@@ -95,6 +95,15 @@ bool isUserCode(SourceLocation location, const ASTContext &context) {
   return location.isValid() && !sources.isInSystemHeader(sources.getExpansionLoc(location));
 }
 
+bool isBuiltIn(const FunctionDecl &function) {
+  const ASTContext &ast = function.getASTContext();
+  const SourceLocation first = ast.getSourceManager().getExpansionLoc(function.getFirstDecl()->getLocation());
+  const StringRef file = ast.getSourceManager().getFilename(first);
+  return function.getBuiltinID() != 0 ||
+         (!isUserCode(first, ast) &&
+          (file.contains("/share/warplint/") || file.ends_with("/assert.h") || function.isInStdNamespace()));
+}
+
 DeclContextLookupResult usersCallOperators(QualType type) {
   const CXXRecordDecl *record = type.getNonReferenceType()->getAsCXXRecordDecl();
   if (!record || !record->hasDefinition() || !isUserCode(record->getLocation(), record->getASTContext()))

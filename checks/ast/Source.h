@@ -27,6 +27,8 @@ std::string linkName(const clang::FunctionDecl &function);
 /// False inside system and toolkit headers.
 bool isUserCode(clang::SourceLocation location, const clang::ASTContext &context);
 
+/// Whether it is the language's own: Clang, the C library or warplint's headers declare it.
+bool isBuiltIn(const clang::FunctionDecl &function);
 /// Empty unless the type is a function object of the user's, or a reference to one.
 clang::DeclContextLookupResult usersCallOperators(clang::QualType type);
 

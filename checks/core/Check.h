@@ -91,6 +91,8 @@ struct EditedUnit {
   clang::ASTContext &ast;
   const ParseErrors &errors;
   std::function<void(const clang::FunctionDecl &instance)> instantiate;
+  std::function<const clang::FunctionDecl *(const clang::FunctionDecl &pattern, llvm::ArrayRef<std::string> arguments)>
+      nameInstance;
 };
 
 /// Does not call `use` if the edits cannot be applied, or Clang stops.
@@ -98,6 +100,11 @@ using Reparser = std::function<void(llvm::ArrayRef<Edit>, llvm::function_ref<voi
 
 /// A fix that has yet to pass its trial.
 struct Proposal {
+  /// How many threads share a loop that one ran, under this change of the launch.
+  int64_t sharersUnder(const LaunchChange &change) const {
+    return std::max({change.gridFactor(), change.blockWidth, idleSharers});
+  }
+
   Fix fix;
   LaunchChange launch;
   /// Whether its own analysis shows that it keeps the results, so that a trial which cannot be run is no objection.
@@ -109,6 +116,10 @@ struct Proposal {
   bool sharesLoops = false;
   /// Whether it works for a grid of any size, so that a few more blocks try it as well as many do.
   bool suitsAnyGrid = false;
+  /// Whether the kernel changes too, so that no launch may stay as it is.
+  bool editsEveryLaunch = false;
+  /// Whether the kernel steps by the number of threads in the grid, which must then fit an `int`.
+  bool stridesOverGrid = false;
   /// How many threads share a loop that one of them ran while the others idled.
   int64_t idleSharers = 1;
 };
@@ -125,6 +136,9 @@ struct Surroundings {
   Reparser reparse;
   /// Of all kernels.
   llvm::ArrayRef<RecordedLaunch> recorded;
+  /// Those that the command line defines.
+  llvm::ArrayRef<std::string> definedMacros;
+  bool mayBeBuiltForAmd = false;
 };
 
 struct Check {

@@ -7,7 +7,7 @@ namespace warplint {
 namespace {
 
 std::optional<double> recordedTimeOf(const Launch *launch) {
-  return launch && launch->recorded ? launch->recorded->microseconds : std::nullopt;
+  return launch && launch->recorded ? launch->recorded->currentMicroseconds() : std::nullopt;
 }
 
 int64_t recordedRegistersOf(const Launch *launch) {

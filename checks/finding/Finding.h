@@ -85,6 +85,8 @@ struct Finding {
   std::optional<Fix> fix;
   /// An edit that was tried in its place, and why it is not offered.
   std::string refusedFix;
+  /// Whether there is an edit, which was not tried since its file has had its share of trials.
+  bool isFixUntried = false;
   std::optional<Experiment> experiment;
   std::optional<Validation> validation;
   /// The model's names for `place` and `also`, which mean nothing once the kernel's analysis is over.

@@ -81,7 +81,10 @@ json::Value toJSON(const Edit &edit) {
 }
 
 json::Value toJSON(const Fix &fix) {
-  return json::Object{{"description", jsonText(fix.description)}, {"safe", fix.isSafe}, {"edits", fix.edits}};
+  return json::Object{{"description", jsonText(fix.description)},
+                      {"safe", fix.isSafe},
+                      {"edits", fix.edits},
+                      {"kernels", jsonTexts(fix.kernels)}};
 }
 
 json::Value toJSON(const Blank &blank) {
@@ -166,6 +169,8 @@ json::Value toJSON(const Finding &finding) {
     fields["waivers"] = finding.waivers;
   if (finding.fix)
     fields["fix"] = *finding.fix;
+  if (!finding.fix && finding.isFixUntried)
+    fields["fixUntried"] = true;
   if (!finding.fix && !finding.refusedFix.empty())
     fields["refusedFix"] = jsonText(finding.refusedFix);
   if (finding.experiment)
@@ -187,6 +192,16 @@ json::Value toJSON(const KernelResult &kernel) {
                            {"instances", kernel.instances},
                            {"traces", jsonText(kernel.traces)},
                            {"hovers", kernel.hovers}});
+}
+
+json::Value toJSON(const MatchedLine &match) {
+  return json::Object{{"line", match.line}, {"kernelHash", match.kernelHash}, {"launchHashes", match.launchHashes}};
+}
+
+bool fromJSON(const json::Value &json, MatchedLine &match, json::Path path) {
+  json::ObjectMapper fields(json, path);
+  return fields && fields.map("line", match.line) && fields.map("kernelHash", match.kernelHash) &&
+         fields.map("launchHashes", match.launchHashes);
 }
 
 json::Value toJSON(const UnitResult &unit) {
@@ -242,7 +257,7 @@ bool fromJSON(const json::Value &json, Edit &edit, json::Path path) {
 bool fromJSON(const json::Value &json, Fix &fix, json::Path path) {
   json::ObjectMapper fields(json, path);
   return fields && fields.map("description", fix.description) && fields.map("safe", fix.isSafe) &&
-         fields.map("edits", fix.edits);
+         fields.map("edits", fix.edits) && fields.mapOptional("kernels", fix.kernels);
 }
 
 bool fromJSON(const json::Value &json, Blank &blank, json::Path path) {
@@ -295,7 +310,8 @@ bool fromJSON(const json::Value &json, Finding &finding, json::Path path) {
          fields.map("savedMicroseconds", finding.savedMicroseconds) &&
          fields.map("estimatedSpeedup", finding.speedup) && fields.map("predicted", finding.predicted) &&
          fields.map("witness", finding.witness) && fields.map("fix", finding.fix) &&
-         fields.mapOptional("refusedFix", finding.refusedFix) && fields.mapOptional("picture", finding.picture) &&
+         fields.mapOptional("refusedFix", finding.refusedFix) &&
+         fields.mapOptional("fixUntried", finding.isFixUntried) && fields.mapOptional("picture", finding.picture) &&
          fields.mapOptional("waivers", finding.waivers) && fields.map("experiment", finding.experiment);
 }
 

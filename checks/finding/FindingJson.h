@@ -30,6 +30,8 @@ llvm::json::Value toJSON(const Timing &timing);
 llvm::json::Value toJSON(const Validation &validation);
 llvm::json::Value toJSON(const Finding &finding);
 llvm::json::Value toJSON(const KernelResult &kernel);
+llvm::json::Value toJSON(const MatchedLine &match);
+bool fromJSON(const llvm::json::Value &json, MatchedLine &match, llvm::json::Path path);
 llvm::json::Value toJSON(const UnitResult &unit);
 
 bool fromJSON(const llvm::json::Value &json, Place &place, llvm::json::Path path);

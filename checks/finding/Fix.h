@@ -34,6 +34,8 @@ struct LaunchChange {
   }
   int64_t gridFactor() const { return gridFactors[0] * gridFactors[1] * gridFactors[2]; }
 
+  bool operator==(const LaunchChange &) const = default;
+
   Dim3 gridFactors{1, 1, 1};
   /// 0 where it stays.
   int64_t blockWidth = 0;
@@ -47,6 +49,8 @@ struct Fix {
   /// Whether it keeps the results, and suits every launch.
   bool isSafe = false;
   std::vector<Edit> edits;
+  /// Those that run the edited text. Two fixes that share one have not been tried together.
+  std::vector<std::string> kernels;
 
   bool operator==(const Fix &) const = default;
 };

@@ -35,13 +35,20 @@ struct KernelResult {
   std::vector<Remark> hovers;
 };
 
+/// A line of the launch file whose kernel was found, and today's hashes of that kernel and of its launches.
+struct MatchedLine {
+  unsigned line = 0;
+  std::string kernelHash;
+  std::vector<std::string> launchHashes;
+};
+
 struct UnitResult {
   std::vector<KernelResult> kernels;
   /// Findings about library calls.
   std::vector<Finding> hostFindings;
   std::vector<Fitness> libraryCalls;
-  /// Of the launch file: the lines that were used, and those that name a kernel of this unit but do not fit it.
-  std::vector<unsigned> matchedLines;
+  /// Of the launch file: the lines that were used, and what no longer holds of those that name a kernel of this unit.
+  std::vector<MatchedLine> matchedLines;
   std::vector<Remark> staleLaunches;
   /// The user's functions that kernels call, and that another file must define.
   std::vector<std::string> missingFunctions;

@@ -3,6 +3,8 @@
 #include "checks/ast/Reach.h"
 #include "checks/ast/Source.h"
 #include "checks/ast/Types.h"
+#include "checks/fix/DisabledCode.h"
+#include "checks/launch/Offload.h"
 
 #include <clang/Lex/Lexer.h>
 #include <llvm/ADT/SetOperations.h>
@@ -12,10 +14,31 @@
 namespace warplint {
 using namespace clang;
 
-Dim3 blockOf(const Variant &variant, const KernelView &view) {
+namespace {
+
+/// Null unless it is written with chevrons in this unit.
+const CallSite *siteOf(const Launch &launch, const UnitIndex &index) {
+  const CallSite *found = llvm::find_if(index.hostCalls(), [&](const CallSite &site) {
+    return isa<CUDAKernelCallExpr>(site.call) && placeOf(site.call->getBeginLoc(), index.context) == launch.place;
+  });
+  return found == index.hostCalls().end() ? nullptr : found;
+}
+
+bool sharePointer(TermId a, TermId b, const Terms &terms) {
+  const llvm::SmallBitVector common = terms.partsOf(a) & terms.partsOf(b);
+  return llvm::any_of(common.set_bits(), [&](TermId part) { return terms[part].kind == Term::Kind::Pointer; });
+}
+
+} // namespace
+
+Dim3 blockOf(const Variant &variant, const KernelView &view, const Surroundings &surroundings) {
   if (view.hints.block && variant.kernel->getLocation() == view.kernel.getLocation())
     return *view.hints.block;
   Dim3 block{};
+  const CallSite *site = variant.launch ? siteOf(*variant.launch, surroundings.index) : nullptr;
+  if (const CallExpr *config = site ? cast<CUDAKernelCallExpr>(site->call)->getConfig() : nullptr;
+      config && config->getNumArgs() >= 2 && !isSameInEveryBuild(*config->getArg(1), *site->caller, surroundings))
+    return block;
   if (variant.launch)
     for (const auto [size, term] : llvm::zip(block, variant.launch->block))
       size = variant.launch->terms.constantValue(term).value_or(0);
@@ -47,10 +70,10 @@ bool knowsItsPlace(const FunctionDecl &kernel) {
   bool knows = reach.isOpen;
   for (const FunctionDecl *function : reach.functions) {
     const StringRef name = plainName(*function);
-    const bool isUsers = function->getBuiltinID() == 0 && isUserCode(function->getLocation(), kernel.getASTContext());
-    knows |= isUsers ? !function->hasBody() && !function->isTrivial()
-                     : name.ends_with("_sync") || name.starts_with("__shfl") || name.starts_with("__warplint") ||
-                           llvm::is_contained({"__syncwarp", "__activemask", "__ballot", "__any", "__all"}, name);
+    knows |= !isBuiltIn(*function)
+                 ? !function->hasBody() && !function->isTrivial()
+                 : name.ends_with("_sync") || name.starts_with("__shfl") || name.starts_with("__warplint") ||
+                       llvm::is_contained({"__syncwarp", "__activemask", "__ballot", "__any", "__all"}, name);
     forEachStmt(function->getBody(), [&](const Stmt &stmt) {
       const auto *expr = dyn_cast<Expr>(&stmt);
       knows |= isa<AsmStmt>(stmt) || (function != &kernel && namesBuiltin(&stmt, "threadIdx")) ||
@@ -97,49 +120,92 @@ std::optional<std::vector<const CUDAKernelCallExpr *>> allLaunchesOf(const Funct
   return launches;
 }
 
-Buffers buffersOf(const KernelView &view, const Surroundings &surroundings) {
-  const bool isRecorded = view.launch && view.launch->recorded;
-  std::set<std::optional<int64_t>> addresses;
-  if (isRecorded)
-    for (const auto &[parameter, scalars] : llvm::zip(view.kernel.parameters(), view.launch->arguments))
-      if (parameter->getType()->isPointerType() &&
-          !addresses.insert(view.launch->terms.constantValue(scalars.at(0))).second)
-        return Buffers::Same;
-  const auto launches = allLaunchesOf(view.kernel, surroundings);
-  Buffers worst = launches || isRecorded ? Buffers::Distinct : Buffers::Unknown;
-  for (const CallExpr *launch : launches.value_or(std::vector<const CUDAKernelCallExpr *>())) {
-    llvm::SmallPtrSet<const ValueDecl *, 8> bases;
-    for (const Expr *argument : launch->arguments())
-      if (argument->getType()->isPointerType())
-        worst = std::min(worst, !baseOf(*argument)                       ? Buffers::Unknown
-                                : bases.insert(baseOf(*argument)).second ? Buffers::Distinct
-                                                                         : Buffers::Same);
-  }
-  return worst;
+std::vector<Overlap> overlapsIn(const Launch &launch, const FunctionDecl &kernel, const Surroundings &surroundings) {
+  const ASTContext &ast = kernel.getASTContext();
+  const CallSite *site = siteOf(launch, surroundings.index);
+  struct Pointer {
+    Buffer buffer;
+    std::optional<TermId> term;
+    std::string text;
+  };
+  std::vector<Pointer> pointers;
+  for (const auto [index, parameter, scalars] :
+       llvm::enumerate(kernel.parameters().take_front(launch.arguments.size()),
+                       llvm::ArrayRef(launch.arguments).take_front(kernel.getNumParams())))
+    for (const Leaf &leaf : leavesOf(parameter->getType(), ast)) {
+      const std::optional<TermId> term =
+          scalars.contains(leaf.offset) ? std::optional(scalars.at(leaf.offset)) : std::nullopt;
+      if (leaf.type->isPointerType() && (!term || launch.terms.constantValue(*term) != 0))
+        pointers.push_back(
+            {{parameter, leaf.offset},
+             term,
+             site && index < site->call->getNumArgs()
+                 ? compactText(site->call->getArg(index)->IgnoreParenCasts()->getSourceRange(), ast) + leaf.path
+                 : ""});
+    }
+  std::vector<Overlap> overlaps;
+  for (const auto [index, a] : llvm::enumerate(pointers))
+    for (const Pointer &b : llvm::drop_begin(pointers, index + 1)) {
+      const bool areKnown = a.term && b.term;
+      const std::optional<int64_t> address = areKnown ? launch.terms.constantValue(*a.term) : std::nullopt;
+      const bool areEqual =
+          (!a.text.empty() && a.text == b.text) ||
+          (areKnown && (a.term == b.term || (address && address == launch.terms.constantValue(*b.term))));
+      if (areEqual || (areKnown && sharePointer(*a.term, *b.term, launch.terms)))
+        overlaps.push_back({a.buffer, b.buffer, areEqual});
+    }
+  return overlaps;
+}
+
+std::vector<Overlap> overlapsOf(const FunctionDecl &kernel, const Surroundings &surroundings) {
+  std::vector<Overlap> overlaps;
+  for (const Variant &variant : surroundings.variantsThatRun(kernel))
+    if (variant.launch)
+      llvm::append_range(overlaps, overlapsIn(*variant.launch, kernel, surroundings));
+  return overlaps;
 }
 
 bool areBuffersAligned(const KernelView &view, const Surroundings &surroundings) {
   constexpr int64_t kWidest = 16;
   return llvm::all_of(surroundings.variantsThatRun(view.kernel), [&](const Variant &variant) {
     const KernelEntry entry = cudaLanguage().entryOf(*variant.kernel);
-    return llvm::all_of(
-        Sampler(entry, variant.launch, view.hints, std::nullopt)
-            .sample(0, view.exploration.plainRuns().front().scenario.block, {})
-            .arguments,
-        [](const Argument &argument) { return !argument.type->isPointerType() || argument.number % kWidest == 0; });
+    const Sampler sampler(entry, variant.launch, view.hints, std::nullopt);
+    // The second sample has awkward sizes, which an offset may be made of.
+    return llvm::all_of(std::array{0U, 1U}, [&](unsigned sample) {
+      return llvm::all_of(
+          sampler.sample(sample, view.exploration.plainRuns().front().scenario.block, {}).arguments,
+          [](const Argument &argument) { return !argument.type->isPointerType() || argument.number % kWidest == 0; });
+    });
   });
 }
 
-std::optional<std::string> assumeWholeWarps(const KernelView &view, const Surroundings &surroundings) {
+std::optional<std::vector<std::string>> assumeWholeWarps(const KernelView &view, const Surroundings &surroundings) {
   bool isWidthKnown = true;
   for (const Variant &variant : surroundings.variantsThatRun(view.kernel)) {
-    const int64_t width = blockOf(variant, view)[0];
+    const int64_t width = blockOf(variant, view, surroundings)[0];
     if (width % view.target.warpSize != 0)
       return std::nullopt;
     isWidthKnown &= width != 0;
   }
-  return isWidthKnown ? ""
-                      : " and assumes that blocks are a multiple of " + std::to_string(view.target.warpSize) + " wide";
+  if (isWidthKnown)
+    return std::vector<std::string>();
+  return std::vector{"blocks are a multiple of " + std::to_string(view.target.warpSize) + " wide"};
+}
+
+std::string andAssumes(llvm::ArrayRef<std::string> assumptions) {
+  return assumptions.empty() ? "" : " and assumes that " + llvm::join(assumptions, ", and that ");
+}
+
+std::vector<std::string> kernelsEditedBy(const Fix &fix, const KernelView &view, const Surroundings &surroundings) {
+  const auto nameOf = [](const FunctionDecl &kernel) { return StringRef(kernelNameOf(kernel)).split('<').first.str(); };
+  std::set<std::string> names{nameOf(view.kernel)};
+  for (const Reach reach(view.kernel); const FunctionDecl *function : reach.functions) {
+    const Place first = placeOf(function->getBeginLoc(), view.ast()), last = placeOf(function->getEndLoc(), view.ast());
+    if (llvm::any_of(fix.edits, [&](const Edit &edit) { return first <= edit.place && edit.place <= last; }))
+      for (const Variant &variant : surroundings.variantsThatRun(*function))
+        names.insert(nameOf(*variant.kernel));
+  }
+  return {names.begin(), names.end()};
 }
 
 std::optional<Proposal> propose(Proposal proposal, const Editor &editor) {

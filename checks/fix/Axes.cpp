@@ -33,12 +33,12 @@ std::optional<Proposal> swapAxes(const KernelView &view, const Finding &finding,
   const Observations &witness = view.exploration.witnessOf(finding.sites.front());
   const FunctionDecl &kernel = *witness.entry->function;
   if (finding.cause != Cause::SwappedAxes || finding.severity != Severity::Warning || witness.scenario.blockSampled ||
-      witness.scenario.block[1] == 1 || dependsOnDisabledCode(kernel, surroundings))
+      witness.scenario.block[1] == 1 || dependenceOnDisabledCode(kernel, surroundings) != Dependence::None)
     return std::nullopt;
   const std::vector<Variant> variants = surroundings.variantsThatRun(kernel);
   const bool isSquare =
       witness.scenario.block[0] == witness.scenario.block[1] && llvm::all_of(variants, [&](const Variant &variant) {
-        const Dim3 block = blockOf(variant, view);
+        const Dim3 block = blockOf(variant, view, surroundings);
         return block[0] == block[1] && (!variant.launch || block[0] != 0);
       });
   const std::vector<StringRef> builtins =
@@ -57,7 +57,8 @@ std::optional<Proposal> swapAxes(const KernelView &view, const Finding &finding,
   const auto launches = allLaunchesOf(kernel, surroundings);
   // A recording may be from before this edit.
   const bool isInSource = llvm::any_of(variants, [&](const Variant &variant) {
-    return variant.launch && !variant.launch->recorded && blockOf(variant, view) == witness.scenario.block;
+    return variant.launch && !variant.launch->recorded &&
+           blockOf(variant, view, surroundings) == witness.scenario.block;
   });
   if (!launches || !isInSource || witness.entry->requiredBlock)
     return std::nullopt;
@@ -66,7 +67,8 @@ std::optional<Proposal> swapAxes(const KernelView &view, const Finding &finding,
     changeLaunch(*launch, change, editor);
   return propose({.fix = {"swap the block's x and y, which assumes that no other file launches the kernel"},
                   .launch = change,
-                  .isProved = true},
+                  .isProved = true,
+                  .editsEveryLaunch = true},
                  editor);
 }
 

@@ -1,6 +1,7 @@
 #include "checks/ast/Edits.h"
 #include "checks/ast/Reach.h"
 #include "checks/ast/Source.h"
+#include "checks/facts/Dependences.h"
 #include "checks/fix/Accounting.h"
 #include "checks/fix/DisabledCode.h"
 #include "checks/fix/Fixes.h"
@@ -40,11 +41,12 @@ bool dependsOn(const Stmt &root, StringRef builtin, unsigned depth = 0) {
 /// Rewrites `for (i = id * chunk; i < min(id * chunk + chunk, n); ++i)`, whose parts may stand in variables.
 class ChunkLoop {
 public:
-  ChunkLoop(const FunctionDecl &kernel, const ForStmt &loop)
-      : kernel(kernel), ast(kernel.getASTContext()), body(*kernel.getBody()), loop(loop), bounds(kernel), editor(ast) {}
+  ChunkLoop(const FunctionDecl &kernel, const ForStmt &loop, std::vector<Overlap> overlaps)
+      : overlaps(std::move(overlaps)), kernel(kernel), ast(kernel.getASTContext()), body(*kernel.getBody()), loop(loop),
+        bounds(kernel), editor(ast) {}
 
   std::optional<Fix> rewrite() {
-    if (!readParts() || !coversEachElementOnce() || !isAllThatThreadsDo() || !arePassesIndependent())
+    if (!readParts() || !coversEachElementOnce() || !isAllThatThreadsDo() || !areIterationsApart())
       return std::nullopt;
     const Expr *bound = total->IgnoreImplicit();
     const auto *binary = dyn_cast<BinaryOperator>(bound);
@@ -85,8 +87,13 @@ private:
 
   /// Computes each thread's range under launches of round and awkward sizes.
   bool coversEachElementOnce() {
-    for (const auto [blocks, threads, size] :
-         {std::array<int64_t, 3>{2, 4, 64}, {3, 5, 1}, {3, 5, 44}, {7, 3, 1009}, {5, 2, 51}}) {
+    for (const auto [blocks, threads, size] : {std::array<int64_t, 3>{2, 4, 64},
+                                               {3, 5, 1},
+                                               {3, 5, 44},
+                                               {7, 3, 1009},
+                                               {5, 2, 51},
+                                               {3, 2, 100'000'007},
+                                               {97, 64, 50'021}}) {
       int64_t next = size;
       for (const ParmVarDecl *parameter : kernel.parameters())
         bounds.given[plainName(*parameter).str()] = {next, next}, next += 3;
@@ -109,10 +116,17 @@ private:
 
   /// Whether nothing but the loop's header tells the threads apart, and nothing beside the loop touches their elements.
   bool isAllThatThreadsDo() const {
+    const auto isWrittenByLoop = [&](const MemoryAccess &load) {
+      Forms forms(ast);
+      return Effects::of(loop, forms).mayStoreTo(load.buffer, overlaps);
+    };
     const bool isAlone = llvm::all_of(body.children(), [&](const Stmt *stmt) {
       const auto *declaration = dyn_cast<DeclStmt>(stmt);
+      Forms forms(ast);
+      const Effects effects = Effects::of(*stmt, forms);
       return stmt == &loop ||
-             (declaration && llvm::all_of(declaration->decls(), [&](const Decl *decl) {
+             (declaration && effects.isPure() && llvm::none_of(effects.accesses, isWrittenByLoop) &&
+              llvm::all_of(declaration->decls(), [&](const Decl *decl) {
                 const auto *variable = dyn_cast<VarDecl>(decl);
                 return !variable || (variable->getType()->isArithmeticType() && variable->hasInit() &&
                                      !variable->getInit()->HasSideEffects(ast, false) && bounds.isOnlyRead(*variable));
@@ -128,33 +142,15 @@ private:
     return loop.getBody()->getSourceRange().fullyContains(decl.getSourceRange());
   }
 
-  /// Whether each pass writes only its own variables and its own element, and reads no other pass's.
-  bool arePassesIndependent() const {
-    const auto named = [&](const auto &inner) { return ignoringParenImpCasts(declRefExpr(to(inner))); };
-    const auto ownElement =
-        arraySubscriptExpr(hasIndex(named(equalsNode(counter))), hasBase(named(parmVarDecl().bind("array"))));
-    const auto target =
-        expr(anyOf(ownElement, memberExpr(hasObjectExpression(ownElement)),
-                   declRefExpr(to(varDecl(unless(hasType(referenceType()))).bind("variable"))), anything()));
-    const auto write =
-        stmt(anyOf(binaryOperation(isAssignmentOperator(), hasLHS(ignoringParens(target))),
-                   unaryOperator(hasAnyOperatorName("++", "--", "&"), hasUnaryOperand(ignoringParens(target)))));
-    const auto takesAddress = hasAnyParameter(
-        hasType(hasCanonicalType(anyOf(pointerType(), references(qualType(unless(isConstQualified())))))));
-    const auto findAllOf = [&](const StatementMatcher &matcher) {
-      return match(findAll(stmt(matcher).bind("each")), *loop.getBody(), ast);
-    };
-    if (!findAllOf(stmt(anyOf(breakStmt(), returnStmt(), gotoStmt(), asmStmt(), lambdaExpr(),
-                              callExpr(callee(functionDecl(anyOf(takesAddress, returns(voidType()))))))))
-             .empty())
-      return false;
-    return llvm::all_of(findAllOf(write), [&](const BoundNodes &found) {
-      if (const auto *variable = found.getNodeAs<VarDecl>("variable"))
-        return isInLoop(*variable) && variable->hasLocalStorage();
-      const auto *array = found.getNodeAs<VarDecl>("array");
-      return array && findAllOf(declRefExpr(to(equalsNode(array)))).size() ==
-                          findAllOf(arraySubscriptExpr(ownElement, hasBase(named(equalsNode(array))))).size();
-    });
+  /// Whether each iteration changes only its own variables and elements, and runs to its end.
+  bool areIterationsApart() const {
+    Forms forms(ast);
+    const std::optional<CountedLoop> counted = CountedLoop::read(loop, forms);
+    bool leaves = false;
+    forEachStmt(loop.getBody(), [&](const Stmt &part) { leaves |= isa<BreakStmt, ReturnStmt, GotoStmt>(part); });
+    const Effects effects = Effects::of(*loop.getBody(), forms);
+    return counted && !leaves && !effects.differsByThread && areIterationsIndependent(*counted, {}, overlaps, forms) &&
+           llvm::all_of(effects.changed, [&](const VarDecl *variable) { return declares(*loop.getBody(), *variable); });
   }
 
   /// Removes the variables that only the dropped expressions used, so that the compiler does not warn of them.
@@ -181,6 +177,7 @@ private:
       }
   }
 
+  const std::vector<Overlap> overlaps;
   const FunctionDecl &kernel;
   ASTContext &ast;
   const Stmt &body;
@@ -197,11 +194,11 @@ std::optional<Proposal> strideOverGrid(const KernelView &view, const Finding &fi
                                        const Surroundings &surroundings) {
   const FunctionDecl &kernel = *view.exploration.witnessOf(finding.sites.front()).entry->function;
   if (finding.cause != Cause::PerThreadChunk || finding.severity != Severity::Warning ||
-      dependsOnDisabledCode(kernel, surroundings))
+      dependenceOnDisabledCode(kernel, surroundings) != Dependence::None)
     return std::nullopt;
   for (const Stmt *stmt : kernel.getBody()->children())
     if (const auto *loop = dyn_cast<ForStmt>(stmt)) {
-      const std::optional<Fix> fix = ChunkLoop(kernel, *loop).rewrite();
+      const std::optional<Fix> fix = ChunkLoop(kernel, *loop, overlapsOf(kernel, surroundings)).rewrite();
       return fix ? std::optional(Proposal{.fix = *fix, .isProved = true}) : std::nullopt;
     }
   return std::nullopt;

@@ -1,4 +1,4 @@
-// Whether code that conditional directives left out could make a function mean something else.
+// Whether a build with other macros could make a function, or a launch, mean something else.
 #pragma once
 
 #include "checks/core/Check.h"
@@ -8,17 +8,23 @@ namespace warplint {
 /// From the least to the most.
 enum class Dependence : uint8_t {
   None,
-  /// Other macros give it only other numbers, or other arithmetic types.
+  /// It uses a macro that a build may set with `-D`.
+  Settable,
+  /// A disabled arm gives it only other numbers, or other arithmetic types.
   Numbers,
-  /// A disabled part of it names one of its integers, pointers or arrays, or one elsewhere defines a name that it uses.
+  /// A disabled part of it, or an argument that a macro drops, names one of its integers, pointers or arrays; or a
+  /// disabled arm elsewhere defines a name that it uses.
   Code,
 };
 
 Dependence dependenceOnDisabledCode(const clang::FunctionDecl &function, const Surroundings &surroundings);
 
-/// For an edit that rests on the function's numbers too.
+/// For an edit that rests on the function's types too.
 inline bool dependsOnDisabledCode(const clang::FunctionDecl &function, const Surroundings &surroundings) {
-  return dependenceOnDisabledCode(function, surroundings) != Dependence::None;
+  return dependenceOnDisabledCode(function, surroundings) >= Dependence::Numbers;
 }
+
+/// Whether a host expression in `caller` has its value in every build.
+bool isSameInEveryBuild(const clang::Expr &expr, const clang::FunctionDecl &caller, const Surroundings &surroundings);
 
 } // namespace warplint

@@ -1,8 +1,9 @@
 #include "checks/fix/FlatIndex.h"
 
 #include "checks/ast/Types.h"
+#include "checks/facts/Effects.h"
+#include "checks/facts/ThreadPlace.h"
 #include "checks/fix/Accounting.h"
-#include "checks/fix/Effects.h"
 
 #include <clang/ASTMatchers/ASTMatchFinder.h>
 
@@ -10,20 +11,6 @@ namespace warplint {
 using namespace clang;
 using namespace clang::ast_matchers;
 namespace {
-
-bool isFlat(const VarDecl &variable) {
-  return variable.getType()->isIntegerType() && llvm::all_of(std::array<int64_t, 3>{0, 3, 130}, [&](int64_t block) {
-           return valueAt(variable.getInit(), block, 2 * block + 1, variable.getASTContext()) ==
-                  block * kProbedThreads + kProbedThread;
-         });
-}
-
-size_t readsOfPlace(const Stmt &code, ASTContext &ast) {
-  const auto builtin = declRefExpr(to(varDecl(hasAnyName("threadIdx", "blockIdx", "blockDim", "gridDim"))));
-  return match(findAll(builtin.bind("each")), code, ast).size() -
-         match(findAll(memberExpr(member(hasAnyName("y", "z")), hasObjectExpression(builtin)).bind("each")), code, ast)
-             .size();
-}
 
 void readGuard(FlatIndex &index) {
   const auto compares = [&](const char *operation) {
@@ -50,36 +37,17 @@ void readGuard(FlatIndex &index) {
 
 } // namespace
 
-std::optional<int64_t> valueAt(const Expr *expr, int64_t block, int64_t blocks, const ASTContext &ast) {
-  if (!expr || constantOf(*expr, ast))
-    return expr ? constantOf(*expr, ast) : std::nullopt;
-  expr = expr->IgnoreParenCasts();
-  if (const VarDecl *variable = localNamedBy(*expr))
-    return usesIn(variable->getInit(), *variable) == 0 ? valueAt(variable->getInit(), block, blocks, ast)
-                                                       : std::nullopt;
-  if (const auto *member = dyn_cast<MemberExpr>(expr); member && plainName(*member->getMemberDecl()) == "x")
-    for (const auto &[name, value] : {std::pair{"threadIdx", kProbedThread},
-                                      {"blockDim", kProbedThreads},
-                                      {"blockIdx", block},
-                                      {"gridDim", blocks}})
-      if (namesBuiltin(member->getBase(), name))
-        return value;
-  const auto *binary = dyn_cast<BinaryOperator>(expr);
-  if (!binary || !llvm::is_contained({BO_Add, BO_Mul}, binary->getOpcode()))
-    return std::nullopt;
-  const std::optional<int64_t> a = valueAt(binary->getLHS(), block, blocks, ast),
-                               b = valueAt(binary->getRHS(), block, blocks, ast);
-  return a && b ? std::optional(fold(binary->getOpcode() == BO_Add ? Op::Add : Op::Mul, *a, *b, kLong)) : std::nullopt;
-}
-
 std::optional<FlatIndex> FlatIndex::read(const FunctionDecl &kernel) {
   const auto *body = dyn_cast<CompoundStmt>(kernel.getBody());
   if (!body)
     return std::nullopt;
   FlatIndex index{&kernel};
   llvm::ArrayRef<Stmt *> rest(body->body_begin(), body->body_end());
-  const auto declaresOnly = [](const Stmt *stmt) {
-    return isa<DeclStmt>(stmt) && !Effects::of(*stmt).isSeen && !Effects::of(*stmt).changesVariable;
+  Forms forms(kernel.getASTContext());
+  const auto declaresOnly = [&](const Stmt *stmt) { return isa<DeclStmt>(stmt) && Effects::of(*stmt, forms).isPure(); };
+  const auto isFlat = [&](const VarDecl &variable) {
+    return variable.hasLocalStorage() && variable.hasInit() && sizeOf(variable.getType(), forms.ast) >= 4 &&
+           forms.numberOf(*variable.getInit()) == flatIndex();
   };
   while (!index.variable && !rest.empty() && declaresOnly(rest.front()))
     if (const auto *declaration = cast<DeclStmt>(rest.consume_front()); declaration->isSingleDecl())
@@ -93,9 +61,9 @@ std::optional<FlatIndex> FlatIndex::read(const FunctionDecl &kernel) {
 }
 
 bool FlatIndex::isAllThatThreadsKnow() const {
-  ASTContext &ast = kernel->getASTContext();
+  Forms forms(kernel->getASTContext());
   return !hasHiddenParts(*kernel) && !knowsItsPlace(*kernel) &&
-         readsOfPlace(*kernel->getBody(), ast) == readsOfPlace(*variable->getInit(), ast);
+         knowsOnlyFlatIndex(*kernel, /*mayKnowCount=*/false, forms);
 }
 
 std::optional<int64_t> FlatIndex::countIn(const Scenario &scenario) const {
@@ -106,10 +74,15 @@ std::optional<int64_t> FlatIndex::countIn(const Scenario &scenario) const {
 }
 
 bool FlatIndex::allowsDividing(int64_t divisor, const KernelView &view, const Surroundings &surroundings) const {
-  if (guard) {
-    const Scenario &scenario = view.exploration.plainRuns().front().scenario;
-    return countIn(scenario) <= scenario.grid[0] * scenario.block[0];
-  }
+  const Dim3 shape = view.exploration.plainRuns().front().scenario.block;
+  // A grid with fewer threads than items leaves the rest alone, which the added threads would not.
+  if (guard)
+    return llvm::all_of(surroundings.variantsThatRun(*kernel), [&](const Variant &variant) {
+      const Scenario scenario =
+          Sampler(cudaLanguage().entryOf(*variant.kernel), variant.launch, view.hints, std::nullopt)
+              .sample(1, shape, {});
+      return countIn(scenario) <= scenario.grid[0] * scenario.block[0];
+    });
   return llvm::all_of(surroundings.variantsThatRun(*kernel), [&](const Variant &variant) {
     return variant.launch && !variant.launch->grid.empty() &&
            variant.launch->terms.constantValue(variant.launch->grid[0]).value_or(1) % divisor == 0;

@@ -7,10 +7,6 @@
 
 namespace warplint {
 
-/// Of sums and products, for thread `kProbedThread` of `kProbedThreads` in a block of a grid. Unset for any other form.
-std::optional<int64_t> valueAt(const clang::Expr *expr, int64_t block, int64_t blocks, const clang::ASTContext &ast);
-constexpr int64_t kProbedThread = 5, kProbedThreads = 97;
-
 struct FlatIndex {
   /// Unset if the kernel is of another form.
   static std::optional<FlatIndex> read(const clang::FunctionDecl &kernel);

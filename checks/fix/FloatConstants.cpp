@@ -69,7 +69,10 @@ std::optional<Proposal> makeConstantsFloat(const KernelView &view, const Finding
     for (const Expr *constant : promotion.constants)
       makeFloat(*constant, editor);
   }
-  return propose({.fix = {"make the constants floats, which changes the rounding"}, .isProved = true}, editor);
+  return propose({.fix = {"make the constants floats, which changes the rounding and assumes that every value is "
+                          "within the range of floats"},
+                  .isProved = true},
+                 editor);
 }
 
 } // namespace warplint

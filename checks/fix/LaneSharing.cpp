@@ -2,8 +2,8 @@
 
 #include "checks/ast/Bounds.h"
 #include "checks/ast/Types.h"
+#include "checks/facts/Effects.h"
 #include "checks/fix/Accounting.h"
-#include "checks/fix/Effects.h"
 
 #include <clang/ASTMatchers/ASTMatchFinder.h>
 #include <llvm/Support/FormatVariadic.h>
@@ -17,14 +17,22 @@ LaneSharing::LaneSharing(const FunctionDecl &kernel, std::vector<SharedLoop> loo
     : editor(editor), kernel(kernel), ast(kernel.getASTContext()), loops(std::move(loops)), lanes(lanes),
       lane(std::move(lane)), offset(unusedName(kernel, "offset")), indent(editor.indentStepOf(*kernel.getBody())) {}
 
+/// A constant's name may stand for another number in another instance or build.
+static bool readsName(const Expr &expr) {
+  bool reads = false;
+  forEachStmt(&expr, [&](const Stmt &part) { reads |= isa<DeclRefExpr, SubstNonTypeTemplateParmExpr>(part); });
+  return reads;
+}
+
 /// Whether it is 0 each time that the loop starts.
 bool LaneSharing::startsAtZero(const VarDecl &sum, const Stmt &loop, const CompoundStmt &block) const {
   bool isZero = false;
   for (const Stmt *earlier : llvm::ArrayRef(block.body_begin(), llvm::find(block.body(), &loop)))
     if (const auto *declaration = dyn_cast<DeclStmt>(earlier);
         declaration && llvm::is_contained(declaration->decls(), &sum))
-      isZero = sum.hasInit() && constantOf(*sum.getInit(), ast) == 0;
-    else if (!match(findAll(declRefExpr(to(equalsNode(&sum)))), *earlier, ast).empty())
+      isZero = sum.hasInit() && sum.getInit()->getBeginLoc().isFileID() && constantOf(*sum.getInit(), ast) == 0 &&
+               !readsName(*sum.getInit());
+    else if (usesIn(earlier, sum) > 0)
       isZero = false;
   return isZero;
 }
@@ -40,7 +48,7 @@ bool LaneSharing::insertAhead(const Stmt &whole, const CompoundStmt &block, cons
 }
 
 bool LaneSharing::share(const SharedLoop &shared, const Stmt *parent) {
-  shared.deal(lane, std::to_string(lanes), editor);
+  shared.deal(lane, /*isShareSigned=*/false, std::to_string(lanes), editor);
   if (shared.sums.empty() && shared.storedSums.empty())
     return true;
   const auto *block = dyn_cast_or_null<CompoundStmt>(parent);
@@ -58,13 +66,13 @@ bool LaneSharing::share(const SharedLoop &shared, const Stmt *parent) {
                                       ? llvm::formatv("{0} += {1};", name, other).str()
                                       : llvm::formatv("{0} = {1}({0}, {2});", name, function, other).str()));
   };
-  for (const auto &[variable, function] : shared.sums) {
+  for (const auto &[variable, function, assumesNumbers] : shared.sums) {
     combine(variable->getName(), function);
     if (function.empty() && !startsAtZero(*variable, whole, *block) &&
         !insertAhead(whole, *block, llvm::formatv("if ({0} != 0) {1} = 0;", lane, variable->getName())))
       return false;
   }
-  for (const SharedLoop::StoredSum &sum : shared.storedSums) {
+  for (const StoredSum &sum : shared.storedSums) {
     const std::string name = unusedName(kernel, newSums++ == 0 ? "sum" : "sum" + std::to_string(newSums)),
                       place = editor.textOf(sum.place().getSourceRange());
     sum.redirect(name, editor);
@@ -86,11 +94,22 @@ bool LaneSharing::share(const SharedLoop &shared, const Stmt *parent) {
 /// Whether the first lane can take all of it, so that no other reads what that one has just stored.
 bool LaneSharing::onlyStores(const IfStmt &branch) {
   bool steers = false;
-  forEachStmt(&branch,
-              [&](const Stmt &part) { steers |= isa<ForStmt, ReturnStmt, BreakStmt, ContinueStmt, GotoStmt>(part); });
-  const auto [isSeen, isOwn] = Effects::of(branch);
-  return isSeen && !isOwn && !steers && !branch.getElse() && !branch.isConstexpr() && !branch.getInit() &&
-         !branch.getConditionVariable();
+  forEachStmt(&branch, [&](const Stmt &part) {
+    steers |= isa<ForStmt, WhileStmt, DoStmt, ReturnStmt, BreakStmt, ContinueStmt, GotoStmt>(part);
+  });
+  const Effects effects = Effects::of(branch, forms);
+  return effects.isSeen() && !effects.changesVariable() && !effects.synchronises && !steers && !branch.getElse() &&
+         !branch.isConstexpr() && !branch.getInit() && !branch.getConditionVariable();
+}
+
+/// An `if` that is put around such a statement would take that `else` for its own.
+bool LaneSharing::precedesElse(const Stmt &stmt) {
+  const ParentMap &parents = forms.mutationsOf(kernel).parents;
+  for (const Stmt *inner = &stmt, *outer = nullptr; (outer = parents.getParent(inner)) && !isa<CompoundStmt>(outer);
+       inner = outer)
+    if (const auto *branch = dyn_cast<IfStmt>(outer); branch && branch->getElse() && branch->getThen() == inner)
+      return true;
+  return false;
 }
 
 bool LaneSharing::rewriteStatement(const Stmt &stmt, const Stmt *parent) {
@@ -109,13 +128,17 @@ bool LaneSharing::rewriteStatement(const Stmt &stmt, const Stmt *parent) {
     return llvm::all_of(stmt.children(), [&](const Stmt *child) {
       return !child || rewriteStatement(*child, isa<AttributedStmt>(stmt) ? parent : &stmt);
     });
-  const auto [isSeen, isOwn] = Effects::of(stmt);
+  const Effects effects = Effects::of(stmt, forms);
+  // Lanes that each read a clock would part ways.
+  if (!effects.isSeen())
+    return !effects.readsClock;
   const auto *loop = dyn_cast_or_null<ForStmt>(parent);
   const bool standsAlone = isa_and_nonnull<CompoundStmt>(parent) || (loop && loop->getBody() == &stmt) ||
-                           (branch && (branch->getElse() ? branch->getElse() : branch->getThen()) == &stmt);
-  if (isSeen && standsAlone && !isOwn && isa<Expr>(stmt))
-    editor.wrap(stmt.getSourceRange(), "if (" + lane + " == 0) ", "");
-  return !isSeen || (standsAlone && !isOwn && isa<Expr>(stmt));
+                           (branch && (branch->getElse() == &stmt || branch->getThen() == &stmt));
+  if (!standsAlone || !isa<Expr>(stmt) || effects.changesVariable() || effects.synchronises || precedesElse(stmt))
+    return false;
+  editor.wrap(stmt.getSourceRange(), "if (" + lane + " == 0) ", "");
+  return true;
 }
 
 } // namespace warplint

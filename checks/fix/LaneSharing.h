@@ -10,7 +10,7 @@ class LaneSharing {
 public:
   static constexpr int64_t kWarp = 32;
 
-  /// `lane` is code for a thread's place in its group.
+  /// `lane` is code for a thread's place in its group, and may be unsigned.
   LaneSharing(const clang::FunctionDecl &kernel, std::vector<SharedLoop> loops, int64_t lanes, std::string lane,
               Editor &editor);
 
@@ -19,13 +19,15 @@ public:
 
 private:
   bool startsAtZero(const clang::VarDecl &sum, const clang::Stmt &loop, const clang::CompoundStmt &block) const;
-  static bool onlyStores(const clang::IfStmt &branch);
+  bool onlyStores(const clang::IfStmt &branch);
+  bool precedesElse(const clang::Stmt &stmt);
   bool insertAhead(const clang::Stmt &whole, const clang::CompoundStmt &block, const std::string &line);
   bool share(const SharedLoop &shared, const clang::Stmt *parent);
 
   Editor &editor;
   const clang::FunctionDecl &kernel;
   clang::ASTContext &ast;
+  Forms forms{ast};
   const std::vector<SharedLoop> loops;
   const int64_t lanes;
   const std::string lane, offset, indent;

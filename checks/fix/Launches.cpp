@@ -2,12 +2,13 @@
 #include "checks/ast/Reach.h"
 #include "checks/ast/Source.h"
 #include "checks/ast/Types.h"
+#include "checks/facts/ThreadPlace.h"
 #include "checks/fix/Accounting.h"
 #include "checks/fix/DisabledCode.h"
 #include "checks/fix/Fixes.h"
 #include "checks/fix/FlatIndex.h"
-#include "checks/fix/GridStride.h"
 #include "checks/fix/LaunchEdits.h"
+#include "checks/fix/SharedLoop.h"
 #include "checks/launch/Symbols.h"
 #include "checks/resources/ResourceChecks.h"
 
@@ -29,7 +30,13 @@ std::vector<const CUDAKernelCallExpr *> ownLaunches(const KernelView &view, cons
         launch && launch->getConfig() && launch->getConfig()->getNumArgs() >= 2 && launch->getDirectCallee() &&
         placeOf(launch->getBeginLoc(), view.ast()) == finding.place)
       launches.push_back(launch);
-  return launches;
+  // In a template, the same text may launch another kernel.
+  const auto namesIt = [&](const CUDAKernelCallExpr *launch) {
+    const auto *name = dyn_cast<DeclRefExpr>(launch->getCallee()->IgnoreImpCasts());
+    const FunctionDecl *kernel = definitionOf(*launch->getDirectCallee());
+    return name && kernel && kernel->getLocation() == view.kernel.getLocation();
+  };
+  return llvm::all_of(launches, namesIt) ? launches : std::vector<const CUDAKernelCallExpr *>();
 }
 
 std::optional<Proposal> changeOwnLaunch(const Proposal &proposal, const KernelView &view, const Finding &finding,
@@ -51,6 +58,40 @@ bool hasLaunchThatFillsGpu(const KernelView &view, const Surroundings &surroundi
   });
 }
 
+/// What a launch with more blocks, or more threads in each, does to a kernel that deals its loops out by them.
+enum class Growth : uint8_t { Refused, NeedsTrial, Proved };
+
+Growth growthOf(const KernelView &view, Forms::Builtin index, unsigned axis, const Surroundings &surroundings) {
+  Forms forms(view.ast());
+  const std::optional<std::vector<CountedLoop>> loops = loopsDealtBy(view.kernel, index, axis, forms);
+  if (!loops || llvm::any_of(surroundings.variantsThatRun(view.kernel), [&](const Variant &variant) {
+        return hasHiddenParts(*variant.kernel) || knowsItsPlace(*variant.kernel);
+      }))
+    return Growth::Refused;
+  bool sums = false;
+  for (const CountedLoop &loop : *loops) {
+    const std::optional<SharedLoop> shared = SharedLoop::read(*loop.loop, view.kernel, surroundings);
+    if (!shared || !shared->storedSums.empty())
+      return Growth::Refused;
+    sums |= !shared->sums.empty();
+  }
+  // What stands beside the loops is done by every thread, and so more often now. Only a sum's atomic may.
+  const Effects whole = Effects::of(*view.kernel.getBody(), forms);
+  const auto isInLoop = [&](const MemoryAccess &access) {
+    return llvm::any_of(*loops, [&](const CountedLoop &loop) { return holds(loop.loop, *access.site); });
+  };
+  const std::vector<Overlap> overlaps = overlapsOf(view.kernel, surroundings);
+  for (const MemoryAccess &access : whole.accesses)
+    if (!isInLoop(access) &&
+        (access.kind == MemoryAccess::Kind::Update ? !sums : whole.mayStoreTo(access.buffer, overlaps)))
+      return Growth::Refused;
+  if (whole.isOpaque || whole.prints)
+    return Growth::Refused;
+  return sums || loops->size() > 1 || !llvm::is_contained(view.kernel.getBody()->children(), loops->front().loop)
+             ? Growth::NeedsTrial
+             : Growth::Proved;
+}
+
 bool readsGridSize(const FunctionDecl &kernel) {
   const Reach reach(kernel);
   bool reads = reach.isOpen;
@@ -68,10 +109,14 @@ std::optional<Proposal> enlargeGrid(const KernelView &view, const Finding &findi
   if ((finding.cause != Cause::SmallGrid && finding.cause != Cause::FewWarps) || !stride || factor < 2 ||
       hasLaunchThatFillsGpu(view, surroundings))
     return std::nullopt;
+  const Growth growth = growthOf(view, Forms::BlockIndex, stride->axis, surroundings);
+  if (growth == Growth::Refused)
+    return std::nullopt;
   Proposal proposal{.fix = {llvm::formatv("launch {0} times the blocks, which changes the order of the work", factor)},
-                    .isProved = onlyStridesOverGrid(view.kernel),
+                    .isProved = growth == Growth::Proved,
                     .sharesLoops = stride->loop->isOpen,
-                    .suitsAnyGrid = true};
+                    .suitsAnyGrid = true,
+                    .stridesOverGrid = true};
   proposal.launch.gridFactors[stride->axis] = factor;
   if (view.launch && view.launch->recorded &&
       llvm::any_of(ownLaunches(view, finding, surroundings), [&](const CUDAKernelCallExpr *launch) {
@@ -87,18 +132,19 @@ std::optional<Proposal> resizeBlocks(const KernelView &view, const Finding &find
   const int64_t width = scenario.block[0], warp = view.target.warpSize;
   if (!view.launch || width != scenario.threads() ||
       llvm::any_of(surroundings.variantsThatRun(view.kernel), [&](const Variant &variant) {
-        return variant.launch && variant.launch->place == finding.place && blockOf(variant, view) != scenario.block;
+        return variant.launch && variant.launch->place == finding.place &&
+               blockOf(variant, view, surroundings) != scenario.block;
       }))
     return std::nullopt;
-  if (finding.cause == Cause::SmallGrid && width > warp && width % warp == 0 && !hasHiddenParts(view.kernel))
+  if (Forms forms(view.ast()); finding.cause == Cause::SmallGrid && width > warp && width % warp == 0 &&
+                               !hasHiddenParts(view.kernel) && !knowsItsPlace(view.kernel) &&
+                               knowsOnlyFlatIndex(view.kernel, /*mayKnowCount=*/true, forms))
     return changeOwnLaunch(
         {.fix = {"launch the same threads in blocks of one warp, which changes the order of the work"},
          .launch = {{width / warp, 1, 1}, warp}},
         view, finding, surroundings);
-  if (finding.cause == Cause::PartialWarp && width < warp && Reach(view.kernel).sharedVariables.empty() &&
-      llvm::any_of(
-          view.exploration.plainRuns().front().traces.front().loops,
-          [](const Loop &loop) { return loop.from.followsThread(); }))
+  if (finding.cause == Cause::PartialWarp && width < warp &&
+      growthOf(view, Forms::ThreadIndex, 0, surroundings) != Growth::Refused)
     return changeOwnLaunch({.fix = {"launch blocks of 128 threads, which changes the order of the work"},
                             .launch = {.blockWidth = kFullBlock}},
                            view, finding, surroundings);

@@ -1,5 +1,6 @@
 // Rewrites of OpenMP loop nests. The AST has the loops as they are shared out, so these read the text.
 #include "checks/ast/Edits.h"
+#include "checks/ast/Source.h"
 #include "checks/ast/Types.h"
 #include "checks/fix/Accounting.h"
 #include "checks/fix/DisabledCode.h"
@@ -19,6 +20,7 @@ struct Nest {
   SourceLocation endOfDirective;
   /// From `for` to the closing parenthesis.
   std::array<SourceRange, 2> heads;
+  std::array<StringRef, 2> counters;
 };
 
 class NestReader {
@@ -38,12 +40,12 @@ public:
                                                       : " ";
       nest.endOfDirective = advance();
     } while (!token.isAtStartOfLine() && token.isNot(tok::eof));
-    if (!readHead(nest.heads[0]))
+    if (!readHead(nest.heads[0], nest.counters[0]))
       return std::nullopt;
     const bool isBraced = token.is(tok::l_brace);
     if (isBraced)
       advance();
-    if (!readHead(nest.heads[1]))
+    if (!readHead(nest.heads[1], nest.counters[1]))
       return std::nullopt;
     if (token.is(tok::l_brace))
       skipGroup();
@@ -74,9 +76,12 @@ private:
       advance();
   }
 
-  bool readHead(SourceRange &head) {
+  bool readHead(SourceRange &head, StringRef &counter) {
     if (token.isNot(tok::raw_identifier) || token.getRawIdentifier() != "for")
       return false;
+    const StringRef start =
+        StringRef(token.getRawIdentifier().end()).take_until([](char c) { return c == '=' || c == ';'; }).rtrim();
+    counter = start.substr(start.find_last_of("(*& \t\n") + 1);
     head.setBegin(advance());
     head.setEnd(skipGroup());
     return head.isValid();
@@ -87,6 +92,28 @@ private:
   Token token{};
 };
 
+/// Whether each loop's range is the same in all iterations of the other.
+bool isRectangular(const Nest &nest, const FunctionDecl &region) {
+  const SourceManager &sources = region.getASTContext().getSourceManager();
+  bool isDependent = false;
+  forEachStmt(region.getBody(), [&](const Stmt &stmt) {
+    if (const auto *name = dyn_cast<DeclRefExpr>(&stmt))
+      for (const size_t loop : {0, 1})
+        isDependent |= plainName(*name->getDecl()) == nest.counters[1 - loop] &&
+                       nest.heads[loop].fullyContains(sources.getExpansionLoc(name->getLocation()));
+  });
+  return !isDependent;
+}
+
+/// Whether a `break` leaves a loop of the nest, which OpenMP forbids of those that it shares out.
+bool breaksOut(const Stmt *stmt, const Nest &nest, const SourceManager &sources) {
+  if (!stmt || (isa<ForStmt, CXXForRangeStmt, WhileStmt, DoStmt, SwitchStmt>(stmt) &&
+                nest.heads[1].getEnd() < sources.getExpansionLoc(stmt->getBeginLoc())))
+    return false;
+  return isa<BreakStmt>(stmt) ||
+         llvm::any_of(stmt->children(), [&](const Stmt *child) { return breaksOut(child, nest, sources); });
+}
+
 std::optional<Nest> nestToFix(const KernelView &view, const Finding &finding, const Surroundings &surroundings) {
   const FunctionDecl &author = authorOf(view.kernel);
   if (!isAnnotated(view.kernel, "warplint.openmp") || finding.severity != Severity::Warning ||
@@ -95,7 +122,8 @@ std::optional<Nest> nestToFix(const KernelView &view, const Finding &finding, co
   std::optional<Nest> nest =
       NestReader(view.ast().getSourceManager().getExpansionLoc(author.getLocation()), view.ast()).read();
   return nest && nest->directive.starts_with(" pragmaomptargetteams") &&
-                 !StringRef(nest->directive).contains("lastprivate")
+                 !StringRef(nest->directive).contains("lastprivate") && isRectangular(*nest, author) &&
+                 !breaksOut(author.getBody(), *nest, view.ast().getSourceManager())
              ? nest
              : std::nullopt;
 }

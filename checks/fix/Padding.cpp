@@ -61,15 +61,16 @@ std::optional<Allowance> allowanceFor(const VarDecl &written, const Dim3 &assume
                                       const Surroundings &surroundings) {
   const ASTContext &ast = view.ast();
   const auto &function = *cast<FunctionDecl>(written.getDeclContext());
-  Allowance allowance{.isCertain =
-                          !isSharedWithOtherUnits(function) && (view.launch || !function.isTemplateInstantiation())};
+  Allowance allowance{.isCertain = !isSharedWithOtherUnits(function) &&
+                                   (view.launch || !function.isTemplateInstantiation()) &&
+                                   dependenceOnDisabledCode(function, surroundings) == Dependence::None};
   for (const Variant &variant : surroundings.variantsThatRun(function)) {
     const Reach reach(*variant.kernel);
     int64_t bytesPerElement = 0;
     for (const VarDecl *tile : reach.sharedVariables) {
       if (tile->getLocation() != written.getLocation())
         continue;
-      const std::optional<TileUses> uses = usesOf(*tile, blockOf(variant, view), assumed);
+      const std::optional<TileUses> uses = usesOf(*tile, blockOf(variant, view, surroundings), assumed);
       const int64_t elementBytes = sizeOf(ast.getBaseElementType(tile->getType()), ast);
       const int64_t rowLength = constantOf(*lastDimensionOf(*tile), ast).value_or(0);
       if (!uses || uses->count != mentionsOf(*tile) || rowLength == 0 ||

@@ -19,26 +19,26 @@ std::optional<Proposal> sumInRegisters(const KernelView &view, const Finding &fi
     return std::nullopt;
   const auto loop = forStmt(hasParent(compoundStmt())).bind("loop");
   const auto found = match(stmt(anyOf(loop, hasAncestor(forStmt(loop)))), *site.stmt, view.ast());
-  const std::optional<SharedLoop> shared =
-      found.empty() ? std::nullopt : SharedLoop::read(*found[0].getNodeAs<ForStmt>("loop"), view.kernel);
-  if (!shared || shared->storedSums.empty())
+  Forms forms(view.ast());
+  const std::optional<CountedLoop> shared =
+      found.empty() ? std::nullopt : CountedLoop::read(*found[0].getNodeAs<ForStmt>("loop"), forms);
+  const std::vector<Overlap> overlaps = overlapsOf(view.kernel, surroundings);
+  const std::vector<StoredSum> sums = shared ? StoredSum::allIn(*shared, overlaps, forms) : std::vector<StoredSum>();
+  bool leaves = false;
+  forEachStmt(shared ? shared->loop : nullptr,
+              [&](const Stmt &part) { leaves |= isa<BreakStmt, ReturnStmt, GotoStmt, LabelStmt>(part); });
+  if (sums.empty() || leaves || !areAccumulatorsPrivate(*shared, StoredSum::elementsOf(sums), overlaps, forms))
     return std::nullopt;
   // One thread's total of floats is often a program's result, which should not change in its last digits.
   const Scenario &scenario = view.exploration.witnessOf(finding.sites.front()).scenario;
   const bool isTotal = !scenario.blockSampled && !scenario.gridSampled && scenario.blocks() * scenario.threads() == 1 &&
-                       shared->storedSums.front().place().getType()->isRealFloatingType();
-  if ((finding.check != CheckId::RedundantAccess && !isTotal) || buffersOf(view, surroundings) == Buffers::Same)
+                       sums.front().place().getType()->isRealFloatingType();
+  if (finding.check != CheckId::RedundantAccess && !isTotal)
     return std::nullopt;
   Editor editor(view.ast());
   std::map<std::string, std::string> names;
   std::vector<std::string> loads, stores;
-  const Stmt *body = shared->loop->getBody();
-  for (const SharedLoop::StoredSum &sum : shared->storedSums) {
-    // A place that a condition guards may not exist where that fails.
-    const bool isInEveryPass =
-        isa<CompoundStmt>(body) ? llvm::is_contained(body->children(), sum.update) : body == sum.update;
-    if (!isInEveryPass || sum.place().getType().isVolatileQualified())
-      return std::nullopt;
+  for (const StoredSum &sum : sums) {
     const std::string place = editor.textOf(sum.place().getSourceRange());
     const auto [name, isNew] = names.try_emplace(
         place, unusedName(view.kernel, names.empty() ? "sum" : "sum" + std::to_string(names.size() + 1)));

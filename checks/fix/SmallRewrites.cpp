@@ -1,6 +1,7 @@
 // Rewrites that tell the compiler something of a kernel's memory, and leave its statements as they are.
 #include "checks/ast/Source.h"
 #include "checks/ast/Types.h"
+#include "checks/facts/Mutations.h"
 #include "checks/fix/Accounting.h"
 #include "checks/fix/Fixes.h"
 
@@ -28,7 +29,8 @@ bool touchesNeighbours(const Trace &trace, llvm::ArrayRef<SiteId> sites) {
 std::optional<Proposal> restrictPointers(const KernelView &view, const Finding &finding,
                                          const Surroundings &surroundings) {
   if (!llvm::is_contained({Cause::Alias, Cause::State, Cause::WaitingLoads}, finding.cause) ||
-      finding.severity != Severity::Warning || buffersOf(view, surroundings) != Buffers::Distinct)
+      finding.severity != Severity::Warning || !overlapsOf(view.kernel, surroundings).empty() ||
+      (!(view.launch && view.launch->recorded) && !allLaunchesOf(view.kernel, surroundings)))
     return std::nullopt;
   Editor editor(view.ast());
   for (const ParmVarDecl *parameter : view.kernel.parameters())
@@ -40,12 +42,13 @@ std::optional<Proposal> restrictPointers(const KernelView &view, const Finding &
       editor);
 }
 
-std::optional<Proposal> assumeAlignment(const KernelView &view, const Finding &finding, const Surroundings &) {
+std::optional<Proposal> assumeAlignment(const KernelView &view, const Finding &finding,
+                                        const Surroundings &surroundings) {
   constexpr int64_t kWidest = 16;
   const Observations &run = view.exploration.witnessOf(finding.sites.front());
   const auto *body = dyn_cast<CompoundStmt>(view.kernel.getBody());
   if (finding.severity != Severity::Warning || !body || run.entry->language != &cudaLanguage() ||
-      !touchesNeighbours(run.traces.front(), finding.sites))
+      !touchesNeighbours(run.traces.front(), finding.sites) || !areBuffersAligned(view, surroundings))
     return std::nullopt;
   std::set<std::string> buffers;
   for (const SiteId site : finding.sites)
@@ -53,6 +56,12 @@ std::optional<Proposal> assumeAlignment(const KernelView &view, const Finding &f
         access != run.accesses.end() && access->second.worst.width < kWidest)
       buffers.insert(view.region(access->second.region).name);
   const FunctionDecl *pattern = view.kernel.getTemplateInstantiationPattern();
+  const auto hasHint = [&](const ParmVarDecl &parameter) {
+    return llvm::any_of(Mutations(view.kernel).changesOf(parameter), [&](const Stmt *change) {
+      return change &&
+             StringRef(compactText(change->getSourceRange(), view.ast())).contains("__builtin_assume_aligned");
+    });
+  };
   std::vector<std::string> lines;
   for (const Argument &argument : run.scenario.arguments) {
     if (argument.parameter >= (pattern ? pattern : &view.kernel)->getNumParams())
@@ -64,7 +73,7 @@ std::optional<Proposal> assumeAlignment(const KernelView &view, const Finding &f
     const ParmVarDecl &parameter = *(pattern ? pattern : &view.kernel)->getParamDecl(argument.parameter);
     if (const QualType type = parameter.getType(); type->isPointerType() && !type.isConstQualified() &&
                                                    buffers.contains(plainName(parameter).str()) &&
-                                                   argument.number % kWidest == 0)
+                                                   !hasHint(*view.kernel.getParamDecl(argument.parameter)))
       lines.push_back(llvm::formatv("{0} = static_cast<{1}>(__builtin_assume_aligned({0}, {2}));", plainName(parameter),
                                     type.getUnqualifiedType().getAsString(view.ast().getPrintingPolicy()), kWidest));
   }

@@ -34,7 +34,7 @@ std::optional<unsigned> unusedAxisOf(const FunctionDecl &kernel) {
 }
 
 /// The loop at `site`, and the loops right after it, such as one for a remainder. None if any of them makes a sum.
-std::vector<SharedLoop> loopsToDeal(const KernelView &view, SiteId site) {
+std::vector<SharedLoop> loopsToDeal(const KernelView &view, SiteId site, const Surroundings &surroundings) {
   const auto *first = view.site(site).context == 0 ? dyn_cast<ForStmt>(view.site(site).stmt) : nullptr;
   if (!first)
     return {};
@@ -49,12 +49,30 @@ std::vector<SharedLoop> loopsToDeal(const KernelView &view, SiteId site) {
   });
   std::vector<SharedLoop> loops;
   for (const ForStmt *own : all) {
-    const std::optional<SharedLoop> loop = SharedLoop::read(*own, view.kernel);
+    const std::optional<SharedLoop> loop = SharedLoop::read(*own, view.kernel, surroundings);
     if (!loop || !loop->sums.empty() || !loop->storedSums.empty())
       return {};
     loops.push_back(*loop);
   }
   return loops;
+}
+
+/// Every copy of the grid runs what stands beside the loops, at a time of its own. That must change no memory, and read
+/// none that the loops change.
+bool canRepeatTheRest(const FunctionDecl &kernel, llvm::ArrayRef<SharedLoop> loops, const Surroundings &surroundings) {
+  Forms forms(kernel.getASTContext());
+  const Effects whole = Effects::of(*kernel.getBody(), forms);
+  const std::vector<Overlap> overlaps = overlapsOf(kernel, surroundings);
+  return !whole.isOpaque && !whole.prints && !whole.readsClock &&
+         llvm::all_of(whole.accesses, [&](const MemoryAccess &access) {
+           const auto holdsIt = [&](const SharedLoop &loop) {
+             return loop.loop->getBody()->getSourceRange().fullyContains(access.site->getSourceRange()) ||
+                    holds(loop.loop->getBody(), *access.site);
+           };
+           const bool isBlocksOwn = access.buffer.root && isShared(*access.buffer.root);
+           return llvm::any_of(loops, holdsIt) ? !isBlocksOwn || access.kind == MemoryAccess::Kind::Read
+                                               : isBlocksOwn || !whole.mayStoreTo(access.buffer, overlaps);
+         });
 }
 
 } // namespace
@@ -68,7 +86,7 @@ std::optional<Proposal> spreadLoopOverBlocks(const KernelView &view, const Findi
       run.entry->function != &view.kernel)
     return std::nullopt;
   const std::optional<unsigned> axis = unusedAxisOf(view.kernel);
-  const std::vector<SharedLoop> loops = loopsToDeal(view, finding.sharedLoops.front());
+  const std::vector<SharedLoop> loops = loopsToDeal(view, finding.sharedLoops.front(), surroundings);
   // A row that a thread walks is better shared by lanes.
   const LoopObservation passes = measurePasses(run.traces)[finding.sharedLoops.front()];
   if (loops.empty() || !axis || run.scenario.grid[*axis] != 1 || passes.tie != Tie::Independent ||
@@ -76,7 +94,10 @@ std::optional<Proposal> spreadLoopOverBlocks(const KernelView &view, const Findi
        !hasHiddenParts(view.kernel)))
     return std::nullopt;
   const auto launches = allLaunchesOf(view.kernel, surroundings);
-  if (!launches || dependenceOnDisabledCode(view.kernel, surroundings) == Dependence::Code)
+  if (!launches ||
+      !llvm::all_of(surroundings.variantsThatRun(view.kernel),
+                    [&](const Variant &variant) { return canRepeatTheRest(*variant.kernel, loops, surroundings); }) ||
+      dependenceOnDisabledCode(view.kernel, surroundings) == Dependence::Code)
     return std::nullopt;
   LaunchChange change;
   change.gridFactors[*axis] =
@@ -85,17 +106,19 @@ std::optional<Proposal> spreadLoopOverBlocks(const KernelView &view, const Findi
   for (const SharedLoop &loop : loops) {
     // An unsigned step may wrap, which keeps the compiler from unrolling the loop.
     const std::string copies = std::string("gridDim.") + "xyz"[*axis];
-    loop.deal(std::string("blockIdx.") + "xyz"[*axis],
+    loop.deal(std::string("blockIdx.") + "xyz"[*axis], /*isShareSigned=*/false,
               loop.counter->getType()->isSignedIntegerType() ? "int(" + copies + ")" : copies, editor);
   }
   for (const CUDAKernelCallExpr *launch : *launches)
     changeLaunch(*launch, change, editor);
-  return propose({.fix = {llvm::formatv("let {0} times the blocks share the loop, which changes the order of the work",
-                                        change.gridFactor())},
-                  .launch = change,
-                  .sharesLoops = true,
-                  .suitsAnyGrid = true},
-                 editor);
+  return propose(
+      {.fix = {llvm::formatv("let {0} times the blocks share the loop, which changes the order of the work{1}",
+                             change.gridFactor(), andAssumes(assumptionsOf(loops)))},
+       .launch = change,
+       .sharesLoops = true,
+       .suitsAnyGrid = true,
+       .editsEveryLaunch = true},
+      editor);
 }
 
 } // namespace warplint

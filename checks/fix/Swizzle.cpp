@@ -46,7 +46,7 @@ std::optional<Proposal> swizzleSharedArray(const KernelView &view, const Finding
   constexpr int64_t kBankBytes = 4, kBanks = 32;
   const int64_t stretch = kBanks * kBankBytes / std::max<int64_t>(access.worst.width, kBankBytes);
   const Stmt *declaration = declarationOf(*array, function);
-  if (!declaration || dependsOnDisabledCode(function, surroundings))
+  if (!declaration || dependenceOnDisabledCode(function, surroundings) != Dependence::None)
     return std::nullopt;
   for (const Variant &variant : surroundings.variantsThatRun(function))
     for (const Reach reach(*variant.kernel); const VarDecl *own : reach.sharedVariables)

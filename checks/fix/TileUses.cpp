@@ -79,8 +79,8 @@ private:
            (isa<BinaryOperator, ConditionalOperator, ExprWithCleanups>(user) && isUsedUp(*cast<Expr>(user)));
   }
 
-  bool isKnown(const FunctionDecl *function) const {
-    return function && (function->isTrivial() || !isUserCode(function->getLocation(), ast));
+  static bool isKnown(const FunctionDecl *function) {
+    return function && (function->isTrivial() || isBuiltIn(*function));
   }
 
   /// An aligned vector lies in one row if the rows are multiples of it.

@@ -3,9 +3,10 @@
 #include "checks/ast/Reach.h"
 #include "checks/ast/Source.h"
 #include "checks/ast/Types.h"
+#include "checks/facts/Effects.h"
+#include "checks/facts/ThreadPlace.h"
 #include "checks/fix/Accounting.h"
 #include "checks/fix/DisabledCode.h"
-#include "checks/fix/Effects.h"
 #include "checks/fix/Fixes.h"
 #include "checks/fix/LaneSharing.h"
 #include "checks/fix/LaunchEdits.h"
@@ -27,7 +28,8 @@ bool contains(const Stmt &outer, const Stmt &inner) {
 }
 
 /// The finding's loop first, and then those beside it that also walk along a row.
-std::vector<SharedLoop> loopsToShare(const KernelView &view, const Finding &finding, const Observations &run) {
+std::vector<SharedLoop> loopsToShare(const KernelView &view, const Finding &finding, const Observations &run,
+                                     const Surroundings &surroundings) {
   std::vector<std::tuple<bool, int64_t, SiteId>> ranked;
   for (const auto &[site, loop] : measurePasses(run.traces)) {
     const bool isAtFault = finding.sharedLoops.empty() ? loop.sites.contains(finding.sites.front())
@@ -46,7 +48,7 @@ std::vector<SharedLoop> loopsToShare(const KernelView &view, const Finding &find
     const bool isNested = llvm::any_of(
         loops, [&](const SharedLoop &other) { return contains(loop, *other.loop) || contains(*other.loop, loop); });
     if (const std::optional<SharedLoop> shared =
-            isNested || (isBeside && loops.empty()) ? std::nullopt : SharedLoop::read(loop, view.kernel))
+            isNested || (isBeside && loops.empty()) ? std::nullopt : SharedLoop::read(loop, view.kernel, surroundings))
       loops.push_back(*shared);
   }
   return loops;
@@ -76,12 +78,16 @@ bool divideIndices(const FunctionDecl &kernel, int64_t lanes, int64_t width, Edi
                 llvm::formatv(" / {0}{1}", lanes, isBare ? "" : ")"));
   }
   // The block's width may be spelled as a constant.
+  Forms forms(ast);
   for (const BoundNodes &found : findAllOf(binaryOperator(
            hasOperatorName("*"),
            hasOperands(ignoringParenImpCasts(anyOf(xOf("blockIdx"), xOf("gridDim"))), expr().bind("width")))))
-    if (const auto *factor = found.getNodeAs<Expr>("width"); constantOf(*factor, ast) == width)
+    if (const auto *factor = found.getNodeAs<Expr>("width"); constantOf(*factor, ast) == width) {
       editor.wrap(factor->getSourceRange(), "(", llvm::formatv(" / {0})", lanes));
-  return true;
+      forms.given[factor] = Polynomial::symbol(Forms::symbolOf(Forms::BlockSize));
+    }
+  // Items move to other blocks, and keep only their number in the grid.
+  return knowsOnlyFlatIndex(kernel, /*mayKnowCount=*/true, forms);
 }
 
 std::optional<Proposal> giveEachItemLanes(int64_t mostLanes, const KernelView &view, const Finding &finding,
@@ -90,11 +96,11 @@ std::optional<Proposal> giveEachItemLanes(int64_t mostLanes, const KernelView &v
   const int64_t width = run.scenario.block[0];
   const bool isAlone = !run.scenario.blockSampled && run.scenario.threads() == 1;
   if (!llvm::is_contained({Cause::ThreadPerRow, Cause::PerThreadChunk, Cause::FewThreads}, finding.cause) ||
-      finding.severity != Severity::Warning || !view.target.isNvidia() || run.entry->language != &cudaLanguage() ||
-      run.entry->function != &view.kernel || (isAlone && run.entry->mostThreads) ||
-      !isa<CompoundStmt>(view.kernel.getBody()))
+      finding.severity != Severity::Warning || !takesShuffles(view, surroundings) ||
+      run.entry->language != &cudaLanguage() || run.entry->function != &view.kernel ||
+      (isAlone && run.entry->mostThreads) || !isa<CompoundStmt>(view.kernel.getBody()))
     return std::nullopt;
-  std::vector<SharedLoop> loops = loopsToShare(view, finding, run);
+  std::vector<SharedLoop> loops = loopsToShare(view, finding, run, surroundings);
   const auto launches = loops.empty() ? std::nullopt : allLaunchesOf(view.kernel, surroundings);
   if (!launches)
     return std::nullopt;
@@ -105,13 +111,24 @@ std::optional<Proposal> giveEachItemLanes(int64_t mostLanes, const KernelView &v
   if (lanes > mostLanes || (isAlone && lanes < kWarp) || lanes < kFewestLanes || !std::has_single_bit<uint64_t>(lanes))
     return std::nullopt;
   bool isWidthKnown = isAlone || dependence == Dependence::None;
+  // Pointers that overlap in an unknown way cannot be tried.
+  Forms forms(view.ast());
+  const Effects effects = Effects::of(*view.kernel.getBody(), forms);
+  if (llvm::any_of(overlapsOf(view.kernel, surroundings), [&](const Overlap &overlap) {
+        return !overlap.isExact && (effects.mayStoreTo(overlap.first, {}) || effects.mayStoreTo(overlap.second, {}));
+      }))
+    return std::nullopt;
   for (const Variant &variant : surroundings.variantsThatRun(view.kernel)) {
-    const Dim3 block = blockOf(variant, view);
+    const Dim3 block = blockOf(variant, view, surroundings);
     isWidthKnown &= block[0] != 0;
     if ((isAlone ? block != Dim3{1, 1, 1} : block[0] % lanes != 0) || knowsItsPlace(*variant.kernel) ||
         hasHiddenParts(*variant.kernel))
       return std::nullopt;
   }
+  std::vector<std::string> assumptions{"no other file launches the kernel"};
+  if (!isWidthKnown)
+    assumptions.push_back(llvm::formatv("its blocks are a multiple of {0} wide", lanes));
+  llvm::append_range(assumptions, assumptionsOf(loops));
   Editor editor(view.ast());
   const std::string lane = unusedName(view.kernel, "lane");
   editor.insertBefore(**view.kernel.getBody()->child_begin(),
@@ -123,14 +140,11 @@ std::optional<Proposal> giveEachItemLanes(int64_t mostLanes, const KernelView &v
   for (const CUDAKernelCallExpr *launch : *launches)
     changeLaunch(*launch, change, editor);
   const std::string group = lanes == kWarp ? "a warp" : std::to_string(lanes) + " lanes";
-  const std::string block =
-      isWidthKnown ? "" : llvm::formatv(", and that its blocks are a multiple of {0} wide", lanes).str();
-  return propose(
-      {.fix = {"give each item " + group +
-               ", which changes the order of sums and assumes that no other file launches the kernel" + block},
-       .launch = change,
-       .sharesLoops = true},
-      editor);
+  return propose({.fix = {"give each item " + group + ", which changes the order of sums" + andAssumes(assumptions)},
+                  .launch = change,
+                  .sharesLoops = true,
+                  .editsEveryLaunch = true},
+                 editor);
 }
 
 } // namespace

@@ -1,10 +1,11 @@
 // An atomic sum to one address becomes a thread's own sum. After the statement that held it, the warp adds those up,
 // and its first lane makes the atomic.
+#include "checks/ast/Bounds.h"
 #include "checks/ast/Reach.h"
 #include "checks/ast/Types.h"
+#include "checks/facts/Effects.h"
 #include "checks/fix/Accounting.h"
 #include "checks/fix/DisabledCode.h"
-#include "checks/fix/Effects.h"
 #include "checks/fix/Fixes.h"
 
 #include <clang/ASTMatchers/ASTMatchFinder.h>
@@ -54,7 +55,7 @@ void encloseInGuard(const IfStmt &guard, const Stmt &last, StringRef indent, con
 
 /// The outermost statement of a block that holds the atomic and keeps its address. Null unless every thread comes to
 /// the end of it as often as the others.
-const Stmt *statementAround(const CallExpr &atomic, const Stmt &block, const FunctionDecl &kernel) {
+const Stmt *statementAround(const CallExpr &atomic, const Stmt &block, Forms &forms) {
   for (const Stmt *stmt : block.children()) {
     bool holds = false, leaves = false, jumps = false;
     forEachStmt(stmt, [&](const Stmt &part) {
@@ -66,25 +67,45 @@ const Stmt *statementAround(const CallExpr &atomic, const Stmt &block, const Fun
       return nullptr;
     if (!holds)
       continue;
-    if (isInvariant(*atomic.getArg(0), *stmt, kernel.getASTContext()))
+    if (isInvariant(*atomic.getArg(0), *stmt, {}, forms))
       return stmt;
     const auto *loop = dyn_cast<ForStmt>(stmt);
     if (!loop || jumps || !isa<CompoundStmt>(loop->getBody()))
       return nullptr;
-    const llvm::SetVector<const VarDecl *> changed = variablesChangedIn(*loop->getBody(), kernel.getASTContext());
-    const bool isInStep = llvm::all_of(
-        std::array<const Stmt *, 3>{loop->getInit(), loop->getCond(), loop->getInc()}, [&](const Stmt *part) {
-          return isUniform(part, *loop, kernel) &&
-                 llvm::none_of(changed, [&](const VarDecl *variable) { return usesIn(part, *variable) > 0; });
-        });
-    return isInStep ? statementAround(atomic, *loop->getBody(), kernel) : nullptr;
+    const bool isInStep = llvm::all_of(std::array<const Stmt *, 3>{loop->getInit(), loop->getCond(), loop->getInc()},
+                                       [&](const Stmt *part) { return part && isUniform(*part, nullptr, forms); });
+    return isInStep ? statementAround(atomic, *loop->getBody(), forms) : nullptr;
   }
   return nullptr;
 }
 
-/// What lies behind a barrier may read the sum so far.
-bool holdsBarrier(const Stmt &code, ASTContext &ast) {
-  return !match(findAll(callExpr(callee(functionDecl(matchesName("sync|fence")))).bind("call")), code, ast).empty();
+/// Whether nothing can tell that the sum comes later, and from another thread: no fence orders it, and only what lies
+/// behind a barrier reads it.
+bool isUnobserved(const CallExpr &atomic, llvm::ArrayRef<Stmt *> code, const FunctionDecl &kernel,
+                  llvm::ArrayRef<Overlap> overlaps, Forms &forms) {
+  const Buffer target = forms.targetOf(*atomic.getArg(0)).buffer;
+  const Effects whole = Effects::of(*kernel.getBody(), forms);
+  const auto observes = [&](const MemoryAccess &access) {
+    const bool adds = access.kind == MemoryAccess::Kind::Update && access.operation == "atomicAdd";
+    return !adds && mayOverlap(access.buffer, target, overlaps);
+  };
+  const auto isFence = [](const FunctionDecl *function) { return plainName(*function).contains("fence"); };
+  const bool isBlocksOwn = target.root && isShared(*target.root);
+  return !whole.isOpaque && llvm::none_of(Reach(kernel).functions, isFence) &&
+         (isBlocksOwn || llvm::none_of(whole.accesses, observes)) && llvm::all_of(code, [&](const Stmt *stmt) {
+           const Effects effects = Effects::of(*stmt, forms);
+           return !effects.synchronises && llvm::none_of(effects.accesses, observes) &&
+                  isInvariant(*atomic.getArg(0), *stmt, overlaps, forms);
+         });
+}
+
+/// Whether some warp makes it with more than one lane. If none does, the warp has added up already.
+bool isMadeByLanes(const Observations &run, SiteId site) {
+  return llvm::any_of(run.traces, [&](const Trace &trace) {
+    return llvm::any_of(trace.events, [&](const Event &event) {
+      return event.site == site && event.isAccess() && std::popcount(event.lanes) > 1;
+    });
+  });
 }
 
 } // namespace
@@ -92,10 +113,10 @@ bool holdsBarrier(const Stmt &code, ASTContext &ast) {
 std::optional<Proposal> sumBeforeAtomic(const KernelView &view, const Finding &finding,
                                         const Surroundings &surroundings) {
   const Observations &run = view.exploration.witnessOf(finding.sites.front());
-  if (finding.severity != Severity::Warning || !view.target.isNvidia() || run.entry->language != &cudaLanguage() ||
-      dependsOnDisabledCode(view.kernel, surroundings))
+  if (finding.severity != Severity::Warning || !takesShuffles(view, surroundings) ||
+      run.entry->language != &cudaLanguage() || dependsOnDisabledCode(view.kernel, surroundings))
     return std::nullopt;
-  const std::optional<std::string> assumption = assumeWholeWarps(view, surroundings);
+  const std::optional<std::vector<std::string>> assumption = assumeWholeWarps(view, surroundings);
   if (!assumption)
     return std::nullopt;
   Editor editor(view.ast());
@@ -103,21 +124,20 @@ std::optional<Proposal> sumBeforeAtomic(const KernelView &view, const Finding &f
   const auto adds = callExpr(callee(functionDecl(hasName("atomicAdd"))), argumentCountIs(2), unless(hasParent(expr())),
                              unless(hasParent(decl())), anyOf(hasType(isInteger()), hasType(realFloatingPointType())));
   unsigned sums = 0;
+  Forms forms(view.ast());
+  const std::vector<Overlap> overlaps = overlapsOf(view.kernel, surroundings);
   const IfStmt *guard = guardOf(view.kernel);
   bool isEnclosed = false;
   for (const SiteId site : finding.sites) {
-    const auto access = run.accesses.find(site);
-    if (access == run.accesses.end() || access->second.from.followsThread() || access->second.from.isLaneData() ||
-        !view.matches(site, adds))
+    if (view.site(site).context != 0 || !isMadeByLanes(run, site) || !view.matches(site, adds) ||
+        !isUniform(*cast<CallExpr>(view.site(site).stmt)->getArg(0), nullptr, forms))
       continue;
     const auto &atomic = *cast<CallExpr>(view.site(site).stmt);
     llvm::ArrayRef<Stmt *> code = guardedCodeAround(atomic, guard, view.kernel);
     const bool isGuarded = !code.empty();
-    auto *around = const_cast<Stmt *>(statementAround(atomic, *view.kernel.getBody(), view.kernel));
+    auto *around = const_cast<Stmt *>(statementAround(atomic, *view.kernel.getBody(), forms));
     code = around ? llvm::ArrayRef(around) : code;
-    if (code.empty() || llvm::any_of(code, [&](const Stmt *stmt) {
-          return holdsBarrier(*stmt, view.ast()) || !isInvariant(*atomic.getArg(0), *stmt, view.ast());
-        }))
+    if (code.empty() || !isUnobserved(atomic, code, view.kernel, overlaps, forms))
       continue;
     if (isGuarded && !std::exchange(isEnclosed, true))
       encloseInGuard(*guard, *code.back(), indent, view.ast(), editor);
@@ -138,7 +158,8 @@ std::optional<Proposal> sumBeforeAtomic(const KernelView &view, const Finding &f
                         llvm::formatv("if (threadIdx.x % 32 == 0{2}) atomicAdd({0}, {1});", address, name,
                                       whole == &atomic ? "" : " && " + name + " != 0")});
   }
-  return propose({.fix = {"add up in each warp first, which changes the order of the sum" + *assumption}}, editor);
+  return propose({.fix = {"add up in each warp first, which changes the order of the sum" + andAssumes(*assumption)}},
+                 editor);
 }
 
 } // namespace warplint

@@ -1,9 +1,10 @@
 // A thread that took one narrow element takes several neighbouring ones, and moves them as one aligned pack. The last
 // thread does what is left one by one. The packs are spelled out, since nvcc does not merge accesses to `__half`.
+#include "checks/ast/Bounds.h"
 #include "checks/ast/Types.h"
+#include "checks/facts/Effects.h"
 #include "checks/fix/Accounting.h"
 #include "checks/fix/DisabledCode.h"
-#include "checks/fix/Effects.h"
 #include "checks/fix/Fixes.h"
 #include "checks/fix/FlatIndex.h"
 #include "checks/fix/LaunchEdits.h"
@@ -25,7 +26,37 @@ struct Stream {
   bool isLoaded, isStored;
 };
 
-/// Empty if such a buffer is also used in another way, or the work leaves early or changes its index.
+/// Whether every run of `code` evaluates `part`.
+bool alwaysRuns(const Stmt &code, const Stmt &part) {
+  const auto *binary = dyn_cast<BinaryOperator>(&code);
+  if (&code == &part)
+    return true;
+  if (const auto *branch = dyn_cast<IfStmt>(&code))
+    return alwaysRuns(*branch->getCond(), part);
+  if (isa<ConditionalOperator>(code) || (binary && binary->isLogicalOp()))
+    return alwaysRuns(**code.child_begin(), part);
+  return isa<Expr, DeclStmt, CompoundStmt>(code) && !isa<UnaryExprOrTypeTraitExpr, BinaryConditionalOperator>(code) &&
+         llvm::any_of(code.children(), [&](const Stmt *child) { return child && alwaysRuns(*child, part); });
+}
+
+/// Whether each of a thread's elements can start as a thread of its own did: the work changes only its own variables,
+/// and stores to no buffer that has two names.
+bool canRepeatWork(const FlatIndex &index, llvm::ArrayRef<Overlap> overlaps) {
+  Forms forms(index.kernel->getASTContext());
+  const Effects whole = Effects::of(*index.kernel->getBody(), forms);
+  const auto isInWork = [&](llvm::function_ref<bool(const Stmt *)> test) { return llvm::any_of(index.work, test); };
+  return !whole.isOpaque && llvm::all_of(whole.changed, [&](const VarDecl *variable) {
+    return isInWork([&](const Stmt *stmt) { return declares(*stmt, *variable); });
+  }) && llvm::all_of(whole.accesses, [&](const MemoryAccess &access) {
+    // A pack is loaded ahead of the work and stored after it, where another name for its buffer would miss it.
+    return llvm::none_of(whole.accesses, [&](const MemoryAccess &store) {
+      return store.kind != MemoryAccess::Kind::Read && store.buffer != access.buffer &&
+             mayOverlap(store.buffer, access.buffer, overlaps);
+    });
+  });
+}
+
+/// Empty if such a buffer is also used in another way or only under a condition, or the work leaves early.
 std::vector<Stream> streamsOf(const FlatIndex &index) {
   ASTContext &ast = index.kernel->getASTContext();
   const Stmt &body = *index.kernel->getBody();
@@ -38,7 +69,10 @@ std::vector<Stream> streamsOf(const FlatIndex &index) {
       stream.uses.push_back(found.getNodeAs<Expr>("use"));
     if (stream.uses.empty())
       continue;
-    if (stream.uses.size() != usesIn(&body, *buffer) ||
+    const bool isAlwaysUsed = llvm::any_of(stream.uses, [&](const Expr *use) {
+      return llvm::any_of(index.work, [&](const Stmt *stmt) { return alwaysRuns(*stmt, *use); });
+    });
+    if (!isAlwaysUsed || stream.uses.size() != usesIn(&body, *buffer) ||
         !match(findAll(unaryOperator(hasOperatorName("&"), hasDescendant(element)).bind("use")), body, ast).empty())
       return {};
     const auto isRead = hasParent(implicitCastExpr(anyOf(hasCastKind(CK_LValueToRValue), hasType(isConstQualified()))));
@@ -52,8 +86,7 @@ std::vector<Stream> streamsOf(const FlatIndex &index) {
     streams.push_back(stream);
   }
   const auto leaves = findAll(stmt(anyOf(returnStmt(), gotoStmt(), lambdaExpr())).bind("exit"));
-  return llvm::any_of(index.work, [&](const Stmt *stmt) { return !match(leaves, *stmt, ast).empty(); }) ||
-                 variablesChangedIn(body, ast).contains(index.variable)
+  return llvm::any_of(index.work, [&](const Stmt *stmt) { return !match(leaves, *stmt, ast).empty(); })
              ? std::vector<Stream>()
              : streams;
 }
@@ -158,8 +191,8 @@ std::optional<Proposal> widenAccesses(const KernelView &view, const Finding &fin
   const std::optional<FlatIndex> index = finding.severity == Severity::Warning && run.entry->language == &cudaLanguage()
                                              ? FlatIndex::read(view.kernel)
                                              : std::nullopt;
-  if (!index || !index->isAllThatThreadsKnow() || !index->allowsDividing(items, view, surroundings) ||
-      dependsOnDisabledCode(view.kernel, surroundings))
+  if (!index || !index->isAllThatThreadsKnow() || !canRepeatWork(*index, overlapsOf(view.kernel, surroundings)) ||
+      !index->allowsDividing(items, view, surroundings) || dependsOnDisabledCode(view.kernel, surroundings))
     return std::nullopt;
   std::vector<Stream> streams = streamsOf(*index);
   const auto launches = allLaunchesOf(view.kernel, surroundings);
@@ -175,7 +208,8 @@ std::optional<Proposal> widenAccesses(const KernelView &view, const Finding &fin
            "give each thread {0} elements, which assumes that the buffers are apart and aligned as allocations are, "
            "that the grid has a thread for each element, and that no other file launches the kernel",
            items)},
-       .launch = change},
+       .launch = change,
+       .editsEveryLaunch = true},
       widening.editor);
 }
 

@@ -110,7 +110,8 @@ bool mentions(const Stmt *code, const ValueDecl *variable) {
 double paceOf(const Workload &work, const Target &target) {
   const Rates rates = ratesOf(target);
   const double predicted = work.microseconds + rates.kernelOverhead;
-  return std::max(work.recorded ? work.recorded->microseconds.value_or(predicted) : predicted, rates.launchInterval);
+  return std::max(work.recorded ? work.recorded->currentMicroseconds().value_or(predicted) : predicted,
+                  rates.launchInterval);
 }
 
 void weighRound(const HostView &view, Finding &finding, llvm::ArrayRef<Workload> launches, double before,

@@ -5,7 +5,7 @@ using namespace clang;
 namespace {
 
 constexpr size_t kMaxWrappers = 3;
-constexpr size_t kMaxCallers = 8;
+constexpr size_t kMaxCallers = 64;
 constexpr size_t kMaxTraces = 8;
 constexpr size_t kMaxArrivals = 32;
 
@@ -74,9 +74,14 @@ bool CallTracer::follow(std::vector<CallSite> chain, TraceReader read, std::vect
 
   bool traced = false;
   if (chain.size() <= kMaxWrappers && llvm::any_of(host.parameters, [&](TermId id) { return needed.test(id); }))
-    for (const CallSite &caller : index.callersOf(*chain.back().caller).take_front(kMaxCallers)) {
-      if (traces.size() >= kMaxTraces)
-        return true;
+    for (const CallSite &caller : index.callersOf(*chain.back().caller)) {
+      if (!isThorough && (traces.size() >= kMaxTraces || callersLeft == 0)) {
+        hasUnreadWays = true;
+        if (traced || !traces.empty())
+          return true;
+        break;
+      }
+      --callersLeft;
       chain.push_back(caller);
       traced |= caller.caller != chain[chain.size() - 2].caller && follow(chain, read, traces);
       chain.pop_back();
@@ -93,7 +98,11 @@ std::vector<CallTrace> CallTracer::trace(const CallSite &site, TraceReader read)
   if (arrivals.size() > kMaxArrivals)
     arrivals.clear();
   std::vector<CallTrace> traces;
+  hasUnreadWays = false;
+  callersLeft = kMaxCallers;
   follow({site}, read, traces);
+  for (CallTrace &trace : traces)
+    trace.hasUnreadWays = hasUnreadWays;
   return traces;
 }
 

@@ -14,13 +14,16 @@ struct CallTrace {
   std::vector<TermId> conditions;
   /// For each value, whether it is known only because a condition on the way says what it equals.
   std::vector<bool> isPinned;
+  /// Whether there are more ways to the call than were followed.
+  bool hasUnreadWays = false;
 };
 
 using TraceReader = llvm::function_ref<std::vector<HostValue>(HostEvaluator &)>;
 
 class CallTracer {
 public:
-  explicit CallTracer(const UnitIndex &index) : index(index), facts(index.context) {}
+  explicit CallTracer(const UnitIndex &index, bool isThorough = false)
+      : index(index), isThorough(isThorough), facts(index.context) {}
 
   /// Gives one trace for each distinct way to `site`, up to a few callers deep. `read` picks the values of interest
   /// from an evaluator that stands at the call.
@@ -33,6 +36,10 @@ private:
   HostEvaluator arriveBy(llvm::ArrayRef<CallSite> chain);
 
   const UnitIndex &index;
+  const bool isThorough;
+  /// Of the call that is being traced.
+  bool hasUnreadWays = false;
+  size_t callersLeft = 0;
   Facts facts;
   /// Evaluators that stand at calls of wrappers. All the launches in a wrapper share the way there.
   std::map<const clang::CallExpr *, HostEvaluator> arrivals;

@@ -26,6 +26,7 @@ llvm::StringMap<Signature> listIntrinsics() {
   add(WarpBarrier, 0, {"__syncwarp"});
   add(ActiveMask, 0, {"__activemask"});
   add(LaneIndex, 0, {"__warplint_lane"});
+  add(WarpWidth, 0, {"__warplint_width"});
   add(Opaque, 0, {"__warplint_opaque"});
   add(ShuffleIndex, 4, {"__shfl_sync"});
   add(ShuffleUp, 4, {"__shfl_up_sync"});

@@ -10,6 +10,22 @@
 namespace warplint {
 using namespace clang;
 
+static const Stmt *withoutLabels(const Stmt *stmt) {
+  return isa_and_nonnull<SwitchCase>(stmt) ? withoutLabels(cast<SwitchCase>(stmt)->getSubStmt()) : stmt;
+}
+
+/// In a long block, the last statement that starts ahead of `target`; otherwise null.
+static const Stmt *likeliestHolder(const Stmt &stmt, const Expr &target, const ASTContext &ast) {
+  constexpr unsigned kManyStatements = 16;
+  const auto *block = dyn_cast<CompoundStmt>(&stmt);
+  if (!block || block->size() < kManyStatements)
+    return nullptr;
+  const auto startOf = [&](const Stmt *code) { return ast.getSourceManager().getExpansionLoc(code->getBeginLoc()); };
+  const auto *next =
+      llvm::partition_point(block->body(), [&](const Stmt *child) { return startOf(child) <= startOf(&target); });
+  return next == block->body_begin() ? nullptr : next[-1];
+}
+
 void HostEvaluator::advanceTo(const FunctionDecl &function, const Expr &call) {
   // A generic lambda's instance is a function of its own, whose captures are set in the one around it.
   const CXXRecordDecl *closure = isLambdaCallOperator(&function) ? cast<CXXMethodDecl>(function).getParent() : nullptr;
@@ -40,7 +56,9 @@ void HostEvaluator::enter(const CallExpr &call, const FunctionDecl &callee) {
 }
 
 bool HostEvaluator::findPath(const Stmt *stmt) {
-  if (!stmt || (stmt != target && llvm::none_of(stmt->children(), [&](const Stmt *child) { return findPath(child); })))
+  const Stmt *likeliest = stmt ? likeliestHolder(*stmt, *target, context) : nullptr;
+  const auto leadsThere = [&](const Stmt *child) { return child != likeliest && findPath(child); };
+  if (!stmt || (stmt != target && !findPath(likeliest) && llvm::none_of(stmt->children(), leadsThere)))
     return false;
   path.insert(stmt);
   return true;
@@ -189,7 +207,17 @@ bool HostEvaluator::walkSwitch(const SwitchStmt &choice) {
   std::vector<std::pair<TermId, Variables>> outcomes;
   TermId entered = terms.constant(0, kBool);
   bool fallsThrough = false;
-  for (const Stmt *stmt : choice.getBody()->children()) {
+  // On the way to a target inside, only the arms that fall through to it matter.
+  const Stmt::const_child_range all = choice.getBody()->children();
+  auto first = all.begin();
+  if (path.contains(choice.getBody())) {
+    first = llvm::find_if(all, [&](const Stmt *stmt) { return path.contains(stmt); });
+    const llvm::SmallVector<const Stmt *> ahead(all.begin(), first);
+    const auto lastExit =
+        llvm::find_if(llvm::reverse(ahead), [](const Stmt *stmt) { return alwaysJumps(withoutLabels(stmt)); });
+    first = std::next(all.begin(), ahead.rend() - lastExit);
+  }
+  for (const Stmt *stmt : llvm::make_range(first, all.end())) {
     for (; isa_and_nonnull<SwitchCase>(stmt); stmt = cast<SwitchCase>(stmt)->getSubStmt()) {
       const auto *label = dyn_cast<CaseStmt>(stmt);
       const TermId matches =

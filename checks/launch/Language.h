@@ -22,6 +22,7 @@ enum class Intrinsic : uint8_t {
   WarpBarrier,
   ActiveMask,
   LaneIndex,
+  WarpWidth,
   Opaque,
   ShuffleIndex,
   ShuffleUp,

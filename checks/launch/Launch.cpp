@@ -30,7 +30,9 @@ json::Value toJSON(const Launch &launch) {
                       {"arguments", std::move(arguments)},
                       {"conditions", launch.conditions},
                       {"blockDispatched", launch.isBlockDispatched},
-                      {"caller", jsonText(launch.caller)}};
+                      {"caller", jsonText(launch.caller)},
+                      {"textHash", launch.textHash},
+                      {"unreadWays", launch.hasUnreadWays}};
 }
 
 bool fromJSON(const json::Value &json, Term &term, json::Path path) {
@@ -65,7 +67,8 @@ bool fromJSON(const json::Value &json, Launch &launch, json::Path path) {
          fields.map("source", launch.sourceLine) && fields.map("grid", launch.grid) &&
          fields.map("block", launch.block) && fields.map("sharedBytes", launch.sharedBytes) &&
          fields.map("conditions", launch.conditions) &&
-         fields.mapOptional("blockDispatched", launch.isBlockDispatched) && fields.map("caller", launch.caller);
+         fields.mapOptional("blockDispatched", launch.isBlockDispatched) && fields.map("caller", launch.caller) &&
+         fields.map("textHash", launch.textHash) && fields.map("unreadWays", launch.hasUnreadWays);
 }
 
 } // namespace warplint

@@ -4,6 +4,7 @@
 #include "checks/finding/Finding.h"
 #include "checks/launch/ByOffset.h"
 #include "checks/launch/Terms.h"
+#include "checks/target/Target.h"
 
 #include <llvm/Support/JSON.h>
 
@@ -14,6 +15,11 @@ struct Tally {
   int64_t count = 1, registers = 0;
   /// The mean time of one, and how long the GPU idles ahead of one; unset where they were not measured.
   std::optional<double> microseconds, idleMicroseconds;
+  /// Whether the times are known to be of today's kernel and launch, on the target's kind of GPU.
+  bool isCurrent = false;
+
+  /// Only this may weigh against a finding.
+  std::optional<double> currentMicroseconds() const { return isCurrent ? microseconds : std::nullopt; }
 };
 
 struct Launch {
@@ -32,11 +38,17 @@ struct Launch {
   bool isBlockDispatched = false;
   /// The function that makes it.
   std::string caller;
+  /// Its `hashOfLaunch`, where a recording needs that.
+  std::string textHash;
+  /// Whether its function has more callers than were read.
+  bool hasUnreadWays = false;
   /// Set for a launch from a recording, which never leaves its unit.
   std::optional<Tally> recorded;
   /// Likewise: the path of its capture, if it has one, and each argument's bytes.
   std::string capture;
   std::vector<std::string> argumentBytes;
+  /// Likewise: the size of its clusters, where the launch gives that.
+  std::optional<Dim3> cluster;
 
   /// Whether the model would see no difference.
   bool isLike(const Launch &other) const {

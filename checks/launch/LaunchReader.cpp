@@ -3,6 +3,7 @@
 #include "checks/ast/Source.h"
 #include "checks/ast/Types.h"
 #include "checks/launch/Offload.h"
+#include "checks/launch/TextHashes.h"
 
 #include <clang/ASTMatchers/ASTMatchFinder.h>
 
@@ -160,7 +161,9 @@ std::vector<CallTrace> traceLaunch(const CallSite &site, CallTracer &tracer) {
   return {};
 }
 
-Launch launchOf(const CallSite &site, const CallTrace &trace, std::string kernel) {
+} // namespace
+
+Launch LaunchReader::launchOf(const CallSite &site, const CallTrace &trace, std::string kernel) const {
   Launch launch{.kernel = std::move(kernel),
                 .place = placeOf(site.call->getBeginLoc(), site.caller->getASTContext()),
                 .sourceLine = sourceLineAt(site.call->getBeginLoc(), site.caller->getASTContext()),
@@ -169,7 +172,9 @@ Launch launchOf(const CallSite &site, const CallTrace &trace, std::string kernel
                 .block = dimensionsOf(trace.values[Block]),
                 .conditions = trace.conditions,
                 .isBlockDispatched = trace.isPinned[Block],
-                .caller = linkName(*site.caller)};
+                .caller = linkName(*site.caller),
+                .textHash = hashesText ? hashOfLaunch(site, index) : "",
+                .hasUnreadWays = trace.hasUnreadWays};
   if (const auto &scalars = trace.values[SharedBytes].scalars; scalars.contains(0))
     launch.sharedBytes = scalars.at(0);
   for (const HostValue &argument : llvm::drop_begin(trace.values, FirstArgument))
@@ -177,9 +182,8 @@ Launch launchOf(const CallSite &site, const CallTrace &trace, std::string kernel
   return launch;
 }
 
-} // namespace
-
-LaunchReader::LaunchReader(const UnitIndex &index) : index(index), tracer(index) {
+LaunchReader::LaunchReader(const UnitIndex &index, bool hashesText, bool isThorough)
+    : index(index), hashesText(hashesText), tracer(index, isThorough) {
   for (const CallSite &site : index.hostCalls()) {
     const FunctionDecl *named = isa<CUDAKernelCallExpr>(site.call) ? site.call->getDirectCallee() : nullptr;
     if (const FunctionDecl *kernel = named ? definitionOf(*named) : nullptr)

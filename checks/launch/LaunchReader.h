@@ -10,7 +10,7 @@ namespace warplint {
 /// `clEnqueueNDRangeKernel`. A launch that names its kernel is read only when it is asked for.
 class LaunchReader {
 public:
-  explicit LaunchReader(const UnitIndex &index);
+  explicit LaunchReader(const UnitIndex &index, bool hashesText = false, bool isThorough = false);
 
   /// `kernel` is one of the index's. It is a template pattern where Clang could not pick an instance.
   bool launches(const clang::FunctionDecl &kernel) const { return byKernel.contains(&kernel); }
@@ -28,8 +28,10 @@ private:
   };
 
   void read(const CallSite &site);
+  Launch launchOf(const CallSite &site, const CallTrace &trace, std::string kernel) const;
 
   const UnitIndex &index;
+  const bool hashesText;
   CallTracer tracer;
   llvm::DenseMap<const clang::FunctionDecl *, std::vector<Found>> byKernel;
 };

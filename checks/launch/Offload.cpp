@@ -70,6 +70,27 @@ const FunctionDecl &authorOf(const FunctionDecl &kernel) {
   return kernel; // NOLINT(bugprone-return-const-ref-from-parameter): the AST owns it.
 }
 
+std::optional<unsigned> requiredSubGroupOf(const FunctionDecl &kernel) {
+  const ASTContext &ast = kernel.getASTContext();
+  const SourceManager &sources = ast.getSourceManager();
+  const FunctionDecl &author = authorOf(kernel);
+  if (!author.getBody())
+    return std::nullopt;
+  const auto [file, end] = sources.getDecomposedExpansionLoc(author.getBody()->getBeginLoc());
+  const StringRef before = sources.getBufferData(file).take_front(end);
+  const StringRef head = before.substr(before.find_last_of(";{}") + 1);
+  const StringRef argument = head.split("reqd_sub_group_size").second.split('(').second.split(')').first.trim();
+  std::optional<int64_t> size;
+  if (int64_t number = 0; llvm::to_integer(argument, number))
+    size = number;
+  for (const DeclContext *scope = &author; scope && !size && !argument.empty(); scope = scope->getParent())
+    for (const Decl *decl : usersDeclarationsIn(*scope))
+      if (const auto *constant = dyn_cast<VarDecl>(decl);
+          constant && constant->hasInit() && plainName(*constant) == argument)
+        size = constantOf(*constant->getInit(), ast);
+  return size && llvm::is_contained({8, 16, 32}, *size) ? std::optional<unsigned>(*size) : std::nullopt;
+}
+
 std::string kernelNameOf(const FunctionDecl &kernel) {
   const FunctionDecl &author = authorOf(kernel);
   if (&author == &kernel)

@@ -20,6 +20,9 @@ bool isOffload(const clang::FunctionDecl &kernel);
 const clang::CXXRecordDecl *functorOf(const clang::FunctionDecl &kernel);
 /// The user's call operator that such a kernel runs, once it has its body. Any other function is its own author.
 const clang::FunctionDecl &authorOf(const clang::FunctionDecl &kernel);
+/// What `reqd_sub_group_size` asks for. Clang drops the attribute, so it is read from the text ahead of the body.
+std::optional<unsigned> requiredSubGroupOf(const clang::FunctionDecl &kernel);
+
 /// A function object goes by its class. A lambda goes by the one function that it calls, else by the one that holds it.
 std::string kernelNameOf(const clang::FunctionDecl &kernel);
 

@@ -37,14 +37,18 @@ bool fromJSON(const json::Value &json, RecordedLaunch &launch, json::Path path) 
   if (version != kVersion)
     return refuse("version", "a newer warplint wrote this");
   Tally &tally = launch.tally;
-  if (!fields.map("kernel", launch.kernel) ||
-      !readSizes(fields, "grid", {INT32_MAX, UINT16_MAX, UINT16_MAX}, launch.grid, path) ||
+  if (!fields.map("kernel", launch.kernel) || !readSizes(fields, "grid", kMaxGrid, launch.grid, path) ||
       !readSizes(fields, "block", {kMaxBlockThreads, kMaxBlockThreads, kMaxBlockThreads}, launch.block, path) ||
       !fields.map("shared", launch.shared) || !fields.map("parameters", launch.parameters) ||
       !fields.mapOptional("count", tally.count) || !fields.mapOptional("capture", launch.capture) ||
       !fields.mapOptional("captureProblem", launch.captureProblem) ||
       !fields.mapOptional("registers", tally.registers) || !fields.map("microseconds", tally.microseconds) ||
       !fields.map("idleMicroseconds", tally.idleMicroseconds))
+    return false;
+  if (!fields.mapOptional("gpu", launch.gpu) || !fields.mapOptional("arch", launch.arch) ||
+      !fields.mapOptional("kernelHash", launch.kernelHash) ||
+      !fields.mapOptional("launchHashes", launch.launchHashes) ||
+      (json.getAsObject()->get("cluster") && !readSizes(fields, "cluster", kMaxGrid, launch.cluster.emplace(), path)))
     return false;
   if (launch.block[0] * launch.block[1] * launch.block[2] > kMaxBlockThreads)
     return refuse("block", "expected at most 1024 threads");
@@ -89,9 +93,14 @@ std::string toLine(const RecordedLaunch &launch) {
     if (time)
       line += llvm::formatv(R"(, "{0}": {1:f2})", key, *time);
   for (const auto &[key, text] :
-       {std::pair{"capture", launch.capture}, std::pair{"captureProblem", launch.captureProblem}})
+       {std::pair{"capture", launch.capture}, std::pair{"captureProblem", launch.captureProblem},
+        std::pair{"gpu", launch.gpu}, std::pair{"arch", launch.arch}, std::pair{"kernelHash", launch.kernelHash}})
     if (!text.empty())
       line += llvm::formatv(R"(, "{0}": {1})", key, jsonText(text));
+  if (!launch.kernelHash.empty())
+    line += llvm::formatv(R"(, "launchHashes": {0})", json::Value(launch.launchHashes));
+  if (launch.cluster)
+    line += llvm::formatv(R"(, "cluster": [{0:$[, ]}])", llvm::iterator_range(*launch.cluster));
   return line + llvm::formatv(R"(, "registers": {0}, "version": {1}})", tally.registers, kVersion).str() + '\n';
 }
 

@@ -15,6 +15,13 @@ struct RecordedLaunch {
   Tally tally;
   /// The manifest of its memory, as a path from the launch file's folder; or why it has none although one was wanted.
   std::string capture, captureProblem;
+  /// Where the launch gives the size of its clusters.
+  std::optional<Dim3> cluster;
+  /// The device's name, and its architecture; empty if the entry does not say.
+  std::string gpu, arch;
+  /// The hashes of the kernel's text and of its launches' when it was recorded; likewise.
+  std::string kernelHash;
+  std::vector<std::string> launchHashes;
   unsigned line = 0;
 };
 

@@ -257,7 +257,8 @@ private:
   void priceGlobal(SiteId site, const AccessObservation &access, Flow flow, Demand &demand, SiteTiming &timing) {
     const double resident =
         std::min(static_cast<double>(estimate.occupancy.blocks), std::ceil(launched / target.gpu.processors));
-    const double l1 = std::max(rates.l1Bytes - resident * static_cast<double>(shape.sharedBytes), 1.0);
+    const double l1 =
+        std::max(rates.l1Bytes - (target.ownL1KiB != 0 ? 0 : resident * static_cast<double>(shape.sharedBytes)), 1.0);
     const double blockBytes = flow.distinct * target.sectorBytes;
     double refetched = 0;
     const bool isLoad = access.kind == Event::Kind::Load;

@@ -62,7 +62,7 @@ bool isCertain(const KernelView &view, const Evidence<Contention> &atomic, const
   const Contention &seen = atomic.seen();
   if (view.launch && view.launch->recorded)
     return !seen.isDoubtful ||
-           2 * view.launch->recorded->microseconds.value_or(finding.microseconds) >= finding.microseconds;
+           2 * view.launch->recorded->currentMicroseconds().value_or(finding.microseconds) >= finding.microseconds;
   const bool isSummedByCompiler =
       !seen.access->isFloat && seen.turns() <= 1 && seen.access->actual <= seen.access->understood;
   return !seen.isDoubtful && !isSummedByCompiler && (seen.turns() > 1 || atomic.run().isSized());

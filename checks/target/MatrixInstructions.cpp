@@ -30,6 +30,7 @@ std::string lackedFor(StringRef opcode, const Target &target) {
                                                     {"cp.async", "", 80},
                                                     {"wgmma", "", 90, 90, "a"},
                                                     {"tcgen05", "", 100, 110, "af"},
+                                                    {"mma.sync.aligned.m16n8k32", ".kind::f8f6f4", 100, 121, "af"},
                                                     {"mma", ".kind::", 120, 121, "af"},
                                                     {"mma.sync.aligned.m16n8", ".f64", 90},
                                                     {"mma.sync.aligned.m16n8k8", "", 75},
@@ -42,6 +43,11 @@ std::string lackedFor(StringRef opcode, const Target &target) {
     return "";
   if (!target.isNvidia() || target.capability < family->first || target.capability > family->last)
     return "this instruction";
+  if (opcode.starts_with("tcgen05") && opcode.contains(".kind::i8") &&
+      (target.capability == 103 || target.variant == 'f'))
+    return "this kind of product";
+  if (opcode.starts_with("mma") && target.capability < 120 && (opcode.contains(".e2m") || opcode.contains(".e3m")))
+    return "products of 4 or 6 bits outside tcgen05";
   if (!family->variants.empty() && !family->variants.contains(target.variant))
     return llvm::formatv("what only {0}a has", target.name);
   for (const auto [suffix, type] : {std::pair{".bf16", kBFloat},

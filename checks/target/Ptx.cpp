@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 using llvm::StringRef;
 
@@ -68,7 +69,6 @@ private:
   }
 
   PtxOperand readOperand() {
-    constexpr unsigned kDeepest = 8;
     const bool isList = depth < kDeepest && take("{");
     if (isList || (depth < kDeepest && take("["))) {
       ++depth;
@@ -79,17 +79,43 @@ private:
       group.parts.resize(isList ? group.parts.size() : 1);
       return group;
     }
-    PtxOperand first = readTerm();
-    if (take("|"))
-      return {.kind = Kind::List, .parts = {first, readTerm()}};
-    PtxOperand sum{.kind = Kind::Sum, .parts = {first}};
-    while (take("+") || rest.starts_with("-"))
-      sum.parts.push_back(readTerm());
-    return sum.parts.size() == 1 ? first : sum;
+    PtxOperand first = readExpression(0);
+    return take("|") ? PtxOperand{.kind = Kind::List, .parts = {first, readTerm()}} : first;
+  }
+
+  /// Offsets and immediates are constant expressions, with C's precedence. Outside brackets, `|` parts two results.
+  PtxOperand readExpression(size_t level) {
+    static const std::vector<std::vector<StringRef>> kLevels{{"|"},        {"^"},      {"&"},
+                                                             {"<<", ">>"}, {"+", "-"}, {"*", "/", "% "}};
+    constexpr unsigned kMostOperators = 64;
+    if (level == kLevels.size())
+      return readTerm();
+    PtxOperand left = readExpression(level + 1);
+    for (unsigned count = 0; count < kMostOperators && (level > 0 || depth > 0); ++count) {
+      const auto sign = llvm::find_if(kLevels[level], [&](StringRef own) { return take(own); });
+      if (sign == kLevels[level].end())
+        break;
+      left = {.kind = Kind::Binary,
+              .operation = sign->rtrim().str(),
+              .parts = {std::move(left), readExpression(level + 1)}};
+    }
+    return left;
   }
 
   PtxOperand readTerm() {
-    const bool isNegated = take("!") || take("-");
+    if (depth < kDeepest && skipBlanks() && StringRef("(-~").contains(rest.front())) {
+      const llvm::SaveAndRestore deeper(depth, depth + 1);
+      if (take("(")) {
+        PtxOperand inner = readExpression(0);
+        take(")");
+        return inner;
+      }
+      const PtxOperand from{.kind = Kind::Number, .number = take("~") ? -1 : (take("-"), 0)}, term = readTerm();
+      if (term.kind == Kind::Number)
+        return {.kind = Kind::Number, .number = static_cast<int64_t>(static_cast<uint64_t>(from.number) - term.number)};
+      return {.kind = Kind::Binary, .operation = "-", .parts = {from, term}};
+    }
+    const bool isNegated = take("!");
     if (take("%[")) {
       const StringRef name = readName();
       take("]");
@@ -97,10 +123,11 @@ private:
     }
     const StringRef word = readName();
     if (uint64_t number = 0; !word.rtrim('U').getAsInteger(0, number))
-      return {.kind = Kind::Number, .number = static_cast<int64_t>(isNegated ? 0 - number : number)};
+      return {.kind = Kind::Number, .number = static_cast<int64_t>(isNegated ? number == 0 : number)};
     return {.name = word.ltrim('%').str(), .isNegated = isNegated};
   }
 
+  static constexpr unsigned kDeepest = 8;
   StringRef rest;
   unsigned depth = 0;
 };

@@ -13,14 +13,16 @@
 namespace warplint {
 
 struct PtxOperand {
-  enum class Kind : uint8_t { Name, Number, Sum, Address, List };
+  enum class Kind : uint8_t { Name, Number, Binary, Address, List };
 
   Kind kind = Kind::Name;
   /// A register, a special register or an operand of the statement, with no percent sign.
   std::string name;
   int64_t number = 0;
   bool isNegated = false;
-  /// The terms of a sum or an address; the elements of `{a, b}` and `a|b`.
+  /// The operator of a `Binary`, as it is written.
+  std::string operation;
+  /// The two sides of that; the one expression of an address; the elements of `{a, b}` and `a|b`.
   std::vector<PtxOperand> parts;
 };
 

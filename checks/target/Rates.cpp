@@ -22,7 +22,7 @@ Rates ratesOf(const Target &target) {
     *rate *= size;
   // L1 keeps this much beside the most that shared memory may take.
   constexpr double kReservedKiB = 28;
-  rates.l1Bytes = (target.sharedKiB + kReservedKiB) * 1024;
+  rates.l1Bytes = (target.ownL1KiB != 0 ? target.ownL1KiB : target.sharedKiB + kReservedKiB) * 1024;
   rates.cacheBytes = gpu.cacheMiB * (1 << 20);
   return rates;
 }

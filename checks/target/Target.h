@@ -14,6 +14,7 @@ namespace warplint {
 using LaneMask = uint64_t;
 constexpr unsigned kMaxLanes = 64;
 constexpr unsigned kMaxBlockThreads = 1024;
+constexpr std::array<int64_t, 3> kMaxGrid{INT32_MAX, UINT16_MAX, UINT16_MAX};
 
 /// Along x, y and z.
 using Dim3 = std::array<int64_t, 3>;
@@ -59,6 +60,8 @@ struct Target {
   unsigned residentWarps, residentBlocks, sharedKiB;
   unsigned matrixTypes;
   TypicalGpu gpu;
+  /// A first cache of its own; 0 where it is what shared memory leaves.
+  unsigned ownL1KiB = 0;
   unsigned warpSize = 32;
   unsigned sectorBytes = 32;
   unsigned lineBytes = 128;

@@ -24,17 +24,28 @@ bool isVouchedFor(llvm::StringRef missing, const Stamps &stamps) {
   return isInstalled(folder) && stamps.contains(folder.str());
 }
 
+/// Takes the block off the front of `text`.
+Stamps unpackStamps(llvm::StringRef &text) {
+  Stamps stamps;
+  llvm::StringRef rest = text;
+  while (!rest.empty() && rest.front() != '\0') {
+    const auto [path, after] = rest.split('\0');
+    stamps.emplace_hint(stamps.end(), path, after.split('\0').first);
+    rest = after.split('\0').second;
+  }
+  text = text.substr(llvm::alignTo(text.size() - rest.size() + 1, kAlignment));
+  return stamps;
+}
+
 /// A file as Clang is to read it.
 class SourceFile : public llvm::vfs::File {
 public:
-  /// One that is copied is never mapped: a `Checkpoint` writes to the copy.
-  SourceFile(std::unique_ptr<File> file, std::string path, bool isCopied)
-      : file(std::move(file)), path(std::move(path)), isCopied(isCopied) {}
+  SourceFile(std::unique_ptr<File> file, std::string path) : file(std::move(file)), path(std::move(path)) {}
 
   llvm::ErrorOr<llvm::vfs::Status> status() override { return file->status(); }
   llvm::ErrorOr<std::unique_ptr<llvm::MemoryBuffer>> getBuffer(const llvm::Twine &name, int64_t size, bool needsNul,
                                                                bool isVolatile) override {
-    auto buffer = file->getBuffer(name, size, needsNul, isVolatile || isCopied);
+    auto buffer = file->getBuffer(name, size, needsNul, isVolatile);
     if (const std::optional<std::string> text = buffer ? respell(path, (*buffer)->getBuffer()) : std::nullopt)
       return llvm::MemoryBuffer::getMemBufferCopy(*text, name);
     return buffer;
@@ -44,7 +55,6 @@ public:
 private:
   std::unique_ptr<File> file;
   const std::string path;
-  const bool isCopied;
 };
 
 } // namespace
@@ -96,12 +106,6 @@ Stamps Inputs::stampsBut(llvm::StringRef file) const {
   return others;
 }
 
-bool Inputs::renew(llvm::StringRef edited) {
-  return llvm::all_of(std::exchange(stamps, {}), [&](const auto &entry) {
-    return stamp(entry.first) == entry.second || canonicalPath(entry.first) == edited;
-  });
-}
-
 llvm::ErrorOr<llvm::vfs::Status> Inputs::status(const llvm::Twine &path) {
   if (stamp(path.str()).empty())
     return std::make_error_code(std::errc::no_such_file_or_directory);
@@ -115,7 +119,7 @@ llvm::ErrorOr<std::unique_ptr<llvm::vfs::File>> Inputs::openFileForRead(const ll
   const std::string stored = storedAt(path.str());
   auto file = llvm::vfs::File::getWithPath(ProxyFileSystem::openFileForRead(stored), path);
   if (file && !isInstalled(stored))
-    return std::make_unique<SourceFile>(std::move(*file), path.str(), stored != path.str());
+    return std::make_unique<SourceFile>(std::move(*file), path.str());
   return file;
 }
 
@@ -133,16 +137,9 @@ std::string packStamps(const Stamps &stamps) {
   return text;
 }
 
-Stamps unpackStamps(llvm::StringRef &text) {
-  Stamps stamps;
-  llvm::StringRef rest = text;
-  while (!rest.empty() && rest.front() != '\0') {
-    const auto [path, after] = rest.split('\0');
-    stamps.emplace_hint(stamps.end(), path, after.split('\0').first);
-    rest = after.split('\0').second;
-  }
-  text = text.substr(llvm::alignTo(text.size() - rest.size() + 1, kAlignment));
-  return stamps;
+std::optional<Entry> loadFresh(llvm::StringRef key, Inputs &inputs) {
+  std::optional<Entry> entry = loadEntry(key);
+  return entry && inputs.areUnchanged(unpackStamps(entry->contents)) ? std::move(entry) : std::nullopt;
 }
 
 } // namespace warplint

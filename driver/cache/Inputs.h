@@ -1,6 +1,8 @@
 // What a parse read and what it looked for in vain: all that can make its result stale.
 #pragma once
 
+#include "driver/cache/Store.h"
+
 #include <llvm/ADT/StringMap.h>
 #include <llvm/Support/VirtualFileSystem.h>
 
@@ -23,8 +25,6 @@ public:
 
   bool areUnchanged(const Stamps &earlier);
   Stamps stampsBut(llvm::StringRef file) const;
-  /// Stamps every path again. Fails if any but `edited` has changed.
-  bool renew(llvm::StringRef edited);
 
   llvm::ErrorOr<llvm::vfs::Status> status(const llvm::Twine &path) override;
   bool exists(const llvm::Twine &path) override { return static_cast<bool>(status(path)); }
@@ -43,7 +43,7 @@ private:
 
 /// A block of text, which is quicker to read than JSON. It leaves out what the other stamps imply.
 std::string packStamps(const Stamps &stamps);
-/// Takes the block off the front of `text`. What follows is aligned as `text` was, up to 16 bytes.
-Stamps unpackStamps(llvm::StringRef &text);
+/// An entry that starts with such a block, if all those stamps hold. Its contents are what follows, aligned as before.
+std::optional<Entry> loadFresh(llvm::StringRef key, Inputs &inputs);
 
 } // namespace warplint

@@ -7,9 +7,6 @@
 
 namespace warplint {
 
-/// All that decides a job's result, but for what files hold.
-std::string describe(Job job);
-
 /// `repository` must still find each missing header where it did.
 std::optional<JobResult> loadResult(const Job &job, Inputs &inputs, const Repository &repository);
 /// Does nothing for a failure, or a job that does not use the cache.

@@ -7,6 +7,7 @@
 #include "driver/project/Paths.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/xxhash.h>
 
 namespace warplint {
 namespace json = llvm::json;
@@ -16,11 +17,10 @@ enum DiagnosticSeverity : uint8_t { Error = 1, Warning, Information };
 
 size_t offsetOf(llvm::StringRef text, const json::Object &change, llvm::StringRef end) {
   const auto at = [&](llvm::StringRef key) { return valueAt(change, {"range", end, key}).getAsInteger().value_or(0); };
-  size_t offset = 0;
-  for (int64_t line = at("line"); line > 0 && offset < text.size(); --line)
-    offset = std::min(text.find('\n', offset), text.size() - 1) + 1;
+  const llvm::StringRef line = lineOf(text, std::clamp<int64_t>(at("line"), 0, std::ssize(text)) + 1);
+  size_t offset = line.begin() - text.begin();
   for (int64_t units = at("character");
-       offset < text.size() && text[offset] != '\n' && (units > 0 || (text[offset] & 0xC0) == 0x80); ++offset)
+       text.begin() + offset < line.end() && (units > 0 || (text[offset] & 0xC0) == 0x80); ++offset)
     units -= utf16Column(text.substr(offset), 2) - 1;
   return offset;
 }
@@ -64,6 +64,8 @@ public:
       return annotation;
     json::Object changes;
     for (const Edit &edit : finding.fix->edits)
+      annotation.editedTexts[canonicalPath(edit.place.file)] = llvm::xxh3_64bits(textOf(edit.place.file));
+    for (const Edit &edit : finding.fix->edits)
       changes.try_emplace(uriOf(edit.place.file), json::Array())
           .first->second.getAsArray()
           ->push_back(
@@ -83,12 +85,14 @@ private:
     return found == open.end() ? nullptr : found;
   }
 
+  std::string textOf(const std::string &file) const { return openAs(file) ? openAs(file)->text : textOrNothing(file); }
+
   std::string uriOf(const std::string &file) const {
     return openAs(file) ? openAs(file)->uri : "file://" + percentEncoded(canonicalPath(file));
   }
 
   json::Object rangeOf(const Place &place, unsigned endLine) const {
-    const std::string text = openAs(place.file) ? openAs(place.file)->text : textOrNothing(place.file);
+    const std::string text = textOf(place.file);
     const auto position = [&](unsigned line, unsigned column) {
       return json::Object{{"line", std::max(line, 1U) - 1},
                           {"character", utf16Column(lineOf(text, line), std::max(column, 1U)) - 1}};
@@ -101,6 +105,14 @@ private:
 };
 
 } // namespace
+
+bool Annotation::fits(llvm::ArrayRef<Document> open) const {
+  return llvm::all_of(editedTexts, [&](const auto &edited) {
+    const Document *found =
+        llvm::find_if(open, [&](const Document &document) { return document.path == edited.first; });
+    return llvm::xxh3_64bits(found != open.end() ? found->text : textOrNothing(edited.first)) == edited.second;
+  });
+}
 
 void Document::change(const json::Object &change) {
   const bool isWhole = !change.getObject("range");

@@ -21,8 +21,13 @@ struct Hover {
 
 /// A diagnostic and, where it has a fix, the code action.
 struct Annotation {
+  /// Whether each file that the action edits still has the text that it was made for.
+  bool fits(llvm::ArrayRef<Document> open) const;
+
   llvm::json::Object diagnostic;
   std::optional<llvm::json::Object> action;
+  /// Hashes, by path.
+  std::map<std::string, uint64_t> editedTexts;
 };
 
 /// Empty for anything but a file.

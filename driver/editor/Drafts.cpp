@@ -12,13 +12,6 @@
 namespace warplint {
 namespace {
 
-/// A stopped parse cannot have its file change size, so blanks fill the last line up to a round size.
-std::string padded(std::string text) {
-  constexpr size_t kBlock = 8192;
-  text.insert(llvm::StringRef(text).rtrim("\r\n").size(), kBlock - text.size() % kBlock, ' ');
-  return text;
-}
-
 bool overwrite(int file, llvm::StringRef text) {
   const auto size = static_cast<ssize_t>(text.size());
   return ftruncate(file, size) == 0 && pwrite(file, text.data(), size, 0) == size;
@@ -31,8 +24,7 @@ void Drafts::keepOnly(llvm::ArrayRef<Document> open) {
     return llvm::none_of(open, [&](const Document &document) { return document.path == copy.first; }) &&
            close(copy.second) == 0;
   };
-  if (std::erase_if(copies, closesIfGone) > 0)
-    residents.dismissIdle();
+  std::erase_if(copies, closesIfGone);
 }
 
 llvm::Expected<Summary> Drafts::lint(const Document &document, llvm::ArrayRef<Document> open, bool isBeingEdited,
@@ -46,19 +38,16 @@ llvm::Expected<Summary> Drafts::lint(const Document &document, llvm::ArrayRef<Do
         return llvm::createFileError(other.path, llvm::errnoAsErrorCode());
       copies[other.path] = copy;
     }
-    if (!overwrite(copies[other.path], padded(other.text)))
+    if (!overwrite(copies[other.path], other.text))
       return llvm::createFileError(other.path, llvm::errnoAsErrorCode());
     options.overlays[other.path] = llvm::formatv("/proc/{0}/fd/{1}", getpid(), copies[other.path]);
   }
   options.paths = {document.path};
   options.wantsHovers = true;
-  const bool staysResident = isBeingEdited && copies.contains(document.path);
-  Residents &workers = staysResident ? residents : passing;
   workers.resume();
-  options.runJob = [&](const Job &job) { return workers.run(job, staysResident ? document.path : ""); };
+  options.workers = &workers;
   llvm::Expected<Summary> summary = warplint::lint(options);
-  workers.dismissIdle();
-  if (!staysResident && options.usesCache)
+  if (!isBeingEdited && options.shortcuts.useCache())
     trimCache();
   return summary;
 }

@@ -2,28 +2,24 @@
 #pragma once
 
 #include "driver/editor/Document.h"
-#include "driver/editor/Residents.h"
+#include "driver/unit/Worker.h"
 
 namespace warplint {
 
 class Drafts {
 public:
-  /// `isBeingEdited` says that the document is the likeliest to change next.
+  /// `isBeingEdited` says that another version is likely to follow soon, so the cache is not trimmed now.
   llvm::Expected<Summary> lint(const Document &document, llvm::ArrayRef<Document> open, bool isBeingEdited,
                                Options options);
   /// From any thread: makes the `lint` that is running end soon, with a result of no use.
-  void cancel() {
-    residents.cancel();
-    passing.cancel();
-  }
+  void cancel() { workers.cancel(); }
   /// Lets go of what was kept for files that have been closed.
   void keepOnly(llvm::ArrayRef<Document> open);
 
 private:
   /// For each file that has differed from the disk, a file in memory. Clang knows a file by its inode, so they last.
   std::map<std::string, int> copies;
-  /// For the file that is being edited, and for any other.
-  Residents residents, passing;
+  Workers workers;
 };
 
 } // namespace warplint

@@ -47,11 +47,9 @@ public:
     for (std::unique_lock guard(lock);;) {
       changed.wait(guard, [&] { return !stale.empty(); });
       const std::string uri = stale.pop_back_val();
-      std::vector<Document> open;
-      for (const File &file : llvm::make_second_range(files))
-        open.push_back(file.document);
+      const std::vector<Document> open = openDocuments();
       drafts.keepOnly(open);
-      if (!files.contains(uri))
+      if (!files.contains(uri) || !files.at(uri).isForGpu)
         continue;
       const Document document = files.at(uri).document;
       const bool isBeingEdited = uri == lastEdited;
@@ -59,12 +57,14 @@ public:
       guard.unlock();
       llvm::Expected<Summary> summary = drafts.lint(document, open, isBeingEdited, options);
       std::vector<Hover> hovers = summary ? hoversIn(document, *summary) : std::vector<Hover>();
+      std::set<std::string> inputs = summary ? summary->inputs : std::set<std::string>();
       std::vector<Annotation> annotations = annotate(document, open, std::move(summary));
       guard.lock();
       if (std::exchange(linting, "").empty())
         continue;
       if (const auto file = files.find(uri); file != files.end() && file->second.document.version == document.version) {
         file->second.hovers = std::move(hovers);
+        file->second.inputs = std::move(inputs);
         const bool isNews = !file->second.isLinted || !llvm::equal(file->second.annotations, annotations,
                                                                    [](const Annotation &a, const Annotation &b) {
                                                                      return a.diagnostic == b.diagnostic;
@@ -80,16 +80,41 @@ public:
 private:
   struct File {
     Document document;
-    /// Unset until clangd has spoken of this version.
+    /// Any other file is only read by those that include it.
+    bool isForGpu = false;
+    /// What clangd last said, and of which text. It says nothing more if an edit leads back to that.
     std::optional<json::Array> clangds;
+    std::string textOfClangds;
+    /// The files that its last lint read.
+    std::set<std::string> inputs;
     std::vector<Annotation> annotations;
     std::vector<Hover> hovers;
     bool isLinted = false;
   };
 
+  std::vector<Document> openDocuments() const {
+    std::vector<Document> open;
+    for (const File &file : llvm::make_second_range(files))
+      open.push_back(file.document);
+    return open;
+  }
+
+  /// Has those linted again that read the file, whose text is now another. Their actions wait for that.
+  void noteChangeOf(const std::string &path) {
+    for (auto &[uri, file] : files)
+      if (file.inputs.contains(path)) {
+        file.isLinted = false;
+        stale.insert(uri);
+      }
+    if (!linting.empty()) {
+      stale.insert(std::exchange(linting, ""));
+      drafts.cancel();
+    }
+  }
+
   /// A list replaces the one before it, so each holds clangd's diagnostics, and as many of warplint's as are known.
   void publish(const File &file) {
-    if (!file.clangds)
+    if (!file.clangds || file.textOfClangds != file.document.text)
       return;
     json::Array all = *file.clangds;
     for (const Annotation &annotation : file.annotations)
@@ -115,15 +140,19 @@ private:
   void open(const std::string &uri, const json::Object &message) {
     const Document document{uri, pathOfUri(uri),
                             valueAt(message, {"params", "textDocument", "text"}).getAsString().value_or("").str()};
-    const FileKind kind = kindOf(document.path);
-    const bool isCuda = isDeviceCode(kind) || llvm::StringRef(document.text).contains("__global__");
-    if (kind == FileKind::Other || kind == FileKind::Script ||
-        (!isCuda && !isPortable(document.text) && !mayHoldForeignKernel(document.text)))
+    if (const FileKind kind = kindOf(document.path); kind == FileKind::Other || kind == FileKind::Script)
       return;
-    if (isCuda)
-      lendCommand(document.path);
     const std::scoped_lock guard(lock);
     files[uri] = {document};
+  }
+
+  /// A kernel may be typed into a file that had none.
+  void classify(File &file) {
+    const auto &[uri, path, text, version] = file.document;
+    const bool isCuda = isDeviceCode(kindOf(path)) || llvm::StringRef(text).contains("__global__");
+    if (isCuda && !file.isForGpu)
+      lendCommand(path);
+    file.isForGpu |= isCuda || isPortable(text) || mayHoldForeignKernel(text);
   }
 
   void noteFromEditor(json::Object &message) {
@@ -140,7 +169,7 @@ private:
       open(uri, message);
     const std::scoped_lock guard(lock);
     // Any saved file may be a header or a config that an open one depends on.
-    if (method == "textDocument/didSave")
+    if (method == "textDocument/didSave" || method == "workspace/didChangeWatchedFiles")
       stale.insert_range(llvm::make_first_range(files));
     if (const auto file = files.find(uri); file != files.end())
       noteAbout(file->second, method, message);
@@ -150,6 +179,8 @@ private:
   void noteAbout(File &file, llvm::StringRef method, const json::Object &message) {
     const std::string uri = file.document.uri;
     if (method == "textDocument/didClose") {
+      if (file.document.text != textOrNothing(file.document.path))
+        noteChangeOf(file.document.path);
       stale.insert(uri);
       files.erase(uri);
     } else if (method == "textDocument/codeAction") {
@@ -160,7 +191,7 @@ private:
       for (const Annotation &annotation :
            file.isLinted ? llvm::ArrayRef(file.annotations) : llvm::ArrayRef<Annotation>())
         if (annotation.action && lineAt(request, "start") <= lineAt(annotation.diagnostic, "end") &&
-            lineAt(annotation.diagnostic, "start") <= lineAt(request, "end"))
+            lineAt(annotation.diagnostic, "start") <= lineAt(request, "end") && annotation.fits(openDocuments()))
           actions[llvm::formatv("{0}", valueAt(message, {"id"}))].push_back(json::Object(*annotation.action));
     } else if (method == "textDocument/hover") {
       const auto at = [&](llvm::StringRef key) { return valueAt(message, {"params", "position", key}).getAsInteger(); };
@@ -176,10 +207,9 @@ private:
           valueAt(message, {"params", "textDocument", "version"}).getAsInteger().value_or(file.document.version + 1);
       if (method == "textDocument/didChange")
         lastEdited = uri;
-      if (method == "textDocument/didChange" && !linting.empty()) {
-        stale.insert(std::exchange(linting, ""));
-        drafts.cancel();
-      }
+      if (method == "textDocument/didChange" || file.document.text != textOrNothing(file.document.path))
+        noteChangeOf(file.document.path);
+      classify(file);
       // Until the next result, a finding stays where its line has not changed or moved.
       std::erase_if(file.annotations, [&](const Annotation &annotation) {
         const auto line = static_cast<unsigned>(
@@ -188,7 +218,7 @@ private:
       });
       file.hovers.clear();
       stale.remove(uri);
-      file.clangds.reset();
+
       file.isLinted = false;
       stale.insert(uri);
     }
@@ -222,6 +252,9 @@ private:
     for (File &file : llvm::make_second_range(files))
       if (diagnostics && file.document.path == path) {
         file.clangds = *diagnostics;
+        file.textOfClangds = file.document.text;
+        if (!file.isForGpu)
+          return true;
         publish(file);
         return false;
       }

@@ -20,8 +20,7 @@ Token markOf(tok::TokenKind kind, SourceLocation place) {
 
 class Handler : public PragmaHandler, public PPCallbacks {
 public:
-  Handler(Sema &sema, bool readsOrphans, bool *hasRegion)
-      : PragmaHandler("omp"), sema(sema), readsOrphans(readsOrphans), hasRegion(hasRegion) {}
+  Handler(Sema &sema, bool readsOrphans) : PragmaHandler("omp"), sema(sema), readsOrphans(readsOrphans) {}
 
   /// Takes the place of the handler that the parser has just added. Handlers are removed by name, the parser's at its
   /// end too.
@@ -77,8 +76,7 @@ private:
             directive.startsRegion() || isAtomic ? readStatement(start) : std::nullopt) {
       const Tokens statement = Tokens(pending).slice(start + words.size(), *length - words.size());
       isAtomic ? writeAtomic(directive, statement, sema.PP, out) : writeRegion(directive, statement, sema, out);
-      if (hasRegion)
-        *hasRegion = true;
+
       return *length;
     }
     if (directive.has("target") && directive.has("data") && !directive.has("exit")) {
@@ -92,7 +90,7 @@ private:
 
   Sema &sema;
   const bool readsOrphans;
-  bool *hasRegion;
+
   bool isInstalled = false;
   /// The directive that is being read, and what has been read behind it.
   std::vector<Token> pending;
@@ -100,8 +98,8 @@ private:
 
 } // namespace
 
-void readOpenMp(Sema &sema, bool readsOrphans, bool *hasRegion) {
-  sema.PP.addPPCallbacks(std::make_unique<Handler>(sema, readsOrphans, hasRegion));
+void readOpenMp(Sema &sema, bool readsOrphans) {
+  sema.PP.addPPCallbacks(std::make_unique<Handler>(sema, readsOrphans));
 }
 
 } // namespace warplint

@@ -7,7 +7,6 @@
 namespace warplint {
 
 /// `readsOrphans` is whether a barrier or an atomic outside every region may be in a function that one calls.
-/// `hasRegion`, if given, is set once a region is translated.
-void readOpenMp(clang::Sema &sema, bool readsOrphans, bool *hasRegion = nullptr);
+void readOpenMp(clang::Sema &sema, bool readsOrphans);
 
 } // namespace warplint

@@ -27,7 +27,8 @@ std::string sectionOf(const Finding &finding) {
     text += "- " + markdownText(line) + '\n';
   std::string patch;
   llvm::raw_string_ostream stream(patch);
-  llvm::consumeError(Rewrite(finding, /*allowsUnsafe=*/true).print(stream));
+  if (Rewrite rewrite; finding.fix && !llvm::errorToBool(rewrite.add(finding.fix->edits)))
+    rewrite.print(stream);
   return text + '\n' + (patch.empty() ? "" : fenced("diff", patch));
 }
 

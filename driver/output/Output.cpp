@@ -65,9 +65,10 @@ unsigned utf16Column(llvm::StringRef line, unsigned column) {
 }
 
 llvm::StringRef lineOf(llvm::StringRef text, unsigned number) {
+  const auto endOfLine = [&] { return std::min(text.find_first_of("\r\n"), text.size()); };
   for (; number > 1; --number)
-    text = text.split('\n').second;
-  return text.split('\n').first;
+    text = text.substr(endOfLine() + (text.substr(endOfLine()).starts_with("\r\n") ? 2 : 1));
+  return text.take_front(endOfLine());
 }
 
 std::string percentEncoded(llvm::StringRef path) {

@@ -70,6 +70,9 @@ void writeDiagnostics(const Summary &summary, llvm::raw_ostream &out) {
     if (finding.fix) {
       writeBold(out, Colour::GREEN, "fix: ");
       out << printable(finding.fix->description) << (finding.fix->isSafe ? " (--fix)\n" : " (--fix --unsafe-fixes)\n");
+    } else if (finding.isFixUntried) {
+      writeBold(out, Colour::GREEN, "fix: ");
+      out << "not tried, since the file has many; --diff --unsafe-fixes tries them all\n";
     }
     if (finding.validation) {
       writeBold(out, Colour::BLUE, "gpu: ");
@@ -98,8 +101,14 @@ void writeStatus(const Summary &summary, llvm::raw_ostream &out, bool listsAll) 
                 "`" + kernel->name +
                     (count > 1 ? llvm::formatv("` and {0} more (see --verbose): ", count - 1).str() : "`: ") +
                     kernel->reason + (cure.empty() ? "" : "; " + cure));
+  llvm::StringMap<size_t> places;
   for (const Remark &gap : summary.unread)
-    writeLine(out, gap.place, "not analysed", Colour::YELLOW, gap.message);
+    ++places[gap.message];
+  for (const Remark &gap : summary.unread)
+    if (const size_t count = listsAll ? 1 : std::exchange(places[gap.message], 0))
+      writeLine(out, gap.place, "not analysed", Colour::YELLOW,
+                gap.message +
+                    (count > 1 ? "; likewise in " + counted(count - 1, "more place") + " (see --verbose)" : ""));
   for (const Failure &failure : summary.failures)
     writeLine(out, {failure.file}, "error", Colour::RED, failure.reason);
   writeDigest(summary, out);

@@ -40,8 +40,18 @@ bool holdsWord(StringRef text, StringRef word) {
   return false;
 }
 
+/// However the two words are spaced.
+static bool holdsOpenMp(StringRef text, StringRef construct) {
+  for (size_t at = text.find(construct); at != StringRef::npos; at = text.find(construct, at + 1))
+    if (const StringRef before = text.take_front(at).rtrim(" \t\r\n\\");
+        before.size() < at && before.ends_with("omp") &&
+        !isNameLetter(before.drop_back(3).empty() ? ' ' : before.drop_back(3).back()))
+      return true;
+  return false;
+}
+
 bool mayHoldForeignKernel(StringRef text) {
-  return holdsAny(text, {"omp target", "pragma acc", "RAJA::"}) ||
+  return holdsOpenMp(text, "target") || holdsAny(text, {"pragma acc", "RAJA::"}) ||
          (holdsAny(text, {"parallel_", "single_task"}) && holdsAny(text, {"sycl", "SYCL", "Kokkos", "nd_item"}));
 }
 
@@ -51,8 +61,8 @@ bool mayHoldKernel(StringRef text) {
 }
 
 bool isPortable(StringRef text) {
-  return holdsAny(text,
-                  {"omp target", "omp declare target", "sycl.hpp", "sycl::", "Kokkos_Core", "Kokkos::", "KOKKOS_"});
+  return holdsOpenMp(text, "target") ||
+         holdsAny(text, {"omp declare target", "sycl.hpp", "sycl::", "Kokkos_Core", "Kokkos::", "KOKKOS_"});
 }
 
 bool mentionsGpu(StringRef text) {

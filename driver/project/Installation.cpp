@@ -32,14 +32,23 @@ bool holdsToolkitHeaders(llvm::StringRef directory) {
          llvm::sys::fs::exists(joinPath(directory, "crt/host_defines.h"));
 }
 
+std::string headersOfToolkit(llvm::StringRef prefix) {
+  // conda's has them only under the name of its platform.
+  for (const char *folder :
+       {"include", "targets/x86_64-linux/include", "targets/sbsa-linux/include", "targets/aarch64-linux/include"})
+    if (holdsToolkitHeaders(joinPath(prefix, folder)))
+      return joinPath(prefix, folder);
+  return joinPath(prefix, "include");
+}
+
 std::string findToolkitHeaders() {
   const llvm::ErrorOr<std::string> nvcc = llvm::sys::findProgramByName("nvcc");
   for (const std::string &prefix :
        {llvm::sys::Process::GetEnv("CUDA_HOME").value_or(""), llvm::sys::Process::GetEnv("CUDA_PATH").value_or(""),
         nvcc ? prefixOf(canonicalPath(*nvcc)) : "", std::string("/usr/local/cuda")})
     // Putting /usr/include ahead of the C++ library's folders would break their `#include_next`.
-    if (!prefix.empty() && prefix != "/usr" && holdsToolkitHeaders(joinPath(prefix, "include")))
-      return joinPath(prefix, "include");
+    if (!prefix.empty() && prefix != "/usr" && holdsToolkitHeaders(headersOfToolkit(prefix)))
+      return headersOfToolkit(prefix);
   return {};
 }
 

@@ -14,6 +14,8 @@ std::string resourcePath(const llvm::Twine &name);
 
 /// Whether `directory` is a toolkit's include folder.
 bool holdsToolkitHeaders(llvm::StringRef directory);
+/// The include folder of the toolkit that is installed at `prefix`.
+std::string headersOfToolkit(llvm::StringRef prefix);
 
 /// The include folder of the toolkit that `CUDA_HOME`, `CUDA_PATH` or `nvcc` leads to, or of `/usr/local/cuda`.
 /// Empty if there is none.

@@ -62,9 +62,11 @@ llvm::Expected<std::string> readText(const llvm::Twine &path) {
   return text.str();
 }
 
-llvm::Error writeText(llvm::StringRef path, const llvm::Twine &text) {
+llvm::Error writeText(llvm::StringRef path, const llvm::Twine &text, unsigned mode) {
+  if (const llvm::ErrorOr<fs::perms> kept = fs::getPermissions(path))
+    mode = *kept;
   // Unlike `writeToOutput`, this does not put a file in place that a full disk has cut short.
-  llvm::Expected<fs::TempFile> draft = fs::TempFile::create(path + ".%%%%%%.part");
+  llvm::Expected<fs::TempFile> draft = fs::TempFile::create(path + ".%%%%%%.part", mode);
   if (!draft)
     return llvm::createFileError(path, draft.takeError());
   llvm::raw_fd_ostream out(draft->FD, /*shouldClose=*/false);
@@ -74,26 +76,15 @@ llvm::Error writeText(llvm::StringRef path, const llvm::Twine &text) {
   return error ? llvm::joinErrors(llvm::createFileError(path, error), draft->discard()) : draft->keep(path);
 }
 
-llvm::Error overwriteText(llvm::StringRef path, llvm::StringRef before, llvm::StringRef after) {
-  const auto put = [&](llvm::StringRef text) {
-    int file = -1;
-    if (const std::error_code error = fs::openFileForWrite(path, file, fs::CD_OpenExisting))
-      return error;
-    llvm::raw_fd_ostream out(file, /*shouldClose=*/true);
-    (out << text).flush();
-    const std::error_code error = out.has_error() ? out.error() : fs::resize_file(file, text.size());
-    out.clear_error();
+std::error_code overwriteText(llvm::StringRef path, llvm::StringRef text) {
+  int file = -1;
+  if (const std::error_code error = fs::openFileForWrite(path, file, fs::CD_OpenExisting))
     return error;
-  };
-  // The copy outlives a crash in mid-write.
-  const std::string copy = path.str() + ".warplint-original";
-  if (llvm::Error error = writeText(copy, before))
-    return error;
-  const std::error_code error = put(after);
-  if (error && put(before))
-    return llvm::createStringError(path + ": " + error.message() + "; its old text is in " + copy);
-  std::ignore = fs::remove(copy);
-  return error ? llvm::createFileError(path, error) : llvm::Error::success();
+  llvm::raw_fd_ostream out(file, /*shouldClose=*/true);
+  (out << text).flush();
+  const std::error_code error = out.has_error() ? out.error() : fs::resize_file(file, text.size());
+  out.clear_error();
+  return error;
 }
 
 std::string withLineFeeds(std::string text) {

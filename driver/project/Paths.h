@@ -33,12 +33,13 @@ llvm::Expected<std::string> readText(const llvm::Twine &path);
 
 /// Ends with LF each line that ends in CR alone. Offsets stay as they are.
 std::string withLineFeeds(std::string text);
-/// Writes into the file itself, so that it keeps its links, its owner and its mode. On failure it gets `before` back.
-llvm::Error overwriteText(llvm::StringRef path, llvm::StringRef before, llvm::StringRef after);
+/// Writes into the file itself, so that it keeps its links, its owner and its mode.
+std::error_code overwriteText(llvm::StringRef path, llvm::StringRef text);
 /// The bytes as they are stored.
 llvm::ErrorOr<std::unique_ptr<llvm::MemoryBuffer>> readBytes(const llvm::Twine &path);
-/// Replaces the file atomically.
-llvm::Error writeText(llvm::StringRef path, const llvm::Twine &text);
+constexpr unsigned kPrivate = 0600;
+/// Replaces the file atomically. It keeps its mode, and a new one gets `mode`, less the umask.
+llvm::Error writeText(llvm::StringRef path, const llvm::Twine &text, unsigned mode = 0666);
 
 template <typename T> llvm::Expected<T> readJson(llvm::StringRef path) {
   llvm::Expected<std::string> text = readText(path);

@@ -1,10 +1,14 @@
 #include "driver/project/PythonStrings.h"
 
+#include "driver/project/GpuCode.h"
 #include "driver/project/Paths.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Regex.h>
+
+#include <map>
+#include <set>
 
 using llvm::StringRef;
 
@@ -15,11 +19,18 @@ struct Literal {
   StringRef prefix, contents;
   /// The code between the literal before it and its prefix.
   StringRef lead;
+  /// Whether it stands in brackets, where it is always a value.
+  bool isBracketed;
 };
 
 std::vector<Literal> literalsOf(StringRef text) {
   std::vector<Literal> literals;
-  for (size_t at = 0, previous = 0; (at = text.find_first_of("#'\"", at)) != StringRef::npos;) {
+  int depth = 0;
+  for (size_t at = 0, previous = 0; (at = text.find_first_of("#'\"()[]{}", at)) != StringRef::npos;) {
+    if (StringRef("()[]{}").contains(text[at])) {
+      depth += StringRef("([{").contains(text[at++]) ? 1 : -1;
+      continue;
+    }
     if (text[at] == '#') {
       at = text.find_first_of("\r\n", at);
       continue;
@@ -29,7 +40,7 @@ std::vector<Literal> literalsOf(StringRef text) {
     size_t end = at + quote.size();
     while (end < text.size() && !text.substr(end).starts_with(quote) && (quote.size() == 3 || text[end] != '\n'))
       end += text[end] != '\\' ? 1 : text.substr(end + 1).starts_with("\r\n") ? 3 : 2;
-    literals.push_back({code.substr(lead.size()), text.slice(at + quote.size(), end), lead});
+    literals.push_back({code.substr(lead.size()), text.slice(at + quote.size(), end), lead, depth > 0});
     at = previous = std::min(end + quote.size(), text.size());
   }
   return literals;
@@ -46,18 +57,44 @@ std::vector<llvm::ArrayRef<Literal>> stringsOf(llvm::ArrayRef<Literal> rest) {
   return strings;
 }
 
-bool isCuda(llvm::ArrayRef<Literal> string) {
-  // A docstring is no value: it opens the file or a block.
+/// A docstring is no value: it opens the file or a block.
+bool isDocstring(llvm::ArrayRef<Literal> string) {
   StringRef lead = string.front().lead.rtrim();
   while (lead.substr(lead.rfind('\n') + 1).ltrim("\xEF\xBB\xBF ").starts_with("#"))
     lead = lead.take_front(lead.rfind('\n') + 1).rtrim();
   const bool startsLine = string.front().lead.rtrim(" \t").ends_with("\n");
-  if (lead.ltrim("\xEF\xBB\xBF").empty() || (lead.ends_with(":") && startsLine))
-    return false;
-  return llvm::any_of(string, [](const Literal &literal) {
-    return llvm::any_of(std::array{"__global__ ", "__global__\n", "__global__\r", "__device__ ", "<<<", "#define "},
-                        [&](StringRef mark) { return literal.contents.contains(mark); });
+  return !string.front().isBracketed && (lead.ltrim("\xEF\xBB\xBF").empty() || (lead.ends_with(":") && startsLine));
+}
+
+bool holdsKernel(const Literal &literal) {
+  const auto [before, after] = literal.contents.split("__global__");
+  return !after.empty() && (llvm::isSpace(after.front()) || after.front() == '\\');
+}
+
+bool isCuda(llvm::ArrayRef<Literal> string) {
+  return !isDocstring(string) && llvm::any_of(string, [](const Literal &literal) {
+    return holdsKernel(literal) || holdsAny(literal.contents, {"__global__ ", "__device__ ", "<<<", "#define "});
   });
+}
+
+/// Whether a `\n` ends a directive or a comment in the middle of one of the file's lines, which must stay one line.
+bool endsLineByEscape(llvm::ArrayRef<Literal> string) {
+  bool runsToLineEnd = false, hasEnded = false;
+  for (const Literal &literal : string) {
+    if (literal.lead.contains('\n'))
+      runsToLineEnd = hasEnded = false;
+    for (StringRef rest = literal.contents; !rest.empty(); rest = rest.drop_front()) {
+      if (rest.front() == '\n')
+        runsToLineEnd = hasEnded = false;
+      else if (rest.size() > 1 && rest.front() == '\\' && !literal.prefix.contains_insensitive('r'))
+        hasEnded |= (rest = rest.drop_front()).front() == 'n' && runsToLineEnd;
+      else if (hasEnded && !llvm::isSpace(rest.front()))
+        return true;
+      else
+        runsToLineEnd |= rest.front() == '#' || rest.starts_with("//");
+    }
+  }
+  return false;
 }
 
 /// `{NAME}` where braces are doubled; else `%(NAME)d`, `${NAME}` or `$NAME`.
@@ -66,6 +103,9 @@ const llvm::Regex &placeholderOf(bool isFormatted) {
       others(R"(^(%\(|\$\{?)([A-Za-z_][A-Za-z_0-9]*)(\)[dsif]|\})?)");
   return isFormatted ? braces : others;
 }
+
+constexpr size_t kLongestName = 128;
+bool isOfPlaceholder(char c) { return llvm::isAlnum(c) || StringRef("_{}%$()").contains(c); }
 
 /// Writes the literal's value over its own bytes, padded with spaces. Gives the names of its placeholders.
 std::vector<StringRef> decode(const Literal &literal, char *out) {
@@ -81,7 +121,8 @@ std::vector<StringRef> decode(const Literal &literal, char *out) {
         (isFormatted && (rest.starts_with("{{") || rest.starts_with("}}"))) || rest.starts_with("%% ")) {
       length = 2;
     } else if (StringRef("{%$").contains(rest.front()) &&
-               placeholderOf(isFormatted).match(rest.take_until([](char c) { return c == '\n'; }), &parts) &&
+               placeholderOf(isFormatted)
+                   .match(rest.take_front(rest.take_front(kLongestName).take_while(isOfPlaceholder).size()), &parts) &&
                (parts[1] != "%(" || !parts[3].empty())) {
       length = parts[0].size();
       value = names.emplace_back(parts[2]);
@@ -95,38 +136,119 @@ std::vector<StringRef> decode(const Literal &literal, char *out) {
   return names;
 }
 
-std::string extract(StringRef text, std::vector<StringRef> &placeholders) {
-  std::string cuda = text.str();
-  for (char &c : llvm::drop_begin(cuda, text.starts_with("\xEF\xBB\xBF") ? 3 : 0))
+/// Every value that the file gives each name, by `=` or as a dictionary's key. A parameter or a loop gives it "".
+std::map<std::string, std::set<std::string>, std::less<>> bindingsOf(StringRef text, const std::set<StringRef> &names) {
+  std::map<std::string, std::set<std::string>, std::less<>> bindings;
+  const auto isLetter = [](char c) { return llvm::isAlnum(c) || c == '_'; };
+  for (StringRef line : llvm::split(text, '\n'))
+    for (const bool declares = line.ltrim().starts_with("def ") || line.ltrim().starts_with("for "); !line.empty();) {
+      const StringRef name = line.drop_until(isLetter).take_while(isLetter);
+      line = line.drop_until(isLetter).drop_front(name.size());
+      if (!names.contains(name))
+        continue;
+      StringRef rest = line.ltrim();
+      const bool binds =
+          (!rest.starts_with("==") && rest.consume_front("=")) || rest.consume_front("\":") || rest.consume_front("':");
+      const StringRef value = rest.take_until([](char c) { return StringRef(",)}#;").contains(c); }).trim().trim("\"'");
+      if (binds ? value != name : declares || rest.take_front(2).ends_with("="))
+        bindings[name.str()].insert(binds && !declares ? value.str() : "");
+    }
+  return bindings;
+}
+
+struct Extract {
+  std::string cuda;
+  std::set<std::string> flags;
+  /// Where each string that is left out starts, and why it is.
+  std::vector<std::pair<size_t, StringRef>> unread;
+};
+
+std::string blanked(StringRef text) {
+  std::string blank = text.str();
+  for (char &c : llvm::drop_begin(blank, text.starts_with("\xEF\xBB\xBF") ? 3 : 0))
     c = c == '\n' || c == '\r' ? c : ' ';
+  return blank;
+}
+
+Extract extract(StringRef text) {
+  Extract result{blanked(text)};
   const std::vector<Literal> literals = literalsOf(text);
+  std::vector<std::pair<llvm::ArrayRef<Literal>, std::vector<StringRef>>> strings;
+  std::set<StringRef> names;
+  std::string code = withoutDocumentation(text);
+  const auto offsetOf = [&](const Literal &literal) { return literal.contents.begin() - text.begin(); };
+  const auto erase = [&](const Literal &literal, std::string &from) {
+    from.replace(offsetOf(literal), literal.contents.size(), blanked(literal.contents));
+  };
   for (const llvm::ArrayRef<Literal> string : stringsOf(literals))
-    for (const Literal &literal : string.take_front(isCuda(string) ? string.size() : 0))
-      llvm::append_range(placeholders, decode(literal, cuda.data() + (literal.contents.begin() - text.begin())));
-  return cuda;
+    if (isCuda(string)) {
+      std::vector<StringRef> &placeholders = strings.emplace_back(string, std::vector<StringRef>()).second;
+      for (const Literal &literal : string) {
+        llvm::append_range(placeholders, decode(literal, result.cuda.data() + offsetOf(literal)));
+        erase(literal, code);
+      }
+      names.insert(placeholders.begin(), placeholders.end());
+    }
+  const auto bindings = bindingsOf(code, names);
+  static const llvm::Regex constant("^([0-9.]+|float|double|int|half)$");
+  for (const auto &[string, placeholders] : strings) {
+    bool isAmbiguous = false;
+    for (const StringRef name : placeholders)
+      if (const auto found = bindings.find(name);
+          found != bindings.end() &&
+          llvm::any_of(found->second, [](StringRef value) { return constant.match(value); })) {
+        isAmbiguous |= found->second.size() > 1;
+        if (found->second.size() == 1)
+          result.flags.insert(("-D" + name + "=" + *found->second.begin()).str());
+      }
+    if (!isAmbiguous && !endsLineByEscape(string))
+      continue;
+    for (const Literal &literal : string)
+      erase(literal, result.cuda);
+    if (llvm::any_of(string, [](const Literal &literal) { return literal.contents.contains("__global__"); }))
+      result.unread.emplace_back(
+          offsetOf(string.front()),
+          isAmbiguous ? "the file gives a placeholder of this string several values"
+                      : "a `\\n` ends a directive or a comment of this string; write it on lines of its own");
+  }
+  return result;
 }
 
 } // namespace
 
-std::string cudaInPython(StringRef text) {
-  std::vector<StringRef> placeholders;
-  return extract(withLineFeeds(text.str()), placeholders);
+std::string withoutDocumentation(StringRef text) {
+  std::string code = text.str();
+  const auto erase = [&](StringRef part) { code.replace(part.begin() - text.begin(), part.size(), blanked(part)); };
+  const auto eraseComments = [&](StringRef between) {
+    for (const StringRef line : llvm::split(between, '\n'))
+      erase(line.substr(std::min(line.find('#'), line.size())));
+  };
+  const std::vector<Literal> literals = literalsOf(text);
+  for (const llvm::ArrayRef<Literal> string : stringsOf(literals))
+    for (const Literal &literal : string) {
+      eraseComments(literal.lead);
+      if (isDocstring(string))
+        erase(literal.contents);
+    }
+  eraseComments(literals.empty() ? text : text.substr(literals.back().contents.end() - text.begin()));
+  return code;
 }
 
-std::vector<std::string> flagsOfPython(StringRef saved) {
-  const std::string lines = withLineFeeds(saved.str());
-  const StringRef text = lines;
-  std::vector<StringRef> placeholders;
-  extract(text, placeholders);
+std::string cudaInPython(StringRef text) { return extract(withLineFeeds(text.str())).cuda; }
+
+std::vector<std::string> flagsOfPython(StringRef text) {
   std::vector<std::string> flags;
   if (text.contains("load_inline"))
     flags = {"-include", "pytorch.h"};
-  const llvm::Regex constant("^([A-Za-z_][A-Za-z_0-9]*) *= *[\"']?([0-9.]+|float|double|int|half)[\"']? *(#.*)?$");
-  for (const StringRef line : llvm::split(text, '\n'))
-    if (llvm::SmallVector<StringRef, 4> parts;
-        constant.match(line.rtrim(), &parts) && llvm::is_contained(placeholders, parts[1]))
-      flags.push_back(("-D" + parts[1] + "=" + parts[2]).str());
+  llvm::append_range(flags, extract(withLineFeeds(text.str())).flags);
   return flags;
+}
+
+std::vector<Remark> unreadStringsOf(const std::string &path, StringRef text) {
+  std::vector<Remark> remarks;
+  for (const auto &[offset, reason] : text.contains("__global__") ? extract(text).unread : Extract().unread)
+    remarks.push_back({{path, static_cast<unsigned>(text.take_front(offset).count('\n')) + 1, 1, 1}, reason.str()});
+  return remarks;
 }
 
 } // namespace warplint

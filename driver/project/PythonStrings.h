@@ -1,17 +1,21 @@
-// CUDA source in the string literals of a Python file, which is lexed and never run.
+// CUDA in the strings of a Python file, as `load_inline`, CuPy and PyCUDA take it.
 #pragma once
 
-#include <llvm/ADT/StringRef.h>
-
-#include <string>
-#include <vector>
+#include "checks/finding/Finding.h"
 
 namespace warplint {
 
-/// The text with all but its CUDA blanked, so that every byte keeps its place.
+/// The file with all but its CUDA strings blanked, so that every offset stays as it is. A placeholder such as `{N}`
+/// becomes the name `N`.
 std::string cudaInPython(llvm::StringRef text);
-/// What the strings are compiled with: PyTorch's header for `load_inline`, and a macro for each placeholder that a
-/// constant of the module fills.
-std::vector<std::string> flagsOfPython(llvm::StringRef saved);
+
+/// What those strings are compiled with: their placeholders' values, and the headers that `load_inline` adds.
+std::vector<std::string> flagsOfPython(llvm::StringRef text);
+
+/// The strings with kernels that `cudaInPython` leaves out, since it cannot give their value.
+std::vector<Remark> unreadStringsOf(const std::string &path, llvm::StringRef text);
+
+/// With its comments and docstrings blanked.
+std::string withoutDocumentation(llvm::StringRef text);
 
 } // namespace warplint

@@ -1,6 +1,7 @@
 #include "driver/project/Repository.h"
 
 #include "driver/project/GpuCode.h"
+#include "driver/project/OtherLanguages.h"
 #include "driver/project/PathPatterns.h"
 #include "driver/project/Paths.h"
 
@@ -42,6 +43,9 @@ void walk(llvm::StringRef directory, const PathPatterns &outer, Listing &listing
     } else if (kindOf(path) != FileKind::Other && !ignored.matches(path, false) &&
                (entry->type() == fs::file_type::regular_file || fs::is_regular_file(path) || !fs::exists(path))) {
       listing.sources.push_back(isLink ? canonicalPath(path) : path);
+    } else if (entry->type() == fs::file_type::regular_file && kindOf(path) == FileKind::Other &&
+               mayBeOtherSource(path) && !ignored.matches(path, false)) {
+      listing.others.push_back(path);
     }
   }
   if (error)
@@ -79,6 +83,7 @@ Listing listFolder(llvm::StringRef directory) {
   walk(directory, ignored, listing);
   llvm::sort(listing.sources);
   listing.sources.erase(llvm::unique(listing.sources), listing.sources.end());
+  llvm::sort(listing.others);
   llvm::sort(listing.linkedFolders);
   llvm::sort(listing.unreadableFolders);
   return listing;

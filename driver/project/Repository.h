@@ -26,6 +26,8 @@ inline bool isDeviceCode(FileKind kind) { return kind == FileKind::CudaSource ||
 struct Listing {
   /// C, C++, CUDA and Python files, and links of such names that lead nowhere.
   std::vector<std::string> sources;
+  /// Files of other kinds that may hold code.
+  std::vector<std::string> others;
   /// Links to folders, which are not followed.
   std::vector<std::string> linkedFolders;
   std::vector<std::pair<std::string, std::error_code>> unreadableFolders;

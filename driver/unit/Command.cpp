@@ -38,7 +38,8 @@ std::vector<std::string> preludeFor(Dialect language, const Architecture &archit
   const Target &target = *architecture.target;
   // Clang needs no more of the GPU than its name in a macro, and may not know the newest ones.
   std::vector<std::string> words{"-U__CUDA_ARCH__", "-D__WARPLINT__",
-                                 "-D__WARPLINT_WARP=" + std::to_string(target.warpSize)};
+                                 "-D__WARPLINT_WARP=" + std::to_string(target.warpSize),
+                                 target.isAmd() ? "-D__WARPLINT_AMD=1" : "-D__WARPLINT_AMD=0"};
   if (language == Dialect::Cuda || (language == Dialect::Hip && !target.isAmd())) {
     llvm::append_range(words, architecture.cudaMacros());
     llvm::append_values(words, "-D__CUDACC__", "-D__NVCC__", "-D__CUDACC_VER_MAJOR__=13", "-D__CUDACC_VER_MINOR__=0",
@@ -70,6 +71,15 @@ bool hasPyTorch(const Job &job) {
   return llvm::any_of(job.flags, [&](llvm::StringRef word) {
     return word.starts_with("/") && isInstalledPyTorch(word, job.repository);
   });
+}
+
+std::vector<std::string> unknownSystemFoldersOf(const Job &job) {
+  std::vector<std::string> folders;
+  for (const auto [flag, folder] : llvm::zip(job.flags, llvm::drop_begin(job.flags, job.flags.empty() ? 0 : 1)))
+    if ((flag == "-isystem" || flag == "-idirafter") && !folder.starts_with("/usr/include") &&
+        !holdsToolkitHeaders(folder) && !isLibrary(folder, job) && !hasAnyHeader(folder, {"hip/hip_runtime.h"}))
+      folders.push_back(folder.ends_with('/') ? folder : folder + "/");
+  return folders;
 }
 
 std::vector<std::string> commandFor(const Job &job) {

@@ -12,4 +12,7 @@ Architecture architectureOf(const Job &job);
 /// Whether the flags lead to PyTorch's own headers.
 bool hasPyTorch(const Job &job);
 
+/// Those of the flags' folders of system headers that hold no library that warplint knows, each with a final slash.
+std::vector<std::string> unknownSystemFoldersOf(const Job &job);
+
 } // namespace warplint

@@ -56,27 +56,19 @@ void IncludeWatcher::InclusionDirective(SourceLocation here, const Token &, Stri
 
 void IncludeWatcher::LexedFileChanged(FileID file, LexedFileChangeReason reason, SrcMgr::CharacteristicKind kind,
                                       FileID, SourceLocation) {
-  if (reason == LexedFileChangeReason::EnterFile && kind == SrcMgr::C_User &&
-      preprocessor.getSourceManager().getFileEntryRefForID(file))
+  const SourceManager &sources = preprocessor.getSourceManager();
+  libraries.follow(sources, file, reason, kind);
+  if (reason != LexedFileChangeReason::EnterFile || !sources.getFileEntryRefForID(file))
+    return;
+  if (!libraries.isInside() && file != sources.getMainFileID())
+    headerBytes += sources.getBufferData(file).size();
+  if (kind == SrcMgr::C_User)
     userFiles.push_back(file);
 }
 
 void IncludeWatcher::SourceRangeSkipped(SourceRange range, SourceLocation) {
   if (!preprocessor.getSourceManager().isInSystemHeader(range.getBegin()))
     disabled.push_back(range);
-}
-
-size_t IncludeWatcher::headerBytes() const {
-  const SourceManager &sources = preprocessor.getSourceManager();
-  size_t bytes = 0;
-  for (const FileID file : userFiles)
-    bytes += file == sources.getMainFileID() ? 0 : sources.getBufferData(file).size();
-  return bytes;
-}
-
-bool IncludeWatcher::renew() {
-  repository.reset();
-  return lookups.empty() || stillHold(lookups, repository.emplace(job.repository));
 }
 
 } // namespace warplint

@@ -1,6 +1,7 @@
 // Notes which of the user's text a parse read, and looks in the repository for the headers that no flag leads to.
 #pragma once
 
+#include "driver/unit/LibraryHeaders.h"
 #include "driver/unit/Parser.h"
 
 #include <clang/Lex/Preprocessor.h>
@@ -9,7 +10,8 @@ namespace warplint {
 
 class IncludeWatcher : public clang::PPCallbacks {
 public:
-  IncludeWatcher(clang::Preprocessor &preprocessor, const Job &job) : preprocessor(preprocessor), job(job) {}
+  IncludeWatcher(clang::Preprocessor &preprocessor, const Job &job)
+      : preprocessor(preprocessor), job(job), libraries(job) {}
 
   bool FileNotFound(llvm::StringRef) override { return true; }
   void InclusionDirective(clang::SourceLocation here, const clang::Token &, llvm::StringRef name, bool,
@@ -19,11 +21,8 @@ public:
                         clang::FileID, clang::SourceLocation) override;
   void SourceRangeSkipped(clang::SourceRange range, clang::SourceLocation) override;
 
-  /// Looks at the repository afresh. Fails if a header would now be found elsewhere.
-  bool renew();
-  /// The size of the user's files, but for the main one.
-  size_t headerBytes() const;
-
+  /// The size of the files that are no library's, but for the main one.
+  size_t headerBytes = 0;
   std::vector<MissingHeader> missing;
   std::vector<std::string> foundFolders;
   std::vector<clang::SourceRange> disabled;
@@ -33,6 +32,7 @@ public:
 private:
   clang::Preprocessor &preprocessor;
   const Job &job;
+  LibraryHeaders libraries;
   std::optional<Repository> repository;
 };
 

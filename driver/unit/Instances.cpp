@@ -1,6 +1,5 @@
 #include "driver/unit/Instances.h"
 
-#include "driver/unit/LazyBodies.h"
 #include "driver/unit/Traits.h"
 
 #include <clang/AST/DeclTemplate.h>
@@ -124,12 +123,6 @@ FunctionDecl *instantiate(FunctionTemplateDecl &kernel, const Guess &guess, Sema
 
 } // namespace
 
-void UnitEnd::HandleTranslationUnit(ASTContext &) {
-  // Clang has let go of the scope, but an instance may need a builtin declared there.
-  sema->TUScope = sema->getCurScope();
-  finish(*sema);
-}
-
 void defineInstance(const FunctionDecl &instance, Sema &sema) {
   if (!instance.isDefined())
     sema.InstantiateFunctionDefinition(instance.getLocation(), const_cast<FunctionDecl *>(&instance),
@@ -153,7 +146,7 @@ const FunctionDecl *nameInstance(const FunctionDecl &pattern, llvm::ArrayRef<std
 }
 
 GuessedInstances guessInstances(const FunctionDecl &pattern, ParsedUnit &unit) {
-  parseUsersTemplates(unit.sema);
+
   GuessedInstances guessed{.failure = "nothing instantiates it, and no plausible template arguments fit"};
   FunctionTemplateDecl *kernel = pattern.getDescribedFunctionTemplate();
   if (const auto damage = unit.errors.damageTo(pattern);

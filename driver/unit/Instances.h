@@ -4,22 +4,7 @@
 #include "checks/Analysis.h"
 #include "driver/unit/Parser.h"
 
-#include <clang/Sema/SemaConsumer.h>
-
 namespace warplint {
-
-/// Calls `finish` at the end of the unit, while instances can still be defined.
-class UnitEnd : public clang::SemaConsumer {
-public:
-  explicit UnitEnd(std::function<void(clang::Sema &)> finish) : finish(std::move(finish)) {}
-
-  void InitializeSema(clang::Sema &own) override { sema = &own; }
-  void HandleTranslationUnit(clang::ASTContext &) override;
-
-private:
-  std::function<void(clang::Sema &)> finish;
-  clang::Sema *sema = nullptr;
-};
 
 /// Gives it its body, if it has none yet.
 void defineInstance(const clang::FunctionDecl &instance, clang::Sema &sema);

@@ -17,12 +17,6 @@ void ErrorCollector::HandleDiagnostic(DiagnosticsEngine::Level level, const Diag
   llvm::SmallString<128> message;
   diagnostic.FormatDiagnostic(message);
   errors.add({diagnostic.getLocation(), message.str().str()});
-  constexpr auto kFailedOverloads = std::to_array<unsigned>(
-      {diag::err_ovl_no_viable_function_in_call, diag::err_ovl_no_viable_oper, diag::err_ovl_no_viable_literal_operator,
-       diag::err_typecheck_invalid_operands, diag::err_typecheck_unary_expr});
-  doubtsHeaders |=
-      llvm::is_contained(kFailedOverloads, diagnostic.getID()) ||
-      (diagnostic.hasSourceManager() && diagnostic.getSourceManager().isInSystemHeader(diagnostic.getLocation()));
   if (fatal.empty() && (level == DiagnosticsEngine::Fatal || diagnostic.getLocation().isInvalid()))
     fatal = message.str();
 }

@@ -14,9 +14,6 @@ public:
 
   ParseErrors errors;
   std::string fatal;
-  /// Whether some error is of a kind that a declaration missing from a system header could cause, though all that the
-  /// user's code names is there.
-  bool doubtsHeaders = false;
 };
 
 void invoke(const std::vector<std::string> &command, llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> disk,

@@ -28,17 +28,18 @@ json::Value toJSON(const Job &job) {
                       {"launches", job.launches},
                       {"overlays", std::move(overlays)},
                       {"isTargetAssumed", job.isTargetAssumed},
+                      {"hasAmdTarget", job.hasAmdTarget},
                       {"olderStandard", job.olderStandard},
                       {"recording", jsonText(job.recording)},
+                      {"onlyMatchesLaunches", job.onlyMatchesLaunches},
                       {"timesKernels", job.timesKernels},
                       {"wantsHovers", job.wantsHovers},
                       {"tracedKernels", jsonText(job.tracedKernels)},
                       {"tracesAllWarps", job.tracesAllWarps},
                       {"language", static_cast<int>(job.language)},
-                      {"usesCache", job.usesCache},
+                      {"shortcutsOff", job.shortcuts.off},
                       {"isThorough", job.isThorough},
-                      {"triesEveryFix", job.triesEveryFix},
-                      {"hasSpareCore", job.hasSpareCore}};
+                      {"triesEveryFix", job.triesEveryFix}};
 }
 
 json::Value toJSON(const Lookup &lookup) {
@@ -56,12 +57,13 @@ json::Value toJSON(const JobResult &result) {
   return json::Object{{"failure", jsonText(result.failure)},
                       {"unit", result.unit},
                       {"unread", result.unread},
+                      {"functorsRun", result.functorsRun},
+                      {"otherFunctors", result.otherFunctors},
                       {"launches", result.launches},
                       {"files", jsonTexts(result.files)},
                       {"problems", jsonTexts(result.problems)},
                       {"lookups", result.lookups},
-                      {"modelSeconds", result.modelSeconds},
-                      {"recalledKernels", result.recalledKernels}};
+                      {"modelSeconds", result.modelSeconds}};
 }
 
 bool fromJSON(const json::Value &json, Job &job, json::Path path) {
@@ -75,21 +77,21 @@ bool fromJSON(const json::Value &json, Job &job, json::Path path) {
          fields.map("flagsAreExact", job.flagsAreExact) && fields.map("block", job.block) &&
          fields.map("plansValidation", job.plansValidation) && fields.map("owned", job.owned) &&
          fields.map("launches", job.launches) && fields.map("overlays", job.overlays) &&
-         fields.map("isTargetAssumed", job.isTargetAssumed) && fields.map("olderStandard", job.olderStandard) &&
-         fields.map("recording", job.recording) && fields.map("timesKernels", job.timesKernels) &&
+         fields.map("isTargetAssumed", job.isTargetAssumed) && fields.map("hasAmdTarget", job.hasAmdTarget) &&
+         fields.map("olderStandard", job.olderStandard) && fields.map("recording", job.recording) &&
+         fields.map("onlyMatchesLaunches", job.onlyMatchesLaunches) && fields.map("timesKernels", job.timesKernels) &&
          fields.map("wantsHovers", job.wantsHovers) && fields.map("tracedKernels", job.tracedKernels) &&
-         fields.map("tracesAllWarps", job.tracesAllWarps) && fields.map("usesCache", job.usesCache) &&
-         fields.map("isThorough", job.isThorough) && fields.map("triesEveryFix", job.triesEveryFix) &&
-         fields.map("hasSpareCore", job.hasSpareCore);
+         fields.map("tracesAllWarps", job.tracesAllWarps) && fields.map("shortcutsOff", job.shortcuts.off) &&
+         fields.map("isThorough", job.isThorough) && fields.map("triesEveryFix", job.triesEveryFix);
 }
 
 bool fromJSON(const json::Value &json, JobResult &result, json::Path path) {
   json::ObjectMapper fields(json, path);
   return fields && fields.map("failure", result.failure) && fields.map("unit", result.unit) &&
-         fields.map("unread", result.unread) && fields.map("launches", result.launches) &&
+         fields.map("unread", result.unread) && fields.map("functorsRun", result.functorsRun) &&
+         fields.map("otherFunctors", result.otherFunctors) && fields.map("launches", result.launches) &&
          fields.map("files", result.files) && fields.map("problems", result.problems) &&
-         fields.map("lookups", result.lookups) && fields.map("modelSeconds", result.modelSeconds) &&
-         fields.map("recalledKernels", result.recalledKernels);
+         fields.map("lookups", result.lookups) && fields.map("modelSeconds", result.modelSeconds);
 }
 
 } // namespace warplint

@@ -4,11 +4,9 @@
 #include "checks/finding/UnitResult.h"
 #include "checks/launch/Launch.h"
 #include "driver/project/Repository.h"
+#include "driver/project/Shortcuts.h"
 
 namespace warplint {
-
-/// For a thread that parses.
-constexpr unsigned kStackBytes = 64U << 20;
 
 struct Job {
   std::string file;
@@ -27,27 +25,24 @@ struct Job {
   bool tracesAllWarps = false;
   /// The launch file, or empty.
   std::string recording;
-  bool timesKernels = false, wantsHovers = false;
+  bool onlyMatchesLaunches = false, timesKernels = false, wantsHovers = false;
   /// The files whose kernels are all to be analysed.
   std::vector<std::string> owned;
   std::vector<Launch> launches;
   /// Files to read in place of others.
   std::map<std::string, std::string> overlays;
   bool isTargetAssumed = false;
+  /// Whether any of the run's targets is AMD's, so that a fix must build there too.
+  bool hasAmdTarget = false;
   /// The standard that the flags ask for, where it is older than can be read.
   std::string olderStandard;
   Dialect language = Dialect::Cuda;
-  bool usesCache = false, isThorough = false, triesEveryFix = false;
-  /// Whether the worker may keep a second core busy. It changes no result.
-  bool hasSpareCore = false;
+  Shortcuts shortcuts;
+  bool isThorough = false, triesEveryFix = false;
 
   // What one parse finds that the next one needs. These never leave the worker.
   /// Whether PyTorch's own headers are read where the flags lead to them, and not the far shorter stand-in.
   bool readsPyTorch = false;
-  /// Whether the system headers' declarations are all read, and not only those that the file's names lead to.
-  bool needsWholeHeaders = false;
-  /// The kernels whose bodies are left out, each as its text from the name to the last brace.
-  std::vector<std::string> skippedKernels;
   /// Whether the text is a fix's, and so not worth remembering.
   bool isTrial = false;
   /// Declarations ahead of the file, for the names of headers that were not found.
@@ -67,6 +62,8 @@ struct JobResult {
   UnitResult unit;
   /// Code that was not read, and of which it is not known that it is a kernel.
   std::vector<Remark> unread;
+  /// The device lambdas and function objects that its kernels run, and those that it may give to a library.
+  std::vector<Place> functorsRun, otherFunctors;
   /// Launches of kernels that are defined elsewhere.
   std::vector<Launch> launches;
   /// The user's files that were read.
@@ -76,8 +73,6 @@ struct JobResult {
   std::vector<Lookup> lookups;
   /// In the warp model and the checks. Not cached.
   double modelSeconds = 0;
-  /// Those whose results an earlier version of the file gave. Not cached.
-  uint64_t recalledKernels = 0;
 };
 
 llvm::json::Value toJSON(const Job &job);

@@ -3,7 +3,7 @@
 #include "checks/ast/Source.h"
 #include "checks/ast/Types.h"
 #include "checks/launch/UnitIndex.h"
-#include "driver/prune/HostLibraries.h"
+#include "driver/unit/LibraryHeaders.h"
 
 #include <clang/Frontend/MultiplexConsumer.h>
 #include <clang/Lex/Preprocessor.h>
@@ -16,21 +16,22 @@ namespace {
 
 class TemplateDelay : public PPCallbacks {
 public:
-  TemplateDelay(CompilerInstance &compiler, bool delaysUsers) : compiler(compiler), delaysUsers(delaysUsers) {}
+  TemplateDelay(CompilerInstance &compiler, const Job &job) : compiler(compiler), libraries(job) {}
 
-  void FileChanged(SourceLocation location, FileChangeReason, SrcMgr::CharacteristicKind kind, FileID) override {
-    compiler.getLangOpts().DelayedTemplateParsing =
-        SrcMgr::isSystem(kind) || (delaysUsers && !compiler.getSourceManager().isWrittenInMainFile(location));
+  void LexedFileChanged(FileID file, LexedFileChangeReason reason, SrcMgr::CharacteristicKind kind, FileID,
+                        SourceLocation) override {
+    libraries.follow(compiler.getSourceManager(), file, reason, kind);
+    compiler.getLangOpts().DelayedTemplateParsing = libraries.isInside();
   }
 
 private:
   CompilerInstance &compiler;
-  const bool delaysUsers;
+  LibraryHeaders libraries;
 };
 
 bool isLibraryHostCode(const Decl &function) {
   return !function.hasAttr<CUDADeviceAttr>() && !isUserCode(function.getLocation(), function.getASTContext()) &&
-         isHostLibrary(libraryOf(function));
+         llvm::is_contained({"std", "__gnu_cxx", "at", "c10", "torch", "pybind11"}, libraryOf(function));
 }
 
 /// A template that is given a function of the user's may instantiate it, and so a launch.
@@ -45,28 +46,10 @@ bool takesFunction(const FunctionDecl &instance) {
          });
 }
 
-void parseUsersTemplatesIf(Sema &sema, llvm::function_ref<bool(const CachedTokens &)> isWanted) {
-  // Parsing one may add others.
-  for (size_t at = 0; at < sema.LateParsedTemplateMap.size() && sema.LateTemplateParser; ++at)
-    if (const auto &[function, late] = sema.LateParsedTemplateMap.begin()[static_cast<ptrdiff_t>(at)];
-        function->isLateTemplateParsed() && isUserCode(function->getLocation(), sema.Context) && isWanted(late->Toks))
-      sema.LateTemplateParser(sema.OpaqueParser, *late);
-}
-
-/// Clang cannot precompile the tokens of most pragmas, nor those that it has parsed or loaded.
-void keepOnlyWritableTokens(Sema &sema) {
-  parseUsersTemplatesIf(sema, [](const CachedTokens &tokens) {
-    return llvm::any_of(
-        tokens, [](const Token &token) { return token.isAnnotation() && token.isNot(tok::annot_pragma_loop_hint); });
-  });
-  sema.LateParsedTemplateMap.remove_if(
-      [](const auto &entry) { return entry.first->isFromASTFile() || !entry.first->isLateTemplateParsed(); });
-}
-
 class BodySkipper : public MultiplexConsumer {
 public:
-  BodySkipper(std::unique_ptr<ASTConsumer> consumer, llvm::ArrayRef<std::string> skippedKernels)
-      : MultiplexConsumer(std::move(consumer)), skippedKernels(skippedKernels) {}
+  BodySkipper(std::unique_ptr<ASTConsumer> consumer, Shortcuts shortcuts)
+      : MultiplexConsumer(std::move(consumer)), shortcuts(shortcuts) {}
 
   void InitializeSema(Sema &own) override {
     sema = &own;
@@ -77,53 +60,40 @@ public:
     // Clang has just queued it.
     if (auto &pending = sema->PendingInstantiations;
         !pending.empty() && pending.back().first == instance &&
-        (awaitsBody(*instance) || (isLibraryHostCode(*instance) && !takesFunction(*instance))))
+        ((shortcuts.has(Shortcut::LazyInstances) && awaitsBody(*instance)) ||
+         (isSkipped(*instance) && !takesFunction(*instance))))
       pending.pop_back();
   }
 
   void HandleTranslationUnit(ASTContext &ast) override {
     // Whoever loads precompiled headers would read all these, to check calls that warplint lets pass.
     sema->DeclsToCheckForDeferredDiags.clear();
+    // Clang cannot precompile the tokens of a template that it has parsed or loaded.
     if (sema->TUKind == TU_Prefix)
-      keepOnlyWritableTokens(*sema);
+      sema->LateParsedTemplateMap.remove_if(
+          [](const auto &entry) { return entry.first->isFromASTFile() || !entry.first->isLateTemplateParsed(); });
     MultiplexConsumer::HandleTranslationUnit(ast);
   }
 
-  bool shouldSkipFunctionBody(Decl *function) override {
-    return !function->isTemplated() && (isLibraryHostCode(*function) || skipsKernel(*function->getAsFunction()));
-  }
+  bool shouldSkipFunctionBody(Decl *function) override { return !function->isTemplated() && isSkipped(*function); }
 
 private:
-  /// Gives it the extent that it would have with its body.
-  bool skipsKernel(FunctionDecl &function) const {
-    const SourceManager &sources = sema->getSourceManager();
-    const SourceLocation name = function.getLocation();
-    if (skippedKernels.empty() || !isKernel(function) || !sources.isWrittenInMainFile(name))
-      return false;
-    const StringRef rest = sources.getBufferData(sources.getMainFileID()).substr(sources.getFileOffset(name));
-    const auto *text = llvm::find_if(skippedKernels, [&](StringRef known) { return rest.starts_with(known); });
-    if (text != skippedKernels.end())
-      function.setRangeEnd(name.getLocWithOffset(static_cast<int>(text->size()) - 1));
-    return text != skippedKernels.end();
+  bool isSkipped(const Decl &function) const {
+    return shortcuts.has(Shortcut::LibraryBodies) && isLibraryHostCode(function);
   }
 
-  const llvm::ArrayRef<std::string> skippedKernels;
+  const Shortcuts shortcuts;
   Sema *sema = nullptr;
 };
 
 } // namespace
 
-std::unique_ptr<ASTConsumer> withLazyBodies(CompilerInstance &compiler, std::unique_ptr<ASTConsumer> consumer,
-                                            bool delaysUsers, llvm::ArrayRef<std::string> skippedKernels) {
-  compiler.getPreprocessor().addPPCallbacks(std::make_unique<TemplateDelay>(compiler, delaysUsers));
+std::unique_ptr<ASTConsumer> withLazyBodies(CompilerInstance &compiler, const Job &job,
+                                            std::unique_ptr<ASTConsumer> consumer) {
+  if (job.shortcuts.has(Shortcut::LibraryBodies))
+    compiler.getPreprocessor().addPPCallbacks(std::make_unique<TemplateDelay>(compiler, job));
   compiler.getFrontendOpts().SkipFunctionBodies = true;
-  return consumer ? std::make_unique<BodySkipper>(std::move(consumer), skippedKernels) : nullptr;
-}
-
-void parseUsersTemplates(Sema &sema) {
-  if (ExternalSemaSource *precompiled = sema.getExternalSource())
-    precompiled->ReadLateParsedTemplates(sema.LateParsedTemplateMap);
-  parseUsersTemplatesIf(sema, [](const CachedTokens &) { return true; });
+  return std::make_unique<BodySkipper>(std::move(consumer), job.shortcuts);
 }
 
 } // namespace warplint

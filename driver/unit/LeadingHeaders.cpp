@@ -65,12 +65,12 @@ std::pair<std::string, size_t> leadingIncludesOf(StringRef text) {
 class PrecompileHeaders : public Precompile {
 public:
   /// `notes` stays unset if a header is missing.
-  PrecompileHeaders(const Job &job, std::optional<HeaderNotes> &notes) : job(job), notes(notes) {}
+  PrecompileHeaders(const Job &job, std::optional<HeaderNotes> &notes) : Precompile(job), notes(notes) {}
 
   void ExecuteAction() override {
     CompilerInstance &compiler = getCompilerInstance();
     const auto &watcher = *watch<IncludeWatcher>(compiler.getPreprocessor(), job);
-    const auto &order = *watch<IncludeOrder>(compiler.getPreprocessor());
+    const auto &order = *watch<IncludeOrder>(compiler.getPreprocessor(), job, watcher, collector->errors);
     compiler.createSema(getTranslationUnitKind(), nullptr);
     readOpenMp(compiler.getSema(), /*readsOrphans=*/false);
     Precompile::ExecuteAction();
@@ -89,30 +89,29 @@ public:
   }
 
 private:
-  const Job &job;
   std::optional<HeaderNotes> &notes;
 };
 
 } // namespace
 
-LeadingHeaders::LeadingHeaders(const Job &job, const Preamble &preamble, Inputs &inputs, bool isWanted)
+LeadingHeaders::LeadingHeaders(const Job &job, const Preamble &preamble, Inputs &inputs)
     : job(job), preamble(preamble), inputs(inputs),
       sourcePath(joinPath(llvm::sys::path::parent_path(job.file), ".warplint-leading.cu")) {
   // Placeholders and forced headers come ahead of the file. Validation goes through every declaration, and needs the
   // folders in which headers were found.
-  if (!isWanted || job.language == Dialect::Portable || job.plansValidation || !job.placeholders.empty() ||
-      llvm::is_contained(job.flags, "-include"))
+  if (!job.shortcuts.has(Shortcut::LeadingHeaders) || job.language == Dialect::Portable || job.plansValidation ||
+      !job.placeholders.empty() || llvm::is_contained(job.flags, "-include"))
     return;
   if (const auto text = inputs.getBufferForFile(job.file))
     std::tie(source, end) = leadingIncludesOf((*text)->getBuffer());
   if (source.empty())
     return;
-  key = llvm::formatv("leading {0} {1} {2} {3}\n{4}", preamble.entry.checksum(), job.repository, sourcePath,
-                      llvm::join(llvm::drop_end(commandFor(job)), "\n"), source);
-  entry = load();
+  key = llvm::formatv("leading {0} {1} {2} {3} {4}\n{5}", preamble.entry.checksum(), job.shortcuts.off, job.repository,
+                      sourcePath, llvm::join(llvm::drop_end(commandFor(job)), "\n"), source);
+  entry = loadFresh(key, inputs);
   if (entry && entry->contents.empty() && !job.isTrial) {
     storeEntry(key, build());
-    entry = load();
+    entry = loadFresh(key, inputs);
   }
   const auto [form, written] = entry ? entry->contents.rsplit('\0') : std::pair<StringRef, StringRef>();
   if (form.empty() || llvm::errorToBool(json::parse<HeaderNotes>(written).moveInto(notes)))
@@ -123,27 +122,16 @@ LeadingHeaders::LeadingHeaders(const Job &job, const Preamble &preamble, Inputs 
     entry.reset();
 }
 
-void LeadingHeaders::noteMeeting(size_t headerBytes) const {
-  if (!key.empty() && !entry && !job.isTrial && headerBytes >= kLeastBytes)
-    storeEntry(key, packStamps(inputs.stampsBut(job.file)));
-}
-
-std::optional<Entry> LeadingHeaders::load() const {
-  std::optional<Entry> found = loadEntry(key);
-  return found && inputs.areUnchanged(unpackStamps(found->contents)) ? std::move(found) : std::nullopt;
-}
-
 llvm::SmallString<0> LeadingHeaders::build() const {
   const auto read = Inputs::partOf(inputs);
   std::vector<std::string> command = commandFor(job);
   command.back() = sourcePath;
   includePrecompiled(command, Preamble::kCompiled);
   std::optional<HeaderNotes> seen;
-  ErrorCollector collector;
+
   llvm::SmallString<0> form = Precompile::run(std::make_unique<PrecompileHeaders>(job, seen), command,
-                                              withFiles(preamble.layOver(*read), {{sourcePath, source}}), collector);
-  // Errors decide how the file is parsed next, so headers that have any are read each time.
-  if (!seen || !collector.errors.all().empty())
+                                              withFiles(preamble.layOver(*read), {{sourcePath, source}}));
+  if (!seen)
     return packPrecompiled(read->stamps, {}, "");
   return packPrecompiled(read->stamps, std::move(form), llvm::formatv("{0}", toJSON(*seen)).str());
 }
@@ -164,7 +152,9 @@ void LeadingHeaders::beginParse(Preprocessor &preprocessor, IncludeOrder &order)
 void LeadingHeaders::endParse(CompilerInstance &compiler, IncludeWatcher &watcher) const {
   const SourceManager &sources = compiler.getSourceManager();
   if (compiled.empty()) {
-    noteMeeting(watcher.headerBytes());
+    // The next parse builds them.
+    if (!key.empty() && !entry && !job.isTrial && watcher.headerBytes >= kLeastBytes)
+      storeEntry(key, packStamps(inputs.stampsBut(job.file)));
     return;
   }
   ASTReader &reader = *compiler.getASTReader();

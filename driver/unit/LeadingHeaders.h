@@ -3,7 +3,7 @@
 // That costs more than a parse, so it is done only when the same lines and headers are met a second time.
 #pragma once
 
-#include "driver/unit/IncludeWatcher.h"
+#include "driver/unit/IncludeOrder.h"
 #include "driver/unit/Preamble.h"
 
 #include <clang/Frontend/CompilerInstance.h>
@@ -21,11 +21,8 @@ struct HeaderNotes {
 
 class LeadingHeaders {
 public:
-  /// Loads them, or builds them if it is time. A parse that has a checkpoint does not want them.
-  LeadingHeaders(const Job &job, const Preamble &preamble, Inputs &inputs, bool isWanted);
-
-  /// Has the next parse build them, if headers of this size are worth it.
-  void noteMeeting(size_t headerBytes) const;
+  /// Loads them, or builds them if it is time.
+  LeadingHeaders(const Job &job, const Preamble &preamble, Inputs &inputs);
 
   /// Makes `command` use them, or else the preamble alone, through the file system that is returned.
   llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> attach(std::vector<std::string> &command) const;
@@ -35,7 +32,6 @@ public:
 
 private:
   llvm::SmallString<0> build() const;
-  std::optional<Entry> load() const;
 
   const Job &job;
   const Preamble &preamble;

@@ -1,74 +1,93 @@
 #include "driver/unit/ParseAction.h"
 
 #include "driver/openmp/Pragmas.h"
-#include "driver/prune/Pruning.h"
 #include "driver/unit/Algorithms.h"
-#include "driver/unit/Instances.h"
+#include "driver/unit/Command.h"
 #include "driver/unit/Invocation.h"
 #include "driver/unit/LazyBodies.h"
 
-#include <clang/Frontend/FrontendAction.h>
+#include <clang/Frontend/FrontendActions.h>
+#include <clang/Sema/SemaConsumer.h>
 
 namespace warplint {
 using namespace clang;
 namespace {
 
+class PlanAction : public PreprocessOnlyAction {
+public:
+  PlanAction(const Job &job, Plan &plan) : job(job), plan(plan) {}
+
+  void ExecuteAction() override {
+    Preprocessor &preprocessor = getCompilerInstance().getPreprocessor();
+    const IncludeOrder &order =
+        *watch<IncludeOrder>(preprocessor, job, *watch<IncludeWatcher>(preprocessor, job), noErrors);
+    PreprocessOnlyAction::ExecuteAction();
+    plan = order.plan();
+  }
+
+private:
+  const Job &job;
+  Plan &plan;
+  const ParseErrors noErrors;
+};
+
 class ParseAction : public ASTFrontendAction {
 public:
-  ParseAction(const Job &job, const Start &start, ErrorCollector &collector, llvm::function_ref<void(ParsedUnit &)> use,
-              Outcome &outcome)
-      : job(job), start(start), collector(collector), use(use), outcome(outcome) {}
+  ParseAction(const HeadStart *start, const Job &job, ErrorCollector &collector,
+              llvm::function_ref<void(ParsedUnit &)> use, Outcome &outcome)
+      : start(start), job(job), collector(collector), use(use), outcome(outcome) {}
 
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &compiler, StringRef) override {
-    return withLazyBodies(compiler, std::make_unique<UnitEnd>([this](Sema &sema) { end(sema); }),
-                          /*delaysUsers=*/job.language != Dialect::Portable, job.skippedKernels);
+    return withLazyBodies(compiler, job, std::make_unique<Consumer>(*this));
   }
 
   void ExecuteAction() override {
     CompilerInstance &compiler = getCompilerInstance();
     Preprocessor &preprocessor = compiler.getPreprocessor();
     watcher = watch<IncludeWatcher>(preprocessor, job);
-    order = watch<IncludeOrder>(preprocessor);
-    if (start.preamble && start.preamble->isPruned())
-      transcript = watch<Transcript>(preprocessor);
-    if (start.leading)
-      start.leading->beginParse(preprocessor, *order);
-    if (start.checkpoint)
-      start.checkpoint->watch(preprocessor, [this] { return watcher->renew(); });
+    if (start) {
+      order = watch<IncludeOrder>(preprocessor, job, *watcher, collector.errors);
+      start->headers.beginParse(preprocessor, *order);
+    }
     preprocessor.setPredefines(preprocessor.getPredefines() + job.placeholders);
-    Pruning pruning{.goesOn = [this](const Transcript &text) { return goesOn(text); }};
-    if (start.goesOnWith)
-      pruning.watch(compiler);
-
     compiler.createSema(getTranslationUnitKind(), nullptr);
     if (job.language != Dialect::OpenCl)
-      readOpenMp(compiler.getSema(), /*readsOrphans=*/job.language == Dialect::Portable, &hasOpenMpRegion);
+      readOpenMp(compiler.getSema(), /*readsOrphans=*/job.language == Dialect::Portable);
     ASTFrontendAction::ExecuteAction();
     // After a clean parse the process is about to end. Any other is mostly followed by one more.
-    compiler.getFrontendOpts().DisableFree = outcome == Outcome::Used && collector.errors.all().empty();
+    compiler.getFrontendOpts().DisableFree = outcome == Outcome::Used && !job.isTrial && collector.errors.all().empty();
   }
 
 private:
-  bool goesOn(const Transcript &text) {
-    const bool isWanted =
-        start.goesOnWith({order->signature(), order->movable(), text.namesBesides(order->movableFiles()),
-                          watcher->headerBytes(), text.tokens.size()});
-    // A region is translated by what has been parsed before it, which is nothing here.
-    isGivenUp = !isWanted || hasOpenMpRegion;
-    return !isGivenUp;
+  class Consumer : public ASTConsumer {
+  public:
+    explicit Consumer(ParseAction &action) : action(action) {}
+
+    bool HandleTopLevelDecl(DeclGroupRef) override { return action.mayGoOn(); }
+    void HandleTranslationUnit(ASTContext &) override { action.end(); }
+
+  private:
+    ParseAction &action;
+  };
+
+  bool mayGoOn() {
+    if (start && !order->mayFollow(start->plan))
+      outcome = Outcome::WrongPlan;
+    return outcome != Outcome::WrongPlan;
   }
 
-  void end(Sema &sema) {
-    if (isGivenUp || !collector.fatal.empty())
+  /// The parser is still alive here, so templates can be instantiated.
+  void end() {
+    if (start && order->signature() != start->plan.signature)
+      outcome = Outcome::WrongPlan;
+    if (outcome == Outcome::WrongPlan || !collector.fatal.empty() || (start && order->hasEarlyError()))
       return;
-    const auto isVoid = [&] { return (transcript || start.goesOnWith) && collector.doubtsHeaders; };
-    outcome = start.plan && order->signature() != start.plan->signature                  ? Outcome::WrongPlan
-              : isVoid() || (transcript && !start.preamble->serves(transcript->names())) ? Outcome::PrunedTooMuch
-                                                                                         : Outcome::Used;
-    if (outcome != Outcome::Used)
-      return;
-    if (start.leading)
-      start.leading->endParse(getCompilerInstance(), *watcher);
+    outcome = Outcome::Used;
+    if (start)
+      start->headers.endParse(getCompilerInstance(), *watcher);
+    Sema &sema = getCompilerInstance().getSema();
+    // Clang has let go of the scope, but an instance may need a builtin declared there.
+    sema.TUScope = sema.getCurScope();
     redirectAlgorithms(sema);
     ParsedUnit unit{sema,
                     collector.errors,
@@ -76,33 +95,36 @@ private:
                     watcher->disabled,
                     watcher->userFiles,
                     watcher->foundFolders,
-                    watcher->lookups,
-                    isVoid};
+                    watcher->lookups};
     use(unit);
-    if (isVoid())
-      outcome = Outcome::PrunedTooMuch;
   }
 
+  const HeadStart *start;
   const Job &job;
-  const Start start;
   ErrorCollector &collector;
   llvm::function_ref<void(ParsedUnit &)> use;
   Outcome &outcome;
   IncludeWatcher *watcher = nullptr;
   IncludeOrder *order = nullptr;
-  /// Null unless the preamble is pruned.
-  const Transcript *transcript = nullptr;
-  bool hasOpenMpRegion = false, isGivenUp = false;
 };
 
 } // namespace
 
-Ending parseFrom(const Start &start, const Job &job, const std::vector<std::string> &command,
-                 IntrusiveRefCntPtr<llvm::vfs::FileSystem> disk, llvm::function_ref<void(ParsedUnit &)> use) {
+Plan makePlan(const Job &job, Inputs &inputs) {
+  Plan plan;
+  IgnoringDiagConsumer quiet;
+  invoke(commandFor(job), &inputs, std::make_unique<PlanAction>(job, plan), quiet);
+  return plan;
+}
+
+Ending parseFrom(const HeadStart *start, const Job &job, Inputs &inputs, llvm::function_ref<void(ParsedUnit &)> use) {
+  std::vector<std::string> command = commandFor(job);
+  const IntrusiveRefCntPtr<llvm::vfs::FileSystem> disk = start ? start->headers.attach(command) : &inputs;
   ErrorCollector collector;
-  Outcome outcome = Outcome::Stopped;
-  invoke(command, std::move(disk), std::make_unique<ParseAction>(job, start, collector, use, outcome), collector);
-  return {outcome, collector.fatal};
+  Ending ending;
+  invoke(command, disk, std::make_unique<ParseAction>(start, job, collector, use, ending.outcome), collector);
+  ending.fatal = collector.fatal;
+  return ending;
 }
 
 } // namespace warplint

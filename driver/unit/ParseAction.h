@@ -1,4 +1,4 @@
-// One run of Clang's parser over a unit.
+// One run of Clang over a unit.
 #pragma once
 
 #include "driver/unit/LeadingHeaders.h"
@@ -6,25 +6,30 @@
 
 namespace warplint {
 
-/// What a parse starts from. All of it may be missing.
-struct Start {
-  const Plan *plan = nullptr;
-  const Preamble *preamble = nullptr;
-  const LeadingHeaders *leading = nullptr;
-  Checkpoint *checkpoint = nullptr;
-  /// If set, the unit is first preprocessed, which gives its plan. It is then parsed, pruned, only if this says so.
-  llvm::function_ref<bool(Plan)> goesOnWith;
+/// Preprocesses the unit.
+Plan makePlan(const Job &job, Inputs &inputs);
+
+/// Headers that are precompiled by a plan.
+struct HeadStart {
+  const Plan &plan;
+  const LeadingHeaders &headers;
 };
 
-enum class Outcome : uint8_t { Stopped, WrongPlan, PrunedTooMuch, Used };
+enum class Outcome : uint8_t {
+  Used,
+  /// The unit's directives are not those of the plan.
+  WrongPlan,
+  /// Clang could not go on; or, with a head start, there is an error that the order of the headers may have caused.
+  Stopped
+};
 
 struct Ending {
-  Outcome outcome;
-  /// Why Clang stopped, if it did.
+  Outcome outcome = Outcome::Stopped;
+  /// Why Clang could not go on.
   std::string fatal;
 };
 
-Ending parseFrom(const Start &start, const Job &job, const std::vector<std::string> &command,
-                 llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> disk, llvm::function_ref<void(ParsedUnit &)> use);
+/// Calls `use` just if that is the outcome. `start` may be null.
+Ending parseFrom(const HeadStart *start, const Job &job, Inputs &inputs, llvm::function_ref<void(ParsedUnit &)> use);
 
 } // namespace warplint

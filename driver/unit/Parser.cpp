@@ -1,82 +1,60 @@
-// Chooses what a parse starts from, and has that made where the cache lacks it.
+// Chooses what a parse starts from.
 #include "driver/unit/Parser.h"
 
 #include "driver/unit/Command.h"
 #include "driver/unit/ParseAction.h"
 
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/thread.h>
 
 namespace warplint {
 namespace {
 
 using Use = llvm::function_ref<void(ParsedUnit &)>;
 
-/// Past this, as with PyTorch's headers, a second parse at once costs hundreds of megabytes and ends no sooner.
-constexpr size_t kMostTokensParsedTwice = 2'000'000;
-
-/// Returns false, and does not call `use`, if the plan does not hold.
-bool parseByPlan(Job job, const Plan &plan, Inputs &inputs, Checkpoint *checkpoint, Use use) {
-  const std::optional<Preamble> preamble = Preamble::obtain(job, plan, inputs);
-  std::vector<std::string> command = commandFor(job);
-  std::optional<LeadingHeaders> leading;
-  if (preamble)
-    leading.emplace(job, *preamble, inputs, /*isWanted=*/!checkpoint);
-  const llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> disk = leading ? leading->attach(command) : &inputs;
-  const Start start{&plan, preamble ? &*preamble : nullptr, leading ? &*leading : nullptr, checkpoint};
-  const Outcome outcome = parseFrom(start, job, command, disk, use).outcome;
-  if (outcome == Outcome::PrunedTooMuch) {
-    job.needsWholeHeaders = true;
-    return parseByPlan(job, plan, inputs, checkpoint, use);
-  }
-  if (checkpoint && outcome != Outcome::Used)
-    checkpoint->isWasted = true;
-  return outcome == Outcome::Used;
+Outcome parseByPlan(const Job &job, const Plan &plan, Inputs &inputs, Use use) {
+  const std::optional<Preamble> preamble = Preamble::obtain(job, plan.includes, inputs);
+  if (!preamble)
+    return Outcome::WrongPlan;
+  const LeadingHeaders headers(job, *preamble, inputs);
+  const HeadStart start{plan, headers};
+  return parseFrom(&start, job, inputs, use).outcome;
 }
 
-/// Makes the file's plan. If its preamble is yet to be built and a core is spare, that core builds it for later runs,
-/// and this parse does without.
-bool parseWithNewPlan(Job job, llvm::StringRef key, Inputs &inputs, Checkpoint *checkpoint, Use use) {
-  Plan plan;
-  std::optional<llvm::thread> builder;
-  std::optional<Preamble> preamble;
-  const auto goesOnWith = [&](Plan made) {
-    plan = std::move(made);
+std::optional<Plan> loadPlan(llvm::StringRef key) {
+  const std::optional<Entry> kept = loadEntry(key);
+  if (!kept)
+    return std::nullopt;
+  const auto [signature, includes] = kept->contents.split('\0');
+  return Plan{signature.str(), includes.str()};
+}
+
+/// A plan costs a run of the preprocessor, but a parse soon shows whether it has the right one. So the file's last plan
+/// is tried first, or for a new file that of its latest neighbour.
+Outcome parseWithPreamble(const Job &job, Inputs &inputs, Use use) {
+  const std::vector<std::string> command = commandFor(job);
+  const std::string ownKey = "plan " + llvm::join(command, "\n"), sharedKey = ownKey.substr(0, ownKey.rfind('/'));
+  const std::optional<Plan> own = loadPlan(ownKey), guess = own ? own : loadPlan(sharedKey);
+  const auto store = [](llvm::StringRef key, const Plan &plan) {
     storeEntry(key, plan.signature + '\0' + plan.includes);
-    if (job.hasSpareCore && plan.tokens <= kMostTokensParsedTwice && !job.needsWholeHeaders && !job.isTrial &&
-        !Preamble::isAtHand(job, plan, inputs))
-      builder.emplace(std::optional(kStackBytes), [&] {
-        preamble = Preamble::obtain(job, plan, *llvm::makeIntrusiveRefCnt<Inputs>(job.overlays));
-      });
-    return builder.has_value();
   };
-  const Outcome outcome = parseFrom({.goesOnWith = goesOnWith}, job, commandFor(job), &inputs, use).outcome;
-  if (builder)
-    builder->join();
-  if (outcome == Outcome::Used) {
-    if (preamble)
-      LeadingHeaders(job, *preamble, inputs, /*isWanted=*/true).noteMeeting(plan.headerBytes);
-    return true;
-  }
-  job.needsWholeHeaders |= outcome == Outcome::PrunedTooMuch;
-  return parseByPlan(job, plan, inputs, checkpoint, use);
-}
-
-bool parseWithCache(const Job &job, Inputs &inputs, Checkpoint *checkpoint, Use use) {
-  const std::string key = "plan " + llvm::join(commandFor(job), "\n");
-  if (const std::optional<Entry> kept = loadEntry(key))
-    if (const auto [signature, includes] = kept->contents.split('\0');
-        parseByPlan(job, {signature.str(), includes.str()}, inputs, checkpoint, use))
-      return true;
-  return parseWithNewPlan(job, key, inputs, checkpoint, use);
+  if (guess)
+    if (const Outcome outcome = parseByPlan(job, *guess, inputs, use); outcome != Outcome::WrongPlan) {
+      if (!own)
+        store(ownKey, *guess);
+      return outcome;
+    }
+  const Plan plan = makePlan(job, inputs);
+  store(ownKey, plan);
+  store(sharedKey, plan);
+  return parseByPlan(job, plan, inputs, use);
 }
 
 } // namespace
 
-llvm::Error parse(const Job &job, Inputs &inputs, Checkpoint *checkpoint, Use use) {
-  if (job.usesCache && isCacheUsable() && parseWithCache(job, inputs, checkpoint, use))
+llvm::Error parse(const Job &job, Inputs &inputs, Use use) {
+  if (job.shortcuts.has(Shortcut::Preamble) && isCacheUsable() && parseWithPreamble(job, inputs, use) == Outcome::Used)
     return llvm::Error::success();
-  const Ending ending = parseFrom({.checkpoint = checkpoint}, job, commandFor(job), &inputs, use);
+  const Ending ending = parseFrom(nullptr, job, inputs, use);
   return ending.outcome == Outcome::Used ? llvm::Error::success()
                                          : llvm::createStringError("Clang stopped: " + ending.fatal);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "checks/ast/ParseErrors.h"
-#include "driver/unit/Checkpoint.h"
+#include "driver/cache/Inputs.h"
 #include "driver/unit/Job.h"
 
 #include <clang/Sema/Sema.h>
@@ -28,12 +28,9 @@ struct ParsedUnit {
   /// The folders in which the repository turned out to hold headers that no flag leads to.
   std::vector<std::string> foundFolders;
   std::vector<Lookup> lookups;
-  /// Whether the errors so far may be for want of declarations that were pruned. The file is then parsed again, and
-  /// nothing that was found in this parse should be kept.
-  std::function<bool()> isVoid;
 };
 
-/// Calls `use` while the AST is alive. Fails if Clang could not read the file at all. `checkpoint` may be null.
-llvm::Error parse(const Job &job, Inputs &inputs, Checkpoint *checkpoint, llvm::function_ref<void(ParsedUnit &)> use);
+/// Calls `use` while the AST is alive. Fails if Clang could not read the file at all.
+llvm::Error parse(const Job &job, Inputs &inputs, llvm::function_ref<void(ParsedUnit &)> use);
 
 } // namespace warplint

@@ -18,17 +18,20 @@ public:
 } // namespace
 
 llvm::SmallString<0> Precompile::run(std::unique_ptr<Precompile> action, const std::vector<std::string> &command,
-                                     IntrusiveRefCntPtr<llvm::vfs::FileSystem> disk, DiagnosticConsumer &diagnostics) {
+                                     IntrusiveRefCntPtr<llvm::vfs::FileSystem> disk) {
+  ErrorCollector diagnostics;
+  action->collector = &diagnostics;
   const std::shared_ptr<PCHBuffer> buffer = action->buffer;
   invoke(command, std::move(disk), std::move(action), diagnostics);
   llvm::SmallString<0> compiled;
   // A swap with an empty vector would copy it.
-  if (buffer->IsComplete)
+  if (buffer->IsComplete && diagnostics.errors.all().empty())
     compiled.SmallVector::operator=(std::move(buffer->Data));
   return compiled;
 }
 
 bool Precompile::BeginInvocation(CompilerInstance &compiler) {
+  // Some errors are harmless.
   compiler.getPreprocessorOpts().AllowPCHWithCompilerErrors = true;
   compiler.getLangOpts().PCHInstantiateTemplates = true;
   return true;
@@ -37,7 +40,6 @@ bool Precompile::BeginInvocation(CompilerInstance &compiler) {
 void Precompile::ExecuteAction() {
   getCompilerInstance().getPreprocessor().addPPCallbacks(std::make_unique<MissingHeaders>());
   GeneratePCHAction::ExecuteAction();
-  buffer->IsComplete &= !getCompilerInstance().getDiagnostics().hasFatalErrorOccurred();
 }
 
 std::unique_ptr<ASTConsumer> Precompile::CreateASTConsumer(CompilerInstance &compiler, StringRef) {
@@ -46,7 +48,7 @@ std::unique_ptr<ASTConsumer> Precompile::CreateASTConsumer(CompilerInstance &com
       compiler.getPreprocessor(), compiler.getModuleCache(), "", "", buffer, compiler.getCodeGenOpts(),
       llvm::ArrayRef<std::shared_ptr<ModuleFileExtension>>(), /*AllowASTWithErrors=*/true, /*IncludeTimestamps=*/false);
   writer = static_cast<ASTWriter *>(generator->GetASTMutationListener());
-  return withLazyBodies(compiler, std::move(generator), /*delaysUsers=*/true);
+  return withLazyBodies(compiler, job, std::move(generator));
 }
 
 llvm::SmallString<0> packPrecompiled(const Stamps &stamps, llvm::SmallString<0> compiled, StringRef notes) {

@@ -2,6 +2,8 @@
 #pragma once
 
 #include "driver/cache/Inputs.h"
+#include "driver/unit/Invocation.h"
+#include "driver/unit/Job.h"
 
 #include <clang/Frontend/FrontendActions.h>
 #include <clang/Serialization/ASTWriter.h>
@@ -11,10 +13,11 @@ namespace warplint {
 
 class Precompile : public clang::GeneratePCHAction {
 public:
-  /// Empty where Clang gives up on the headers.
+  explicit Precompile(const Job &job) : job(job) {}
+
+  /// Empty if the headers have an error. Errors decide how a file is parsed next, so such headers are read each time.
   static llvm::SmallString<0> run(std::unique_ptr<Precompile> action, const std::vector<std::string> &command,
-                                  llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> disk,
-                                  clang::DiagnosticConsumer &diagnostics);
+                                  llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> disk);
 
 protected:
   bool BeginInvocation(clang::CompilerInstance &compiler) override;
@@ -22,6 +25,8 @@ protected:
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance &compiler,
                                                         llvm::StringRef file) override;
 
+  const Job &job;
+  ErrorCollector *collector = nullptr;
   /// Knows the numbers of the declarations, once they are written.
   clang::ASTWriter *writer = nullptr;
 

@@ -23,9 +23,12 @@ void reparse(Job job, llvm::ArrayRef<Edit> edits, llvm::function_ref<void(const 
   const auto disk = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(llvm::vfs::getRealFileSystem());
   disk->pushOverlay(copies);
   const auto inputs = llvm::makeIntrusiveRefCnt<Inputs>(overlays, disk);
-  llvm::consumeError(parse(job, *inputs, nullptr, [&](ParsedUnit &unit) {
+  llvm::consumeError(parse(job, *inputs, [&](ParsedUnit &unit) {
     use({unit.sema.getASTContext(), unit.errors,
-         [&](const clang::FunctionDecl &instance) { defineInstance(instance, unit.sema); }});
+         [&](const clang::FunctionDecl &instance) { defineInstance(instance, unit.sema); },
+         [&](const clang::FunctionDecl &pattern, llvm::ArrayRef<std::string> arguments) {
+           return nameInstance(pattern, arguments, unit);
+         }});
   }));
 }
 

@@ -4,12 +4,11 @@
 #include "checks/ast/Source.h"
 #include "checks/launch/Offload.h"
 #include "checks/target/Architecture.h"
-#include "driver/cache/HeavyKernels.h"
-#include "driver/cache/Kernels.h"
 #include "driver/project/Config.h"
 #include "driver/project/GpuCode.h"
 #include "driver/project/Paths.h"
 #include "driver/unit/Command.h"
+#include "driver/unit/DeviceFunctors.h"
 #include "driver/unit/Instances.h"
 #include "driver/unit/Placeholders.h"
 #include "driver/unit/Reparse.h"
@@ -90,8 +89,7 @@ std::string flagNeededBy(const ParsedUnit &unit, const Job &job) {
 
 /// What kernels wait for that are disabled, broken, or were left out of the parse.
 struct Wants {
-  /// With either of these, nothing of the parse is kept.
-  bool skippedBodies = false;
+  /// With this, nothing of the parse is kept.
   std::string flag;
   Macros macros;
   std::string placeholders;
@@ -141,6 +139,21 @@ Experiment experimentFor(const KernelView &view, const Finding &finding, ParsedU
   return experiment;
 }
 
+std::vector<std::string> macrosDefinedBy(llvm::ArrayRef<std::string> flags) {
+  std::vector<std::string> macros;
+  for (const auto [index, flag] : llvm::enumerate(flags))
+    if (StringRef word = flag; word.consume_front("-D") ? !word.empty() : index > 0 && flags[index - 1] == "-D")
+      macros.push_back(word.take_until([](char c) { return c == '=' || c == '('; }).str());
+  return macros;
+}
+
+/// Much CUDA is built for AMD's GPUs too, behind a macro.
+bool mentionsHip(const ParsedUnit &unit) {
+  return llvm::any_of(unit.userFiles, [&](FileID file) {
+    return holdsAny(unit.sema.getSourceManager().getBufferData(file), {"hip/hip_runtime", "__HIP", "USE_ROCM"});
+  });
+}
+
 void blameMissingHeader(const ParsedUnit &unit, llvm::MutableArrayRef<KernelResult> kernels) {
   const auto likeliest = llvm::min_element(unit.missingHeaders, [](const MissingHeader &a, const MissingHeader &b) {
     return !a.hasStandIn && b.hasStandIn;
@@ -150,7 +163,7 @@ void blameMissingHeader(const ParsedUnit &unit, llvm::MutableArrayRef<KernelResu
       kernel.reason += " ('" + likeliest->name + "' was not found)";
 }
 
-Wants lintParsed(ParsedUnit &unit, const Job &job, const Config &config, const Recording &recording, Inputs &inputs,
+Wants lintParsed(ParsedUnit &unit, const Job &job, const Config &config, const Recording &recording,
                  JobResult &result) {
   ASTContext &ast = unit.sema.getASTContext();
   const auto owns = [&](StringRef file) { return llvm::is_contained(job.owned, file); };
@@ -171,15 +184,17 @@ Wants lintParsed(ParsedUnit &unit, const Job &job, const Config &config, const R
       .hintsFor = [&](const FunctionDecl &kernel) { return config.hintsFor(namesOf(kernel)); },
       .disabled = unit.disabled,
       .userFiles = unit.userFiles,
+      .definedMacros = macrosDefinedBy(job.flags),
+      .mayBeBuiltForAmd = job.hasAmdTarget || job.language == Dialect::Hip || mentionsHip(unit),
       .foreignLaunches = job.launches,
       .recorded = recording.launches,
+      .onlyMatchesLaunches = job.onlyMatchesLaunches,
       .timesKernels = job.timesKernels,
       .wantsHovers = job.wantsHovers,
       .hasUnknownTypes = !job.placeholders.empty(),
       .owns = owns,
       .instantiate =
           [&](const FunctionDecl &instance) {
-            wanted.skippedBodies |= instance.hasSkippedBody();
             // This is a part of the parse, put off.
             result.modelSeconds -= secondsFor([&] { defineInstance(instance, unit.sema); });
           },
@@ -188,9 +203,6 @@ Wants lintParsed(ParsedUnit &unit, const Job &job, const Config &config, const R
                           llvm::ArrayRef<std::string> arguments) { return nameInstance(pattern, arguments, unit); },
       .reparse =
           [&](llvm::ArrayRef<Edit> edits, llvm::function_ref<void(const EditedUnit &)> use) {
-            wanted.skippedBodies |= !job.skippedKernels.empty();
-            if (wanted.skippedBodies)
-              return;
             result.modelSeconds -= secondsFor([&] {
               reparse(job, edits,
                       [&](const EditedUnit &edited) { result.modelSeconds += secondsFor([&] { use(edited); }); });
@@ -209,24 +221,12 @@ Wants lintParsed(ParsedUnit &unit, const Job &job, const Config &config, const R
                  ? listTraces(view, job.tracesAllWarps)
                  : "";
     };
-  std::optional<KernelCache> cache;
-  if (KernelCache::suits(job))
-    options.memo = &cache.emplace(job, files, ast, inputs);
   Analysis analysis;
   result.modelSeconds += secondsFor([&] { analysis = analyse(ast, unit.errors, options); });
-  wanted.skippedBodies |= !job.skippedKernels.empty() && (analysis.hasReadWholeUnit || !unit.errors.all().empty());
   // A template's errors come only as its kernels are run.
   wanted.flag = flagNeededBy(unit, job);
-  if (unit.isVoid() || wanted.skippedBodies || !wanted.flag.empty())
+  if (!wanted.flag.empty())
     return wanted;
-  if (cache) {
-    cache->store();
-    // Errors decide what is parsed next, so none may be left out.
-    if (!unit.errors.all().empty())
-      analysis.kernels.clear();
-    storeHeavyKernels(job, analysis.kernels, analysis.readsWholeUnit);
-    result.recalledKernels += cache->recalled;
-  }
   noteProblems(unit, result);
   llvm::append_range(result.lookups, unit.lookups);
   std::vector<KernelResult> &kernels = analysis.result.kernels;
@@ -242,6 +242,9 @@ Wants lintParsed(ParsedUnit &unit, const Job &job, const Config &config, const R
       finding.fix = kindOf(job.file) == FileKind::Script ? std::nullopt : finding.fix;
   // A later parse has more macros defined, and leaves less unread.
   result.unread = findUnreadCode(unit, job, !kernels.empty());
+  DeviceFunctors functors = findDeviceFunctors(unit, analysis.kernels);
+  result.functorsRun = std::move(functors.run);
+  result.otherFunctors = std::move(functors.others);
   if (kernels.empty() && isNotSource(unit))
     result.failure = "it is not CUDA source: " + unit.errors.all().front().message;
   blameMissingHeader(unit, kernels);
@@ -303,7 +306,7 @@ void joinParses(std::vector<KernelResult> &kernels, size_t known, const std::str
 
 } // namespace
 
-JobResult lintUnit(Job job, Inputs &inputs, Checkpoint *checkpoint) {
+JobResult lintUnit(Job job, Inputs &inputs) {
   // The config is an input too.
   if (!job.config.empty())
     inputs.exists(job.config);
@@ -314,25 +317,17 @@ JobResult lintUnit(Job job, Inputs &inputs, Checkpoint *checkpoint) {
   const Recording recording = recordingFor(job, inputs);
   JobResult result;
   std::string assumed;
-  job.readsPyTorch = job.plansValidation;
-  // An experiment, a recorded instance and the editor's next text may name anything.
-  job.needsWholeHeaders = job.plansValidation || !job.recording.empty() || checkpoint;
-  if (KernelCache::suits(job) && !checkpoint)
-    job.skippedKernels = loadHeavyKernels(job, inputs);
-  for (unsigned parsesLeft = kMostParses + (job.skippedKernels.empty() ? 0 : 1); parsesLeft > 0; --parsesLeft) {
+  job.readsPyTorch = job.plansValidation || !job.shortcuts.has(Shortcut::PyTorchStandIn);
+  for (unsigned parsesLeft = kMostParses; parsesLeft > 0; --parsesLeft) {
     const size_t known = result.unit.kernels.size();
     Wants wanted;
-    if (llvm::Error error = parse(job, inputs, checkpoint, [&](ParsedUnit &unit) {
-          wanted = lintParsed(unit, job, *config, recording, inputs, result);
-        })) {
+    if (llvm::Error error =
+            parse(job, inputs, [&](ParsedUnit &unit) { wanted = lintParsed(unit, job, *config, recording, result); })) {
       // A guess that goes wrong costs only the kernels that it was made for, and they are listed as skipped.
       const std::string failure = llvm::toString(std::move(error));
       result.failure = known == 0 ? failure : "";
       break;
     }
-    job.skippedKernels.clear();
-    if (wanted.skippedBodies)
-      continue;
     if (!wanted.flag.empty()) {
       job.flags.push_back(wanted.flag);
       continue;

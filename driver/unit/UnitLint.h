@@ -5,9 +5,7 @@
 
 namespace warplint {
 
-class Checkpoint;
-
 /// Parses and analyses one translation unit, in this process.
-JobResult lintUnit(Job job, Inputs &inputs, Checkpoint *checkpoint = nullptr);
+JobResult lintUnit(Job job, Inputs &inputs);
 
 } // namespace warplint

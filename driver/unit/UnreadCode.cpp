@@ -8,6 +8,7 @@
 #include "driver/unit/Algorithms.h"
 #include "driver/unit/Directives.h"
 
+#include <clang/Lex/Lexer.h>
 #include <clang/Sema/Sema.h>
 
 namespace warplint {

@@ -19,28 +19,11 @@
 #include <unistd.h>
 
 namespace warplint {
+namespace {
 
-llvm::Expected<JobResult> runInNewProcess(const Job &job) {
-  llvm::SmallString<128> path;
-  if (const std::error_code error = llvm::sys::fs::createTemporaryFile("warplint", "json", path))
-    return llvm::createStringError("cannot make a temporary file: " + error.message());
-  const llvm::FileRemover remover(path);
-  if (llvm::Error error = writeJson(path, job))
-    return error;
-  const std::string program = programPath();
-  std::string problem;
-  // A parse makes millions of small objects. Huge pages and long free lists take a twelfth off its time.
-  std::vector<llvm::StringRef> environment = llvm::toStringRefArray(environ);
-  environment.emplace_back("GLIBC_TUNABLES=glibc.malloc.hugetlb=1:glibc.malloc.tcache_count=60000");
-  const int status = llvm::sys::ExecuteAndWait(program, {program, kWorkerFlag, path}, environment, {}, 0, 0, &problem);
-  if (status == 0)
-    return readJson<JobResult>(path);
-  if (llvm::StringRef(problem).starts_with("Alarm"))
-    return llvm::createStringError(llvm::formatv("the analysis took more than the limit of {0} seconds", kJobSeconds));
-  return llvm::createStringError("the analysis crashed or ran out of memory or stack (" +
-                                 (problem.empty() ? "exit " + std::to_string(status) : problem) + ")");
-}
+constexpr unsigned kJobSeconds = 300, kStackBytes = 64U << 20;
 
+/// Puts a worker's limits on this process, and runs `work` on a large stack.
 void runAsWorker(llvm::function_ref<void()> work) {
   constexpr rlimit kMemory{4000ULL << 20, 4000ULL << 20};
   alarm(kJobSeconds);
@@ -54,6 +37,41 @@ void runAsWorker(llvm::function_ref<void()> work) {
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
   mallopt(M_TRIM_THRESHOLD, 1 << 30);
   llvm::thread(std::optional(kStackBytes), work).join();
+}
+
+} // namespace
+
+llvm::Expected<JobResult> Workers::runOne(const Job &job) {
+  llvm::SmallString<128> path;
+  if (const std::error_code error = llvm::sys::fs::createTemporaryFile("warplint", "json", path))
+    return llvm::createStringError("cannot make a temporary file: " + error.message());
+  const llvm::FileRemover remover(path);
+  if (llvm::Error error = writeJson(path, job))
+    return error;
+  const std::string program = programPath();
+  std::string problem;
+  // A parse makes millions of small objects. Huge pages and long free lists take a twelfth off its time.
+  std::vector<llvm::StringRef> environment = llvm::toStringRefArray(environ);
+  environment.emplace_back("GLIBC_TUNABLES=glibc.malloc.hugetlb=1:glibc.malloc.tcache_count=60000");
+  std::unique_lock guard(lock);
+  if (isCancelled)
+    return llvm::createStringError("cancelled");
+  const llvm::sys::ProcessInfo worker =
+      llvm::sys::ExecuteNoWait(program, {program, kWorkerFlag, path}, environment, {}, 0, &problem);
+  if (worker.Pid == llvm::sys::ProcessInfo::InvalidPid)
+    return llvm::createStringError("cannot start a worker: " + problem);
+  running.insert(worker.Pid);
+  guard.unlock();
+  const int status = llvm::sys::Wait(worker, std::nullopt, &problem).ReturnCode;
+  guard.lock();
+  running.erase(worker.Pid);
+  guard.unlock();
+  if (status == 0)
+    return readJson<JobResult>(path);
+  if (llvm::StringRef(problem).starts_with("Alarm"))
+    return llvm::createStringError(llvm::formatv("the analysis took more than the limit of {0} seconds", kJobSeconds));
+  return llvm::createStringError("the analysis crashed or ran out of memory or stack (" +
+                                 (problem.empty() ? "exit " + std::to_string(status) : problem) + ")");
 }
 
 int workerMain(llvm::StringRef path) {
@@ -71,13 +89,24 @@ int workerMain(llvm::StringRef path) {
   return 0;
 }
 
-std::vector<JobResult> runJobs(llvm::ArrayRef<Job> jobs, unsigned threads,
-                               llvm::function_ref<llvm::Expected<JobResult>(const Job &)> run) {
+void Workers::cancel() {
+  const std::scoped_lock guard(lock);
+  isCancelled = true;
+  for (const int worker : running)
+    kill(worker, SIGKILL);
+}
+
+void Workers::resume() {
+  const std::scoped_lock guard(lock);
+  isCancelled = false;
+}
+
+std::vector<JobResult> Workers::run(llvm::ArrayRef<Job> jobs, unsigned threads) {
   std::vector<JobResult> results(jobs.size());
   std::mutex progressLock;
   size_t done = 0;
   const auto showProgress = [&](size_t finished) {
-    const std::scoped_lock lock(progressLock);
+    const std::scoped_lock guard(progressLock);
     done += finished;
     if (llvm::errs().is_displayed())
       llvm::errs() << "\r\033[K"
@@ -87,7 +116,7 @@ std::vector<JobResult> runJobs(llvm::ArrayRef<Job> jobs, unsigned threads,
   llvm::DefaultThreadPool pool(llvm::hardware_concurrency(threads));
   for (size_t index = 0; index < jobs.size(); ++index)
     pool.async([&, index] {
-      if (llvm::Error error = run(jobs[index]).moveInto(results[index]))
+      if (llvm::Error error = runOne(jobs[index]).moveInto(results[index]))
         results[index].failure = llvm::toString(std::move(error));
       showProgress(1);
     });

@@ -3,21 +3,30 @@
 
 #include "driver/unit/Job.h"
 
+#include <mutex>
+#include <set>
+
 namespace warplint {
 
 constexpr llvm::StringLiteral kWorkerFlag = "--internal-worker";
-constexpr unsigned kJobSeconds = 300;
-
-/// Puts a worker's limits on this process, and runs `work` on a large stack.
-void runAsWorker(llvm::function_ref<void()> work);
 
 /// The worker's `main`: reads a job from `path`, and replaces it with the result.
 int workerMain(llvm::StringRef path);
 
-llvm::Expected<JobResult> runInNewProcess(const Job &job);
+class Workers {
+public:
+  /// Runs the jobs, `threads` at a time (0: one a core), with a progress line if stderr is a terminal.
+  std::vector<JobResult> run(llvm::ArrayRef<Job> jobs, unsigned threads);
+  /// From any thread. Makes the jobs that are running, and any more until `resume`, fail at once.
+  void cancel();
+  void resume();
 
-/// Runs the jobs, `threads` at a time (0: one a core), with a progress line if stderr is a terminal.
-std::vector<JobResult> runJobs(llvm::ArrayRef<Job> jobs, unsigned threads,
-                               llvm::function_ref<llvm::Expected<JobResult>(const Job &)> run);
+private:
+  llvm::Expected<JobResult> runOne(const Job &job);
+
+  std::mutex lock;
+  std::set<int> running;
+  bool isCancelled = false;
+};
 
 } // namespace warplint

@@ -61,8 +61,24 @@ private:
   std::optional<Region> allocationAt(uint64_t address) const override {
     CUdeviceptr start = 0;
     size_t bytes = 0;
-    return cuMemGetAddressRange(&start, &bytes, address) == CUDA_SUCCESS ? std::optional(Region{start, bytes, ""})
-                                                                         : std::nullopt;
+    if (cuMemGetAddressRange(&start, &bytes, address) != CUDA_SUCCESS)
+      return std::nullopt;
+    Region region{start, bytes, ""};
+    // Of mapped memory that was one mapping, and a tensor may go on in its neighbours in the same reservation.
+    CUmemGenericAllocationHandle handle{};
+    CUdeviceptr first = 0;
+    size_t length = 0;
+    if (cuMemRetainAllocationHandle(&handle, reinterpret_cast<void *>(address)) != CUDA_SUCCESS)
+      return region;
+    cuMemRelease(handle);
+    cuPointerGetAttribute(&first, CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, address);
+    cuPointerGetAttribute(&length, CU_POINTER_ATTRIBUTE_RANGE_SIZE, address);
+    while (region.address > first && cuMemGetAddressRange(&start, &bytes, region.address - 1) == CUDA_SUCCESS)
+      region = {start, region.bytes + bytes, ""};
+    while (region.address + region.bytes < first + length &&
+           cuMemGetAddressRange(&start, &bytes, region.address + region.bytes) == CUDA_SUCCESS)
+      region.bytes += bytes;
+    return region;
   }
 
   bool read(const Region &region, char *into) const override {

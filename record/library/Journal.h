@@ -10,6 +10,7 @@
 #include <map>
 #include <string>
 #include <sys/mman.h>
+#include <tuple>
 #include <unistd.h>
 #include <vector>
 
@@ -18,6 +19,8 @@ namespace warplint::recorder {
 struct Shape {
   std::array<unsigned, 3> grid, block;
   unsigned shared;
+  /// Zeros unless the launch gives them.
+  std::array<unsigned, 3> cluster{};
 
   /// Shapes of one class take about as long as each other.
   std::array<unsigned, 4> sizeClass() const {
@@ -29,6 +32,11 @@ struct Shape {
   bool operator==(const Shape &other) const {
     return grid == other.grid && block == other.block && shared == other.shared;
   }
+};
+
+/// The GPU that a launch goes to.
+struct Device {
+  std::string name, arch;
 };
 
 /// Each argument's bytes.
@@ -54,18 +62,18 @@ public:
   bool isOpen() const { return tallies != nullptr; }
 
   /// Whether the launch would get an entry of its own.
-  bool isNew(const std::string &kernel, const Shape &shape, const Parameters &parameters) {
-    return !entryFor(kernels[kernel], shape, &parameters) && used < kMostTallies;
+  bool isNew(const std::string &kernel, const Shape &shape, const Parameters &parameters, const Device &device = {}) {
+    return !entryFor(kernels[{kernel, device.name, true}], shape, &parameters) && used < kMostTallies;
   }
 
-  /// The tally that stands for this launch; null if there is no room. With no `parameters`, any launch of the shape
-  /// does.
+  /// The tally that stands for this launch; null if there is no room. Launches whose `parameters` are not known
+  /// have entries of their own.
   Tally *tallyFor(const std::string &kernel, const Shape &shape, const Parameters *parameters,
-                  const Snapshot &snapshot = {}) {
-    std::vector<Entry> &entries = kernels[kernel];
+                  const Snapshot &snapshot = {}, const Device &device = {}) {
+    std::vector<Entry> &entries = kernels[{kernel, device.name, parameters != nullptr}];
     if (const Entry *known = entryFor(entries, shape, parameters))
       return known->tally;
-    const std::string line = describe(kernel, shape, parameters ? *parameters : Parameters(), snapshot);
+    const std::string line = describe(kernel, shape, parameters ? *parameters : Parameters(), snapshot, device);
     if (used == kMostTallies || write(lines, line.data(), line.size()) != static_cast<ssize_t>(line.size()))
       return nullptr;
     entries.push_back(
@@ -129,11 +137,11 @@ private:
   }
 
   static std::string describe(const std::string &kernel, const Shape &shape, const Parameters &parameters,
-                              const Snapshot &snapshot) {
+                              const Snapshot &snapshot, const Device &device) {
     const auto list = [](const std::array<unsigned, 3> &sizes) {
       return "[" + std::to_string(sizes[0]) + ", " + std::to_string(sizes[1]) + ", " + std::to_string(sizes[2]) + "]";
     };
-    // A symbol of PTX holds nothing that JSON must escape.
+    // A symbol of PTX, like a device's name, holds nothing that JSON must escape.
     std::string line = R"({"kernel": ")" + kernel + R"(", "grid": )" + list(shape.grid) + R"(, "block": )" +
                        list(shape.block) + R"(, "shared": )" + std::to_string(shape.shared) + R"(, "parameters": [)";
     for (const std::string &bytes : parameters) {
@@ -142,10 +150,14 @@ private:
         line += {"0123456789abcdef"[byte / 16], "0123456789abcdef"[byte % 16]};
       line += '"';
     }
-    return line + R"(], "capture": ")" + snapshot.name + R"(", "captureProblem": ")" + snapshot.problem + "\"}\n";
+    line += R"(], "gpu": ")" + device.name + R"(", "arch": ")" + device.arch + '"';
+    if (shape.cluster[0] != 0)
+      line += R"(, "cluster": )" + list(shape.cluster);
+    return line + R"(, "capture": ")" + snapshot.name + R"(", "captureProblem": ")" + snapshot.problem + "\"}\n";
   }
 
-  std::map<std::string, std::vector<Entry>> kernels;
+  /// By the kernel, the device's name, and whether the arguments are known.
+  std::map<std::tuple<std::string, std::string, bool>, std::vector<Entry>> kernels;
   Tally *tallies = nullptr;
   uint64_t used = 0;
   int lines = -1;

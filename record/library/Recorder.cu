@@ -1,8 +1,10 @@
 // The library that CUDA loads into a recorded program. CUPTI's callbacks give each launch's arguments, and its activity
 // records the times, also of the launches in graphs. Needs CUDA 12.4 or later.
 #include "Capturer.cuh"
+#include "Graphs.h"
 #include "Journal.h"
 
+#include <algorithm>
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
@@ -24,8 +26,8 @@ struct State {
   std::unordered_map<uint32_t, Tally *> awaited;
   /// The offset and the size of each parameter, by the kernel's symbol.
   std::map<std::string, std::vector<std::pair<size_t, size_t>>> layouts;
-  /// The nodes of each graph that is not yet launched.
-  std::map<CUgraphExec, std::vector<Tally *>> graphs;
+  Graphs graphs;
+  std::map<CUdevice, Device> devices;
   /// When each device's latest kernel ended.
   std::map<uint32_t, uint64_t> lastEnds;
   Capturer *capturer = std::getenv(kCapturesVariable) ? new Capturer(std::getenv(kCapturesVariable)) : nullptr;
@@ -64,12 +66,40 @@ Parameters parametersOf(const std::string &kernel, const Call &call) {
   return parameters;
 }
 
-Tally *note(const std::string &kernel, const Call &call, const Snapshot &snapshot) {
-  const Parameters parameters = parametersOf(kernel, call);
-  return state->journal.tallyFor(kernel, call.shape, &parameters, snapshot);
+const Device &describe(CUdevice device) {
+  const auto [known, isNew] = state->devices.try_emplace(device);
+  char name[256] = "";
+  int major = 0, minor = 0;
+  if (isNew && cuDeviceGetName(name, sizeof(name), device) == CUDA_SUCCESS &&
+      cuDeviceGetAttribute(&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device) == CUDA_SUCCESS &&
+      cuDeviceGetAttribute(&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device) == CUDA_SUCCESS)
+    known->second = {name, "sm_" + std::to_string(major) + std::to_string(minor)};
+  return known->second;
 }
 
-void noteGraph(CUgraph graph, std::vector<Tally *> &tallies) {
+const Device &currentDevice() {
+  CUdevice device = 0;
+  cuCtxGetDevice(&device);
+  return describe(device);
+}
+
+Tally *note(const std::string &kernel, const Call &call, const Snapshot &snapshot) {
+  const Parameters parameters = parametersOf(kernel, call);
+  return state->journal.tallyFor(kernel, call.shape, &parameters, snapshot, currentDevice());
+}
+
+void noteKernelNode(CUgraphNode handle, const CUDA_KERNEL_NODE_PARAMS &given, Graphs::Nodes &nodes) {
+  const char *name = nullptr;
+  if ((given.func ? cuFuncGetName(&name, given.func) : cuKernelGetName(&name, given.kern)) != CUDA_SUCCESS)
+    return;
+  const Call call{given.func ? given.func : reinterpret_cast<CUfunction>(given.kern), shapeOf(given),
+                  given.kernelParams, given.extra};
+  nodes.push_back(
+      {handle, name, call.shape, note(name, call, {"", state->capturer ? "it is launched by a graph" : ""})});
+}
+
+/// `parent` is the node that holds the graph, if it is a child.
+void noteGraph(CUgraph graph, CUgraphNode parent, Graphs::Nodes &kernels) {
   size_t count = 0;
   cuGraphGetNodes(graph, nullptr, &count);
   std::vector<CUgraphNode> nodes(count);
@@ -80,15 +110,10 @@ void noteGraph(CUgraph graph, std::vector<Tally *> &tallies) {
     cuGraphNodeGetType(node, &type);
     CUgraph child = nullptr;
     CUDA_KERNEL_NODE_PARAMS given{};
-    const char *name = nullptr;
     if (type == CU_GRAPH_NODE_TYPE_GRAPH && cuGraphChildGraphNodeGetGraph(node, &child) == CUDA_SUCCESS)
-      noteGraph(child, tallies);
-    else if (type == CU_GRAPH_NODE_TYPE_KERNEL && cuGraphKernelNodeGetParams(node, &given) == CUDA_SUCCESS &&
-             (given.func ? cuFuncGetName(&name, given.func) : cuKernelGetName(&name, given.kern)) == CUDA_SUCCESS)
-      tallies.push_back(note(name,
-                             {given.func ? given.func : reinterpret_cast<CUfunction>(given.kern), shapeOf(given),
-                              given.kernelParams, given.extra},
-                             {"", state->capturer ? "it is launched by a graph" : ""}));
+      noteGraph(child, parent ? parent : node, kernels);
+    else if (type == CU_GRAPH_NODE_TYPE_KERNEL && cuGraphKernelNodeGetParams(node, &given) == CUDA_SUCCESS)
+      noteKernelNode(parent ? parent : node, given, kernels);
   }
 }
 
@@ -100,7 +125,11 @@ bool startsWith(const CUpti_CallbackData &data, std::string_view prefix) {
 Call callOf(const CUpti_CallbackData &data) {
   if (startsWith(data, "cuLaunchKernelEx")) {
     const auto &given = *static_cast<const cuLaunchKernelEx_params *>(data.functionParams);
-    return {given.f, shapeOf(*given.config), given.kernelParams, given.extra, given.config->hStream};
+    Shape shape = shapeOf(*given.config);
+    for (const CUlaunchAttribute *own = given.config->attrs; own != given.config->attrs + given.config->numAttrs; ++own)
+      if (own->id == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION)
+        shape.cluster = {own->value.clusterDim.x, own->value.clusterDim.y, own->value.clusterDim.z};
+    return {given.f, shape, given.kernelParams, given.extra, given.config->hStream};
   }
   if (startsWith(data, "cuLaunchCooperative")) {
     const auto &given = *static_cast<const cuLaunchCooperativeKernel_params *>(data.functionParams);
@@ -125,7 +154,7 @@ void onLaunch(const CUpti_CallbackData &data) {
   std::unique_lock guard(state->lock);
   if (data.callbackSite == CUPTI_API_ENTER) {
     const Parameters parameters = parametersOf(data.symbolName, call);
-    const bool isNew = state->journal.isNew(data.symbolName, call.shape, parameters);
+    const bool isNew = state->journal.isNew(data.symbolName, call.shape, parameters, currentDevice());
     guard.unlock();
     snapshot = isNew ? state->capturer->capture(call.function, call.stream, parameters) : Snapshot{};
   } else if (Tally *tally = note(data.symbolName, call, snapshot)) {
@@ -134,17 +163,59 @@ void onLaunch(const CUpti_CallbackData &data) {
   }
 }
 
-/// Every instantiation starts with the same two members.
+template <typename Given> const Given &parametersOf(const CUpti_CallbackData &data) {
+  return *static_cast<const Given *>(data.functionParams);
+}
+
+/// Each of these calls starts with the graph and the node.
+void onNodeChange(const CUpti_CallbackData &data) {
+  const auto &given = parametersOf<cuGraphExecKernelNodeSetParams_v2_params>(data);
+  Graphs::Nodes nodes = state->graphs.nodesOf(given.hGraphExec);
+  const auto isIt = [&](const Node &node) { return node.handle == given.hNode; };
+  if (startsWith(data, "cuGraphNodeSetEnabled")) {
+    for (Node &node : nodes)
+      node.isEnabled = isIt(node) ? parametersOf<cuGraphNodeSetEnabled_params>(data).isEnabled != 0 : node.isEnabled;
+    return state->graphs.set(given.hGraphExec, std::move(nodes));
+  }
+  // What is not noted again comes in with its times, and with no arguments.
+  nodes.erase(std::remove_if(nodes.begin(), nodes.end(), isIt), nodes.end());
+  if (startsWith(data, "cuGraphExecKernelNodeSetParams_v2")) {
+    noteKernelNode(given.hNode, *given.nodeParams, nodes);
+  } else if (startsWith(data, "cuGraphExecChildGraphNodeSetParams")) {
+    noteGraph(parametersOf<cuGraphExecChildGraphNodeSetParams_params>(data).childGraph, given.hNode, nodes);
+  } else if (startsWith(data, "cuGraphExecNodeSetParams")) {
+    const CUgraphNodeParams &any = *parametersOf<cuGraphExecNodeSetParams_params>(data).nodeParams;
+    const auto &own = any.kernel;
+    if (any.type == CU_GRAPH_NODE_TYPE_KERNEL)
+      noteKernelNode(given.hNode,
+                     {own.func, own.gridDimX, own.gridDimY, own.gridDimZ, own.blockDimX, own.blockDimY, own.blockDimZ,
+                      own.sharedMemBytes, own.kernelParams, own.extra, own.kern, own.ctx},
+                     nodes);
+  }
+  state->graphs.set(given.hGraphExec, std::move(nodes));
+}
+
+/// The variants of each call start with the same two members.
 void onGraph(const CUpti_CallbackData &data) {
   const std::scoped_lock guard(state->lock);
-  if (!startsWith(data, "cuGraphLaunch")) {
-    const auto &given = *static_cast<const cuGraphInstantiateWithFlags_params *>(data.functionParams);
-    return noteGraph(given.hGraph, state->graphs[*given.phGraphExec] = {});
+  Graphs::Nodes nodes;
+  if (startsWith(data, "cuGraphLaunch")) {
+    state->graphs.launch(parametersOf<cuGraphLaunch_params>(data).hGraph, data.correlationId);
+  } else if (startsWith(data, "cuGraphInstantiate")) {
+    const auto &given = parametersOf<cuGraphInstantiateWithFlags_params>(data);
+    noteGraph(given.hGraph, nullptr, nodes);
+    state->graphs.set(*given.phGraphExec, std::move(nodes));
+  } else if (startsWith(data, "cuGraphExecUpdate")) {
+    const auto &given = parametersOf<cuGraphExecUpdate_v2_params>(data);
+    noteGraph(given.hGraph, nullptr, nodes);
+    // The graphs have one topology, and later calls still name the first one's nodes.
+    const Graphs::Nodes before = state->graphs.nodesOf(given.hGraphExec);
+    for (size_t at = 0; at < nodes.size() && nodes.size() == before.size(); ++at)
+      nodes[at].handle = before[at].handle, nodes[at].isEnabled = before[at].isEnabled;
+    state->graphs.set(given.hGraphExec, std::move(nodes));
+  } else {
+    onNodeChange(data);
   }
-  for (Tally *tally :
-       std::exchange(state->graphs[static_cast<const cuGraphLaunch_params *>(data.functionParams)->hGraph], {}))
-    if (tally)
-      tally->isLaunched = 1;
 }
 
 constexpr CUpti_CallbackId kCallbacks[] = {CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel,
@@ -155,6 +226,13 @@ constexpr CUpti_CallbackId kCallbacks[] = {CUPTI_DRIVER_TRACE_CBID_cuLaunchKerne
                                            CUPTI_DRIVER_TRACE_CBID_cuLaunchCooperativeKernel_ptsz,
                                            CUPTI_DRIVER_TRACE_CBID_cuGraphLaunch,
                                            CUPTI_DRIVER_TRACE_CBID_cuGraphLaunch_ptsz,
+                                           CUPTI_DRIVER_TRACE_CBID_cuGraphExecUpdate,
+                                           CUPTI_DRIVER_TRACE_CBID_cuGraphExecUpdate_v2,
+                                           CUPTI_DRIVER_TRACE_CBID_cuGraphExecKernelNodeSetParams,
+                                           CUPTI_DRIVER_TRACE_CBID_cuGraphExecKernelNodeSetParams_v2,
+                                           CUPTI_DRIVER_TRACE_CBID_cuGraphExecChildGraphNodeSetParams,
+                                           CUPTI_DRIVER_TRACE_CBID_cuGraphExecNodeSetParams,
+                                           CUPTI_DRIVER_TRACE_CBID_cuGraphNodeSetEnabled,
                                            CUPTI_DRIVER_TRACE_CBID_cuGraphInstantiate,
                                            CUPTI_DRIVER_TRACE_CBID_cuGraphInstantiate_v2,
                                            CUPTI_DRIVER_TRACE_CBID_cuGraphInstantiateWithFlags,
@@ -182,11 +260,15 @@ void noteActivity(const CUpti_ActivityKernel9 &run) {
     const auto sizes = [](int x, int y, int z) {
       return std::array<unsigned, 3>{unsigned(x), unsigned(y), unsigned(z)};
     };
-    tally = state->journal.tallyFor(run.name,
-                                    {sizes(run.gridX, run.gridY, run.gridZ), sizes(run.blockX, run.blockY, run.blockZ),
-                                     unsigned(run.dynamicSharedMemory)},
-                                    nullptr);
-    if (tally)
+    const Shape shape{sizes(run.gridX, run.gridY, run.gridZ), sizes(run.blockX, run.blockY, run.blockZ),
+                      unsigned(run.dynamicSharedMemory)};
+    const std::optional<Tally *> node = state->graphs.tallyFor(run.correlationId, run.name, shape);
+    // The driver may not be called from here.
+    const auto device = state->devices.find(run.deviceId);
+    tally = node ? *node
+                 : state->journal.tallyFor(run.name, shape, nullptr, {},
+                                           device == state->devices.end() ? Device{} : device->second);
+    if (tally && !node)
       ++tally->count;
   } else if (const auto found = state->awaited.find(run.correlationId); found != state->awaited.end()) {
     tally = found->second;
@@ -223,7 +305,11 @@ void CUPTIAPI readBuffer(CUcontext, uint32_t, uint8_t *buffer, size_t, size_t us
 void flushRegularly() {
   static std::mutex flushing;
   static bool hasEnded = false;
+  static const pid_t owner = getpid();
   std::atexit([] {
+    // A forked child has this handler, and perhaps a held lock, but not the thread that would release it.
+    if (getpid() != owner)
+      return;
     const std::scoped_lock guard(flushing);
     hasEnded = true;
     cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);

@@ -1,7 +1,7 @@
 // Saves the device memory that a launch can reach. Knows nothing of CUDA.
 //
 // Guarantees: a manifest is written only after all that it names. Equal contents are stored once.
-// Assumes: a pointer is an aligned word, and the device's memory lies within a terabyte of addresses.
+// Assumes: a pointer is an aligned word, and the device's memory lies in the process's address space.
 #pragma once
 
 #include "Tally.h"
@@ -48,7 +48,7 @@ public:
     for (const Region &variable : variables)
       search.add(variable);
     for (const std::string &bytes : parameters)
-      search.scan(bytes, /*mustBeNear=*/false);
+      search.scan(bytes, /*isData=*/false);
     std::string manifest = "capture " + std::to_string(kCaptureVersion) + '\n';
     std::map<std::string, std::string> files;
     uint64_t added = 0;
@@ -57,7 +57,7 @@ public:
       std::string contents(region.bytes, '\0');
       if (!memory.read(region, contents.data()))
         return {"", "some of its memory could not be read"};
-      search.scan(contents, /*mustBeNear=*/true);
+      search.scan(contents, /*isData=*/true);
       const std::string name = nameFor(contents) + ".bin";
       manifest += "memory " + std::to_string(region.address) + ' ' + std::to_string(region.bytes) + ' ' + name +
                   (region.symbol.empty() ? "" : ' ' + region.symbol) + '\n';
@@ -87,12 +87,13 @@ private:
     }
 
     /// Asking the driver of every word of a buffer would take hours.
-    void scan(std::string_view contents, bool mustBeNear) {
-      constexpr uint64_t kNear = uint64_t{1} << 40, kPage = 1 << 21;
+    void scan(std::string_view contents, bool isData) {
+      constexpr uint64_t kAddressBits = 48, kPage = 1 << 21;
       for (size_t at = 0; at + sizeof(uint64_t) <= contents.size(); at += sizeof(uint64_t)) {
         uint64_t word = 0;
         std::memcpy(&word, &contents[at], sizeof(word));
-        if (word >> 32 == 0 || (mustBeNear && word - found.front().address + kNear > 2 * kNear))
+        if (word >> 32 == 0 || word >> kAddressBits != 0 ||
+            (isData && misses > kMissesAskedInFull && !isReserved(word)))
           continue;
         if (const auto after = ends.upper_bound(word);
             (after != ends.begin() && word < std::prev(after)->second) || unused.count(word / kPage) != 0)
@@ -100,9 +101,22 @@ private:
         if (const std::optional<Region> region = memory.allocationAt(word))
           add(*region);
         // The driver fills a page from its start.
-        else if (mustBeNear && !memory.allocationAt(word / kPage * kPage) && ++misses > kMissesAskedInFull)
+        else if (isData && !memory.allocationAt(word / kPage * kPage) && ++misses > kMissesAskedInFull)
           unused.insert(word / kPage);
       }
+    }
+
+    /// The driver reserves each range of device addresses in the process too.
+    bool isReserved(uint64_t address) {
+      if (reserved.empty()) {
+        std::ifstream maps("/proc/self/maps");
+        char dash = 0;
+        std::string rest;
+        for (uint64_t start = 0, end = 0; maps >> std::hex >> start >> dash >> end && std::getline(maps, rest);)
+          reserved[end] = start;
+        reserved[UINT64_MAX] = reserved.empty() ? 0 : UINT64_MAX;
+      }
+      return reserved.upper_bound(address)->second <= address;
     }
 
     static constexpr uint64_t kMissesAskedInFull = 1 << 16;
@@ -110,6 +124,8 @@ private:
     std::vector<Region> found = {};
     std::map<uint64_t, uint64_t> ends = {};
     std::set<uint64_t> unused = {};
+    /// Each range's start, by its end.
+    std::map<uint64_t, uint64_t> reserved = {};
     uint64_t bytes = 0, misses = 0;
   };
 

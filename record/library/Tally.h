@@ -25,8 +25,6 @@ struct Tally {
   /// How long the GPU had nothing to do just ahead of them, and how many that is summed over.
   uint64_t idleNanoseconds, idleCount;
   uint64_t registers;
-  /// Set for a graph's node once the graph is launched. Its count comes in only with its times.
-  uint64_t isLaunched;
 };
 
 } // namespace warplint::recorder

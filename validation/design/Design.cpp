@@ -145,13 +145,24 @@ std::string describeBuffers(Inputs &inputs) {
   return text;
 }
 
-std::string describeKernel(const Inputs &inputs, const Scenario &launch, int64_t sharedSlack,
+/// A barrier across the grid traps in any launch but a cooperative one.
+std::string describeAttributes(const KernelView &view) {
+  const bool isCooperative = llvm::any_of(Reach(view.kernel).functions, [](const clang::FunctionDecl *function) {
+    return function->getQualifiedNameAsString() == "cooperative_groups::grid_group::sync";
+  });
+  return (isCooperative ? "cooperative 1\n" : "") +
+         (view.launch && view.launch->cluster
+              ? llvm::formatv("cluster {0:$[ ]}\n", llvm::iterator_range(*view.launch->cluster)).str()
+              : "");
+}
+
+std::string describeKernel(const KernelView &view, const Inputs &inputs, const Scenario &launch, int64_t sharedSlack,
                            llvm::ArrayRef<std::string> given) {
   return llvm::formatv("kernel {0}\nlaunch {1:$[ ]} {2:$[ ]} {3}\n{4}", symbolOf(*inputs.run.entry->function),
                        llvm::iterator_range(launch.grid), llvm::iterator_range(launch.block),
                        std::max(launch.sharedBytes.value_or(0), given.empty() ? inputs.dynamicSharedBytes : 0) +
                            sharedSlack,
-                       describeArguments(inputs, given));
+                       describeAttributes(view) + describeArguments(inputs, given));
 }
 
 /// The twin is cuBLAS, on square matrices that take as many multiplications.
@@ -223,16 +234,16 @@ Experiment designExperiment(const KernelView &view, const Finding &finding) {
   const int64_t sharedSlack = strays ? 2048 : 0;
   experiment.isSilenced = !isCaptured && prints(view.kernel);
   experiment.capture = isCaptured ? view.launch->capture : "";
-  experiment.original = describeKernel(inputs, inputs.run.scenario, sharedSlack, given) + describeBuffers(inputs);
+  experiment.original = describeKernel(view, inputs, inputs.run.scenario, sharedSlack, given) + describeBuffers(inputs);
   if (finding.check == CheckId::TensorCoreUnused)
     callLibrary(finding, inputs, experiment);
   else if (isForSanitizer)
     experiment.twin = finding.check == CheckId::SharedRace ? "sanitizer racecheck\n" : "sanitizer synccheck\n";
   else if (experiment.isRealFix)
-    experiment.twin = describeKernel(inputs, launchOfFix(finding, inputs.run.scenario), 0, given) + "compare 1\n";
+    experiment.twin = describeKernel(view, inputs, launchOfFix(finding, inputs.run.scenario), 0, given) + "compare 1\n";
   else
-    experiment.twin.insert(0,
-                           describeKernel(inputs, relaunch(view, finding, inputs.run, experiment), sharedSlack, given));
+    experiment.twin.insert(
+        0, describeKernel(view, inputs, relaunch(view, finding, inputs.run, experiment), sharedSlack, given));
   return experiment;
 }
 

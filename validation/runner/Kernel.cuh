@@ -25,8 +25,17 @@ public:
     std::vector<void *> arguments;
     for (std::string &parameter : parameters)
       arguments.push_back(parameter.data());
-    require(cuLaunchKernel(function, grid.x, grid.y, grid.z, block.x, block.y, block.z, sharedBytes, nullptr,
-                           arguments.data(), nullptr));
+    const CUlaunchConfig config{grid.x,
+                                grid.y,
+                                grid.z,
+                                block.x,
+                                block.y,
+                                block.z,
+                                unsigned(sharedBytes),
+                                nullptr,
+                                attributes.data(),
+                                unsigned(attributes.size())};
+    require(cuLaunchKernelEx(&config, function, arguments.data(), nullptr));
     return "";
   }
 
@@ -41,6 +50,11 @@ private:
       require(cuModuleGetFunction(&function, module.handle, text.c_str()));
     } else if (word == "launch") {
       values >> grid.x >> grid.y >> grid.z >> block.x >> block.y >> block.z >> sharedBytes;
+    } else if (word == "cooperative") {
+      attributes.emplace_back(CUlaunchAttribute{CU_LAUNCH_ATTRIBUTE_COOPERATIVE}).value.cooperative = 1;
+    } else if (word == "cluster") {
+      auto &sizes = attributes.emplace_back(CUlaunchAttribute{CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION}).value.clusterDim;
+      values >> sizes.x >> sizes.y >> sizes.z;
     } else if (word == "parameter") {
       values >> size;
       parameters.emplace_back(size, '\0');
@@ -65,6 +79,7 @@ private:
   CUfunction function = nullptr;
   dim3 grid, block;
   int sharedBytes = 0;
+  std::vector<CUlaunchAttribute> attributes;
   std::vector<std::string> parameters;
 };
 

@@ -88,6 +88,8 @@ std::optional<Coverage> rehearse(Model &model, const KernelEntry &entry, Scenari
     else
       llvm::for_each(llvm::seq(warps), run);
   }
+  for (const clang::Stmt *code : machine.reached)
+    coverage.try_emplace(code, 1);
   return isSound && accesses == machine.accesses ? std::optional(coverage) : std::nullopt;
 }
 

@@ -8,7 +8,8 @@
 
 namespace warplint {
 
-/// For each loop the most trips that a thread made, and for each store how often it was made.
+/// For each loop the most trips that a thread made, for each store how often it was made, and 1 for any other
+/// statement that was run.
 using Coverage = llvm::DenseMap<const clang::Stmt *, int64_t>;
 
 /// Unset unless all of it was run and understood, with no assertion failed and no array overrun.

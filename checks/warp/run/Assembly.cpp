@@ -54,11 +54,21 @@ Value Assembly::read(const PtxOperand &operand) {
   if (operand.kind == Kind::List)
     return warp.lanes.unknownFunctionOf(
         llvm::map_to_vector(operand.parts, [&](const PtxOperand &part) { return read(part); }), kInt);
-  if (operand.kind != Kind::Name) {
-    Value sum = read(operand.parts.front());
-    for (const PtxOperand &term : llvm::drop_begin(operand.parts))
-      sum = warp.lanes.apply(Op::Add, sum, read(term), kLong);
-    return sum;
+  if (operand.kind == Kind::Address)
+    return read(operand.parts.front());
+  if (operand.kind == Kind::Binary) {
+    const Op op = llvm::StringSwitch<Op>(operand.operation)
+                      .Case("+", Op::Add)
+                      .Case("-", Op::Sub)
+                      .Case("*", Op::Mul)
+                      .Case("/", Op::Div)
+                      .Case("%", Op::Rem)
+                      .Case("<<", Op::Shl)
+                      .Case(">>", Op::Shr)
+                      .Case("&", Op::And)
+                      .Case("|", Op::Or)
+                      .Default(Op::Xor);
+    return warp.lanes.apply(op, read(operand.parts[0]), read(operand.parts[1]), kLong);
   }
   const Value *own = operandNamed(operand.name);
   const auto known = registers.find(operand.name);

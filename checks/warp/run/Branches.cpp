@@ -178,6 +178,7 @@ Value Branches::choose(const AbstractConditionalOperator &choice, llvm::function
   std::optional<Value> result;
   const Provenance from = branch(choice, *choice.getCond(), {{{0, choice.getTrueExpr()}, {0, choice.getFalseExpr()}}},
                                  [&](const Stmt *arm) {
+                                   warp.noteReached(*arm);
                                    const Value value = evaluate(cast<Expr>(arm));
                                    if (result)
                                      warp.writer.noteMeeting(value, *result);

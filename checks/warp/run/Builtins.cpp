@@ -38,6 +38,7 @@ Value Builtins::callBuiltin(const Call &builtin) {
   case MapToOtherBlock: return addressInOtherBlock(warp.expressions.valueOf(builtin.call.getArg(0)));
   case ActiveMask: return {static_cast<int64_t>(warp.writer.active), nullptr, Provenance::warpWide()};
   case LaneIndex: return laneIndex();
+  case WarpWidth: return constantValue(warp.lanes.width);
   case Opaque: return opaqueValue();
   case ShuffleIndex:
   case ShuffleUp:
@@ -104,6 +105,8 @@ void Builtins::recordBarrier(const Stmt &call) {
 }
 
 EventId Builtins::recordExchange(const Expr &call, const Value &mask, const Value &value) {
+  if (warp.options.machine)
+    warp.options.machine->passExchange();
   // A mask of 32 bits was not written for a wider wave.
   const bool isNamed = mask.isConstant() && (warp.lanes.width <= 32 || mask.number >> 32 != 0);
   return warp.writer.add({.kind = Event::Kind::Exchange,

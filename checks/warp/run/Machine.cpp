@@ -9,20 +9,30 @@ namespace {
 
 bool areClose(double a, double b) {
   constexpr double kTolerance = 1e-4, kNoise = 1e-5;
-  return std::abs(a - b) <= kTolerance * std::abs(a) + kNoise;
+  return (std::isnan(a) && std::isnan(b)) || std::abs(a - b) <= kTolerance * std::abs(a) + kNoise;
 }
 
 } // namespace
 
-/// Integers may be counts and indices. Floats are near 1, so that sums of them lose nothing.
+/// Integers may be counts and indices.
 int64_t Machine::firstContents(Key place, ScalarType type) const {
-  const uint64_t key = scramble(place.first + scramble(place.second));
+  using enum Data::Kind;
   constexpr uint64_t kIntegers = 53, kFractions = 1024;
-  if (type.isFloat)
-    return fromReal(0.5 + static_cast<double>(key % kFractions) / kFractions);
-  return convert(rise != 0 && type.bits >= 32 ? fold(Op::Mul, place.second / (type.bits / 8), rise, kLong)
-                                              : static_cast<int64_t>(key % kIntegers),
-                 kLong, type);
+  constexpr double kFar = 1 << 12;
+  if (!type.isFloat && data.rise != 0 && type.bits >= 32)
+    return convert(fold(Op::Mul, place.second / (type.bits / 8), data.rise, kLong), kLong, type);
+  const uint64_t key = scramble(place.first + scramble(place.second)), draw = scramble(key + data.seed);
+  const double usual =
+      type.isFloat ? 0.5 + static_cast<double>(key % kFractions) / kFractions : static_cast<double>(key % kIntegers);
+  const double special = data.special.empty() ? 1 : data.special[draw / 8 % data.special.size()];
+  const std::array mixed{usual, usual, usual, usual, type.isFloat ? -usual : 1, 0.0, special, special};
+  const double number = data.kind == Mixed                       ? mixed[draw % mixed.size()]
+                        : data.kind == Negative && type.isSigned ? -usual
+                        : data.kind == Zero                      ? 0
+                        : data.kind == Large                     ? usual * (type.isFloat ? kFar : 4)
+                        : data.kind == Small                     ? usual / (type.isFloat ? kFar : 16)
+                                                                 : usual;
+  return convert(fromReal(number), kDouble, type);
 }
 
 Machine::Key Machine::keyOf(RegionId region, int64_t address) const {
@@ -44,17 +54,22 @@ int64_t Machine::read(RegionId region, int64_t address, ScalarType type, unsigne
   if (twin && thread != kAtomic && twin->global.contains(key)) {
     Readers &known = readers[key];
     if (known.block != block || known.phase != phase)
-      known = {block, phase, {}};
+      known = {block, phase, exchanges, {}};
+    known.exchanges = exchanges;
     if (known.threads.empty() || known.threads.back() != thread)
       known.threads.push_back(thread);
   }
+  if (&cellsOf(region) == &global && twin)
+    hasStrayed |= !twin->loaded.contains(key) && !twin->global.contains(key);
+  else if (&cellsOf(region) == &global)
+    loaded.insert(key);
   if (found == cellsOf(region).end())
     return &cellsOf(region) == &shared ? 0 : firstContents(key, type);
   const Cell &cell = found->second;
   if (!cell.isUnchanged)
     noteAccess(region, cell, thread);
   isUnsure |= cell.type.bits != type.bits || cell.type.isFloat != type.isFloat;
-  return convert(cell.number, cell.type, type);
+  return type.isFloat && cell.type.isFloat ? cell.number : convert(cell.number, cell.type, type);
 }
 
 void Machine::write(RegionId region, int64_t address, ScalarType type, int64_t number, unsigned thread) {
@@ -62,8 +77,10 @@ void Machine::write(RegionId region, int64_t address, ScalarType type, int64_t n
   Cell cell{number, type, block, phase, thread, number == firstContents(key, type)};
   // Lanes that share an item all read it, and one of them stores it once they have exchanged their parts.
   if (const auto read = readers.find(key); read != readers.end() && thread != kAtomic && !cell.isUnchanged)
-    hasRace |= read->second.block != block ||
-               (read->second.phase == phase && !llvm::is_contained(read->second.threads, thread));
+    hasRace |=
+        read->second.block != block ||
+        (read->second.phase == phase && (!llvm::is_contained(read->second.threads, thread) ||
+                                         (read->second.exchanges == exchanges && read->second.threads.size() > 1)));
   if (const auto [found, isNew] = cellsOf(region).try_emplace(key, cell); !isNew) {
     cell.isUnchanged &= found->second.isUnchanged;
     // An edit may keep threads that store one value side by side, but must not bring them in.
@@ -78,7 +95,7 @@ void Machine::write(RegionId region, int64_t address, ScalarType type, int64_t n
 
 int64_t Machine::update(RegionId region, int64_t address, ScalarType type, int64_t operand) {
   const int64_t old = read(region, address, type, kAtomic);
-  write(region, address, type, fold(Op::Add, old, operand, type), kAtomic);
+  write(region, address, type, fold(Op::Add, old, operand, type.isFloat ? kDouble : type), kAtomic);
   return old;
 }
 
@@ -87,7 +104,7 @@ int64_t Machine::apply(llvm::ArrayRef<std::pair<int64_t, ScalarType>> inputs, Sc
   double sum = 0.5;
   for (const auto [index, input] : llvm::enumerate(inputs))
     sum += std::asinh(toReal(convert(input.first, input.second, kDouble))) / static_cast<double>(index + 3);
-  return convert(fromReal(type.isFloat ? sum : kStepsOfAnInteger * sum), kDouble, type);
+  return type.isFloat ? fromReal(sum) : convert(fromReal(kStepsOfAnInteger * sum), kDouble, type);
 }
 
 void Machine::startBlock() {

@@ -7,6 +7,8 @@
 
 #include "checks/warp/run/Sites.h"
 
+#include <llvm/ADT/DenseSet.h>
+
 #include <functional>
 
 namespace warplint {
@@ -15,8 +17,18 @@ class Machine {
 public:
   enum class Likeness : uint8_t { Different, Rounded, Same };
 
-  /// Integers in memory start small and scattered; or, with a `rise`, grow by that from one to the next.
-  Machine(const Sites &sites, int64_t rise) : sites(sites), rise(rise) {}
+  /// What memory holds at the start.
+  struct Data {
+    /// `Usual` floats are near 1. `Mixed` ones are that, negative, 0 or one of `special`, as a hash of the place says.
+    enum class Kind : uint8_t { Usual, Mixed, Negative, Zero, Large, Small };
+    Kind kind = Kind::Usual;
+    /// Integers are small and scattered; or, with a rise, grow by that from one to the next.
+    int64_t rise = 0;
+    uint64_t seed = 0;
+    llvm::ArrayRef<double> special;
+  };
+
+  Machine(const Sites &sites, Data data) : sites(sites), data(data) {}
 
   /// `thread` is counted within the block.
   int64_t read(RegionId region, int64_t address, ScalarType type, unsigned thread);
@@ -28,6 +40,8 @@ public:
 
   void startBlock();
   void passBarrier() { ++phase; }
+  /// The lanes of a warp have met at a shuffle or a vote.
+  void passExchange() { ++exchanges; }
 
   bool hasStored() const { return !global.empty() || prints > 0; }
   /// Of what the two have left in global memory.
@@ -40,6 +54,10 @@ public:
   /// A run that stored to the same places. Reads of those are kept, to notice a store that may overtake one.
   const Machine *twin = nullptr;
   bool hasRace = false, hasReadIntegers = false;
+  /// Whether it has read global memory that its twin never touched, and which may therefore not be there.
+  bool hasStrayed = false;
+  /// The statements and the arms of expressions that some thread has run.
+  llvm::DenseSet<const clang::Stmt *> reached;
   /// Whether two of a block's threads stored the same value in one place.
   bool hasEchoes = false;
   /// A value or an address was not understood.
@@ -56,7 +74,7 @@ private:
   };
   /// The threads that have read a place since the last barrier.
   struct Readers {
-    unsigned block = 0, phase = 0;
+    unsigned block = 0, phase = 0, exchanges = 0;
     llvm::SmallVector<unsigned, 2> threads;
   };
   /// A hash of the buffer's name, and the offset.
@@ -71,10 +89,11 @@ private:
   void noteAccess(RegionId region, const Cell &cell, unsigned thread);
 
   const Sites &sites;
-  const int64_t rise;
+  const Data data;
   llvm::DenseMap<Key, Cell> global, shared;
   llvm::DenseMap<Key, Readers> readers;
-  unsigned block = 0, phase = 0;
+  llvm::DenseSet<Key> loaded;
+  unsigned block = 0, phase = 0, exchanges = 0;
 };
 
 } // namespace warplint

@@ -106,6 +106,8 @@ Value Memory::update(const Value &address, QualType type, const Value &operand) 
 }
 
 void Memory::noteIfLost(const Value &address, const Expr &site) {
+  if (options.machine && address.from.region == kNoRegion && writer.active != 0)
+    options.machine->isUnsure = true;
   // A local's bit-fields are not followed either, but are no traffic. An argument with no region is null.
   if (address.from.region == kNoRegion && address.from.isOpaque() && !address.from.hasArgument() &&
       writer.active != 0 && writer.trace.gap.empty() && !site.refersToBitField() &&

@@ -11,6 +11,7 @@ void Statements::execute(const Stmt *stmt) {
   }
   if (!stmt || warp.writer.active == 0 || !warp.writer.step())
     return;
+  warp.noteReached(*stmt);
   const llvm::SaveAndRestore own(warp.writer.statement,
                                  isa<CompoundStmt>(stmt) ? warp.writer.statement : warp.stack.statementOf(*stmt));
   if (const auto *expr = dyn_cast<Expr>(stmt)) {

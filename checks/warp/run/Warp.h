@@ -5,6 +5,7 @@
 #pragma once
 
 #include "checks/warp/run/Assembly.h"
+#include "checks/warp/run/Machine.h"
 #include "checks/warp/run/Parts.h"
 
 #include <llvm/Support/SaveAndRestore.h>
@@ -12,6 +13,11 @@
 namespace warplint {
 
 struct Warp {
+  void noteReached(const clang::Stmt &code) const {
+    if (options.machine)
+      options.machine->reached.insert(&code);
+  }
+
   Model &model;
   const KernelEntry &entry;
   const Scenario &scenario;
@@ -19,7 +25,7 @@ struct Warp {
   TraceWriter writer;
 
   const clang::ASTContext &ast = model.ast;
-  LaneArithmetic lanes{model.target.warpSize};
+  LaneArithmetic lanes{model.target.warpSize, /*isPrecise=*/options.machine != nullptr};
   CallStack stack{model.sites, writer.launched};
   Registers registers{writer, stack};
   Memory memory{model, options, lanes, writer, stack, registers};

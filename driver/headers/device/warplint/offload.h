@@ -12,6 +12,7 @@ namespace __warplint {
 
 using size_t = __SIZE_TYPE__;
 constexpr int lanes = __WARPLINT_WARP;
+constexpr bool isAmd = __WARPLINT_AMD;
 
 #ifdef __CUDA_RUNTIME_H__
 using ::dim3;
@@ -31,6 +32,8 @@ extern const __attribute__((device)) dim3 threadIdx, blockIdx, blockDim, gridDim
 
 void __syncthreads(), __syncwarp();
 unsigned __activemask(), __warplint_lane(), __warplint_opaque();
+/// The lanes of a warp, which a SYCL kernel may choose.
+int __warplint_width();
 int __any_sync(unsigned, int), __all_sync(unsigned, int);
 template <typename T> T __shfl_sync(unsigned, T, int, int);
 template <typename T> T __shfl_up_sync(unsigned, T, unsigned, int);
@@ -41,7 +44,9 @@ template <typename T, typename U> T atomicAdd(T *, U);
 template <typename T, typename U> T atomicExch(T *, U);
 
 /// The result of a reduction or a scan over the threads.
-template <typename T> T combined(T value) { return __shfl_xor_sync(__activemask(), value, __warplint_opaque(), lanes); }
+template <typename T> T combined(T value) {
+  return __shfl_xor_sync(__activemask(), value, __warplint_opaque(), __warplint_width());
+}
 
 constexpr size_t blocksFor(size_t items, size_t threads) { return (items + threads - 1) / threads; }
 inline size_t globalX() { return size_t(blockIdx.x) * blockDim.x + threadIdx.x; }

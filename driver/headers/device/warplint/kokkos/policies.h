@@ -55,30 +55,40 @@ struct __point {
   int64_t x, y, z;
 };
 
-/// The first index runs along the lanes of a tile. Indices after the third are the same throughout a warp.
+/// The first index runs along the lanes of a tile, or the last under `Iterate::Right`. Indices after the third are the
+/// same throughout a warp.
 template <typename... Properties> struct MDRangePolicy : __policy<Properties...> {
   using __shape = typename __find<__rank, Rank<2>, Properties...>::type;
   static constexpr int rank = __shape::rank;
   using point_type = Array<int64_t, rank>;
   using tile_type = point_type;
   MDRangePolicy(__point begin, __point end, __point tile) : begin(begin), end(end), tile(tile) {}
-  MDRangePolicy(__point begin, __point end)
-      : MDRangePolicy(
-            begin, end,
-            __point(__shape::is_right ? 2 : 16, __shape::is_right && rank == 2 ? 16 : 2, __shape::is_right ? 16 : 2)) {}
+  MDRangePolicy(__point begin, __point end) : MDRangePolicy(begin, end, __point(__tile(0), __tile(1), __tile(2))) {}
+  static constexpr int __last = rank > 2 ? 2 : 1;
+  /// Its default, which is 16 along the lanes.
+  static constexpr int __tile(int axis) { return axis == (__shape::is_right ? __last : 0) ? 16 : __gpu::isAmd ? 4 : 2; }
   MDRangePolicy(const __space &, __point begin, __point end) : MDRangePolicy(begin, end) {}
-  __WARPLINT_READ __gpu::dim3 __block() const { return __gpu::dim3(tile.x, tile.y, rank > 2 ? tile.z : 1); }
+  /// Along the GPU's axes.
+  __WARPLINT_READ static __gpu::dim3 __sizes(int64_t x, int64_t y, int64_t z) {
+    return __gpu::dim3(!__shape::is_right ? x
+                       : rank > 2         ? z
+                                          : y,
+                       __shape::is_right && rank == 2 ? x : y, __shape::is_right && rank > 2 ? x : z);
+  }
+  __WARPLINT_READ __gpu::dim3 __block() const { return __sizes(tile.x, tile.y, rank > 2 ? tile.z : 1); }
   __WARPLINT_READ __gpu::dim3 __grid() const {
-    return __gpu::dim3(__gpu::blocksFor(end.x - begin.x, tile.x), __gpu::blocksFor(end.y - begin.y, tile.y),
-                       rank > 2 ? __gpu::blocksFor(end.z - begin.z, tile.z) : 1);
+    return __sizes(__gpu::blocksFor(end.x - begin.x, tile.x), __gpu::blocksFor(end.y - begin.y, tile.y),
+                   rank > 2 ? __gpu::blocksFor(end.z - begin.z, tile.z) : 1);
   }
   template <typename Body, typename... Sums> void visit(Body &body, Sums &...sums) const {
     __visit(std::make_index_sequence<rank>(), body, sums...);
   }
   template <size_t... Axes, typename Body, typename... Sums>
   void __visit(std::index_sequence<Axes...>, Body &body, Sums &...sums) const {
-    const int64_t x = begin.x + __gpu::globalX(), y = begin.y + __gpu::globalY();
-    const int64_t z = rank > 2 ? begin.z + __gpu::globalZ() : 0;
+    const int64_t alongLanes = __gpu::globalX(), lastOnLeft = rank > 2 ? __gpu::globalZ() : __gpu::globalY();
+    const int64_t x = begin.x + (__shape::is_right ? lastOnLeft : alongLanes);
+    const int64_t y = begin.y + (__shape::is_right && rank == 2 ? alongLanes : __gpu::globalY());
+    const int64_t z = rank > 2 ? begin.z + (__shape::is_right ? alongLanes : lastOnLeft) : 0;
     if (x < end.x && y < end.y && (rank == 2 || z < end.z))
       __call<Properties...>::with(body, (Axes == 0 ? x : Axes == 1 ? y : Axes == 2 ? z : 0)..., sums...);
   }

@@ -5,7 +5,7 @@ template <typename Group> void group_barrier(Group, memory_scope = {}) { Group::
 
 #define __WARPLINT_SHUFFLE(name, builtin)                                                                              \
   template <typename T> T name(sub_group, T value, size_t operand = 1) {                                               \
-    return __gpu::builtin(__gpu::__activemask(), value, operand, __gpu::lanes);                                        \
+    return __gpu::builtin(__gpu::__activemask(), value, operand, __gpu::__warplint_width());                           \
   }
 __WARPLINT_SHUFFLE(select_from_group, __shfl_sync)
 __WARPLINT_SHUFFLE(shift_group_left, __shfl_down_sync)

@@ -135,12 +135,12 @@ struct sub_group {
   static constexpr int dimensions = 1;
   static constexpr memory_scope fence_scope = memory_scope::sub_group;
   static uint32_t get_local_linear_id() { return __gpu::__warplint_lane(); }
-  static uint32_t get_local_linear_range() { return __gpu::lanes; }
-  uint32_t get_group_linear_id() const { return __rank / __gpu::lanes; }
-  uint32_t get_group_linear_range() const { return __gpu::blocksFor(__size, __gpu::lanes); }
+  static uint32_t get_local_linear_range() { return __gpu::__warplint_width(); }
+  uint32_t get_group_linear_id() const { return __rank / __gpu::__warplint_width(); }
+  uint32_t get_group_linear_range() const { return __gpu::blocksFor(__size, __gpu::__warplint_width()); }
   static id<1> get_local_id() { return get_local_linear_id(); }
-  static range<1> get_local_range() { return __gpu::lanes; }
-  static range<1> get_max_local_range() { return __gpu::lanes; }
+  static range<1> get_local_range() { return __gpu::__warplint_width(); }
+  static range<1> get_max_local_range() { return __gpu::__warplint_width(); }
   id<1> get_group_id() const { return get_group_linear_id(); }
   range<1> get_group_range() const { return get_group_linear_range(); }
   static bool leader() { return get_local_linear_id() == 0; }

@@ -1,0 +1,29 @@
+// Finds a kernel again in the unit that a fix has edited.
+#pragma once
+
+#include "checks/core/Check.h"
+#include "checks/launch/LaunchReader.h"
+
+namespace warplint {
+
+class EditedKernels {
+public:
+  explicit EditedKernels(const EditedUnit &unit) : unit(unit), index(unit.ast) {}
+
+  /// With its body; null if the edited unit lacks it.
+  const clang::FunctionDecl *counterpartOf(const clang::FunctionDecl &kernel) const;
+  /// In the order of the source.
+  std::vector<const Launch *> launchesOf(const clang::FunctionDecl &counterpart) const {
+    return reader.launchesOf(counterpart);
+  }
+  /// What to run a counterpart under, ahead of any change to its grid. A library's launch follows from the edited text.
+  std::optional<Launch> launchOf(const clang::FunctionDecl &counterpart, const Launch *original) const;
+
+  const EditedUnit &unit;
+
+private:
+  const UnitIndex index;
+  mutable LaunchReader reader{index};
+};
+
+} // namespace warplint

@@ -208,7 +208,8 @@ llvm::Expected<int> record(const Options &options) {
   if (llvm::Error error = writeLaunches(launches, output, options))
     return error;
   const auto counts = llvm::map_range(launches, [](const RecordedLaunch &launch) { return launch.tally.count; });
-  llvm::errs() << "warplint: recorded " << llvm::sum_of(counts) << " launches, as " << launches.size()
+  llvm::errs() << "warplint: recorded " << llvm::sum_of(counts)
+               << (llvm::sum_of(counts) == 1 ? " launch, as " : " launches, as ") << launches.size()
                << (launches.size() == 1 ? " entry in " : " entries in ") << output << '\n';
   return status;
 }

@@ -97,11 +97,13 @@ bool isUserCode(SourceLocation location, const ASTContext &context) {
 
 bool isBuiltIn(const FunctionDecl &function) {
   const ASTContext &ast = function.getASTContext();
-  const SourceLocation first = ast.getSourceManager().getExpansionLoc(function.getFirstDecl()->getLocation());
-  const StringRef file = ast.getSourceManager().getFilename(first);
-  return function.getBuiltinID() != 0 ||
-         (!isUserCode(first, ast) &&
-          (file.contains("/share/warplint/") || file.ends_with("/assert.h") || function.isInStdNamespace()));
+  // The C library declares some of CUDA's functions too, such as `__expf`.
+  return function.getBuiltinID() != 0 || llvm::any_of(function.redecls(), [&](const FunctionDecl *declared) {
+           const SourceLocation place = ast.getSourceManager().getExpansionLoc(declared->getLocation());
+           const StringRef file = ast.getSourceManager().getFilename(place);
+           return !isUserCode(place, ast) && (file.contains("/share/warplint/") || file.ends_with("/assert.h") ||
+                                              file.contains("/bits/mathcalls") || function.isInStdNamespace());
+         });
 }
 
 DeclContextLookupResult usersCallOperators(QualType type) {

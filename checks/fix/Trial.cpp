@@ -114,8 +114,10 @@ bool tryProposal(const KernelView &view, const Proposal &proposal, const Surroun
       objection = tryEdited(view, grown ? *grown : witness, proposal, surroundings, EditedKernels(unit), weighed);
     });
   if (objection) {
-    finding.refusedFix =
-        (StringRef(proposal.fix.description).split(", which").first + ": " + messageOf(*objection)).str();
+    // The first edit that is proposed is the best cure.
+    if (finding.refusedFix.empty())
+      finding.refusedFix =
+          (StringRef(proposal.fix.description).split(", which").first + ": " + messageOf(*objection)).str();
     return false;
   }
   if (weighed.severity == finding.severity) {

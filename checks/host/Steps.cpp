@@ -129,11 +129,15 @@ void weighRound(const HostView &view, Finding &finding, llvm::ArrayRef<Workload>
     return;
   double round = 0;
   for (const Workload &work : launches) {
-    if (!work.recorded || !work.recorded->microseconds) {
-      finding.experiment = {.obstacle = "host code is judged by a recorded run; give one with --launches"};
+    const std::optional<double> time = work.recorded ? work.recorded->currentMicroseconds() : std::nullopt;
+    if (!time) {
+      finding.experiment = {.obstacle = work.recorded
+                                            ? "host code is judged by a recorded run, and this one may be of other "
+                                              "code or another GPU; record again"
+                                            : "host code is judged by a recorded run; give one with --launches"};
       return;
     }
-    round += *work.recorded->microseconds + work.recorded->idleMicroseconds.value_or(0);
+    round += *time + work.recorded->idleMicroseconds.value_or(0);
   }
   finding.experiment = {.change = "the recorded round, without the time in which the GPU waits",
                         .recordedTimes = {round, after}};

@@ -8,7 +8,6 @@
 
 namespace warplint {
 using namespace clang;
-using namespace clang::ast_matchers;
 namespace {
 
 using Kind = HostStep::Kind;
@@ -81,28 +80,48 @@ std::optional<Finding> launchForEachRow(const HostView &view, const ForStmt &loo
   return finding;
 }
 
-/// Whether a local pointer is only allocated, freed and given to the two launches.
-bool isTemporary(const VarDecl &pointer, const FunctionDecl &caller, const CallExpr &first, const CallExpr &second) {
-  const auto isIt = ignoringParenCasts(declRefExpr(to(equalsNode(&pointer))));
-  const auto countOf = [&](const StatementMatcher &matcher) {
-    return match(findAll(stmt(matcher).bind("each")), *caller.getBody(), caller.getASTContext()).size();
-  };
-  const auto callTo = [](StringRef name) { return callee(functionDecl(matchesName(name))); };
-  const size_t allocations =
-      countOf(callExpr(callTo("Malloc"), hasArgument(0, ignoringParenCasts(unaryOperator(hasUnaryOperand(isIt))))));
-  const size_t frees = countOf(callExpr(callTo("Free"), hasArgument(0, isIt)));
-  const auto isGiven = [&](const Expr *argument) { return baseOf(*argument) == &pointer; };
-  const size_t launches = llvm::count_if(first.arguments(), isGiven) + llvm::count_if(second.arguments(), isGiven);
-  return pointer.isLocalVarDecl() && allocations > 0 &&
-         countOf(declRefExpr(to(equalsNode(&pointer)))) == allocations + frees + launches;
-}
+/// How a function uses its variables.
+class PointerUses {
+public:
+  explicit PointerUses(const FunctionDecl &function) {
+    forEachStmt(function.getBody(), [&](const Stmt &stmt) {
+      if (const auto *name = dyn_cast<DeclRefExpr>(&stmt))
+        ++uses[name->getDecl()].all;
+      else if (const auto *call = dyn_cast<CallExpr>(&stmt); call && call->getDirectCallee() && call->getNumArgs() > 0)
+        noteCall(plainName(*call->getDirectCallee()), *call->getArg(0)->IgnoreParenCasts());
+    });
+  }
 
-std::optional<Finding> joinedByTemporary(const HostView &view, const FunctionDecl &caller, const CallExpr &first,
+  /// Whether a local pointer is only allocated, freed and given to the two launches.
+  bool isTemporary(const VarDecl &pointer, const CallExpr &first, const CallExpr &second) const {
+    const auto isGiven = [&](const Expr *argument) { return baseOf(*argument) == &pointer; };
+    const size_t launches = llvm::count_if(first.arguments(), isGiven) + llvm::count_if(second.arguments(), isGiven);
+    const Counts counts = uses.lookup(&pointer);
+    return pointer.isLocalVarDecl() && counts.allocations > 0 &&
+           counts.all == counts.allocations + counts.frees + launches;
+  }
+
+private:
+  struct Counts {
+    size_t all = 0, allocations = 0, frees = 0;
+  };
+
+  void noteCall(StringRef callee, const Expr &argument) {
+    const auto *address = dyn_cast<UnaryOperator>(&argument);
+    const auto *name = dyn_cast<DeclRefExpr>(address ? address->getSubExpr()->IgnoreParenCasts() : &argument);
+    if (name && callee.contains(address ? "Malloc" : "Free"))
+      ++(address ? uses[name->getDecl()].allocations : uses[name->getDecl()].frees);
+  }
+
+  llvm::DenseMap<const ValueDecl *, Counts> uses;
+};
+
+std::optional<Finding> joinedByTemporary(const HostView &view, const PointerUses &uses, const CallExpr &first,
                                          const CallExpr &second) {
   for (const auto [from, argument] : llvm::enumerate(first.arguments())) {
     const auto *pointer = dyn_cast_or_null<VarDecl>(argument->getType()->isPointerType() ? baseOf(*argument) : nullptr);
     const auto taken = llvm::find_if(second.arguments(), [&](const Expr *other) { return baseOf(*other) == pointer; });
-    if (!pointer || taken == second.arg_end() || !isTemporary(*pointer, caller, first, second))
+    if (!pointer || taken == second.arg_end() || !uses.isTemporary(*pointer, first, second))
       continue;
     std::optional<Workload> writer = view.workloadOf(first), reader = view.workloadOf(second);
     if (!writer || !reader || !writer->isElementWise || !reader->isElementWise || writer->grid != reader->grid ||
@@ -149,11 +168,13 @@ std::vector<Finding> checkUnfusedLaunches(const HostView &view) {
   for (const Stmt *loop : longLoopsOf(view))
     if (const auto *counting = dyn_cast<ForStmt>(loop))
       add(launchForEachRow(view, *counting));
+  std::map<const FunctionDecl *, PointerUses> uses;
   const CallSite *previous = nullptr;
   for (const CallSite &site : view.index.hostCalls())
     if (isa<CUDAKernelCallExpr>(site.call)) {
       if (previous && previous->caller == site.caller && previous->loop == site.loop)
-        add(joinedByTemporary(view, *site.caller, *previous->call, *site.call));
+        add(joinedByTemporary(view, uses.try_emplace(site.caller, *site.caller).first->second, *previous->call,
+                              *site.call));
       previous = &site;
     }
   return findings;

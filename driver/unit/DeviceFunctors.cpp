@@ -35,7 +35,7 @@ void addFunctorsIn(llvm::ArrayRef<TemplateArgument> arguments, std::vector<Place
 /// Finds the named function objects that host code gives to a function which is not the user's, or was not found.
 class Handovers : public ConstDynamicRecursiveASTVisitor {
 public:
-  explicit Handovers(std::vector<Place> &places) : places(places) { ShouldVisitTemplateInstantiations = true; }
+  explicit Handovers(DeviceFunctors &functors) : functors(functors) { ShouldVisitTemplateInstantiations = true; }
 
   bool TraverseDecl(const Decl *decl) override {
     const auto *function = dyn_cast_or_null<FunctionDecl>(decl);
@@ -55,14 +55,20 @@ public:
       for (const Stmt *child : expr->children())
         if (const auto *argument = dyn_cast_or_null<Expr>(child); argument && !argument->getType().isNull())
           if (const CUDADeviceAttr *mark = deviceMarkOf(argument); mark && !mark->isImplicit())
-            places.push_back(placeOfFunctor(*argument->getType()->getAsCXXRecordDecl()));
+            functors.others.push_back(placeOfFunctor(*argument->getType()->getAsCXXRecordDecl()));
+    // Where warplint's own headers make no kernel of a function object, it runs on the host.
+    for (const Expr *argument : callee &&isBuiltIn(*callee) ? llvm::ArrayRef(cast<CallExpr>(expr)->getArgs(),
+                                                                             cast<CallExpr>(expr)->getNumArgs())
+                                                            : llvm::ArrayRef<const Expr *>())
+      if (!usersCallOperators(argument->getType()).empty())
+        functors.run.push_back(placeOfFunctor(*argument->getType()->getAsCXXRecordDecl()));
     return true;
   }
 
   std::vector<SourceRange> deviceCode;
 
 private:
-  std::vector<Place> &places;
+  DeviceFunctors &functors;
 };
 
 /// The `[` of a lambda that the word marks for the device, as in `[=] __device__` and `[=] GPU_LAMBDA(`; else null. It
@@ -100,7 +106,7 @@ DeviceFunctors findDeviceFunctors(const ParsedUnit &unit, llvm::ArrayRef<const F
   for (const FunctionDecl *kernel : kernels)
     if (const TemplateArgumentList *arguments = kernel->getTemplateSpecializationArgs())
       addFunctorsIn(arguments->asArray(), functors.run);
-  Handovers handovers(functors.others);
+  Handovers handovers(functors);
   for (const Decl *decl : usersDeclarationsIn(*ast.getTranslationUnitDecl()))
     if (llvm::is_contained(files, sources.getFileID(sources.getExpansionLoc(decl->getLocation()))) ||
         sources.isInMainFile(decl->getLocation()))

@@ -25,6 +25,8 @@ struct Tally {
   /// How long the GPU had nothing to do just ahead of them, and how many that is summed over.
   uint64_t idleNanoseconds, idleCount;
   uint64_t registers;
+  /// Keeps the size that programs which stand in for the recorder write.
+  uint64_t spare;
 };
 
 } // namespace warplint::recorder

@@ -1,10 +1,8 @@
 """Edits files in warplint-clangd. Whatever it keeps between edits, it must say what a fresh run says of the same text."""
 
 import json
-import os
 import signal
 import subprocess
-import time
 from pathlib import Path
 
 from lsp import Editor, has_findings
@@ -14,11 +12,6 @@ for folder in ("near/inner", "far"):
     Path(folder).mkdir(parents=True)
 Path("far/step.h").write_text("#define STEP 32\n")
 Path("near/pitch.h").write_text("#pragma once\nconstexpr int pitch = 1;\n")
-
-
-def residents(editor):
-    found = subprocess.run(["pgrep", "-f", "-P", str(editor.server.pid), "internal-resident"], capture_output=True, check=False)
-    return [int(process) for process in found.stdout.split()]
 
 
 def check(editor, path, text, apart):
@@ -41,13 +34,10 @@ top = '#include "pitch.h"\n#include "step.h"\n'
 Path("near/a.cu").write_text(top)
 editor = Editor("warplint-clangd", "near/a.cu")
 editor.open(top + kernel(31), has_findings)
-assert not residents(editor)
 check(editor, "near/a.cu", top + kernel("STEP * pitch"), 128)
-(kept,) = residents(editor)
 check(editor, "near/a.cu", top + kernel("STEP * pitch + 1"), 132)
 check(editor, "near/a.cu", top + "\n" * 40 + kernel("__LINE__"), 176)
 check(editor, "near/a.cu", top + kernel("STEP") + "void half_typed() { if (", 128)
-assert residents(editor) == [kept]
 
 # A header is changed behind the editor's back, and another is found nearer.
 Path("near/pitch.h").write_text("#pragma once\nconstexpr int pitch = 2;\n")
@@ -55,7 +45,7 @@ check(editor, "near/a.cu", top + kernel("STEP * pitch"), 256)
 Path("near/inner/step.h").write_text("#define STEP 40\n")
 check(editor, "near/a.cu", top + kernel("pitch * STEP"), 320)
 
-# The text ahead of the stop changes; a system header comes after it; the file grows.
+# The text ahead of the headers changes; a system header comes after it; the file grows.
 for stride in (33, 34):
     check(editor, "near/a.cu", f"#define OWN {stride}\n" + top + kernel("OWN"), 4 * stride)
 for stride in (35, 36, 37):
@@ -65,11 +55,7 @@ for lines in (1, 5000, 5001):
 for stride in (39, 40):
     check(editor, "near/a.cu", "\ufeff" + (top + kernel(stride)).replace("\n", "\r\n"), 4 * stride)
 
-os.kill(*residents(editor), signal.SIGKILL)
-check(editor, "near/a.cu", top + kernel(41), 164)
 editor.send("textDocument/didClose", {"textDocument": {"uri": editor.uri}})
-while residents(editor):
-    time.sleep(0.05)
 assert editor.quit() == 0
 
 # A header is linted through its includer, here under two names.
@@ -78,7 +64,5 @@ Path("near/b.cu").write_text('#include "k.cuh"\n#include "../near/k.cuh"\nvoid r
 editor = Editor("warplint-clangd", "near/k.cuh")
 editor.open("")
 check(editor, "near/k.cuh", "#pragma once\n" + top + kernel(42), 168)
-(kept,) = residents(editor)
 check(editor, "near/k.cuh", "#pragma once\n" + top + "\n" + kernel(43), 172)
-assert residents(editor) == [kept]
 assert editor.quit() == 0

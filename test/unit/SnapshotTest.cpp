@@ -48,6 +48,12 @@ TEST_F(SnapshotTest, FollowsPointersInsideBuffersAndNoFurther) {
   EXPECT_NE(capture.lines.find(std::to_string(kSecond) + " 10 "), std::string::npos);
 }
 
+TEST_F(SnapshotTest, FollowsAPointerIntoAnotherRangeOfAddresses) {
+  constexpr uint64_t kPool = 0x3'0200'0000;
+  memory.allocations = {{kFirst, wordOf(kPool)}, {kPool, "from a pool"}};
+  EXPECT_EQ(llvm::cantFail(read(write())).files.size(), 2U);
+}
+
 TEST_F(SnapshotTest, NamesTheModulesVariables) {
   EXPECT_NE(llvm::cantFail(read(write({{kThird, 6, "table"}}))).lines.find(".bin table\n"), std::string::npos);
 }

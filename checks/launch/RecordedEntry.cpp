@@ -1,5 +1,6 @@
 #include "checks/launch/RecordedEntry.h"
 
+#include "checks/ast/Bounds.h"
 #include "checks/ast/Source.h"
 #include "checks/ast/Types.h"
 #include "checks/launch/TextHashes.h"
@@ -31,13 +32,33 @@ bool hasSize(QualType type, size_t bytes, const ASTContext &ast) {
                           bytes == llvm::alignTo(closure->field_empty() ? 0 : own, sizeof(void *)) + sizeof(void *));
 }
 
-llvm::Error readArguments(const RecordedLaunch &recorded, const KernelEntry &entry, Launch &launch) {
+/// Whether a lambda names a local constant that Clang does not capture. nvcc does, so its closure has other members.
+bool hasHiddenCaptures(QualType type) {
+  const CXXRecordDecl *closure = type->getAsCXXRecordDecl();
+  const FunctionDecl *call = closure && closure->isLambda() ? closure->getLambdaCallOperator() : nullptr;
+  bool isHidden = false;
+  forEachStmt(call ? call->getBody() : nullptr, [&](const Stmt &stmt) {
+    const auto *name = dyn_cast<DeclRefExpr>(&stmt);
+    const auto *variable = name && name->isNonOdrUse() == NOUR_Constant ? dyn_cast<VarDecl>(name->getDecl()) : nullptr;
+    isHidden |= variable && variable->hasLocalStorage() && !call->Encloses(variable->getDeclContext());
+  });
+  return isHidden;
+}
+
+llvm::Error readArguments(const RecordedLaunch &recorded, const KernelEntry &entry, Launch &launch,
+                          std::vector<std::string> &remarks) {
   const ASTContext &ast = entry.function->getASTContext();
   if (recorded.parameters.size() != entry.inputs.size())
     return llvm::createStringError(llvm::formatv("it has {0} arguments, and the kernel takes {1}",
                                                  recorded.parameters.size(), entry.inputs.size()));
   for (const auto [input, bytes] : llvm::zip(entry.inputs, recorded.parameters)) {
     const QualType type = input.variable->getType();
+    if (hasHiddenCaptures(type)) {
+      remarks.emplace_back("gives a lambda that names a local constant, which nvcc lays out in its own way, so its "
+                           "captures are assumed");
+      launch.arguments.emplace_back();
+      continue;
+    }
     if (!hasSize(type, bytes.size(), ast))
       return llvm::createStringError(llvm::formatv("it gives {0} bytes for `{1}`, which has {2}", bytes.size(),
                                                    plainName(*input.variable), sizeOf(type, ast)));
@@ -180,7 +201,7 @@ Reconciled reconcile(const RecordedLaunch &recorded, const KernelEntry &entry, l
   const bool hasArguments = !recorded.parameters.empty() || entry.inputs.empty();
   if (!hasArguments)
     result.remarks.emplace_back("has no arguments, as where a graph's conditional node makes it, so they are assumed");
-  else if (llvm::Error error = readArguments(recorded, entry, launch))
+  else if (llvm::Error error = readArguments(recorded, entry, launch, result.remarks))
     return {.remarks = {"is stale, and is left out: " + llvm::toString(std::move(error))}};
   const bool isSameLaunch = reconcileLaunch(recorded, std::move(launch), written, isOtherLaunched, result);
   if (!result.launch)

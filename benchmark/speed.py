@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Times warplint beside Clang's own parse, in one run. docs/performance.md has the method.
 
-speed.py [--sample N] [--peers | --editor] FOLDER [-- compiler flags]    FOLDER is copied first, with the checkout around it
+speed.py [--sample N] [--peers | --editor | --shortcuts] FOLDER [-- compiler flags]    FOLDER is copied first, with the checkout around it
 speed.py --scaling
 """
 
@@ -36,18 +36,21 @@ DEVICE_PARSE = [
 ]
 
 
+KERNEL_HEAD = re.compile(rb"__global__[^;{]*\{")
+SHORTCUTS = ("results", "preamble", "leading-headers", "library-bodies", "lazy-instances", "pytorch-stand-in")
+
+
 class Run(NamedTuple):
-    seconds: float
+    seconds: float  # Of processor time, its workers' included.
     peak_megabytes: float
     model_seconds: float
 
 
 def run(command: Sequence[str | Path]) -> Run:
-    start = time.perf_counter()
     child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, errors="replace")
     remarks = child.stderr.read() if child.stderr else ""
     usage = os.wait4(child.pid, 0)[2]
-    seconds = time.perf_counter() - start
+    seconds = usage.ru_utime + usage.ru_stime
     child.returncode = 0
     model = re.search(r"the model took ([\d.]+) ms", remarks)
     return Run(seconds, usage.ru_maxrss / 1024, float(model[1]) / 1000 if model else 0)
@@ -58,14 +61,17 @@ def empty_cache() -> None:
 
 
 def edit(source: Path) -> None:
-    with source.open("a") as file:
-        file.write(f"\nstatic int edit{time.time_ns()};\n")
+    """Adds a statement to the file's first kernel."""
+    guard = b"if (blockIdx.z == %d) return;" % (time.time_ns() % 10**9)
+    source.write_bytes(KERNEL_HEAD.sub(lambda head: head[0] + guard, source.read_bytes(), count=1))
 
 
-def edit_for_all(source: Path) -> None:
-    """Any kernel may use a new device function, so no result is reused."""
-    with source.open("a") as file:
-        file.write(f"\n__device__ inline void edit{time.time_ns()}() {{}}\n")
+def files_with_kernels(folder: Path) -> list[Path]:
+    return [file for file in sorted(folder.rglob("*.cu")) if KERNEL_HEAD.search(file.read_bytes())]
+
+
+def bare_parse(source: Path, flags: list[str]) -> list[str | Path]:
+    return ["clang++-22", "-fsyntax-only", *DEVICE_PARSE, *flags, source]
 
 
 def best(command: Sequence[str | Path], prepare: Callable[[], None] = lambda: None) -> Run:
@@ -92,13 +98,13 @@ def time_file(source: Path, flags: list[str]) -> dict[str, float]:
         empty_cache()
         run(lint)
         edit(source)
+
     return {
-        "bare parse": best(["clang++-22", "-fsyntax-only", *DEVICE_PARSE, *flags, source]).seconds,
+        "bare parse": best(bare_parse(source, flags)).seconds,
         "empty cache": cold.seconds,
         "the first edit": best(lint, lint_once_and_edit).seconds,
         "after an edit": best(lint, lambda: edit(source)).seconds,
         "nothing changed": best(lint).seconds,
-        "every kernel anew": best(lint, lambda: edit_for_all(source)).seconds,
         "the model": cold.model_seconds,
     }
 
@@ -144,23 +150,39 @@ def time_editing(folder: Path, flags: list[str], sample: int) -> None:
 
 
 def time_project(folder: Path, flags: list[str], sample: int, peers: bool) -> None:
-    sources = sorted(folder.rglob("*.cu"))
+    sources = files_with_kernels(folder)
     chosen = spread(sources, sample)
     times = [time_file(source, flags) | (time_peers(source, flags) if peers else {}) for source in chosen]
     bare = statistics.mean(entry["bare parse"] for entry in times)
-    print(f"{len(chosen)} of {len(sources)} files: mean seconds, ratio to the bare parse, and the worst file's ratio")
+    print(f"{len(chosen)} of {len(sources)} files with kernels: mean seconds, ratio to the bare parse, and the worst file's ratio")
     for name in times[0]:
         mean = statistics.mean(entry[name] for entry in times)
         print(f"{name:16} {mean:7.3f} {mean / bare:7.3f} {max(entry[name] / entry['bare parse'] for entry in times):7.3f}")
 
     empty_cache()
     whole = run([WARPLINT, "--verbose", folder, "--", *flags])
-    cores, parses = len(os.sched_getaffinity(0)), bare * len(sources)
+    parses = sum(run(bare_parse(source, flags)).seconds for source in folder.rglob("*.cu"))
     print(
-        f"one command: {whole.seconds:.1f} s on {cores} cores, ratio {whole.seconds * cores / parses:.3f}, "
+        f"the whole folder: {whole.seconds:.1f} s against {parses:.1f} s, ratio {whole.seconds / parses:.3f}, "
         f"the model {whole.model_seconds / parses:.3f}, peak {whole.peak_megabytes:.0f} MB; "
         f"again {run([WARPLINT, folder, '--', *flags]).seconds:.2f} s"
     )
+
+
+def time_shortcuts(folder: Path, flags: list[str], sample: int) -> None:
+    """Each is switched off alone. A file is edited twice, since its first edit may precompile its headers."""
+    chosen = spread(files_with_kernels(folder), sample)
+    print("without            empty cache, s   unchanged, s   first edit, ms   second edit, ms")
+    for shortcut in ("", *SHORTCUTS):
+        lint = [WARPLINT, *([f"--without={shortcut}"] if shortcut else [])]
+        empty_cache()
+        cold, again = (run([*lint, folder, "--", *flags]).seconds for _ in range(2))
+        edits = [0.0, 0.0]
+        for source in chosen:
+            for index in range(2):
+                edit(source)
+                edits[index] += 1000 * run([*lint, source, "--", *flags]).seconds / len(chosen)
+        print(f"{shortcut:18} {cold:14.1f} {again:14.2f} {edits[0]:16.0f} {edits[1]:17.0f}", flush=True)
 
 
 def write_program(folder: Path, files: int, kernels: int, depth: int) -> None:
@@ -193,6 +215,7 @@ def main() -> None:
     parser.add_argument("--sample", type=int, default=12, help="about how many files to time one by one")
     parser.add_argument("--peers", action="store_true", help="time clang-tidy and nvcc too")
     parser.add_argument("--editor", action="store_true", help="time the editor instead")
+    parser.add_argument("--shortcuts", action="store_true", help="time what each shortcut saves instead")
     parser.add_argument("--scaling", action="store_true")
     options = parser.parse_args()
     folder = options.folder.resolve()
@@ -209,6 +232,8 @@ def main() -> None:
         os.chdir(copy)
         if options.scaling:
             time_scaling()
+        elif options.shortcuts:
+            time_shortcuts(folder.relative_to(checkout), options.flags, options.sample)
         elif options.editor:
             time_editing(folder.relative_to(checkout), options.flags, options.sample)
         else:

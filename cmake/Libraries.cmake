@@ -31,28 +31,30 @@ function(warplint_headers name relative)
   add_library(warplint_${name} INTERFACE)
 endfunction()
 
-# warplint_library(NAME FOLDER... [CLANG] [USES LIBRARY...]): the sources of the folders, but for a Main.cpp. They may
-# include only each other and the libraries that USES lists, or the build fails.
-function(warplint_library name)
-  cmake_parse_arguments(ARG "CLANG" "" "USES" ${ARGN})
-  foreach(relative ${ARG_UNPARSED_ARGUMENTS})
-    get_filename_component(folder ${relative} ABSOLUTE)
-    file(GLOB found CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/*.h)
-    list(APPEND files ${found})
-    list(APPEND allowed ${folder})
-  endforeach()
+# warplint_layer(NAME FOLDER [USES LIBRARY...]): NAME.layer, which fails to build if the folder's files include a header of
+# the project's from any other folder than those of the libraries. Sets `files` to them.
+function(warplint_layer name relative)
+  cmake_parse_arguments(ARG "" "" "USES" ${ARGN})
+  get_filename_component(allowed ${relative} ABSOLUTE)
+  file(GLOB files CONFIGURE_DEPENDS ${allowed}/*.cpp ${allowed}/*.h)
   set_property(GLOBAL PROPERTY warplint_${name}_folders ${allowed})
-  list(TRANSFORM ARG_USES PREPEND warplint_)
   foreach(used ${ARG_USES})
-    get_property(folders GLOBAL PROPERTY ${used}_folders)
+    get_property(folders GLOBAL PROPERTY warplint_${used}_folders)
     list(APPEND allowed ${folders})
   endforeach()
   add_custom_command(OUTPUT ${name}.layer DEPENDS ${files} VERBATIM
     COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} "-DFILES=${files}" "-DALLOWED=${allowed}"
       -P ${PROJECT_SOURCE_DIR}/cmake/CheckLayer.cmake
     COMMAND ${CMAKE_COMMAND} -E touch ${name}.layer)
-  list(FILTER files EXCLUDE REGEX "/Main.cpp$")
+  set(files ${files} PARENT_SCOPE)
+endfunction()
+
+# warplint_library(NAME FOLDER [CLANG] [USES LIBRARY...]): a layer's sources. CLANG precompiles Clang's headers for them.
+function(warplint_library name relative)
+  cmake_parse_arguments(ARG "CLANG" "" "USES" ${ARGN})
+  warplint_layer(${name} ${relative} USES ${ARG_USES})
   add_library(warplint_${name} STATIC ${files} ${name}.layer)
+  list(TRANSFORM ARG_USES PREPEND warplint_)
   target_link_libraries(warplint_${name} PUBLIC ${ARG_USES} warplint_llvm)
   if(ARG_CLANG)
     target_precompile_headers(warplint_${name} REUSE_FROM warplint_precompiled)

@@ -1,11 +1,32 @@
+# Each folder is a layer, and may include only those that it lists.
 warplint_library(project project CLANG USES core finding launch target)
 target_link_libraries(warplint_project PRIVATE -l:libyaml-cpp.a)
-warplint_library(unit cache unit openmp CLANG USES ast checks core design finding launch project target validation)
-warplint_library(driver . adoption editor output CLANG USES checks core finding launch project recorder target unit validation)
-target_compile_definitions(warplint_driver PRIVATE WARPLINT_VERSION="${PROJECT_VERSION}")
+warplint_library(job job CLANG USES finding launch project target)
+warplint_library(cache cache CLANG USES job project validation)
+warplint_library(frontend frontend CLANG USES ast job launch project)
+warplint_library(offload offload CLANG USES ast instances launch)
+warplint_library(precompile precompile CLANG USES ast cache finding frontend job project)
+warplint_library(parse parse CLANG USES ast cache frontend job offload precompile)
+warplint_library(recovery recovery CLANG USES ast finding job launch offload project)
+warplint_library(unit unit CLANG USES analysis ast cache job launch parse project recovery validation)
 
-add_executable(warplint Main.cpp)
-target_link_libraries(warplint PRIVATE warplint_driver)
+warplint_library(options options CLANG USES project target)
+warplint_library(workspace workspace CLANG USES cache job launch options project unit validation)
+warplint_library(summary summary CLANG USES finding launch project target validation workspace)
+warplint_library(adoption adoption CLANG USES finding project summary validation)
+warplint_library(rewrite rewrite CLANG USES finding project)
+warplint_library(output output CLANG USES finding options project rewrite summary target validation)
+warplint_library(commands commands CLANG USES adoption cache finding launch options project recorder rewrite summary validation)
+warplint_library(editor editor CLANG USES cache commands finding job options output project summary unit)
+foreach(versioned options output commands editor)
+  target_compile_definitions(warplint_${versioned} PRIVATE WARPLINT_VERSION="${PROJECT_VERSION}")
+endforeach()
+
+set(program adoption commands editor output project rewrite unit)
+warplint_layer(main main USES ${program})
+add_executable(warplint main/Main.cpp main.layer)
+list(TRANSFORM program PREPEND warplint_)
+target_link_libraries(warplint PRIVATE ${program})
 if(NOT WARPLINT_FUZZ)
   # With the C library linked in, the program runs on hosts that are older than its builder.
   target_link_options(warplint PRIVATE -static)
@@ -13,7 +34,8 @@ endif()
 configure_file(editor/warplint-clangd ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/warplint-clangd COPYONLY)
 
 # The plugin takes all its symbols, the C and C++ libraries' too, from the clang-tidy that loads it.
-add_library(warplint-tidy MODULE tidy/Plugin.cpp ../checks/finding/FindingJson.cpp ../checks/finding/Fitness.cpp
+warplint_layer(tidy tidy USES finding)
+add_library(warplint-tidy MODULE tidy.layer tidy/Plugin.cpp ../checks/finding/FindingJson.cpp ../checks/finding/Fitness.cpp
   ../checks/finding/Names.cpp)
 target_link_options(warplint-tidy PRIVATE -nodefaultlibs)
 set_target_properties(warplint-tidy PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)

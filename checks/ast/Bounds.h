@@ -1,4 +1,4 @@
-// The least and the greatest value of an integer expression, on every path and in every pass of a loop.
+// The least and the greatest value of an integer expression, on every path and in every iteration of a loop.
 //
 // Guarantees: the true value lies in the interval, which is a single number where all inputs are.
 // Assumes: signed arithmetic does not overflow.

@@ -10,8 +10,22 @@ namespace warplint {
 class ParseErrors {
 public:
   struct Error {
+    /// Those that another parse may cure.
+    enum class Kind : uint8_t {
+      Other,
+      UnknownType,
+      UnknownTemplate,
+      UnknownName,
+      UnknownMember,
+      SharedObject,
+      DeviceLaunch
+    };
+
     clang::SourceLocation location;
     std::string message;
+    Kind kind = Kind::Other;
+    /// The first name that it quotes.
+    std::string name;
   };
 
   struct Damage {

@@ -38,7 +38,6 @@ std::vector<Finding> checkDivergentBarrier(const KernelView &view) {
       continue;
     }
     finding = view.findingAt(sync.site, sync.run());
-    finding.severity = Severity::Warning;
     if (view.site(sync.site).kind == Site::Kind::Shuffle) {
       finding.cause = Cause::Shuffle;
       finding.message =
@@ -47,15 +46,15 @@ std::vector<Finding> checkDivergentBarrier(const KernelView &view) {
       finding.help = "let every lane make the call, or take the mask from `__ballot_sync` ahead of the condition";
     } else {
       finding.cause = Cause::Barrier;
-      finding.message = seen.splitBy ? llvm::formatv("only {0} of a warp's {1} live lanes reach this barrier",
-                                                     seen.arrived, seen.expected)
-                                           .str()
-                                     : "some of the block's threads reach this barrier more often than others";
-      finding.message += ": the block may hang or race";
-      finding.help =
-          "move the barrier out of the condition, so that every thread of the block reaches it equally often";
+      finding.message =
+          seen.splitBy
+              ? view.say("only {0} of a $warp's {1} live lanes reach this barrier", seen.arrived, seen.expected)
+              : view.say("some of the $block's $threads reach this barrier more often than others");
+      finding.message += view.say(": the $block may hang or race");
+      finding.help = view.say(
+          "move the barrier out of the condition, so that every $thread of the $block reaches it equally often");
     }
-    finding.notes.insert(finding.notes.begin(), {view.placeOf(*culprit), "the threads part ways here"});
+    finding.notes.insert(finding.notes.begin(), {view.placeOf(*culprit), view.say("the $threads part ways here")});
   }
   const auto all = llvm::make_second_range(findings);
   return {all.begin(), all.end()};

@@ -46,10 +46,10 @@ bool isFilter(const KernelView &view, const BranchEvidence &branch) {
 
 std::string cureFor(const BranchObservation &seen) {
   if (seen.splitByData)
-    return "sort or compact the work by this condition first, so that the threads of a warp agree";
+    return "sort or compact the work by this condition first, so that the $threads of a $warp agree";
   if (isTwoSided(seen))
-    return "assign the arms by warp, not by lane, so that each warp takes one of them";
-  return "give the work to consecutive threads, so that whole warps are busy and the rest retire";
+    return "assign the arms by $warp, not by lane, so that each $warp takes one of them";
+  return "give the work to consecutive $threads, so that whole $warps are busy and the rest retire";
 }
 
 } // namespace
@@ -93,18 +93,17 @@ std::vector<Finding> checkDivergentBranch(const KernelView &view) {
                                        : idle >= kLeastWaste * seen.splits;
     const bool isInterleaved = isInterleavedGuard(first.run(), seen, warpSize);
     if (!isInterleaved && !pays)
-      finding.severity = Severity::Note;
+      finding.caveat = Caveat::Small;
     finding.cause = seen.splitByData ? Cause::Data : isInterleaved ? Cause::InterleavedGuard : Cause::ThreadIndex;
     const StringRef hedge = seen.splitByData ? "where the data differs between lanes, " : "";
     if (isTwoSided(seen))
-      finding.message = llvm::formatv(
-          "{0}this splits a warp {1} ways and the arms run in turn: about {2} instructions wasted each time", hedge,
-          seen.mostWays + chain.size() - 1, formatCount(std::round(idle / seen.splits)));
-    else
       finding.message =
-          llvm::formatv("{0}only {1} of a warp's {2} lanes get past this condition, and the rest sit idle", hedge,
-                        formatCount(std::round(seen.workingLanes / seen.splits)), warpSize);
-    finding.help = cureFor(seen);
+          view.say("{0}this splits a $warp {1} ways and the arms run in turn: about {2} instructions wasted each time",
+                   hedge, seen.mostWays + chain.size() - 1, formatCount(std::round(idle / seen.splits)));
+    else
+      finding.message = view.say("{0}only {1} of a $warp's {2} lanes get past this condition, and the rest sit idle",
+                                 hedge, formatCount(std::round(seen.workingLanes / seen.splits)), warpSize);
+    finding.help = view.say(cureFor(seen));
     findings.push_back(std::move(finding));
   }
   return findings;

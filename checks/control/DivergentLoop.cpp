@@ -28,19 +28,19 @@ std::vector<Finding> checkDivergentLoop(const KernelView &view) {
     const bool isCurable = !seen.splitByData || (view.matches(exit.site, countsTrips) && seen.from.load() != kNoEvent &&
                                                  finding.speedup >= kLeastSpeedupForData);
     if (!isCurable)
-      finding.severity = Severity::Note;
+      finding.caveat = Caveat::Inherent;
     if (seen.splitByData) {
       finding.cause = Cause::Data;
-      finding.message =
-          "each lane leaves this loop when its own data says so, and the warp runs on until the last one has";
-      finding.help =
-          "give each long item a whole warp, or sort the items by length so that a warp's lanes finish together";
+      finding.message = view.say(
+          "each lane leaves this loop when its own data says so, and the $warp runs on until the last one has");
+      finding.help = view.say(
+          "give each long item a whole $warp, or sort the items by length so that a $warp's lanes finish together");
     } else {
       finding.cause = Cause::ThreadIndex;
-      finding.message = llvm::formatv(
-          "the lanes of a warp differ by up to {0} trips in this loop: on average {1} of {2} are at work",
-          seen.tripSpread, formatCount(std::round(seen.workingLanes / seen.executions)), view.target.warpSize);
-      finding.help = "give the lanes of a warp equal shares, or pair each long item with a short one";
+      finding.message =
+          view.say("the lanes of a $warp differ by up to {0} trips in this loop: on average {1} of {2} are at work",
+                   seen.tripSpread, formatCount(std::round(seen.workingLanes / seen.executions)), view.target.warpSize);
+      finding.help = view.say("give the lanes of a $warp equal shares, or pair each long item with a short one");
     }
     findings.push_back(std::move(finding));
   }

@@ -19,7 +19,7 @@ std::string describeBlock(const Dim3 &block) {
     text += "x" + std::to_string(block[1]);
   if (block[2] > 1)
     text += "x" + std::to_string(block[2]);
-  return text + (text == "1" ? " thread a block" : " threads a block");
+  return text + (text == "1" ? " $thread a $block" : " $threads a $block");
 }
 
 Witness witnessOf(const Scenario &scenario, const ASTContext &context) {
@@ -76,7 +76,7 @@ Finding KernelView::findingAt(SiteId id, const Observations &run) const {
                                                   : "reached through this call"});
   if (llvm::any_of(run.scenario.arguments, [](const Argument &argument) { return argument.isPresumed; }))
     finding.notes.push_back({finding.place, "assumed that the accessors' last axes are contiguous"});
-  const std::string block = describeBlock(run.scenario.block);
+  const std::string block = say(describeBlock(run.scenario.block));
   if (launch)
     finding.notes.push_back(
         {launch->place, run.scenario.blockSampled

@@ -1,6 +1,7 @@
 // What a check is given, and the parts of a finding that all checks fill alike.
 #pragma once
 
+#include "checks/ast/ParsedUnit.h"
 #include "checks/core/Thresholds.h"
 #include "checks/core/Workload.h"
 #include "checks/finding/Finding.h"
@@ -9,6 +10,7 @@
 #include "checks/warp/explore/Explorer.h"
 
 #include <clang/ASTMatchers/ASTMatchers.h>
+#include <llvm/Support/FormatVariadic.h>
 
 namespace warplint {
 
@@ -57,11 +59,16 @@ struct KernelView {
   Estimate estimate(const Observations &run, const Cure &cure = {}) const;
   /// The `Cure::openTrips` at which the model gives the recorded time. Unset without one, or a loop that data ends.
   std::optional<double> recordedTripScale(const Observations &run) const;
-  /// Gives the finding the gain of the cure, in the run where it gains least, and the severity that follows from that.
+  /// Gives the finding the gain of the cure, in the run where it gains least.
   void weigh(Finding &finding, llvm::ArrayRef<const Observations *> runs, const Cure &cure) const;
   void weigh(Finding &finding, const Times &times) const;
   /// Adds a site with the same cause and cure.
   void addSite(Finding &finding, SiteId id) const;
+  const Language &language() const { return *exploration.plainRuns().front().entry->language; }
+  /// A message in the language's words: a pattern for its `Vocabulary`, which is then a format for `values`.
+  template <typename... Values> std::string say(llvm::StringRef pattern, const Values &...values) const {
+    return llvm::formatv(language().vocabulary().fill(pattern).c_str(), values...);
+  }
   /// "`a`", or a phrase where the memory has no name.
   std::string nameOf(RegionId id) const;
 };
@@ -86,17 +93,9 @@ struct Variant {
   const Launch *launch;
 };
 
-/// The translation unit, parsed again with some edits.
-struct EditedUnit {
-  clang::ASTContext &ast;
-  const ParseErrors &errors;
-  std::function<void(const clang::FunctionDecl &instance)> instantiate;
-  std::function<const clang::FunctionDecl *(const clang::FunctionDecl &pattern, llvm::ArrayRef<std::string> arguments)>
-      nameInstance;
-};
-
-/// Does not call `use` if the edits cannot be applied, or Clang stops.
-using Reparser = std::function<void(llvm::ArrayRef<Edit>, llvm::function_ref<void(const EditedUnit &)> use)>;
+/// Parses the unit again with some edits, into an AST of its own, and calls `use` while that is alive. It does not if
+/// the edits cannot be applied, or Clang stops.
+using Reparser = std::function<void(llvm::ArrayRef<Edit>, llvm::function_ref<void(ParsedUnit &)> use)>;
 
 /// A fix that has yet to pass its trial.
 struct Proposal {

@@ -10,7 +10,7 @@ bool canBeShared(const KernelView &view, const Observations &run, SiteId site, c
               hasCondition(binaryOperator(hasAnyOperatorName("<", "<="))),
               hasIncrement(anyOf(unaryOperator(hasOperatorName("++")), binaryOperator(hasOperatorName("+=")))));
   const auto isInShared = [](const auto &access) { return access.second.space == Space::Shared; };
-  return loop.tie <= Tie::Reduction && loop.isCountable && run.syncs.empty() &&
+  return loop.dependence <= LoopDependence::Reduction && loop.isCountable && run.syncs.empty() &&
          llvm::none_of(run.accesses, isInShared) && view.matches(site, counts);
 }
 

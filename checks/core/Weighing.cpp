@@ -45,7 +45,6 @@ void KernelView::weigh(Finding &finding, const Times &times) const {
   if (const std::optional<double> recorded = recordedTimeOf(launch))
     gain = std::min(gain, *recorded / std::max(times.leastAfter + overhead, floor));
   finding.speedup = std::max(gain, 1.0);
-  finding.severity = finding.speedup >= thresholds.speedup ? Severity::Warning : Severity::Note;
   finding.microseconds = times.before;
   if (tally)
     finding.savedMicroseconds = static_cast<double>(tally->count) *

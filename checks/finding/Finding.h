@@ -16,6 +16,19 @@ namespace warplint {
 
 enum class Severity : uint8_t { Note, Warning };
 
+/// Why a finding is only a note, whatever its gain.
+enum class Caveat : uint8_t {
+  None,
+  /// The algorithm or its data bring the cost with them.
+  Inherent,
+  /// It rests on something that was assumed.
+  Unsure,
+  /// The launch is too short, or the cure too much work, for the gain.
+  Small,
+  /// Another finding has a better cure for the same fault.
+  Outdone,
+};
+
 struct Remark {
   Place place;
   std::string message;
@@ -53,7 +66,9 @@ struct Picture {
 
 struct Finding {
   CheckId check = CheckId::NotAnalysed;
+  /// Set by `grade`.
   Severity severity = Severity::Note;
+  Caveat caveat = Caveat::None;
   Place place;
   std::string sourceLine;
   /// Empty for a library call.

@@ -183,7 +183,9 @@ json::Value toJSON(const Finding &finding) {
 json::Value toJSON(const KernelResult &kernel) {
   return at(kernel.place, {{"kernel", jsonText(kernel.name)},
                            {"coverage", static_cast<int>(kernel.coverage)},
-                           {"reason", jsonText(kernel.reason)},
+                           {"reason", jsonText(kernel.gap.message)},
+                           {"reasonKind", static_cast<int>(kernel.gap.kind)},
+                           {"missingHeader", jsonText(kernel.gap.missingHeader)},
                            {"basis", static_cast<int>(kernel.basis)},
                            {"exported", kernel.isExported},
                            {"instancesLeft", kernel.instancesLeft},
@@ -317,16 +319,18 @@ bool fromJSON(const json::Value &json, Finding &finding, json::Path path) {
 
 bool fromJSON(const json::Value &json, KernelResult &kernel, json::Path path) {
   json::ObjectMapper fields(json, path);
-  int coverage = 0, basis = 0;
-  if (!fromJSON(json, kernel.place, path) || !fields.map("coverage", coverage) || !fields.map("basis", basis))
+  int coverage = 0, basis = 0, kind = 0;
+  if (!fromJSON(json, kernel.place, path) || !fields.map("coverage", coverage) || !fields.map("basis", basis) ||
+      !fields.mapOptional("reasonKind", kind))
     return false;
   kernel.coverage = static_cast<KernelResult::Coverage>(coverage);
   kernel.basis = static_cast<KernelResult::Basis>(basis);
-  return fields.map("kernel", kernel.name) && fields.map("reason", kernel.reason) &&
-         fields.map("exported", kernel.isExported) && fields.map("instancesLeft", kernel.instancesLeft) &&
-         fields.map("findings", kernel.findings) && fields.map("fitness", kernel.fitness) &&
-         fields.mapOptional("instances", kernel.instances) && fields.mapOptional("traces", kernel.traces) &&
-         fields.mapOptional("hovers", kernel.hovers);
+  kernel.gap.kind = static_cast<Gap::Kind>(kind);
+  return fields.map("kernel", kernel.name) && fields.map("reason", kernel.gap.message) &&
+         fields.mapOptional("missingHeader", kernel.gap.missingHeader) && fields.map("exported", kernel.isExported) &&
+         fields.map("instancesLeft", kernel.instancesLeft) && fields.map("findings", kernel.findings) &&
+         fields.map("fitness", kernel.fitness) && fields.mapOptional("instances", kernel.instances) &&
+         fields.mapOptional("traces", kernel.traces) && fields.mapOptional("hovers", kernel.hovers);
 }
 
 bool fromJSON(const json::Value &json, UnitResult &unit, json::Path path) {

@@ -3,6 +3,7 @@
 
 #include "checks/finding/Finding.h"
 #include "checks/finding/Fitness.h"
+#include "checks/finding/Gap.h"
 
 namespace warplint {
 
@@ -17,7 +18,7 @@ struct KernelResult {
   Coverage coverage = Coverage::Full;
   Basis basis = Basis::Guessed;
   /// Why the coverage is not full.
-  std::string reason;
+  Gap gap;
   /// Whether another file could launch it.
   bool isExported = false;
   /// Whether only the words of its launch were found. Never leaves the worker.

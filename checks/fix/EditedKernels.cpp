@@ -1,5 +1,6 @@
 #include "checks/fix/EditedKernels.h"
 
+#include "checks/instances/Instances.h"
 #include "checks/launch/Offload.h"
 #include "checks/launch/Symbols.h"
 
@@ -15,9 +16,9 @@ const FunctionDecl *EditedKernels::counterpartOf(const FunctionDecl &kernel) con
       if (other->isDependentContext() != isPattern || other->isInvalidDecl() ||
           other->getDeclName().getAsString() != kernel.getDeclName().getAsString())
         continue;
-      const FunctionDecl *instance = isPattern ? unit.nameInstance(*other, KernelName(symbol).arguments) : other;
+      const FunctionDecl *instance = isPattern ? nameInstance(*other, KernelName(symbol).arguments, unit) : other;
       if (instance && symbolOf(*instance) == symbol) {
-        unit.instantiate(*instance);
+        defineInstance(*instance, unit);
         return instance->getBody() ? instance : nullptr;
       }
     }

@@ -8,7 +8,7 @@ namespace warplint {
 
 class EditedKernels {
 public:
-  explicit EditedKernels(const EditedUnit &unit) : unit(unit), index(unit.ast) {}
+  explicit EditedKernels(ParsedUnit &unit) : unit(unit), index(unit.ast) {}
 
   /// With its body; null if the edited unit lacks it.
   const clang::FunctionDecl *counterpartOf(const clang::FunctionDecl &kernel) const;
@@ -19,7 +19,7 @@ public:
   /// What to run a counterpart under, ahead of any change to its grid. A library's launch follows from the edited text.
   std::optional<Launch> launchOf(const clang::FunctionDecl &counterpart, const Launch *original) const;
 
-  const EditedUnit &unit;
+  ParsedUnit &unit;
 
 private:
   const UnitIndex index;

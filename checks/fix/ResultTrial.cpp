@@ -3,8 +3,8 @@
 #include "checks/ast/Types.h"
 #include "checks/fix/Accounting.h"
 #include "checks/fix/CodeToReach.h"
-#include "checks/measure/Passes.h"
-#include "checks/warp/explore/Rehearsal.h"
+#include "checks/measure/Iterations.h"
+#include "checks/warp/explore/WholeRun.h"
 
 #include <llvm/ADT/MapVector.h>
 
@@ -127,12 +127,12 @@ private:
     Model first(view.ast(), view.target, surroundings.errors), second(edited.unit.ast, view.target, edited.unit.errors);
     Machine before(first.sites, input.data), after(second.sites, input.data);
     after.twin = &before;
-    const std::optional<Coverage> made = rehearse(first, original, launch, before, steps);
+    const std::optional<Coverage> made = runWhole(first, original, launch, before, steps);
     if (readsIntegers)
       *readsIntegers = before.hasReadIntegers;
     if (!made || before.hasRace)
       return false;
-    const bool isWhole = rehearse(second, changed, relaunch, after, steps).has_value();
+    const bool isWhole = runWhole(second, changed, relaunch, after, steps).has_value();
     differs |= after.isUnsure || after.hasStrayed || after.hasRace ||
                (isWhole && before.compareWith(after) < (proposal.fix.isSafe ? Likeness::Same : Likeness::Rounded));
     if (!isWhole || !before.hasStored())

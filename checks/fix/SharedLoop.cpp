@@ -58,7 +58,7 @@ std::optional<SharedLoop::Sum> sumOf(const VarDecl &variable, const Stmt &body, 
   const auto assigns = [&](const auto &value) {
     return binaryOperator(hasOperatorName("="), hasLHS(own), hasRHS(ignoringParenImpCasts(value)));
   };
-  // An integer that takes floats is rounded in each pass.
+  // An integer that takes floats is rounded in each iteration.
   const auto fits = unless(allOf(hasLHS(hasType(isInteger())), hasRHS(hasType(realFloatingPointType()))));
   const size_t uses = usesIn(&body, variable);
   const auto ofItsType =
@@ -101,7 +101,7 @@ bool isOnlyUsedInLoops(const VarDecl &variable, const ForStmt &loop, const Funct
   return inLoops == usesIn(kernel.getBody(), variable);
 }
 
-/// Whether each pass gives the variable a new value before it uses it.
+/// Whether each iteration gives the variable a new value before it uses it.
 bool isSetFirst(const VarDecl &variable, const Stmt &body) {
   const auto *block = dyn_cast<CompoundStmt>(&body);
   const Stmt *first =

@@ -7,7 +7,7 @@
 #include "checks/fix/Fixes.h"
 #include "checks/fix/LaunchEdits.h"
 #include "checks/fix/SharedLoop.h"
-#include "checks/measure/Passes.h"
+#include "checks/measure/Iterations.h"
 #include "checks/resources/ResourceChecks.h"
 
 #include <llvm/Support/FormatVariadic.h>
@@ -88,9 +88,9 @@ std::optional<Proposal> spreadLoopOverBlocks(const KernelView &view, const Findi
   const std::optional<unsigned> axis = unusedAxisOf(view.kernel);
   const std::vector<SharedLoop> loops = loopsToDeal(view, finding.sharedLoops.front(), surroundings);
   // A row that a thread walks is better shared by lanes.
-  const LoopObservation passes = measurePasses(run.traces)[finding.sharedLoops.front()];
-  if (loops.empty() || !axis || run.scenario.grid[*axis] != 1 || passes.tie != Tie::Independent ||
-      (finding.cause == Cause::FewThreads && walksRows(run, passes) && !knowsItsPlace(view.kernel) &&
+  const LoopObservation iterations = measureIterations(run.traces)[finding.sharedLoops.front()];
+  if (loops.empty() || !axis || run.scenario.grid[*axis] != 1 || iterations.dependence != LoopDependence::Independent ||
+      (finding.cause == Cause::FewThreads && walksRows(run, iterations) && !knowsItsPlace(view.kernel) &&
        !hasHiddenParts(view.kernel)))
     return std::nullopt;
   const auto launches = allLaunchesOf(view.kernel, surroundings);

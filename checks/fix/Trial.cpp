@@ -110,7 +110,7 @@ bool tryProposal(const KernelView &view, const Proposal &proposal, const Surroun
   std::optional<Objection> objection = isRead ? Objection::DoesNotCompile : Objection::UnreadCode;
   Finding weighed = finding;
   if (isRead)
-    surroundings.reparse(proposal.fix.edits, [&](const EditedUnit &unit) {
+    surroundings.reparse(proposal.fix.edits, [&](ParsedUnit &unit) {
       objection = tryEdited(view, grown ? *grown : witness, proposal, surroundings, EditedKernels(unit), weighed);
     });
   if (objection) {
@@ -120,7 +120,8 @@ bool tryProposal(const KernelView &view, const Proposal &proposal, const Surroun
           (StringRef(proposal.fix.description).split(", which").first + ": " + messageOf(*objection)).str();
     return false;
   }
-  if (weighed.severity == finding.severity) {
+  // The edit's own gain is the better figure, unless it would tell another story than the severity.
+  if ((weighed.speedup >= view.thresholds.speedup) == (finding.severity == Severity::Warning)) {
     finding = std::move(weighed);
     finding.mostSpeedup.reset();
   }

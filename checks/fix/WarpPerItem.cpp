@@ -10,7 +10,7 @@
 #include "checks/fix/Fixes.h"
 #include "checks/fix/LaneSharing.h"
 #include "checks/fix/LaunchEdits.h"
-#include "checks/measure/Passes.h"
+#include "checks/measure/Iterations.h"
 
 #include <clang/ASTMatchers/ASTMatchFinder.h>
 #include <llvm/Support/FormatVariadic.h>
@@ -31,7 +31,7 @@ bool contains(const Stmt &outer, const Stmt &inner) {
 std::vector<SharedLoop> loopsToShare(const KernelView &view, const Finding &finding, const Observations &run,
                                      const Surroundings &surroundings) {
   std::vector<std::tuple<bool, int64_t, SiteId>> ranked;
-  for (const auto &[site, loop] : measurePasses(run.traces)) {
+  for (const auto &[site, loop] : measureIterations(run.traces)) {
     const bool isAtFault = finding.sharedLoops.empty() ? loop.sites.contains(finding.sites.front())
                                                        : llvm::is_contained(finding.sharedLoops, site);
     const bool walks = llvm::any_of(run.accesses, [&](const auto &access) {

@@ -24,8 +24,7 @@ bool isMapClause(const CallExpr &call) { return calls(call, "__warplint_map") ||
 struct Round {
   /// Takes in what the code does on every way through it.
   void collect(const Stmt *stmt, unsigned depth) {
-    const auto *branch = dyn_cast_or_null<IfStmt>(stmt);
-    if (!stmt || isa<LambdaExpr, SwitchStmt>(stmt) || (branch && !branch->getInit()))
+    if (!stmt || isa<LambdaExpr, SwitchStmt, IfStmt>(stmt))
       return;
     const auto *call = dyn_cast<CallExpr>(stmt);
     const FunctionDecl *callee = call ? call->getDirectCallee() : nullptr;
@@ -107,7 +106,6 @@ std::optional<Finding> judge(const Stmt &loop, const FunctionDecl &function, con
 
   Finding finding = view.findingAt(*copied.front());
   finding.speedup = (busy + lost) / busy;
-  finding.severity = finding.speedup >= view.thresholds.speedup ? Severity::Warning : Severity::Note;
   finding.cause = Cause::Map;
   const auto names = llvm::map_range(copied, [&](const CallExpr *map) { return spell(*map->getArg(0), view.ast); });
   finding.message = llvm::formatv(

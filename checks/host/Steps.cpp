@@ -119,7 +119,7 @@ void weighRound(const HostView &view, Finding &finding, llvm::ArrayRef<Workload>
   finding.speedup = before / after;
   const bool isKnown = llvm::all_of(
       launches, [](const Workload &work) { return work.isSized || (work.recorded && work.recorded->microseconds); });
-  finding.severity = isKnown && finding.speedup >= view.thresholds.speedup ? Severity::Warning : Severity::Note;
+  finding.caveat = isKnown ? Caveat::None : Caveat::Unsure;
   if (!isKnown)
     finding.notes.push_back(
         {finding.place, "the size of the launches comes at run time; `warplint record` shows whether they are short"});

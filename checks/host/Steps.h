@@ -34,7 +34,7 @@ bool mentions(const clang::Stmt *code, const clang::ValueDecl *variable);
 /// The time from one launch to the next, if the host never waits.
 double paceOf(const Workload &work, const Target &target);
 
-/// Gives the finding its gain and its severity, for a round of these launches that a cure shortens.
+/// Gives the finding its gain, for a round of these launches that a cure shortens.
 void weighRound(const HostView &view, Finding &finding, llvm::ArrayRef<Workload> launches, double before, double after);
 
 } // namespace warplint

@@ -71,7 +71,7 @@ private:
   bool walkLoop(const clang::Stmt &loop, const clang::Stmt *init, const clang::Expr *condition,
                 const clang::Stmt *body);
   /// For a counter that doubles or halves from a constant, one value that it takes: a sample would be no power of two.
-  std::optional<TermId> typicalPass(const clang::BinaryOperator &update, const clang::Expr *condition);
+  std::optional<TermId> typicalIteration(const clang::BinaryOperator &update, const clang::Expr *condition);
   bool walkSwitch(const clang::SwitchStmt &choice);
   bool walkExpression(const clang::Expr &expr);
   bool findPath(const clang::Stmt *stmt);

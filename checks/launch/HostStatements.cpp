@@ -165,13 +165,13 @@ bool HostEvaluator::walkIf(const IfStmt &branch) {
   return false;
 }
 
-std::optional<TermId> HostEvaluator::typicalPass(const BinaryOperator &update, const Expr *condition) {
+std::optional<TermId> HostEvaluator::typicalIteration(const BinaryOperator &update, const Expr *condition) {
   const auto *spelledOut =
       update.getOpcode() == BO_Assign ? dyn_cast<BinaryOperator>(update.getRHS()->IgnoreParenImpCasts()) : &update;
   if (!update.isAssignmentOp() || !spelledOut ||
       !llvm::is_contained({Op::Mul, Op::Div, Op::Shl, Op::Shr}, opOf(spelledOut->getOpcode())))
     return std::nullopt;
-  // The first few passes, with strides under a warp's width, are the exception.
+  // The first few iterations, with strides under a warp's width, are the exception.
   constexpr int64_t kTypicalStride = 32;
   TermId value = scalar(update.getLHS());
   for (int64_t last = 0; terms.constantValue(value).value_or(0) > last && terms[value].number < kTypicalStride;) {
@@ -189,7 +189,8 @@ bool HostEvaluator::walkLoop(const Stmt &loop, const Stmt *init, const Expr *con
     return true;
   const auto *counting = dyn_cast<ForStmt>(&loop);
   const auto *update = counting ? dyn_cast_or_null<BinaryOperator>(counting->getInc()) : nullptr;
-  const std::optional<TermId> typical = update && path.contains(body) ? typicalPass(*update, condition) : std::nullopt;
+  const std::optional<TermId> typical =
+      update && path.contains(body) ? typicalIteration(*update, condition) : std::nullopt;
   forgetWrites(&loop);
   if (!path.contains(body))
     return path.contains(&loop);

@@ -23,4 +23,12 @@ struct KernelHints {
   std::map<std::string, BufferHint> buffers;
 };
 
+/// Each with a glob over kernels' names.
+using HintRules = std::vector<std::pair<std::string, KernelHints>>;
+
+/// Whether the glob, which must be valid, matches one of the names.
+bool matchesAny(llvm::StringRef glob, llvm::ArrayRef<std::string> names);
+/// All rules whose glob matches one of the kernel's names; later ones win.
+KernelHints hintsFor(llvm::ArrayRef<std::string> names, const HintRules &rules);
+
 } // namespace warplint

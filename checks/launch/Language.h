@@ -5,6 +5,7 @@
 #pragma once
 
 #include "checks/finding/Finding.h"
+#include "checks/launch/Vocabulary.h"
 #include "checks/target/Fragments.h"
 #include "checks/target/Target.h"
 #include "checks/trace/Operation.h"
@@ -93,8 +94,9 @@ public:
   virtual KernelEntry entryOf(const clang::FunctionDecl &kernel) const = 0;
   /// For a variable that is not a thread's own.
   virtual Space spaceOf(const clang::VarDecl &variable) const = 0;
-  /// Puts a finding, which a check wrote in CUDA's words, in the language's own.
-  virtual void reword(Finding & /*finding*/) const {}
+  virtual Vocabulary vocabulary() const { return {}; }
+  /// The language's own cure for a finding; empty where the check's holds.
+  virtual llvm::StringRef cureFor(const Finding & /*finding*/) const { return ""; }
 
   // These are asked only of what a system header declares.
   /// Whether the function's library lays out the shared memory that it is given.

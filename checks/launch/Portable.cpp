@@ -3,18 +3,12 @@
 #include "checks/ast/Types.h"
 #include "checks/launch/Cuda.h"
 
-#include <llvm/ADT/StringExtras.h>
-
 using namespace clang;
 
 namespace warplint {
 namespace {
 
 using enum CheckId;
-
-struct Wording {
-  llvm::StringLiteral cuda, own;
-};
 
 struct Advice {
   CheckId check;
@@ -25,52 +19,32 @@ struct Advice {
 
 class Portable : public Cuda {
 public:
-  Portable(std::vector<Wording> words, std::vector<Advice> cures) : words(std::move(words)), cures(std::move(cures)) {}
+  Portable(Vocabulary words, std::vector<Advice> cures) : words(words), cures(std::move(cures)) {}
 
-  void reword(Finding &finding) const override {
-    finding.message = translated(finding.message);
-    for (Remark &note : finding.notes)
-      note.message = translated(note.message);
+  Vocabulary vocabulary() const override { return words; }
+  StringRef cureFor(const Finding &finding) const override {
     const auto own = llvm::find_if(cures, [&](const Advice &advice) {
       return advice.check == finding.check && (advice.cause == Cause::None || advice.cause == finding.cause);
     });
-    finding.help = own != cures.end() ? own->cure.str() : translated(finding.help);
+    return own == cures.end() ? StringRef() : StringRef(own->cure);
   }
 
 private:
-  /// A word may have a plural's `s`. What stands in backticks is the user's.
-  std::string translated(StringRef rest) const {
-    std::string text;
-    while (!rest.empty()) {
-      const auto word = llvm::find_if(words, [&](const Wording &known) {
-        return rest.starts_with(known.cuda) &&
-               llvm::is_contained({"", "s"}, rest.substr(known.cuda.size()).take_while(llvm::isAlpha));
-      });
-      const StringRef taken = word != words.end() ? StringRef(word->cuda)
-                              : rest.front() == '`'
-                                  ? rest.take_front(std::min(rest.find('`', 1), rest.size()) + 1)
-                                  : rest.take_front(std::max<size_t>(rest.take_while(llvm::isAlpha).size(), 1));
-      text += word != words.end() ? word->own : taken;
-      rest = rest.substr(taken.size());
-    }
-    return text;
-  }
-
-  const std::vector<Wording> words;
+  const Vocabulary words;
   const std::vector<Advice> cures;
 };
 
 Portable sycl() {
   constexpr llvm::StringLiteral kLastDimension = "let the last dimension of the range follow the innermost index; for "
                                                  "a transposition, stage the data in a local_accessor";
-  return {{{"thread", "work-item"},
-           {"block", "work-group"},
-           {"warp", "sub-group"},
-           {"grid", "range"},
-           {"shared memory", "local memory"},
-           {"shared tile", "local_accessor"},
-           {"WMMA", "joint_matrix"},
-           {"`__restrict__`", "`[[intel::kernel_args_restrict]]`"}},
+  return {{.thread = "work-item",
+           .block = "work-group",
+           .warp = "sub-group",
+           .grid = "range",
+           .shared = "local memory",
+           .tile = "local_accessor",
+           .matrix = "joint_matrix",
+           .unaliased = "`[[intel::kernel_args_restrict]]`"},
           {{UncoalescedAccess, Cause::SwappedAxes, kLastDimension},
            {UncoalescedAccess, Cause::Column, kLastDimension},
            {UncoalescedAccess, Cause::ShortRows,
@@ -85,10 +59,7 @@ Portable sycl() {
 Portable openMp() {
   constexpr llvm::StringLiteral kInnermost =
       "make the loop over the contiguous index the innermost of those that are shared out";
-  return {{{"block", "team"},
-           {"grid", "league"},
-           {"shared memory", "team-local memory"},
-           {"shared tile", "team-local array"}},
+  return {{.block = "team", .grid = "league", .shared = "team-local memory", .tile = "team-local array"},
           {{UncoalescedAccess, Cause::ThreadPerRow,
             "share out the inner loop too, with `collapse`; or give each row a team, with `distribute` on the outer "
             "loop and `parallel for` on the inner"},
@@ -109,7 +80,7 @@ Portable openMp() {
 Portable kokkos() {
   constexpr llvm::StringLiteral kLayout = "let the policy's first index be the View's contiguous one: the first under "
                                           "LayoutLeft, the last under LayoutRight";
-  return {{{"block", "team"}, {"grid", "league"}, {"shared memory", "scratch memory"}, {"shared tile", "scratch View"}},
+  return {{.block = "team", .grid = "league", .shared = "scratch memory", .tile = "scratch View"},
           {{UncoalescedAccess, Cause::ThreadPerRow,
             "give the View LayoutLeft, or give each row a team and share its loop with TeamVectorRange"},
            {UncoalescedAccess, Cause::PerThreadChunk,

@@ -16,7 +16,7 @@ public:
     switch (event.kind) {
     case Event::Kind::Branch: readBranch(event, trace.branches[event.detail]); break;
     case Event::Kind::Loop: readLoop(event, trace.loops[event.detail]); break;
-    case Event::Kind::Pass: {
+    case Event::Kind::Iteration: {
       BranchObservation &seen = measures.branches[event.site];
       seen.executions += event.weight;
       seen.takenArms = 1;

@@ -46,17 +46,18 @@ private:
     /// The slowest link of the chain that leads here.
     double longest = 0;
     SiteId culprit = kNoSite;
-    /// Whether it hangs on an earlier pass of its loop.
+    /// Whether it hangs on an earlier iteration of its loop.
     bool isCarried = false;
-    /// Made in its loop's first pass or of what precedes the loop, so that later passes may only be using it again.
+    /// Made in its loop's first iteration or of what precedes the loop, so that later iterations may only be using it
+    /// again.
     bool isInvariant = false;
   };
 
   /// A loop, or a branch that is not predicated.
   struct Scope {
-    EventId start, end, pass = kNoEvent;
+    EventId start, end, iteration = kNoEvent;
     double unrolled = 1, scale = 1, batch = 1;
-    unsigned passes = 0;
+    unsigned iterations = 0;
   };
 
   const SiteTiming &timingOf(const Event &event) const {
@@ -74,12 +75,12 @@ private:
   }
 
   double unrollingOf(const Loop &loop) const {
-    if (loop.passes.size() < 2 || loop.mayWrap)
+    if (loop.iterations.size() < 2 || loop.mayWrap)
       return 1;
     llvm::SmallVector<const Access *> loads, stores;
-    // The first pass also makes the accesses that the compiler moves out of the loop.
-    const EventId *pass = &loop.passes[loop.passes.size() > 2 ? 1 : 0];
-    const llvm::ArrayRef<Event> body = llvm::ArrayRef(trace.events).slice(pass[0], pass[1] - pass[0]);
+    // The first iteration also makes the accesses that the compiler moves out of the loop.
+    const EventId *iteration = &loop.iterations[loop.iterations.size() > 2 ? 1 : 0];
+    const llvm::ArrayRef<Event> body = llvm::ArrayRef(trace.events).slice(iteration[0], iteration[1] - iteration[0]);
     if (loop.isOpen && !loop.isCountable &&
         llvm::none_of(body, [&](const Event &event) { return timingOf(event).isUnchained; }))
       return 1;
@@ -112,14 +113,14 @@ private:
                               1, std::max(trips, 1.0));
   }
 
-  /// An index that steps is no chain, since the compiler works each pass's out from the first.
+  /// An index that steps is no chain, since the compiler works each iteration's out from the first.
   bool isCarried(EventId input) const {
     if (scopes.empty() || input <= scopes.back().start)
       return false;
     const Event &maker = trace[input];
     const bool isIndex = maker.kind == Event::Kind::Arithmetic && maker.operands < Operands::Float &&
                          llvm::is_contained({Operation::Add, Operation::Offset, Operation::Address}, maker.operation);
-    return input < scopes.back().pass ? !isIndex && !results[input].isInvariant : results[input].isCarried;
+    return input < scopes.back().iteration ? !isIndex && !results[input].isInvariant : results[input].isCarried;
   }
 
   void schedule(const Event &event, EventId id) {
@@ -132,9 +133,9 @@ private:
       if (results[input].ready > result.ready)
         result = {results[input].ready, results[input].longest, results[input].culprit, result.isCarried};
     }
-    result.isInvariant =
-        !scopes.empty() && (isInFirstPass() || (event.kind == Event::Kind::Arithmetic &&
-                                                std::max(event.inputs[0], event.inputs[1]) <= scopes.back().start));
+    result.isInvariant = !scopes.empty() &&
+                         (isInFirstIteration() || (event.kind == Event::Kind::Arithmetic &&
+                                                   std::max(event.inputs[0], event.inputs[1]) <= scopes.back().start));
     double latency = cost.latency;
     const double batch = scopes.empty() || event.kind != Event::Kind::Load ? 1 : scopes.back().batch;
     const double unrolled = scopes.empty() || result.isCarried ? 1 : std::max(scopes.back().unrolled, batch);
@@ -155,7 +156,7 @@ private:
     steer(event, id);
   }
 
-  bool isInFirstPass() const { return scopes.back().passes == 1; }
+  bool isInFirstIteration() const { return scopes.back().iterations == 1; }
 
   void orderWithStores(const Event &event, Result &result) {
     const Access &access = trace.accessOf(event);
@@ -178,21 +179,21 @@ private:
       closeWindow();
       chains.stretches.push_back(0);
     } else if (event.kind == Event::Kind::Loop) {
-      // The passes of a short loop of known length are laid end to end, as if there were no loop.
+      // The iterations of a short loop of known length are laid end to end, as if there were no loop.
       const Loop &loop = trace.loops[event.detail];
-      if (loop.from.isConstant() && loop.countedTrips == std::ssize(loop.passes) && loop.end - id <= kMostLaidOut &&
+      if (loop.from.isConstant() && loop.countedTrips == std::ssize(loop.iterations) && loop.end - id <= kMostLaidOut &&
           timingOf(event).tripScale == 1 && timingOf(event).batch == 1)
         return;
       closeWindow();
       scopes.push_back(
           {id, loop.end, kNoEvent, unrollingOf(loop), scale * timingOf(event).tripScale, timingOf(event).batch});
-    } else if (event.kind == Event::Kind::Pass && !scopes.empty() &&
+    } else if (event.kind == Event::Kind::Iteration && !scopes.empty() &&
                trace[scopes.back().start].detail == event.detail &&
                trace[scopes.back().start].kind == Event::Kind::Loop) {
       lastStart = std::max(lastStart, clock + issued) + kJump / scopes.back().unrolled;
       closeWindow();
-      scopes.back().pass = id;
-      ++scopes.back().passes;
+      scopes.back().iteration = id;
+      ++scopes.back().iterations;
     } else if (event.kind == Event::Kind::Branch && endOf(trace.branches[event.detail]) > id + kLongestPredicated) {
       lastStart = std::max(lastStart, clock + issued) + kJump;
       closeWindow();

@@ -2,7 +2,7 @@
 //
 // Guarantees: a longer latency for any site never gives a shorter time.
 // Assumes: the compiler starts an event as early as its inputs allow, but not across a branch, a barrier or a store
-// that may alias. In a loop that it can unroll, the passes overlap but for what one carries to the next.
+// that may alias. In a loop that it can unroll, the iterations overlap but for what one carries to the next.
 #pragma once
 
 #include "checks/measure/Work.h"
@@ -15,10 +15,11 @@ namespace warplint {
 struct SiteTiming {
   /// Until an access's data arrives, and how long it keeps its warp from issuing.
   double latency = 0, busy = 0;
-  /// For a lane that walks through a sector: the latency if an unrolled group of passes waits once.
+  /// For a lane that walks through a sector: the latency if an unrolled group of iterations waits once.
   double groupLatency = 0;
   bool isRemoved = false, isUnchained = false, isNarrowed = false;
-  /// For a loop: what its trips are multiplied by, and for how many passes it loads at once if the compiler does not.
+  /// For a loop: what its trips are multiplied by, and for how many iterations it loads at once if the compiler does
+  /// not.
   double tripScale = 1, batch = 1;
 };
 

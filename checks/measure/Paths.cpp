@@ -35,9 +35,9 @@ Enclosure::Enclosure(llvm::ArrayRef<Trace> traces, SiteId site) {
     EventId search = id;
     // Inner loops start later.
     for (const Loop &around : trace.loops)
-      if (!around.passes.empty() && around.passes.front() <= id && id < around.end) {
+      if (!around.iterations.empty() && around.iterations.front() <= id && id < around.end) {
         loop = around.from;
-        search = around.from.hasGridSize() ? search : std::min(search, around.passes.front());
+        search = around.from.hasGridSize() ? search : std::min(search, around.iterations.front());
       }
     isHit = llvm::any_of(trace.branches, [&](const Branch &branch) {
       // Where the other lanes have work of their own, one arm or the other is the common case.

@@ -20,11 +20,11 @@ struct Stretch {
 
 std::vector<Stretch> stretchesOf(const Trace &trace) {
   const llvm::BitVector doubtful = doubtfulEventsOf(trace);
-  // The passes that were not run lie between a loop's last one and what follows it.
+  // The iterations that were not run lie between a loop's last one and what follows it.
   llvm::BitVector gaps(trace.events.size() + 1);
   for (const Loop &loop : trace.loops)
-    if (!loop.passes.empty() && (!loop.isDecided || *llvm::max_element(loop.trips) > std::ssize(loop.passes)) &&
-        llvm::any_of(llvm::ArrayRef(trace.events).slice(loop.passes.front(), loop.end - loop.passes.front()),
+    if (!loop.iterations.empty() && (!loop.isDecided || *llvm::max_element(loop.trips) > std::ssize(loop.iterations)) &&
+        llvm::any_of(llvm::ArrayRef(trace.events).slice(loop.iterations.front(), loop.end - loop.iterations.front()),
                      [](const Event &event) { return event.kind == Event::Kind::Barrier; }))
       gaps.set(loop.end);
   std::vector<Stretch> stretches{{&trace, kNoSite}};
@@ -103,7 +103,7 @@ std::map<SiteId, Race> measureRaces(llvm::ArrayRef<Trace> traces) {
       warps.push_back(stretchesOf(trace));
   std::map<SiteId, Race> races;
   for (size_t index = 0; warps.size() > 1; ++index) {
-    // A warp that ran other passes than the first is no longer known to be in step with it.
+    // A warp that ran other iterations than the first is no longer known to be in step with it.
     const SiteId opening = warps.front()[index].opening;
     std::erase_if(warps, [&](const std::vector<Stretch> &own) { return own[index].opening != opening; });
     findRaces(llvm::to_vector(llvm::map_range(warps, [&](const std::vector<Stretch> &own) { return &own[index]; })),

@@ -15,7 +15,7 @@ std::vector<Span> spansOf(const Trace &trace, int64_t openTrips) {
       spans[event.detail].cover({at, fold(Op::Add, at, trace.accessOf(event).width, kLong)});
     }
   }
-  // An address that hangs on a new load in each pass does not move evenly.
+  // An address that hangs on a new load in each iteration does not move evenly.
   const auto keyOf = [&](EventId id) {
     return std::pair(trace[id].site, trace.accessOf(trace[id]).address.from.load());
   };
@@ -28,11 +28,13 @@ std::vector<Span> spansOf(const Trace &trace, int64_t openTrips) {
   };
   // Inner loops start later, and so come first.
   for (const Loop &loop : llvm::reverse(trace.loops)) {
-    const int64_t trips = loop.isOpen ? openTrips : std::max<int64_t>(loop.countedTrips - std::ssize(loop.passes), 0);
-    if (loop.passes.size() < 2 || trips == 0)
+    const int64_t trips =
+        loop.isOpen ? openTrips : std::max<int64_t>(loop.countedTrips - std::ssize(loop.iterations), 0);
+    if (loop.iterations.size() < 2 || trips == 0)
       continue;
-    const auto before = topsOf(loop.passes.end()[-2], loop.passes.back()), after = topsOf(loop.passes.back(), loop.end);
-    for (EventId id = loop.passes.back(); id < loop.end; ++id)
+    const auto before = topsOf(loop.iterations.end()[-2], loop.iterations.back()),
+               after = topsOf(loop.iterations.back(), loop.end);
+    for (EventId id = loop.iterations.back(); id < loop.end; ++id)
       if (trace[id].isAccess() && before.contains(keyOf(id))) {
         const int64_t step = fold(Op::Sub, after.at(keyOf(id)).highest, before.at(keyOf(id)).highest, kLong);
         int64_t &end = step > 0 ? spans[trace[id].detail].highest : spans[trace[id].detail].lowest;

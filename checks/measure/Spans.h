@@ -1,7 +1,7 @@
 // How far a trace's accesses reach, with the trips that were not run.
 //
 // Guarantees: a span covers every address that was run.
-// Assumes: a loop goes on as its last two passes did.
+// Assumes: a loop goes on as its last two iterations did.
 #pragma once
 
 #include "checks/trace/Trace.h"

@@ -11,7 +11,7 @@ constexpr double kOpenWaves = 4;
 constexpr double kUsableCache = 0.6;
 /// The share of the issue slots, or of L1's turns, that a kernel's mix of instructions fills at best.
 constexpr double kSustained = 0.9;
-/// A block that a cure makes, and the passes for which it loads at once.
+/// A block that a cure makes, and the iterations for which it loads at once.
 constexpr double kUsualBlock = 256, kUsualBatch = 8;
 /// The time is a norm of the units' times. Blocks that start together go through their phases together, so that the
 /// times nearly add up; in later waves they overlap, and the busiest unit all but decides.
@@ -77,8 +77,8 @@ private:
     const llvm::ArrayRef<Event> body =
         llvm::ArrayRef(trace.events).slice(trace.idOf(start), loop.end - trace.idOf(start));
     double trips = 0;
-    for (const EventId pass : loop.passes)
-      trips += trace[pass].weight / start.weight;
+    for (const EventId iteration : loop.iterations)
+      trips += trace[iteration].weight / start.weight;
     const double stretch = isStretched ? std::max(cure.openTrips / cure.openSharers, 1 / std::max(trips, 1.0)) : 1;
     trips = std::max(trips * stretch, 1.0);
     const bool isShared = cure.sharedLoops.contains(start.site);

@@ -49,7 +49,7 @@ struct Cure {
   Sites sharedLoops;
   double sharers = 1;
   bool usesIdleThreads = false;
-  /// Loops that load for several passes before they use any of it.
+  /// Loops that load for several iterations before they use any of it.
   Sites batched;
   /// The same work in this many times the blocks, each with that share of it. Below 1, a thread takes several items.
   double spread = 1;

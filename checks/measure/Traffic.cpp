@@ -134,7 +134,7 @@ void Traffic::count(const Request &request, SiteId site, double weight, AccessOb
   (continues ? tally.steps : tally.runs) += weight;
   if (access.space == Space::Global)
     noteWait(request, continues ? moved : 0, weight, example.actual, tally);
-  // A pass that outweighs the one before stands for trips that were not run.
+  // An iteration that outweighs the one before stands for trips that were not run.
   if (continues && request.weight > tally.lastWeight && access.space == Space::Global)
     foresee(warp, moved, std::lround(request.weight / tally.lastWeight) - 1);
   tally.lastAddresses.assign(addresses);

@@ -107,7 +107,7 @@ Cost costOf(const Event &event, const Trace &trace, const Rates &rates, bool isN
     return {access.space == Space::Constant && trace.valueOf(access.address).mayVary() ? 1.0 : 0.0};
   }
   case Branch: return {kBranch};
-  case Pass: return {kPass};
+  case Iteration: return {kPass};
   case Barrier: return {1, Unit::L1, 0, rates.barrierLatency};
   case Exchange: return {1, Unit::L1, rates.exchange, rates.exchangeLatency};
   case Instruction: {

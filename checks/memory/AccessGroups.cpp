@@ -43,7 +43,7 @@ Finding findingForGroup(const KernelView &view, std::vector<AccessEvidence> &gro
   const bool isSetUp = scenario.blockSampled && scenario.grid == Dim3{1, 1, 1} &&
                        worst.seen().requests <= static_cast<double>(scenario.threads()) / view.target.warpSize;
   if (isSetUp)
-    finding.severity = Severity::Note;
+    finding.caveat = Caveat::Small;
 
   addLinesOfHeldValues(view, worst, finding);
   llvm::sort(finding.also);

@@ -21,7 +21,7 @@ std::string cureFor(const KernelView &view, const AccessEvidence &evidence) {
   if (access.from.isLaneData())
     return "the banks depend on the data; a copy for each lane, indexed `[value][lane]`, has no conflicts";
   if (access.isFragment)
-    return "pad each row, by a multiple of 16 bytes as WMMA requires, and pass the new pitch as `ldm`";
+    return "pad each row, by a multiple of 16 bytes as $matrix requires, and pass the new pitch as `ldm`";
   if (view.matches(evidence.site, memberExpr()))
     return "keep each field in an array of its own, or pad the struct to an odd number of words";
   if (access.worst.stride >= view.target.lineBytes / 2)
@@ -50,7 +50,7 @@ std::vector<Finding> checkBankConflict(const KernelView &view) {
     // Random banks collide about three or four deep; more than that is the layout's doing.
     constexpr double kRandomConflicts = 6;
     if (access.from.isLaneData() && access.ratio() < kRandomConflicts)
-      finding.severity = Severity::Note;
+      finding.caveat = Caveat::Inherent;
 
     const Prediction predicted = finding.predicted.value_or(Prediction{});
     finding.cause = access.from.isLaneData() ? Cause::Data : Cause::Stride;
@@ -64,7 +64,7 @@ std::vector<Finding> checkBankConflict(const KernelView &view) {
     if (access.worst.stride != 0 && !access.isFragment)
       detail += llvm::formatv(", with {0}-byte accesses {1} bytes apart", access.worst.width, access.worst.stride);
     finding.notes.insert(finding.notes.begin(), {finding.place, detail});
-    finding.help = cureFor(view, worst);
+    finding.help = view.language().vocabulary().fill(cureFor(view, worst));
     findings.push_back(std::move(finding));
   }
   return findings;

@@ -86,26 +86,26 @@ std::vector<Finding> checkContendedAtomic(const KernelView &view) {
   view.weigh(finding, worst.runs(), {.combined = {finding.sites.begin(), finding.sites.end()}});
   if (finding.speedup < kLeastNotedSpeedup)
     return {};
-  if (!isCertain(view, worst, finding) || (worst.run().isSized() && finding.microseconds < kShortLaunch))
-    finding.severity = Severity::Note;
+  if (!isCertain(view, worst, finding))
+    finding.caveat = Caveat::Unsure;
+  else if (worst.run().isSized() && finding.microseconds < kShortLaunch)
+    finding.caveat = Caveat::Small;
   const bool isTable = seen.access->from.isLaneData() && seen.bytes <= kLargestTable;
   const std::string name = view.nameOf(seen.access->region);
   finding.cause = Cause::SameAddress;
   finding.picture = {};
   finding.message =
-      isTable ? llvm::formatv("every warp updates the same {0} bytes of {1}, and the updates take turns",
-                              formatCount(seen.bytes), name)
-                    .str()
+      isTable ? view.say("every $warp updates the same {0} bytes of {1}, and the updates take turns",
+                         formatCount(seen.bytes), name)
       : seen.turns() > 1
-          ? llvm::formatv("{0} lanes of a warp update the same address of {1}, and the updates take turns",
-                          formatCount(seen.turns()), name)
-                .str()
-          : llvm::formatv("warp after warp updates the same address of {0}, and the updates take turns", name).str();
+          ? view.say("{0} lanes of a $warp update the same address of {1}, and the updates take turns",
+                     formatCount(seen.turns()), name)
+          : view.say("$warp after $warp updates the same address of {0}, and the updates take turns", name);
   finding.help =
-      seen.isResultUsed ? "count in shared memory first, and reserve the whole block's share with one atomic"
-      : isTable
-          ? "update a copy in shared memory, and add that to the table once for each block"
-          : "combine the values in each thread's loop, the warp and the block first, and make one atomic of the result";
+      view.say(seen.isResultUsed ? "count in $shared first, and reserve the whole $block's share with one atomic"
+               : isTable ? "update a copy in $shared, and add that to the table once for each $block"
+                         : "combine the values in each $thread's loop, the $warp and the $block first, and make one "
+                           "atomic of the result");
   return {finding};
 }
 

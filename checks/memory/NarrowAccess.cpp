@@ -48,8 +48,8 @@ std::vector<Finding> checkNarrowAccess(const KernelView &view) {
       view.addSite(*finding, site);
     } else if (isNarrow(access) && view.matches(site, expr())) {
       finding = view.findingAt(site, run);
-      finding->message = llvm::formatv("each thread moves {0} of {1} at a time, too little to keep the memory busy",
-                                       access.worst.width == 1 ? "one byte" : "two bytes", view.nameOf(access.region));
+      finding->message = view.say("each $thread moves {0} of {1} at a time, too little to keep the memory busy",
+                                  access.worst.width == 1 ? "one byte" : "two bytes", view.nameOf(access.region));
     }
   }
   if (!finding || widest == kWidestAccess)
@@ -62,10 +62,10 @@ std::vector<Finding> checkNarrowAccess(const KernelView &view) {
     return {};
   // Wide accesses cost a tail and an alignment test, which only a launch that is known to be large repays.
   if (!run.isSized() || finding->microseconds < kShortLaunch)
-    finding->severity = Severity::Note;
+    finding->caveat = Caveat::Small;
   finding->cause = Cause::Elements;
-  finding->help = llvm::formatv("give each thread {0} neighbouring elements, moved as one aligned vector",
-                                formatCount(cure.widening));
+  finding->help =
+      view.say("give each $thread {0} neighbouring elements, moved as one aligned vector", formatCount(cure.widening));
   return {*finding};
 }
 

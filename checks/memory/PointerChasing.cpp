@@ -52,11 +52,12 @@ std::vector<Finding> checkPointerChasing(const KernelView &view) {
     finding = view.findingAt(load.site, load.run());
     runs[walk->first] = load.runs();
     finding.cause = view.region(region).name.empty() ? Cause::Pointer : Cause::Index;
-    finding.message = llvm::formatv("each read {0}{1} needs the address that the one before it loads, so a thread "
-                                    "waits out the full memory latency at every step",
-                                    view.region(region).name.empty() ? "" : "of ", view.nameOf(region));
-    finding.help = "store the chain's elements in a contiguous range, so that their addresses can be computed, or "
-                   "walk several chains in each thread";
+    finding.message = view.say("each read {0}{1} needs the address that the one before it loads, so a $thread "
+                               "waits out the full memory latency at every step",
+                               view.region(region).name.empty() ? "" : "of ", view.nameOf(region));
+    finding.help =
+        view.say("store the chain's elements in a contiguous range, so that their addresses can be computed, or "
+                 "walk several chains in each $thread");
   }
   for (auto &[key, finding] : walks) {
     // In a contiguous range the links are computed, and the elements are read side by side.

@@ -38,7 +38,7 @@ std::vector<Finding> checkRedundantAccess(const KernelView &view) {
   if (finding.speedup < kLeastNotedSpeedup)
     return {};
   if (worst.run().isSized() && finding.microseconds < kShortLaunch)
-    finding.severity = Severity::Note;
+    finding.caveat = Caveat::Small;
   const bool isStore = view.site(worst.site).kind == Site::Kind::Store;
   finding.picture = {};
   finding.cause = isForced(seen) ? Cause::Alias : Cause::State;
@@ -46,12 +46,12 @@ std::vector<Finding> checkRedundantAccess(const KernelView &view) {
     finding.message =
         llvm::formatv("this element of {0} is {1} again in each pass, because another pointer may lead to it",
                       view.nameOf(seen.region), isStore ? "stored" : "loaded");
-    finding.help =
-        isStore ? "keep the value in a local variable and store it after the loop, or mark the pointers `__restrict__`"
-                : "load it once ahead of the loop, or mark the pointers `__restrict__`";
+    finding.help = view.say(
+        isStore ? "keep the value in a local variable and store it after the loop, or mark the pointers $unaliased"
+                : "load it once ahead of the loop, or mark the pointers $unaliased");
   } else {
-    finding.message = llvm::formatv("a thread loads and stores the same {0} element{1} of {2} in each pass",
-                                    formatCount(seen.places), seen.places > 1 ? "s" : "", view.nameOf(seen.region));
+    finding.message = view.say("a $thread loads and stores the same {0} element{1} of {2} in each pass",
+                               formatCount(seen.places), seen.places > 1 ? "s" : "", view.nameOf(seen.region));
     finding.help = "keep them in local variables, and store them after the loop";
   }
   return {finding};

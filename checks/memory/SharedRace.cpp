@@ -35,16 +35,15 @@ std::vector<Finding> checkSharedRace(const KernelView &view) {
     const auto [later, earlier] =
         race.isWriteLater ? std::pair(race.write, race.read) : std::pair(race.read, race.write);
     finding = view.findingAt(evidence.site, evidence.run());
-    finding.severity = Severity::Warning;
     finding.cause = Cause::Barrier;
     finding.picture = {};
-    finding.message = llvm::formatv(
-        "thread {0} {1} byte {2} of {3}, which thread {4} of another warp {5} with no barrier between", later.thread,
+    finding.message = view.say(
+        "$thread {0} {1} byte {2} of {3}, which $thread {4} of another $warp {5} with no barrier between", later.thread,
         race.isWriteLater ? "writes" : "reads", race.address - view.exploration.sites().baseOf(race.region),
         view.nameOf(race.region), earlier.thread, race.isWriteLater ? "reads" : "writes");
     finding.notes.insert(finding.notes.begin(),
                          {view.placeOf(earlier.site), race.isWriteLater ? "the read is here" : "the write is here"});
-    finding.help = "put a barrier for the whole block between the two";
+    finding.help = view.say("put a barrier for the whole $block between the two");
   }
   const auto findings = llvm::make_second_range(arrays);
   return {findings.begin(), findings.end()};

@@ -15,18 +15,18 @@ struct Diagnosis {
 };
 
 constexpr Diagnosis kGather{Cause::Gather, "the address comes from loaded data, so the cost depends on that data",
-                            "sort or group the indices so that neighbouring threads get neighbouring elements"};
-constexpr Diagnosis kThreadPerRow{Cause::ThreadPerRow, "each thread walks a row of its own",
-                                  "store the data transposed, or stage a tile of rows in shared memory"};
-constexpr Diagnosis kChunk{Cause::PerThreadChunk, "each thread takes a chunk of consecutive elements",
-                           "interleave the threads, as a grid-stride loop does, or move a short chunk as one vector"};
-constexpr Diagnosis kArrayOfStructs{Cause::ArrayOfStructs, "each thread touches a part of an interleaved record",
+                            "sort or group the indices so that neighbouring $threads get neighbouring elements"};
+constexpr Diagnosis kThreadPerRow{Cause::ThreadPerRow, "each $thread walks a row of its own",
+                                  "store the data transposed, or stage a tile of rows in $shared"};
+constexpr Diagnosis kChunk{Cause::PerThreadChunk, "each $thread takes a chunk of consecutive elements",
+                           "interleave the $threads, as a grid-stride loop does, or move a short chunk as one vector"};
+constexpr Diagnosis kArrayOfStructs{Cause::ArrayOfStructs, "each $thread touches a part of an interleaved record",
                                     "keep each field in an array of its own, or align the record and move it whole"};
 constexpr Diagnosis kSwappedAxes{Cause::SwappedAxes, "the lanes run along the array's slow axis",
                                  "let threadIdx.x follow the innermost index; for a transposition, stage the data in a "
-                                 "shared tile"};
-constexpr Diagnosis kShortRows{Cause::ShortRows, "a warp covers several short, separate stretches",
-                               "widen the block along x, or give each thread a wider element"};
+                                 "$tile"};
+constexpr Diagnosis kShortRows{Cause::ShortRows, "a $warp covers several short, separate stretches",
+                               "widen the $block along x, or give each $thread a wider element"};
 constexpr Diagnosis kColumn{Cause::Column, "the lanes run down a column",
                             "store the data transposed, or let the lanes run along a row"};
 
@@ -101,7 +101,7 @@ std::string describeAssumptions(const AccessEvidence &evidence) {
 /// Takes a warp for each row as the cure, where the loop allows that and it gains at least as much.
 void considerSharing(const KernelView &view, const AccessEvidence &worst, Finding &finding) {
   std::optional<std::pair<SiteId, LoopObservation>> innermost;
-  for (const auto &[site, loop] : measurePasses(worst.run().traces))
+  for (const auto &[site, loop] : measureIterations(worst.run().traces))
     if (loop.sites.contains(worst.site) && (!innermost || loop.sites.size() < innermost->second.sites.size()))
       innermost = {site, loop};
   if (!innermost || innermost->second.trips < view.target.warpSize / 2.0 ||
@@ -119,7 +119,8 @@ void considerSharing(const KernelView &view, const AccessEvidence &worst, Findin
   finding = std::move(shared);
   finding.sharedLoops = {innermost->first};
   finding.factor = cure->sharers;
-  finding.help = "give each row a warp and let the inner index follow the lane, or store the data transposed";
+  finding.help =
+      view.say("give each row a $warp and let the inner index follow the lane, or store the data transposed");
 }
 
 std::vector<Finding> checkConstantTables(const KernelView &view) {
@@ -136,7 +137,7 @@ std::vector<Finding> checkConstantTables(const KernelView &view) {
     finding.cause = Cause::ConstantTable;
     finding.message = llvm::formatv("the lanes read {0} places of {1}, and constant memory serves one at a time",
                                     formatCount(group.front().seen().ratio()), view.nameOf(region));
-    finding.help = "keep the table in global memory, where L1 serves a warp at once, or copy it to shared memory";
+    finding.help = view.say("keep the table in global memory, where L1 serves a $warp at once, or copy it to $shared");
     finding.predicted.reset();
     finding.picture = {};
   }
@@ -181,7 +182,7 @@ std::vector<Finding> checkUncoalescedAccess(const KernelView &view) {
     const AccessObservation &access = worst.seen();
 
     const bool isStore = view.site(worst.site).kind == Site::Kind::Store;
-    finding.help = cause.cure;
+    finding.help = view.say(cause.cure);
     if (&cause == &kThreadPerRow)
       considerSharing(view, worst, finding);
     // Reading every other element, or one for each point of a coarser grid, is what decimation is; there is no better
@@ -191,14 +192,15 @@ std::vector<Finding> checkUncoalescedAccess(const KernelView &view) {
                                                      isAddressedByCoordinate(worst.run().traces.front(), worst.site)));
     const bool isInherent = &cause == &kGather || decimates;
     if (isInherent || mayBeRare(worst))
-      finding.severity = Severity::Note;
+      finding.caveat = isInherent ? Caveat::Inherent : Caveat::Unsure;
 
     const Prediction predicted = finding.predicted.value_or(Prediction{});
     finding.cause = cause.name;
-    finding.message = llvm::formatv("neighbouring threads {0} {1} {2}: {3} sectors a request where {4} would do",
-                                    isStore ? "write" : "read", view.nameOf(access.region), describeSpread(access),
-                                    formatCount(predicted.actual), formatCount(predicted.ideal));
-    finding.notes.insert(finding.notes.begin(), {finding.place, cause.explanation.str() + describeAssumptions(worst)});
+    finding.message = view.say("neighbouring $threads {0} {1} {2}: {3} sectors a request where {4} would do",
+                               isStore ? "write" : "read", view.nameOf(access.region), describeSpread(access),
+                               formatCount(predicted.actual), formatCount(predicted.ideal));
+    finding.notes.insert(finding.notes.begin(),
+                         {finding.place, view.say(cause.explanation) + describeAssumptions(worst)});
 
     findings.push_back(std::move(finding));
   }

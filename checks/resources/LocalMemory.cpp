@@ -44,15 +44,16 @@ Finding findingFor(const KernelView &view, const VarDecl &array,
     return Enclosure(subscript.run().traces, subscript.site).loop.isLaneData();
   });
   if (!isSpilled || isList || bytes > kAlwaysSpilled)
-    finding.severity = Severity::Note;
+    finding.caveat = Caveat::Inherent;
   finding.cause = isSpilled ? Cause::Stack : Cause::Selects;
   finding.message = llvm::formatv("this {0} is not known at compile time, so the {1} bytes of `{2}` {3}",
                                   view.matches(finding.sites.front(), arraySubscriptExpr()) ? "subscript" : "offset",
                                   bytes, plainName(array),
                                   isSpilled ? "live in local memory, not in registers"
                                             : "are searched register by register, or go to local memory");
-  finding.help = "index it only with constants and the counters of loops of constant length, selecting the wanted "
-                 "element on the way; or keep it in shared memory";
+  finding.help =
+      view.say("index it only with constants and the counters of loops of constant length, selecting the wanted "
+               "element on the way; or keep it in $shared");
   return finding;
 }
 

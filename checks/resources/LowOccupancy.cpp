@@ -1,7 +1,7 @@
 #include "checks/ast/Source.h"
 #include "checks/launch/Offload.h"
 #include "checks/measure/Alignment.h"
-#include "checks/measure/Passes.h"
+#include "checks/measure/Iterations.h"
 #include "checks/measure/Products.h"
 #include "checks/resources/ResourceChecks.h"
 #include "checks/target/Occupancy.h"
@@ -39,14 +39,14 @@ std::optional<Fault> partialWarp(const KernelView &view, const Observations &run
   if (waste < 1.1 || run.scenario.blocks() == 1 || !isBusy(view, run))
     return std::nullopt;
   const bool isTiny = 2 * threads <= view.target.warpSize;
-  return Fault{
-      Cause::PartialWarp,
-      {.packing = static_cast<double>(packingFor(run.scenario))},
-      // A dispatch has its small blocks for the smallest inputs.
-      view.launch ? !view.launch->isBlockDispatched : isTiny,
-      llvm::formatv("a block of {0} thread{1} leaves {2} of its {3} lanes empty", threads, threads == 1 ? "" : "s",
-                    lanes - threads, lanes),
-      "make the block a multiple of the warp, such as 128 or 256 threads, with several items in each if need be"};
+  return Fault{Cause::PartialWarp,
+               {.packing = static_cast<double>(packingFor(run.scenario))},
+               // A dispatch has its small blocks for the smallest inputs.
+               view.launch ? !view.launch->isBlockDispatched : isTiny,
+               view.say("a $block of {0} $thread{1} leaves {2} of its {3} lanes empty", threads,
+                        threads == 1 ? "" : "s", lanes - threads, lanes),
+               view.say("make the $block a multiple of the $warp, such as 128 or 256 $threads, with several items in "
+                        "each if need be")};
 }
 
 std::optional<Fault> fewResidentWarps(const KernelView &view, const Observations &run) {
@@ -59,13 +59,12 @@ std::optional<Fault> fewResidentWarps(const KernelView &view, const Observations
       !isBusy(view, run) ||
       (!run.scenario.gridSampled && run.scenario.blocks() <= occupancy.blocks * view.target.gpu.processors))
     return std::nullopt;
-  return Fault{
-      Cause::SharedMemory,
-      {.packing = static_cast<double>(packingFor(run.scenario))},
-      true,
-      llvm::formatv("{0} KiB of shared memory a block leave room for {1} of an SM's {2} warps, too few to hide latency",
-                    bytes / 1024, occupancy.warps, view.target.residentWarps),
-      "use less shared memory for each thread: a smaller tile, or more threads around the same one"};
+  return Fault{Cause::SharedMemory,
+               {.packing = static_cast<double>(packingFor(run.scenario))},
+               true,
+               view.say("{0} KiB of $shared a $block leave room for {1} of an SM's {2} $warps, too few to hide latency",
+                        bytes / 1024, occupancy.warps, view.target.residentWarps),
+               view.say("use less $shared for each $thread: a smaller tile, or more $threads around the same one")};
 }
 
 /// The longest that has trips for more blocks to take, and those beside it that have too. None if the time goes
@@ -73,8 +72,8 @@ std::optional<Fault> fewResidentWarps(const KernelView &view, const Observations
 std::vector<SiteId> loopsToSpread(const KernelView &view, const Observations &run, double copies) {
   constexpr double kFewestTrips = 4;
   std::vector<std::pair<SiteId, LoopObservation>> loops;
-  for (const auto &[site, loop] : measurePasses(run.traces))
-    if (loop.tie <= Tie::Reduction && loop.isCountable && loop.trips >= kFewestTrips)
+  for (const auto &[site, loop] : measureIterations(run.traces))
+    if (loop.dependence <= LoopDependence::Reduction && loop.isCountable && loop.trips >= kFewestTrips)
       loops.emplace_back(site, loop);
   llvm::sort(loops, [](const auto &a, const auto &b) {
     return std::pair(b.second.trips, a.first) < std::pair(a.second.trips, b.first);
@@ -113,7 +112,7 @@ std::optional<Fault> smallGrid(const KernelView &view, const Observations &run) 
     return std::nullopt;
   // More blocks than the stride loops have trips would find nothing to do.
   double trips = 1;
-  for (const auto &[site, loop] : measurePasses(sized.traces))
+  for (const auto &[site, loop] : measureIterations(sized.traces))
     trips = loop.from.hasGridSize() ? std::max(trips, loop.trips) : trips;
   const double spread = std::floor(strides ? std::min(view.threadCapacity() / threads, trips)
                                            : processors / static_cast<double>(scenario.blocks()));
@@ -122,23 +121,22 @@ std::optional<Fault> smallGrid(const KernelView &view, const Observations &run) 
   const bool isAlone =
       scenario.blocks() == 1 && !strides && loops.empty() &&
       llvm::none_of(run.accesses, [](const auto &access) { return access.second.from.followsBlock(); });
-  const std::string grid =
-      llvm::formatv("a grid of {0} block{1}", scenario.blocks(), scenario.blocks() == 1 ? "" : "s");
+  const std::string grid = view.say("a $grid of {0} $block{1}", scenario.blocks(), scenario.blocks() == 1 ? "" : "s");
   if (leavesProcessors)
     return Fault{
         Cause::SmallGrid,
         {.spread = spread},
         (grown || run.isSized()) && !isAlone,
         llvm::formatv("{0} leaves most of the GPU idle: the {1} has {2} SMs", grid, view.target.gpu.name, processors),
-        "spread the work over more blocks, a few for each SM",
+        view.say("spread the work over more $blocks, a few for each SM"),
         std::move(grown),
         loops};
   return Fault{Cause::FewWarps,
                {.spread = spread},
                true,
-               llvm::formatv("{0} has {1:P0} of the threads that the {2} holds, too few to hide latency", grid,
-                             threads / view.threadCapacity(), view.target.gpu.name),
-               llvm::formatv("launch {0} times the blocks, which the loop over the grid allows", formatCount(spread)),
+               view.say("{0} has {1:P0} of the $threads that the {2} holds, too few to hide latency", grid,
+                        threads / view.threadCapacity(), view.target.gpu.name),
+               view.say("launch {0} times the $blocks, which the loop over the $grid allows", formatCount(spread)),
                std::move(grown)};
 }
 
@@ -169,13 +167,12 @@ std::optional<Fault> idleBlocks(const KernelView &view, const Observations &run)
   const double busy = view.exploration.busyShare(run);
   if (busy > 0.5 || !isGridTiedToGuards(view, run) || view.estimate(run).microseconds < kShortLaunch)
     return std::nullopt;
-  return Fault{
-      Cause::IdleBlocks,
-      {.started = busy},
-      true,
-      llvm::formatv("about {0:P0} of the grid's {1} blocks lie past the end of the data, and start only to leave",
-                    1 - busy, run.scenario.blocks()),
-      "launch only the blocks that have work"};
+  return Fault{Cause::IdleBlocks,
+               {.started = busy},
+               true,
+               view.say("about {0:P0} of the $grid's {1} $blocks lie past the end of the data, and start only to leave",
+                        1 - busy, run.scenario.blocks()),
+               view.say("launch only the $blocks that have work")};
 }
 
 std::optional<Fault> manyRegisters(const KernelView &view, const Observations &run) {
@@ -195,8 +192,8 @@ std::optional<Fault> manyRegisters(const KernelView &view, const Observations &r
   return Fault{Cause::Registers,
                {.registers = fewer},
                true,
-               llvm::formatv("{0} registers a thread leave room for {1} of an SM's {2} warps, too few to hide latency",
-                             registers, occupancy.warps, view.target.residentWarps),
+               view.say("{0} registers a $thread leave room for {1} of an SM's {2} $warps, too few to hide latency",
+                        registers, occupancy.warps, view.target.residentWarps),
                llvm::formatv("hold the compiler to {0} with `__launch_bounds__({1}, {2})`", fewer, threads,
                              occupancy.blocks + 1)};
 }
@@ -224,7 +221,7 @@ std::optional<GridStrideLoop> gridStrideLoopOf(const Observations &run) {
   for (const Loop &loop : run.traces.front().loops)
     if (const unsigned own = loop.from.blockAxes() & ~outerAxes; loop.from.hasGridSize() && own != 0) {
       outerAxes |= own;
-      if (!longest || loop.passes.size() > longest->loop->passes.size())
+      if (!longest || loop.iterations.size() > longest->loop->iterations.size())
         longest = {&loop, static_cast<unsigned>(std::countr_zero(own))};
     }
   return longest;
@@ -277,7 +274,7 @@ std::vector<Finding> checkLowOccupancy(const KernelView &view) {
   finding.picture = {"arm", std::vector<int>(view.target.warpSize, -1)};
   std::fill_n(finding.picture.lanes.begin(), (run.scenario.threads() - 1) % view.target.warpSize + 1, 0);
   if (!worst->isCertain)
-    finding.severity = Severity::Note;
+    finding.caveat = Caveat::Unsure;
   finding.sharedLoops = worst->loops;
   finding.cause = worst->cause;
   finding.message = worst->message;

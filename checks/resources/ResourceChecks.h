@@ -1,7 +1,7 @@
 #pragma once
 
 #include "checks/core/Check.h"
-#include "checks/measure/Passes.h"
+#include "checks/measure/Iterations.h"
 
 namespace warplint {
 

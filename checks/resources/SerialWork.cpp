@@ -28,7 +28,7 @@ double threadsInGrid(const KernelView &view, const Observations &run) {
 /// Of a grid whose size comes at run time: whether it has a thread for each result of a sum whose length also does. The
 /// work is then the product of two sizes, and only one of them makes threads. A window along a signal is mostly short.
 bool spreadsOneOfTwoSizes(const Observations &run, const LoopObservation &loop) {
-  return loop.tie == Tie::Reduction && loop.from.isSampled() && !loop.from.followsThread() &&
+  return loop.dependence == LoopDependence::Reduction && loop.from.isSampled() && !loop.from.followsThread() &&
          llvm::any_of(run.accesses,
                       [&](const auto &access) {
                         return loop.sites.contains(access.first) && access.second.space == Space::Global;
@@ -39,7 +39,9 @@ bool spreadsOneOfTwoSizes(const Observations &run, const LoopObservation &loop) 
          });
 }
 
-bool isSplittable(const LoopObservation &loop) { return loop.tie <= Tie::Scan && loop.isCountable && !loop.hasSync; }
+bool isSplittable(const LoopObservation &loop) {
+  return loop.dependence <= LoopDependence::Scan && loop.isCountable && !loop.hasSync;
+}
 
 /// Why a loop is slow, if it is for want of threads.
 Cause diagnose(const KernelView &view, const Observations &run, const LoopObservation &loop) {
@@ -94,15 +96,16 @@ void describe(const KernelView &view, const LoopEvidence &loop, Finding &finding
   const Scenario &scenario = loop.run().scenario;
   const std::string trips = seen.from.isOpen() ? "this loop" : "this loop of " + formatCount(seen.trips) + " trips";
   const double threads = threadsInGrid(view, loop.run()) * seen.threads / static_cast<double>(scenario.threads());
-  const auto run = [](double count) {
-    return count <= 1 ? "one thread runs" : formatCount(std::round(count)) + " threads run";
+  const auto run = [&](double count) {
+    return count <= 1 ? view.say("one $thread runs") : view.say("{0} $threads run", formatCount(std::round(count)));
   };
-  const llvm::StringRef joining = seen.tie == Tie::Scan        ? ", as a parallel prefix sum"
-                                  : seen.tie == Tie::Reduction ? ", and combine their results with a reduction"
-                                                               : "";
+  const llvm::StringRef joining = seen.dependence == LoopDependence::Scan ? ", as a parallel prefix sum"
+                                  : seen.dependence == LoopDependence::Reduction
+                                      ? ", and combine their results with a reduction"
+                                      : "";
   if (finding.cause == Cause::IdleThreads) {
-    finding.message = llvm::formatv("{0} {1} while the rest of the block idles", run(seen.threads), trips);
-    finding.help = "let the block's threads share the trips" + joining.str();
+    finding.message = view.say("{0} {1} while the rest of the $block idles", run(seen.threads), trips);
+    finding.help = view.say("let the $block's $threads share the trips{0}", joining);
     return;
   }
   finding.message =
@@ -111,14 +114,13 @@ void describe(const KernelView &view, const LoopEvidence &loop, Finding &finding
     finding.notes.insert(
         finding.notes.begin(),
         {finding.place,
-         llvm::formatv("the grid's size comes at run time, and is assumed; the gain is gone from about {0} threads on",
-                       formatCount(kUnderfilled * view.threadCapacity()))});
+         view.say("the $grid's size comes at run time, and is assumed; the gain is gone from about {0} $threads on",
+                  formatCount(kUnderfilled * view.threadCapacity()))});
   if (finding.cause == Cause::WaitingLoads) {
     finding.message += ", and each pass waits for its own loads";
     finding.help = "load the inputs of several passes into local variables before the first of them is used";
   } else {
-    finding.help =
-        llvm::formatv("let about {0} threads share each one's trips{1}", formatCount(finding.factor), joining);
+    finding.help = view.say("let about {0} $threads share each one's trips{1}", formatCount(finding.factor), joining);
   }
 }
 
@@ -135,12 +137,12 @@ std::vector<Finding> checkSerialWork(const KernelView &view) {
     // Most kernels fill the GPU and leave no thread out, which shows at once.
     const bool leavesThreadsOut = llvm::any_of(run.traces, [&](const Trace &trace) {
       return trace.loops.size() != run.traces.front().loops.size() || llvm::any_of(trace.loops, [&](const Loop &loop) {
-               return !loop.passes.empty() &&
-                      std::popcount(trace[loop.passes.front()].lanes) * kIdleRatio <= trace.width;
+               return !loop.iterations.empty() &&
+                      std::popcount(trace[loop.iterations.front()].lanes) * kIdleRatio <= trace.width;
              });
     });
     return leavesThreadsOut || threadsInGrid(view, run) <= kUnderfilled * view.threadCapacity()
-               ? measurePasses(run.traces)
+               ? measureIterations(run.traces)
                : std::map<SiteId, LoopObservation>();
   };
   std::vector<LoopEvidence> loops = view.evidence(passesOf, stmt());
@@ -180,7 +182,7 @@ std::vector<Finding> checkSerialWork(const KernelView &view) {
     if (finding.cause != Cause::WaitingLoads)
       finding.sharedLoops = finding.sites;
     if (finding.microseconds < kShortLaunch || finding.speedup < kLeastSpeedup)
-      finding.severity = Severity::Note;
+      finding.caveat = Caveat::Small;
     describe(view, group.front(), finding);
     best = std::move(finding);
   }

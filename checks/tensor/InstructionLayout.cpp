@@ -52,18 +52,16 @@ std::vector<Finding> checkInstructionLayout(const KernelView &view) {
     // Where only the odd sample of the sizes gets here, the sample may be what is misaligned.
     const bool isSampleAtFault = seen.isOffsetAssumed && use.run().scenario.sample != 0;
     Finding finding = view.findingAt(use.site, use.run());
-    finding.severity = Severity::Warning;
     if (!seen.lacked.empty()) {
-      finding.severity = view.isTargetAssumed ? Severity::Note : Severity::Warning;
+      finding.caveat = view.isTargetAssumed ? Caveat::Unsure : Caveat::None;
       finding.cause = Cause::Target;
       finding.message = llvm::formatv("{0} lacks {1}, so this {2} cannot be built for it", view.target.name,
                                       seen.lacked, seen.instruction);
       finding.help = "guard it with `__CUDA_ARCH__`, and give this target another path";
     } else if (isAlways(&FragmentObservation::badPitch)) {
       finding.cause = Cause::Pitch;
-      finding.message =
-          llvm::formatv("ldm = {0} is {1} bytes, and WMMA needs a multiple of {2}: the result is undefined",
-                        *seen.badPitch, *seen.badPitch * seen.elementBytes, kFragmentPitchBytes);
+      finding.message = view.say("ldm = {0} is {1} bytes, and $matrix needs a multiple of {2}: the result is undefined",
+                                 *seen.badPitch, *seen.badPitch * seen.elementBytes, kFragmentPitchBytes);
       finding.help =
           llvm::formatv("pad the rows to a multiple of {0} elements", kFragmentPitchBytes / seen.elementBytes);
     } else if (isAlways(&FragmentObservation::badOffset) && !isSampleAtFault) {

@@ -79,7 +79,6 @@ Experiment experimentOn(const Gemm &gemm, GemmInput input) {
 std::optional<Finding> checkGemm(const HostView &view, const Gemm &gemm) {
   Finding finding = view.findingAt(*gemm.call);
   if (gemm.inputType() == kFp8 && !view.target.multiplies(kFp8)) {
-    finding.severity = Severity::Warning;
     finding.cause = Cause::Target;
     finding.message =
         llvm::formatv("{0} lacks {1}: cuBLAS refuses the call", view.target.name, lackedFor(kFp8, view.target));
@@ -98,9 +97,7 @@ std::optional<Finding> checkGemm(const HostView &view, const Gemm &gemm) {
     names.insert(layout.quantities[culprit].name);
   if (penalty->slowdown)
     finding.speedup = gemm.product().gainOver(*penalty->slowdown, view.target);
-  finding.severity = finding.speedup && (gemm.isSmall() || finding.speedup < view.thresholds.speedup)
-                         ? Severity::Note
-                         : Severity::Warning;
+  finding.caveat = finding.speedup && gemm.isSmall() ? Caveat::Small : Caveat::None;
   finding.cause = names.empty() ? Cause::Transposes : Cause::Alignment;
   finding.message = names.empty() ? "8-bit inputs are not in the TN form"
                                   : llvm::formatv("{0} {1} not a multiple of 16 bytes", llvm::join(names, ", "),
@@ -117,7 +114,7 @@ std::optional<Finding> checkGemm(const HostView &view, const Gemm &gemm) {
   if (!view.target.isNvidia()) {
     if (names.empty())
       return std::nullopt;
-    finding.severity = Severity::Note;
+    finding.caveat = Caveat::Unsure;
     finding.speedup = 1;
     finding.message =
         finding.message.substr(0, finding.message.rfind(':')) + ", so the library cannot use its widest loads";
@@ -143,9 +140,7 @@ std::optional<Finding> checkConvolution(const HostView &view, const Convolution 
   Finding finding = view.findingAt(*convolution.call);
   finding.speedup = convolution.product().gainOver(
       convolution.isHalf() && !isPointwise ? kHalfSlowdown : kFloatSlowdown, view.target);
-  finding.severity = convolution.isHalf() && !isPointwise && finding.speedup >= view.thresholds.speedup
-                         ? Severity::Warning
-                         : Severity::Note;
+  finding.caveat = convolution.isHalf() && !isPointwise ? Caveat::None : Caveat::Small;
   finding.cause = isRagged ? Cause::Channels : Cause::Nchw;
   finding.message =
       isRagged
@@ -217,7 +212,6 @@ std::vector<Finding> checkLibraryLayout(const HostView &view) {
          encodesTensorMap(*site.call) ? readArguments(view, site) : std::vector<Arguments>())
       if (const std::string fault = faultOfTensorMap(arguments); !fault.empty()) {
         Finding &finding = findings.emplace_back(view.findingAt(*site.call));
-        finding.severity = Severity::Warning;
         finding.cause = Cause::TensorMap;
         finding.message = fault + ": the driver refuses the tensor map";
         finding.help = "pad the tensor's rows, and choose a box within these limits";

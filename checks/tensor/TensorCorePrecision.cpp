@@ -18,7 +18,7 @@ void weigh(const HostView &view, const LibraryProduct &product, double measuredS
   const auto leadOf = [](const Target &target) { return target.gpu.matrixTeraflops / target.gpu.laneTeraflops; };
   finding.speedup =
       product.gainOver(std::max(measuredSlowdown * leadOf(view.target) / leadOf(defaultTarget()), 1.0), view.target);
-  finding.severity = keepsResults && finding.speedup >= view.thresholds.speedup ? Severity::Warning : Severity::Note;
+  finding.caveat = keepsResults ? Caveat::None : Caveat::Inherent;
 }
 
 std::optional<Finding> checkGemm(const HostView &view, const Gemm &gemm) {
@@ -96,6 +96,7 @@ void checkEngineBuilds(const HostView &view, std::vector<Finding> &findings) {
     Finding &finding = findings.emplace_back(view.findingAt(*site.call));
     finding.speedup = 1;
     finding.cause = Cause::Tensorrt;
+    finding.caveat = Caveat::Unsure;
     finding.message = "this engine is built with no reduced precision, so its layers use TF32 at best";
     finding.help = "build a strongly typed network with 16-bit types or, before TensorRT 11, set BuilderFlag::kFP16 or "
                    "kBF16; then check its accuracy";

@@ -29,16 +29,16 @@ std::string adviceFor(MatrixType type, const Target &target) {
     return "FP32 fits the matrix unit as TF32, with 10 bits of mantissa: call cublasGemmEx with "
            "CUBLAS_COMPUTE_32F_FAST_TF32";
   case kFp64: return "FP64 fits the matrix unit as it is: call cublasDgemm";
-  case kInt8: return "8-bit integers fit the matrix unit as they are: call cublasGemmEx in the TN form, or use WMMA";
+  case kInt8: return "8-bit integers fit the matrix unit as they are: call cublasGemmEx in the TN form, or use $matrix";
   default:
-    return "16-bit floats fit the matrix unit as they are: call cublasGemmEx, or use WMMA to keep a fused kernel";
+    return "16-bit floats fit the matrix unit as they are: call cublasGemmEx, or use $matrix to keep a fused kernel";
   }
 }
 
 /// Whether a product's operands are rows and columns, and it is the kernel's main work.
 bool isMatrixProduct(const Observations &run, const ProductObservation &product) {
   constexpr double kLeastShare = 0.1;
-  // A long loop has only a few passes run, so its trips speak for it.
+  // A long loop has only a few iterations run, so its trips speak for it.
   constexpr unsigned kShortestSum = 4;
   const bool isLong = product.longestSum >= kShortestSum || run.branches.at(product.loop).mostTrips >= kShortestSum;
   return isLong && !product.isRecurrent && product.isOuter && product.advances[0] && product.advances[1] &&
@@ -77,11 +77,11 @@ std::vector<Finding> checkTensorCoreUnused(const KernelView &view) {
           return access.space == Space::Global && access.from.isLoaded();
         });
     if (seen.isStaged || isIndirect || (type != kHalf && type != kInt8))
-      finding.severity = Severity::Note;
+      finding.caveat = Caveat::Unsure;
     finding.picture = {};
     finding.cause = seen.isTiled ? Cause::Tiled : Cause::Naive;
     finding.message = "this loop is a matrix product in scalar arithmetic, and leaves the matrix units idle";
-    finding.help = adviceFor(type, view.target);
+    finding.help = view.say(adviceFor(type, view.target));
     if (const BranchObservation &loop = product.run().branches.at(seen.loop); !loop.from.isOpen())
       finding.notes.insert(
           finding.notes.begin(),

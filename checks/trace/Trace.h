@@ -5,6 +5,7 @@
 // Assumes: sites and regions mean the same in all traces that are read together.
 #pragma once
 
+#include "checks/finding/Gap.h"
 #include "checks/target/Fragments.h"
 #include "checks/trace/Operation.h"
 #include "checks/warp/value/Value.h"
@@ -34,9 +35,9 @@ struct Event {
     Atomic,
     /// `Branch`.
     Branch,
-    /// `Loop`: its start, the start of each pass, and some lanes' leaving it before others.
+    /// `Loop`: its start, the start of each iteration, and some lanes' leaving it before others.
     Loop,
-    Pass,
+    Iteration,
     Parting,
     /// Lanes jump out of a loop or a function, on account of the branch that is the event's site.
     LeaveLoop,
@@ -135,8 +136,8 @@ struct Loop {
   Provenance from;
   /// For each lane.
   std::vector<int64_t> trips;
-  /// The first event of each pass that was run, and the first after the loop.
-  std::vector<EventId> passes;
+  /// The first event of each iteration that was run, and the first after the loop.
+  std::vector<EventId> iterations;
   EventId end = kNoEvent;
   /// The most trips that any lane makes, as far as the condition shows it; 0 where it does not.
   int64_t countedTrips = 0;
@@ -270,7 +271,7 @@ struct Trace {
   uint64_t suspects = 0;
   int64_t suspectLimit = 0;
   /// Why some code was not run.
-  std::string gap;
+  Gap gap;
   uint64_t steps = 0;
 };
 

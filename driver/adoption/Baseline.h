@@ -1,7 +1,7 @@
 // A list of the findings that a project already has, so that only new ones are shown.
 #pragma once
 
-#include "driver/Summary.h"
+#include "driver/summary/Summary.h"
 
 namespace warplint {
 

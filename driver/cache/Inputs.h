@@ -2,6 +2,7 @@
 #pragma once
 
 #include "driver/cache/Store.h"
+#include "driver/job/Job.h"
 
 #include <llvm/ADT/StringMap.h>
 #include <llvm/Support/VirtualFileSystem.h>
@@ -32,6 +33,8 @@ public:
   llvm::vfs::directory_iterator dir_begin(const llvm::Twine &path, std::error_code &error) override;
 
   Stamps stamps;
+  /// The headers that were looked for in the repository.
+  std::vector<Lookup> lookups;
 
 private:
   std::string storedAt(const std::string &path) const;

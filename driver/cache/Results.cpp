@@ -1,7 +1,7 @@
 #include "driver/cache/Results.h"
 
 #include "driver/cache/Store.h"
-#include "driver/unit/Command.h"
+#include "driver/job/Command.h"
 
 #include <llvm/ADT/StringExtras.h>
 

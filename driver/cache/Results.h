@@ -2,8 +2,8 @@
 #pragma once
 
 #include "driver/cache/Inputs.h"
+#include "driver/job/Job.h"
 #include "driver/project/Repository.h"
-#include "driver/unit/Job.h"
 
 namespace warplint {
 

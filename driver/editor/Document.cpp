@@ -1,8 +1,8 @@
 #include "driver/editor/Document.h"
 
 #include "checks/finding/FindingJson.h"
-#include "driver/Manual.h"
 #include "driver/editor/Channel.h"
+#include "driver/output/Manual.h"
 #include "driver/output/Output.h"
 #include "driver/project/Paths.h"
 

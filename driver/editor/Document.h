@@ -1,7 +1,7 @@
 // An open file, and its findings in the protocol's terms.
 #pragma once
 
-#include "driver/Summary.h"
+#include "driver/summary/Summary.h"
 
 namespace warplint {
 

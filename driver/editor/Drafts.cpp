@@ -1,7 +1,7 @@
 #include "driver/editor/Drafts.h"
 
-#include "driver/Lint.h"
 #include "driver/cache/Store.h"
+#include "driver/commands/Lint.h"
 #include "driver/project/Paths.h"
 
 #include <llvm/Support/FileSystem.h>

@@ -3,10 +3,10 @@
 #include "checks/finding/FindingJson.h"
 #include "driver/editor/Child.h"
 #include "driver/editor/Drafts.h"
+#include "driver/job/Command.h"
 #include "driver/output/Output.h"
 #include "driver/project/GpuCode.h"
 #include "driver/project/Paths.h"
-#include "driver/unit/Command.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Config/llvm-config.h>

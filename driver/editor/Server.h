@@ -4,7 +4,7 @@
 // nothing at all under nvcc's flags. So the command line's own analysis runs beside it, on the editor's text.
 #pragma once
 
-#include "driver/Options.h"
+#include "driver/options/Options.h"
 
 namespace warplint {
 

@@ -6,37 +6,38 @@
 #include <llvm/ADT/MapVector.h>
 #include <llvm/Support/Regex.h>
 
-using llvm::StringRef;
-
 namespace warplint {
 namespace {
 
 /// The cause with no place in it, and its cure.
-std::pair<std::string, std::string> causeOf(StringRef reason) {
-  if (StringRef header = reason.rsplit(" ('").second; header.consume_back("' was not found)"))
-    return {header.str(), "give the folder of '" + header.str() + "' with -I, or a compile database with -p"};
-  const char *cure = reason.contains("disabled by")     ? "define its macro with -D"
-                     : reason.contains("no definition") ? "name the file that defines it with -include"
-                     : reason.contains("instantiates")  ? "instantiate it explicitly, or give --launches"
-                     : reason.contains("did not")       ? "give the build's flags with -p or after --"
-                                                        : "";
-  return {llvm::Regex("([^ ]+:|line )[0-9]+: ").sub("", reason), cure};
+std::pair<std::string, std::string> causeOf(const Gap &gap) {
+  if (!gap.missingHeader.empty())
+    return {gap.missingHeader, "give the folder of '" + gap.missingHeader + "' with -I, or a compile database with -p"};
+  const std::string cause = llvm::Regex("([^ ]+:|line )[0-9]+: ").sub("", gap.message);
+  switch (gap.kind) {
+  case Gap::Kind::CompileError: return {cause, "give the build's flags with -p or after --"};
+  case Gap::Kind::Disabled: return {cause, "define its macro with -D"};
+  case Gap::Kind::NoDefinition: return {cause, "name the file that defines it with -include"};
+  case Gap::Kind::NoInstance: return {cause, "instantiate it explicitly, or give --launches"};
+  default: return {cause, ""};
+  }
 }
 
 } // namespace
 
-std::vector<Gap> groupGaps(llvm::ArrayRef<KernelResult> incomplete) {
+std::vector<GapGroup> groupGaps(llvm::ArrayRef<KernelResult> incomplete) {
   std::map<std::pair<std::string, KernelResult::Coverage>, size_t> places;
-  std::vector<Gap> gaps;
+  std::vector<GapGroup> gaps;
   for (const KernelResult &kernel : incomplete) {
-    const auto [cause, cure] = causeOf(kernel.reason);
+    const auto [cause, cure] = causeOf(kernel.gap);
     const auto [place, isNew] = places.try_emplace({cause, kernel.coverage}, gaps.size());
     if (isNew)
       gaps.push_back({&kernel, 0, cure});
     ++gaps[place->second].kernels;
   }
-  llvm::sort(
-      gaps, [](const Gap &a, const Gap &b) { return std::tie(b.kernels, a.example) < std::tie(a.kernels, b.example); });
+  llvm::sort(gaps, [](const GapGroup &a, const GapGroup &b) {
+    return std::tie(b.kernels, a.example) < std::tie(a.kernels, b.example);
+  });
   return gaps;
 }
 
@@ -52,7 +53,7 @@ void writeDigest(const Summary &summary, llvm::raw_ostream &out) {
                          .str())
         << '\n';
   }
-  llvm::MapVector<StringRef, size_t> byCheck;
+  llvm::MapVector<llvm::StringRef, size_t> byCheck;
   for (const Finding &finding : summary.findings)
     ++byCheck[nameOf(finding.check)];
   auto counts = byCheck.takeVector();

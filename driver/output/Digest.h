@@ -1,12 +1,12 @@
 // What a large run is cut down to.
 #pragma once
 
-#include "driver/Summary.h"
+#include "driver/summary/Summary.h"
 
 namespace warplint {
 
 /// Kernels that were not analysed in full, for one cause.
-struct Gap {
+struct GapGroup {
   const KernelResult *example;
   size_t kernels = 0;
   /// What the user can give to close it; may be empty.
@@ -14,7 +14,7 @@ struct Gap {
 };
 
 /// The commonest first.
-std::vector<Gap> groupGaps(llvm::ArrayRef<KernelResult> incomplete);
+std::vector<GapGroup> groupGaps(llvm::ArrayRef<KernelResult> incomplete);
 /// The most costly findings, and the count for each check. Nothing for a run with few.
 void writeDigest(const Summary &summary, llvm::raw_ostream &out);
 

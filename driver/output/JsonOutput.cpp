@@ -12,7 +12,7 @@ void writeJsonFindings(const Summary &summary, llvm::raw_ostream &out) {
     skipped.push_back(json::Object{{"file", jsonText(kernel.place.file)},
                                    {"line", kernel.place.line},
                                    {"kernel", jsonText(kernel.name)},
-                                   {"reason", jsonText(kernel.reason)},
+                                   {"reason", jsonText(kernel.gap.message)},
                                    {"partial", kernel.coverage == KernelResult::Coverage::Partial}});
   for (const Remark &gap : summary.unread)
     skipped.push_back(json::Object{{"file", jsonText(gap.place.file)},

@@ -1,7 +1,7 @@
 #include "checks/finding/FindingJson.h"
-#include "driver/Rewrite.h"
 #include "driver/output/Output.h"
 #include "driver/output/Verdicts.h"
+#include "driver/rewrite/Rewrite.h"
 
 #include <llvm/ADT/StringExtras.h>
 

@@ -49,7 +49,7 @@ std::vector<Remark> gapsOf(const Summary &summary) {
         {kernel.place, "`" + kernel.name +
                            (kernel.coverage == KernelResult::Coverage::Skipped ? "` was not analysed: "
                                                                                : "` was analysed in part: ") +
-                           kernel.reason});
+                           kernel.gap.message});
   for (const Remark &gap : summary.unread)
     gaps.push_back({gap.place, "not analysed: " + gap.message});
   for (const Failure &failure : summary.failures)

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "driver/Summary.h"
+#include "driver/summary/Summary.h"
 
 namespace warplint {
 

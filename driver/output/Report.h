@@ -1,7 +1,7 @@
 // `warplint report`: one row for each kernel and library call.
 #pragma once
 
-#include "driver/Summary.h"
+#include "driver/summary/Summary.h"
 
 namespace warplint {
 

@@ -1,6 +1,6 @@
 #include "checks/finding/FindingJson.h"
 #include "checks/finding/Names.h"
-#include "driver/Manual.h"
+#include "driver/output/Manual.h"
 #include "driver/output/Output.h"
 #include "driver/project/Paths.h"
 

@@ -100,7 +100,7 @@ void writeStatus(const Summary &summary, llvm::raw_ostream &out, bool listsAll) 
                 Colour::YELLOW,
                 "`" + kernel->name +
                     (count > 1 ? llvm::formatv("` and {0} more (see --verbose): ", count - 1).str() : "`: ") +
-                    kernel->reason + (cure.empty() ? "" : "; " + cure));
+                    kernel->gap.message + (cure.empty() ? "" : "; " + cure));
   llvm::StringMap<size_t> places;
   for (const Remark &gap : summary.unread)
     ++places[gap.message];

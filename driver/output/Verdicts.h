@@ -1,8 +1,8 @@
 // Validation's results in words and tables, for every format.
 #pragma once
 
-#include "driver/Summary.h"
 #include "driver/output/Table.h"
+#include "driver/summary/Summary.h"
 
 namespace warplint {
 

@@ -179,21 +179,4 @@ std::string Config::locate(StringRef file) {
   return folder.empty() ? folder : joinPath(folder, kFileName);
 }
 
-KernelHints Config::hintsFor(llvm::ArrayRef<std::string> names) const {
-  KernelHints merged;
-  for (const auto &[pattern, hints] : kernels) {
-    const llvm::GlobPattern glob = llvm::cantFail(llvm::GlobPattern::create(pattern));
-    if (llvm::none_of(names, [&](StringRef name) { return glob.match(name); }))
-      continue;
-    merged.block = hints.block ? hints.block : merged.block;
-    merged.grid = hints.grid ? hints.grid : merged.grid;
-    merged.sharedBytes = hints.sharedBytes ? hints.sharedBytes : merged.sharedBytes;
-    for (const auto &[buffer, hint] : hints.buffers)
-      merged.buffers[buffer] = hint;
-    for (const auto &[argument, value] : hints.arguments)
-      merged.arguments[argument] = value;
-  }
-  return merged;
-}
-
 } // namespace warplint

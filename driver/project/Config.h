@@ -19,9 +19,6 @@ struct Config {
   /// The config file that governs `file`; empty if there is none.
   static std::string locate(llvm::StringRef file);
 
-  /// All entries whose glob matches one of the kernel's names; later ones win.
-  KernelHints hintsFor(llvm::ArrayRef<std::string> names) const;
-
   std::string directory;
   CheckSelection checks;
   std::map<CheckId, Severity> severities;
@@ -31,7 +28,7 @@ struct Config {
   std::vector<std::string> flags;
   /// The launch file's path, or empty.
   std::string launches;
-  std::vector<std::pair<std::string, KernelHints>> kernels;
+  HintRules kernels;
 };
 
 } // namespace warplint

@@ -50,8 +50,10 @@ static bool holdsOpenMp(StringRef text, StringRef construct) {
   return false;
 }
 
+bool holdsOpenMpTarget(StringRef text) { return holdsOpenMp(text, "target"); }
+
 bool mayHoldForeignKernel(StringRef text) {
-  return holdsOpenMp(text, "target") || holdsAny(text, {"pragma acc", "RAJA::"}) ||
+  return holdsOpenMpTarget(text) || holdsAny(text, {"pragma acc", "RAJA::"}) ||
          (holdsAny(text, {"parallel_", "single_task"}) && holdsAny(text, {"sycl", "SYCL", "Kokkos", "nd_item"}));
 }
 
@@ -61,7 +63,7 @@ bool mayHoldKernel(StringRef text) {
 }
 
 bool isPortable(StringRef text) {
-  return holdsOpenMp(text, "target") ||
+  return holdsOpenMpTarget(text) ||
          holdsAny(text, {"omp declare target", "sycl.hpp", "sycl::", "Kokkos_Core", "Kokkos::", "KOKKOS_"});
 }
 

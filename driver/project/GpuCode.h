@@ -36,4 +36,6 @@ std::set<std::string> kernelMacrosAmong(const MacroTexts &macros);
 /// The names in the `#include` lines, likewise.
 std::vector<llvm::StringRef> includedNames(llvm::StringRef text);
 
+bool holdsOpenMpTarget(llvm::StringRef text);
+
 } // namespace warplint

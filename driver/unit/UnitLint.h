@@ -1,7 +1,7 @@
 #pragma once
 
 #include "driver/cache/Inputs.h"
-#include "driver/unit/Job.h"
+#include "driver/job/Job.h"
 
 namespace warplint {
 

@@ -1,7 +1,7 @@
 // Each translation unit is analysed in a process of its own, so that a crash or a runaway costs only that unit.
 #pragma once
 
-#include "driver/unit/Job.h"
+#include "driver/job/Job.h"
 
 #include <mutex>
 #include <set>

@@ -25,7 +25,7 @@ TEST(Config, NamesThePlaceAndTheCause) {
 TEST(Config, LaterHintsWin) {
   const Config config = llvm::cantFail(Config::parse(
       "kernels:\n  '*': {block: 128, arguments: {n: 1, m: true}}\n  k: {block: [8, 4], arguments: {n: 2}}", "/c"));
-  const KernelHints hints = config.hintsFor({"k"});
+  const KernelHints hints = hintsFor({"k"}, config.kernels);
   EXPECT_EQ(hints.block, (Dim3{8, 4, 1}));
   EXPECT_EQ(hints.arguments, (std::map<std::string, double>{{"m", 1}, {"n", 2}}));
 }

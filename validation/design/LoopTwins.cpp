@@ -2,7 +2,7 @@
 
 #include "checks/ast/Bounds.h"
 #include "checks/ast/Types.h"
-#include "checks/measure/Passes.h"
+#include "checks/measure/Iterations.h"
 
 #include <clang/ASTMatchers/ASTMatchFinder.h>
 #include <llvm/Support/FormatVariadic.h>
@@ -61,7 +61,7 @@ std::optional<ShortLoop> shortLoopAround(const Stmt &code, ASTContext &ast) {
 }
 
 std::map<SiteId, int64_t> stridesIn(const Observations &run, SiteId loop) {
-  std::map<SiteId, LoopObservation> loops = measurePasses(run.traces);
+  std::map<SiteId, LoopObservation> loops = measureIterations(run.traces);
   std::map<SiteId, int64_t> firsts, strides;
   const Trace &trace = run.traces.front();
   for (const Event &event : trace.events)

@@ -14,7 +14,7 @@ void lengthenStep(const clang::Stmt &loop, int64_t factor, llvm::StringRef share
 /// Lets all of a block's threads past the test of the thread index that keeps most of them from the loop.
 void openGuard(const KernelView &view, const Observations &run, const clang::Stmt &loop, Editor &editor);
 
-/// For each load in the loop that moves evenly: how many bytes in one pass.
+/// For each load in the loop that moves evenly: how many bytes in one iteration.
 std::map<SiteId, int64_t> stridesIn(const Observations &run, SiteId loop);
 
 /// A loop from 0 to a small constant, whose counter can be named at `code`.

@@ -170,10 +170,10 @@ public:
   }
 
   StringRef prefetch() {
-    constexpr int64_t kPassesAhead = 8;
+    constexpr int64_t kIterationsAhead = 8;
     for (const SiteId loop : sites)
       for (const auto [site, stride] : stridesIn(inputs.run, loop))
-        wrapAccess(site, llvm::formatv("prefetched<{0}>", kPassesAhead * stride));
+        wrapAccess(site, llvm::formatv("prefetched<{0}>", kIterationsAhead * stride));
     return "each load asked for eight passes ahead";
   }
 
@@ -250,7 +250,8 @@ private:
       editor.wrap(expr->getSourceRange(), "&::warplint::" + function + "(" + firstArguments + "*(", "))");
   }
 
-  /// Agrees on the trip count once, ahead of the loop: a shuffle in each pass would cost more than a short body does.
+  /// Agrees on the trip count once, ahead of the loop: a shuffle in each iteration would cost more than a short body
+  /// does.
   bool unifyTrips(const ForStmt &loop) {
     const auto *test = loop.getCond() ? dyn_cast<BinaryOperator>(loop.getCond()->IgnoreParenImpCasts()) : nullptr;
     if (!test || !test->isComparisonOp() || test->getLHS()->getType()->isFloatingType() || !loop.getInc() ||

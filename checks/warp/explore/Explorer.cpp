@@ -323,7 +323,7 @@ Observations Exploration::runAgain(const Observations &run, Scenario scenario, c
   return runBlock(*run.entry, std::move(scenario), options);
 }
 
-std::string Exploration::gap() const {
+Gap Exploration::gap() const {
   for (const std::vector<Observations> &group : groups)
     for (const Observations &run : group)
       for (const Trace &trace : run.traces)

@@ -47,7 +47,7 @@ public:
   const Sites &sites() const { return model.sites; }
   uint64_t stepsTaken() const { return steps; }
   /// Why some code was not run; empty if all of it was.
-  std::string gap() const;
+  Gap gap() const;
 
   /// Each site is judged by the first group of scenarios that reaches it. A later group bends an argument to reach
   /// one arm, which says nothing about the rest of the kernel.

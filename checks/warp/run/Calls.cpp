@@ -70,7 +70,7 @@ Value Calls::call(const CallExpr &call, const Value *destination) {
     return enter(*definition, call, self, arguments, destination);
 
   if (!isSystem)
-    warp.writer.noteGap("`" + displayName(*callee) + "` has no definition in this file");
+    warp.writer.noteGap("`" + displayName(*callee) + "` has no definition in this file", Gap::Kind::NoDefinition);
   const Operation operation = warp.entry.language->operationOf(*callee);
   if (callee->isNoReturn()) {
     Value nothing;
@@ -106,7 +106,7 @@ Value Calls::enter(const FunctionDecl &callee, const Expr &site, const Value &se
     }
   const std::optional<ParseErrors::Damage> damage = warp.model.damageTo(callee);
   if (damage)
-    warp.writer.noteGap("`" + displayName(callee) + "` did not compile: " + damage->message);
+    warp.writer.noteGap("`" + displayName(callee) + "` did not compile: " + damage->message, Gap::Kind::CompileError);
   if (inner.depth > kMaxCallDepth)
     warp.writer.noteGap("its calls nest more than " + Twine(kMaxCallDepth) + " deep");
   const bool isConstantRecursion = callee.isConstexpr() && warp.stack.guards.size() == warp.stack.frame->outerGuards;

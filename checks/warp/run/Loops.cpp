@@ -1,4 +1,4 @@
-// Loops. A short one runs in full. A long one runs for a few passes, which share the weight of all its trips.
+// Loops. A short one runs in full. A long one runs for a few iterations, which share the weight of all its trips.
 #include "checks/warp/run/Warp.h"
 
 namespace warplint {
@@ -7,10 +7,10 @@ namespace {
 
 /// Steps for an outermost loop. A nested loop gets a part of what is left.
 constexpr uint64_t kLoopSteps = 6000, kLeastLoopSteps = 300, kNestedShare = 3;
-constexpr int64_t kMostPasses = 40, kSampledPasses = 8;
-/// A loop that data ends runs this many passes, each standing for `kTripsPerOpenPass` trips.
-constexpr int64_t kOpenPasses = 6;
-constexpr double kTripsPerOpenPass = 4;
+constexpr int64_t kMostIterations = 40, kSampledIterations = 8;
+/// A loop that data ends runs this many iterations, each standing for `kTripsPerOpenIteration` trips.
+constexpr int64_t kOpenIterations = 6;
+constexpr double kTripsPerOpenIteration = 4;
 
 bool stepsEvenly(const Expr *increment) {
   const Expr *bare = increment ? increment->IgnoreParenImpCasts() : nullptr;
@@ -51,13 +51,13 @@ public:
     warp.stack.frame->breakables.push_back({.loop = site});
     warp.stack.guards.push_back({site, 0, {}, /*isLoop=*/true, /*isSplit=*/false, start});
     bool cutShort = false;
-    for (; warp.writer.active != 0; ++pass) {
+    for (; warp.writer.active != 0; ++iteration) {
       const size_t height = warp.memory.locals.height();
-      if (pass > 0 || !isa<DoStmt>(parts.loop))
+      if (iteration > 0 || !isa<DoStmt>(parts.loop))
         test();
       if (warp.writer.active == 0)
         break;
-      cutShort = !planPass();
+      cutShort = !planIteration();
       if (cutShort)
         break;
       runBody();
@@ -104,15 +104,15 @@ private:
       control.dependOn(decision.from);
     } else {
       warp.stack.guards.back().from.dependOn(decision.from);
-      if (pass == 0 && decision.yes == 0 && warp.writer.active != 0)
+      if (iteration == 0 && decision.yes == 0 && warp.writer.active != 0)
         warp.conditions.noteAlternative(site, 0);
       if (!counted && !isOpen)
         estimateTrips(decision.yes);
     }
     LaneMask failing = ~(decision.yes | decision.maybe);
-    if (pass > 0 && decision.maybe != 0 && decision.from.isLaneData() && !decision.from.isOpaque() &&
-        pass < kOpenPasses) {
-      const LaneMask done = warp.conditions.someOf(decision.maybe, decision.from, kOpenPasses + 1 - pass);
+    if (iteration > 0 && decision.maybe != 0 && decision.from.isLaneData() && !decision.from.isOpaque() &&
+        iteration < kOpenIterations) {
+      const LaneMask done = warp.conditions.someOf(decision.maybe, decision.from, kOpenIterations + 1 - iteration);
       seen.isSplitByData |= done != 0 && done != warp.writer.active;
       failing |= done;
     }
@@ -159,38 +159,39 @@ private:
       if (const std::optional<int64_t> left = lanesDiffer ? tripsLeft(std::countr_zero(rest)) : common) {
         counted = true;
         if (*left != INT32_MAX)
-          trips[std::countr_zero(rest)] = pass + *left;
+          trips[std::countr_zero(rest)] = iteration + *left;
       }
     if (!counted)
       return;
     total = *llvm::max_element(trips);
   }
 
-  /// Sets the weight of the next pass. Returns false if there is to be none.
-  bool planPass() {
-    const uint64_t stepsPerPass = (warp.writer.trace.steps - firstStep) / std::max<int64_t>(pass, 1) + 1;
+  /// Sets the weight of the next iteration. Returns false if there is to be none.
+  bool planIteration() {
+    const uint64_t stepsPerIteration = (warp.writer.trace.steps - firstStep) / std::max<int64_t>(iteration, 1) + 1;
     const auto affordable =
-        static_cast<int64_t>((std::max(limit, warp.writer.trace.steps) - warp.writer.trace.steps) / stepsPerPass);
+        static_cast<int64_t>((std::max(limit, warp.writer.trace.steps) - warp.writer.trace.steps) / stepsPerIteration);
     if (warp.writer.trace.steps > warp.writer.mostSteps)
       return false;
     if (warp.options.machine && !isOpen)
       return true;
     if (!counted || isOpen) {
-      // Three passes are needed to see a gap close, and two to see a load depend on itself.
+      // Three iterations are needed to see a gap close, and two to see a load depend on itself.
       const bool isDataDriven = isOpen || warp.stack.frame->breakables.back().exits.isLoaded();
-      warp.writer.weight = outerWeight * (isOpen ? kTripsPerOpenPass : 1);
-      tripsDone = pass + 1;
+      warp.writer.weight = outerWeight * (isOpen ? kTripsPerOpenIteration : 1);
+      tripsDone = iteration + 1;
       noteTrips();
-      return pass < (isDataDriven ? kOpenPasses : kMostPasses) && (pass < 3 || affordable > 0);
+      return iteration < (isDataDriven ? kOpenIterations : kMostIterations) && (iteration < 3 || affordable > 0);
     }
     const int64_t remaining = total - tripsDone;
     if (remaining <= 0)
       return false;
-    const bool runsInFull = tripsDone == pass && total <= kMostPasses && remaining <= affordable;
-    const int64_t passes =
-        runsInFull ? remaining : std::clamp<int64_t>(std::min(kSampledPasses - pass, affordable), 1, remaining);
-    const int64_t share = remaining / passes;
-    // Lanes sit out a pass whose trips they mostly do not make.
+    const bool runsInFull = tripsDone == iteration && total <= kMostIterations && remaining <= affordable;
+    const int64_t iterations =
+        runsInFull ? remaining
+                   : std::clamp<int64_t>(std::min(kSampledIterations - iteration, affordable), 1, remaining);
+    const int64_t share = remaining / iterations;
+    // Lanes sit out an iteration whose trips they mostly do not make.
     LaneMask absent = 0;
     for (unsigned lane = 0; share > 1 && lane < warp.lanes.width; ++lane)
       absent |= static_cast<LaneMask>(trips[lane] <= tripsDone + share / 2) << lane;
@@ -207,8 +208,8 @@ private:
   }
 
   void runBody() {
-    seen.passes.push_back(
-        warp.writer.add({.kind = Event::Kind::Pass, .site = site, .detail = index, .inputs = {seen.from.maker}}));
+    seen.iterations.push_back(
+        warp.writer.add({.kind = Event::Kind::Iteration, .site = site, .detail = index, .inputs = {seen.from.maker}}));
     warp.statements.execute(parts.element);
     warp.statements.execute(parts.body);
     warp.writer.setActive(warp.writer.active | std::exchange(warp.stack.frame->breakables.back().continued, 0));
@@ -235,8 +236,8 @@ private:
   const double outerWeight;
   const uint64_t firstStep, limit;
 
-  int64_t pass = 0;
-  /// The trips that the passes so far stand for, of `total`.
+  int64_t iteration = 0;
+  /// The trips that the iterations so far stand for, of `total`.
   int64_t tripsDone = 0, total = 0;
   std::vector<int64_t> trips;
   /// For each test so far, the distance between the sides of each comparison.

@@ -65,7 +65,7 @@ private:
   Value advanced(Value updated, const Value &before, const Value &by, clang::QualType type) const;
   /// `conversion` turns `value`, of type `from`, into one of its own type.
   void noteNarrowing(const clang::Expr &conversion, clang::QualType from, Value &value);
-  /// Notes an index that overruns its array, now or in a later pass.
+  /// Notes an index that overruns its array, now or in a later iteration.
   void checkBounds(const clang::ArraySubscriptExpr &element, const Value &index, int64_t length);
   Value convert(const Value &value, clang::QualType from, clang::QualType to);
   void noteLocalSubscript(const clang::Expr &element, const clang::Expr &offset, const Value &start,

@@ -19,7 +19,7 @@ struct RunOptions {
   std::function<bool(uint64_t arguments)> onShareOfGrid;
   /// Adds the events that only a person, or the planning of inputs, needs.
   bool isDetailed = false;
-  /// Set to compute with what it holds, and to run every pass of every loop.
+  /// Set to compute with what it holds, and to run every iteration of every loop.
   Machine *machine = nullptr;
 };
 

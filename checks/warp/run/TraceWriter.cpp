@@ -29,9 +29,9 @@ void TraceWriter::contradict(uint64_t suspects, int64_t limit) {
   trace.suspectLimit = limit;
 }
 
-void TraceWriter::noteGap(const llvm::Twine &reason) {
+void TraceWriter::noteGap(const llvm::Twine &reason, Gap::Kind kind) {
   if (trace.gap.empty())
-    trace.gap = reason.str();
+    trace.gap = {reason.str(), kind};
 }
 
 void TraceWriter::setActive(LaneMask mask, SiteId blame) {

@@ -49,7 +49,7 @@ public:
   void noteMeeting(const Value &a, const Value &b);
   /// The scenario cannot be a real one, unless perhaps one of `suspects` is at most `limit`.
   void contradict(uint64_t suspects, int64_t limit);
-  void noteGap(const llvm::Twine &reason);
+  void noteGap(const llvm::Twine &reason, Gap::Kind kind = Gap::Kind::Other);
 
   /// Lanes that stop wait on account of `blame`.
   void setActive(LaneMask mask, SiteId blame = kNoSite);

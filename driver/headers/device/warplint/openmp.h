@@ -1,4 +1,4 @@
-// What OpenMP's target constructs are translated to. A team is a block.
+// What OpenMP's target constructs are lowered to. A team is a block.
 #pragma once
 
 #include <warplint/offload.h>
@@ -6,9 +6,13 @@
 namespace __warplint {
 namespace omp {
 
-constexpr int threadsByDefault = 128;
+constexpr int threadsByDefault() { return 128; }
 int anyTeams();
 constexpr size_t teamsFor(size_t trips, size_t threads) { return blocksFor(trips, threads); }
+
+constexpr long least(long a, long b) { return a < b ? a : b; }
+constexpr long most(long a, long b) { return a < b ? b : a; }
+constexpr long stretchOf(long trips, long sharers) { return (trips + sharers - 1) / sharers; }
 
 inline int thread() { return threadIdx.x; }
 inline int threads() { return blockDim.x; }

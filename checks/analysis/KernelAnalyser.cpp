@@ -1,0 +1,183 @@
+#include "checks/analysis/KernelAnalyser.h"
+
+#include "checks/analysis/KernelChecks.h"
+#include "checks/analysis/UnknownTypes.h"
+#include "checks/ast/Reach.h"
+#include "checks/ast/Source.h"
+#include "checks/instances/Instances.h"
+#include "checks/launch/Offload.h"
+#include "checks/report/Fitness.h"
+#include "checks/report/Hovers.h"
+#include "checks/report/Listing.h"
+
+namespace warplint {
+using namespace clang;
+namespace {
+
+using Basis = KernelResult::Basis;
+using Coverage = KernelResult::Coverage;
+
+constexpr size_t kMostLaunchesOfAnInstance = 16;
+
+/// No further instance of a template is started after this many steps.
+constexpr uint64_t kStepsForInstances = 300'000;
+
+/// Neighbours in a dispatch tend to be alike, so the last comes first, then the first, the middle one, and so on.
+std::vector<const FunctionDecl *> farthestFirst(llvm::ArrayRef<const FunctionDecl *> instances) {
+  llvm::SetVector<const FunctionDecl *> ordered;
+  ordered.insert_range(instances.take_back());
+  for (size_t stride = std::bit_ceil(instances.size()); stride > 0; stride /= 2)
+    for (size_t at = 0; at < instances.size(); at += stride)
+      ordered.insert(instances[at]);
+  return {ordered.begin(), ordered.end()};
+}
+
+/// Whether another file may launch it. A template that only a source file declares has instances for others only where
+/// they are explicit.
+bool isExported(const FunctionDecl &pattern, llvm::ArrayRef<const FunctionDecl *> instances) {
+  const auto isImplicit = [](const FunctionDecl *instance) {
+    return instance->getTemplateSpecializationKind() == TSK_ImplicitInstantiation;
+  };
+  return pattern.isExternallyVisible() && !isOffload(pattern) &&
+         (instances.empty() || !llvm::all_of(instances, isImplicit) ||
+          !pattern.getASTContext().getSourceManager().isInMainFile(pattern.getFirstDecl()->getLocation()));
+}
+
+bool hasWarning(llvm::ArrayRef<Finding> findings) {
+  return llvm::any_of(findings, [](const Finding &finding) { return finding.severity == Severity::Warning; });
+}
+
+} // namespace
+
+KernelAnalyser::KernelAnalyser(const WrittenKernel &kernel, UnitContext &context)
+    : written(kernel), context(context),
+      result{.name = isOffload(*kernel.pattern) ? kernelNameOf(*kernel.pattern)
+                                                : kernel.pattern->getQualifiedNameAsString(),
+             .place = placeOf(authorOf(*kernel.pattern).getLocation(), context.unit.ast),
+             .coverage = Coverage::Skipped,
+             .basis = Basis::LeftToOwner,
+             .isExported = isExported(*kernel.pattern, kernel.instances)},
+      options(context.options) {}
+
+void KernelAnalyser::runFromSource() {
+  const auto &[pattern, instances] = written;
+  const auto hasLaunch = [&](const FunctionDecl *instance) { return context.hasLaunch(*instance); };
+  const bool isLaunched = llvm::any_of(instances, hasLaunch),
+             isInstantiated = pattern->isDependentContext() && !instances.empty();
+  if (!isLaunched && !isInstantiated && !llvm::is_contained(options.owned, result.place.file))
+    return;
+  result.basis = isLaunched ? Basis::Launched : instances.empty() ? Basis::Guessed : Basis::Unlaunched;
+  // Explicit instances that nothing here launches add little to one that is launched, and guess its block.
+  for (const FunctionDecl *instance : farthestFirst(instances))
+    if (!isLaunched || hasLaunch(instance))
+      runInstance(*instance, [&] { return context.launchesOf(*instance); });
+  if (!instances.empty())
+    return;
+  const GuessedInstances guessed = guessInstances(*pattern, context.unit);
+  result.gap = guessed.failure;
+  if (!guessed.instances.empty())
+    explore(guessed.instances, distinctAmong(context.launchesOf(*pattern)));
+  for (Finding &finding : result.findings)
+    finding.notes.push_back(
+        {result.place, "nothing here instantiates the template; assumed `" + finding.kernel + "` and its like"});
+}
+
+void KernelAnalyser::runInstance(const FunctionDecl &instance,
+                                 llvm::function_ref<std::vector<const Launch *>()> launches) {
+  if (steps > kStepsForInstances && !options.isThorough) {
+    ++result.instancesLeft;
+    return;
+  }
+  defineInstance(instance, context.unit);
+  explore(&instance, distinctAmong(launches()));
+}
+
+std::vector<const Launch *> KernelAnalyser::distinctAmong(llvm::ArrayRef<const Launch *> launches) {
+  std::vector<const Launch *> distinct;
+  for (const Launch *launch : launches) {
+    hasUnreadLaunches |= launch->hasUnreadWays;
+    if (llvm::any_of(distinct, [&](const Launch *known) { return known->isLike(*launch); }))
+      continue;
+    if (distinct.size() < kMostLaunchesOfAnInstance || options.isThorough)
+      distinct.push_back(launch);
+    else
+      hasUnreadLaunches = true;
+  }
+  return distinct;
+}
+
+void KernelAnalyser::explore(llvm::ArrayRef<const FunctionDecl *> instances, std::vector<const Launch *> launches) {
+  const auto errorGap = [](std::string message) { return Gap{std::move(message), Gap::Kind::CompileError}; };
+  const FunctionDecl &kernel = *instances.front();
+  const std::optional<ParseErrors::Damage> damage = context.unit.errors.damageTo(authorOf(kernel));
+  const bool lacksSize = options.hasUnknownTypes && kernel.getBody() && keepsUnknownTypeInMemory(kernel);
+  if (lacksSize || kernel.isInvalidDecl() || !kernel.getBody() || (damage && !damage->recovered)) {
+    if (result.coverage == Coverage::Skipped)
+      result.gap = errorGap(lacksSize ? "its addresses need the size of a type that did not compile"
+                                      : "it did not compile" + (damage ? ": " + damage->message : ""));
+    return;
+  }
+  if (launches.empty())
+    launches.push_back(nullptr);
+  std::vector<KernelEntry> entries;
+  for (const FunctionDecl *instance : instances)
+    entries.push_back(context.entryOf(*instance));
+  KernelHints hints = hintsFor(namesOf(kernel), options.hints);
+  hints.block = hints.block ? hints.block : entries.front().requiredBlock;
+  Target target = options.target;
+  if (target.isIntel())
+    target.warpSize = requiredSubGroupOf(kernel).value_or(target.warpSize);
+  for (const Launch *launch : launches) {
+    const Exploration exploration({entries, launch, hints, options.fallbackBlock}, target, context.unit.errors);
+    steps += exploration.stepsTaken();
+    noteGap(kernel, damage ? errorGap("a part of it did not compile: " + damage->message)
+                    : options.hasUnknownTypes && hasOpaqueAddress(exploration)
+                        ? errorGap("an address depends on what did not compile")
+                        : exploration.gap());
+    reached.add(kernel, exploration);
+    judge({kernel, launch, exploration, target, options.thresholds, hints, options.isTargetAssumed});
+  }
+}
+
+void KernelAnalyser::judge(const KernelView &view) {
+  const bool wasClean = !hasWarning(result.findings);
+  runChecks(view, context, result.findings);
+  if (options.wantsHovers && result.hovers.empty())
+    result.hovers = hoversOf(view);
+  if (!options.tracedKernels.empty() && matchesAny(options.tracedKernels, namesOf(view.kernel)))
+    result.traces += listTraces(view, options.tracesAllWarps);
+  if (!result.fitness || !result.fitness->sectorEfficiency || (wasClean && hasWarning(result.findings)))
+    result.fitness = fitnessOf(view, result.findings, options.timesKernels);
+  if (const std::optional<TimedLaunch> timed = timedLaunchOf(view))
+    context.timed.push_back(*timed);
+}
+
+/// The first gap in a kernel that was run is the one that is named.
+void KernelAnalyser::noteGap(const FunctionDecl &kernel, const Gap &gap) {
+  if (result.coverage == Coverage::Skipped || (!gap.empty() && result.coverage == Coverage::Full)) {
+    result.coverage = gap.empty() ? Coverage::Full : Coverage::Partial;
+    result.gap = gap;
+  }
+  if (gap.empty())
+    return;
+  std::vector<std::string> &missing = context.result.missingFunctions;
+  for (const Reach reach(kernel); const FunctionDecl *function : reach.functions)
+    if (!function->isDefined() && function->getIdentifier() && isUserCode(function->getLocation(), context.unit.ast) &&
+        !llvm::is_contained(missing, function->getName()))
+      missing.push_back(function->getName().str());
+}
+
+KernelResult KernelAnalyser::finish() {
+  mergeFindings(result.findings);
+  // It may be the guess that made the code's type `float`.
+  for (Finding &finding : result.findings)
+    if (finding.check == CheckId::DoublePrecision && (options.hasAssumedMacros || result.basis == Basis::Guessed))
+      finding.caveat = Caveat::Unsure;
+  if (result.coverage == Coverage::Full) {
+    result.gap = {hasUnreadLaunches ? "it has more launches than are tried without --thorough" : reached.gap()};
+    result.coverage = result.gap.empty() ? Coverage::Full : Coverage::Partial;
+  }
+  return std::move(result);
+}
+
+} // namespace warplint

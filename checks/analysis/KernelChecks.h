@@ -1,0 +1,11 @@
+// Runs every check on a kernel under one launch, and looks for each finding's fix.
+#pragma once
+
+#include "checks/analysis/UnitContext.h"
+
+namespace warplint {
+
+/// Adds the findings to `all`.
+void runChecks(const KernelView &view, UnitContext &context, std::vector<Finding> &all);
+
+} // namespace warplint

@@ -1,0 +1,33 @@
+#include "checks/analysis/ShortLaunches.h"
+
+namespace warplint {
+
+std::optional<TimedLaunch> timedLaunchOf(const KernelView &view) {
+  const Observations &run = view.exploration.plainRuns().front();
+  if (!view.launch || view.launch->recorded)
+    return std::nullopt;
+  return TimedLaunch{view.launch->place, view.launch->caller, view.exploration.roughMicroseconds(),
+                     run.scenario.gridSampled ? INT64_MAX : run.scenario.blocks(), run.isSized()};
+}
+
+void spareShortLaunch(Finding &finding, llvm::ArrayRef<TimedLaunch> launches) {
+  constexpr double kLongestMicroseconds = 100, kLargestShare = 0.05;
+  const auto *own = llvm::find_if(launches, [&](const TimedLaunch &launch) {
+    return launch.place == finding.place || (!finding.notes.empty() && launch.place == finding.notes.back().place);
+  });
+  if ((finding.cause != Cause::SmallGrid && finding.cause != Cause::FewThreads) || own == launches.end())
+    return;
+  double total = 0;
+  bool followsLargerGrid = false;
+  for (const TimedLaunch &other : launches)
+    if (other.caller == own->caller) {
+      total += other.microseconds;
+      followsLargerGrid |= other.place < own->place && other.blocks > own->blocks;
+    }
+  // One block whose size comes at run time mostly folds the results of the blocks before it.
+  if (own->isSized ? finding.microseconds < std::min(kLongestMicroseconds, kLargestShare * total)
+                   : followsLargerGrid && own->blocks == 1 && finding.cause == Cause::SmallGrid)
+    finding.caveat = Caveat::Small;
+}
+
+} // namespace warplint

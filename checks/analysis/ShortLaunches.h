@@ -1,0 +1,22 @@
+// More blocks, or more threads, are not worth it for a short launch that only finishes what far longer ones began.
+#pragma once
+
+#include "checks/core/Check.h"
+
+namespace warplint {
+
+struct TimedLaunch {
+  Place place;
+  std::string caller;
+  double microseconds = 0;
+  int64_t blocks = 0;
+  bool isSized = false;
+};
+
+/// Unset unless the launch is in the source.
+std::optional<TimedLaunch> timedLaunchOf(const KernelView &view);
+
+/// Makes a note of a finding that asks for more parallelism in such a launch.
+void spareShortLaunch(Finding &finding, llvm::ArrayRef<TimedLaunch> launches);
+
+} // namespace warplint

@@ -1,0 +1,103 @@
+#include "checks/analysis/UnitContext.h"
+
+#include "checks/ast/Reach.h"
+#include "checks/ast/Source.h"
+#include "checks/ast/Types.h"
+#include "checks/instances/Instances.h"
+#include "checks/launch/Offload.h"
+
+namespace warplint {
+using namespace clang;
+
+constexpr size_t kTrialsOfAUnit = 12;
+
+std::vector<std::string> namesOf(const FunctionDecl &kernel) {
+  if (isOffload(kernel))
+    return {kernelNameOf(kernel)};
+  return {kernel.getNameAsString(), kernel.getQualifiedNameAsString(), displayName(kernel)};
+}
+
+UnitContext::UnitContext(ParsedUnit &unit, const AnalysisOptions &options, const Reparser &reparse)
+    : unit(unit), options(options), index(unit.ast),
+      reader(index, /*hashesText=*/!options.recorded.empty(), options.isThorough),
+      trialsLeft(options.triesEveryFix ? SIZE_MAX : kTrialsOfAUnit), reparse(reparse) {}
+
+auto UnitContext::foreignLaunchesOf(const FunctionDecl &kernel) const {
+  return llvm::make_filter_range(options.foreignLaunches, [&kernel](const Launch &launch) {
+    return launch.kernel == linkName(kernel) || launch.kernel == plainName(kernel);
+  });
+}
+
+KernelEntry UnitContext::entryOf(const FunctionDecl &kernel) const {
+  return languageOf(kernel, options.language).entryOf(kernel);
+}
+
+bool UnitContext::hasLaunch(const FunctionDecl &kernel) const {
+  return reader.launches(kernel) || !foreignLaunchesOf(kernel).empty();
+}
+
+std::vector<const Launch *> UnitContext::launchesOf(const FunctionDecl &kernel) {
+  std::vector<const Launch *> all = reader.launchesOf(kernel);
+  llvm::append_range(all, llvm::make_pointer_range(foreignLaunchesOf(kernel)));
+  return all;
+}
+
+std::vector<Variant> UnitContext::variantsThatRun(const FunctionDecl &function, const KernelView &view) {
+  std::vector<Variant> variants{{&view.kernel, view.launch}};
+  for (const FunctionDecl *kernel : index.kernels()) {
+    if (kernel->isDependentContext() || (isKernel(function) && kernel->getLocation() != function.getLocation()))
+      continue;
+    defineInstance(*kernel, unit);
+    if (!Reach(*kernel).holdsTextOf(function))
+      continue;
+    for (const Launch *launch : launchesOf(*kernel))
+      variants.push_back({kernel, launch});
+    if (!hasLaunch(*kernel))
+      variants.push_back({kernel, nullptr});
+  }
+  return variants;
+}
+
+Surroundings UnitContext::surroundingsOf(const KernelView &view) {
+  return {.variantsThatRun =
+              [this, &view](const FunctionDecl &function) { return variantsThatRun(authorOf(function), view); },
+          .disabled = unit.disabled,
+          .userFiles = unit.userFiles,
+          .index = index,
+          .errors = unit.errors,
+          .reparse = reparse,
+          .recorded = options.recorded,
+          .definedMacros = options.definedMacros,
+          .mayBeBuiltForAmd = options.mayBeBuiltForAmd};
+}
+
+void UnitContext::noteRecorded(const FunctionDecl &kernel, const Launch &launch) {
+  const auto countOf = [](const Launch &own) { return own.recorded.value_or(Tally{}).count; };
+  if (Launch &kept = commonest.try_emplace({&kernel, launch.place}, launch).first->second;
+      countOf(kept) < countOf(launch))
+    kept = launch;
+}
+
+std::optional<Workload> UnitContext::workloadOf(const CallExpr &call) {
+  const FunctionDecl *named = isa<CUDAKernelCallExpr>(call) ? call.getDirectCallee() : kernelBehind(call);
+  const FunctionDecl *kernel = named ? definitionOf(*named) : nullptr;
+  if (kernel)
+    defineInstance(*kernel, unit);
+  if (!kernel || !kernel->getBody() || kernel->isInvalidDecl() || unit.errors.damageTo(*kernel) ||
+      (!isOffload(*kernel) && call.getNumArgs() != kernel->getNumParams()))
+    return std::nullopt;
+  const std::vector<const Launch *> written = reader.launchesOf(*kernel);
+  const auto here = llvm::find_if(
+      written, [&](const Launch *launch) { return launch->place == placeOf(call.getBeginLoc(), unit.ast); });
+  if (here == written.end())
+    return std::nullopt;
+  const auto found = commonest.find({kernel, (*here)->place});
+  const Launch *launch = found != commonest.end() ? &found->second : *here;
+  const KernelHints hints = hintsFor(namesOf(*kernel), options.hints);
+  const Exploration exploration({{entryOf(*kernel)}, launch, hints, options.fallbackBlock}, options.target,
+                                unit.errors);
+  return Workload::of(
+      {*kernel, launch, exploration, options.target, options.thresholds, hints, options.isTargetAssumed});
+}
+
+} // namespace warplint

@@ -1,0 +1,112 @@
+#include "checks/measure/Iterations.h"
+
+#include <llvm/ADT/SetOperations.h>
+
+namespace warplint {
+namespace {
+
+bool isIndex(const Trace &trace, EventId id, EventId loopStart) {
+  const Event &event = trace[id];
+  return id <= loopStart || (event.kind == Event::Kind::Arithmetic && event.operands < Operands::Float &&
+                             event.operation != Operation::Bitwise && event.operation != Operation::Multiply &&
+                             llvm::all_of(
+                                 event.inputs,
+                                 [&](EventId input) {
+                                   return isIndex(trace, input, std::max<EventId>(loopStart, id > 64 ? id - 64 : 0));
+                                 }));
+}
+
+/// Whether the iteration that starts at `iteration` makes it of nothing but what there was ahead of the loop.
+bool isInvariant(const Trace &trace, EventId id, EventId loopStart, EventId iteration) {
+  return id <= loopStart ||
+         (id > iteration && trace[id].kind == Event::Kind::Arithmetic &&
+          llvm::all_of(trace[id].inputs, [&](EventId input) {
+            return isInvariant(trace, input, loopStart, std::max<EventId>(iteration, id > 8 ? id - 8 : 0));
+          }));
+}
+
+bool accumulates(const Event &event) {
+  using enum Operation;
+  return event.kind == Event::Kind::Branch ||
+         (event.kind == Event::Kind::Arithmetic &&
+          llvm::is_contained({Add, Offset, Select, Compare, FusedProduct, Simple, Narrow, Convert}, event.operation));
+}
+
+/// Whether a load in the last iteration reads what a store in an earlier one wrote.
+bool readsEarlierStore(const Trace &trace, const Loop &loop) {
+  llvm::SmallDenseSet<int64_t, 16> stored;
+  const unsigned lane = std::countr_zero(trace[loop.iterations.back()].lanes);
+  const auto addressOf = [&](const Event &event) {
+    return trace.valueOf(trace.accessOf(event).address).at(lane) & (INT64_MAX >> 1);
+  };
+  for (EventId id = loop.iterations.front(); id < loop.end; ++id) {
+    const Event &event = trace[id];
+    if (event.kind == Event::Kind::Store && id < loop.iterations.back())
+      stored.insert(addressOf(event));
+    else if (event.kind == Event::Kind::Load && id > loop.iterations.back() && trace.accessOf(event).isIssued() &&
+             stored.contains(addressOf(event)))
+      return true;
+  }
+  return false;
+}
+
+LoopDependence dependenceOf(const Trace &trace, const Loop &loop, EventId start) {
+  const EventId previous = loop.iterations.end()[-2], last = loop.iterations.back();
+  LoopDependence dependence = readsEarlierStore(trace, loop) ? LoopDependence::Recurrence : LoopDependence::Independent;
+  std::vector<bool> carries(loop.end - last);
+  for (EventId id = last + 1; id < loop.end; ++id) {
+    const Event &event = trace[id];
+    carries[id - last] = llvm::any_of(event.inputs, [&](EventId input) {
+      return input > last
+                 ? carries[input - last]
+                 : input > previous && !isIndex(trace, input, start) && !isInvariant(trace, input, start, previous);
+    });
+    if (!carries[id - last] || event.kind == Event::Kind::Iteration)
+      continue;
+    // A sum that is kept in memory is stored where it was before.
+    const bool isStoredAgain =
+        event.kind == Event::Kind::Store && (trace.accessOf(event).isElided || trace.accessOf(event).isForcedByAlias);
+    dependence = std::max(dependence, accumulates(event) || isStoredAgain ? LoopDependence::Reduction
+                                      : event.kind == Event::Kind::Store  ? LoopDependence::Scan
+                                                                          : LoopDependence::Recurrence);
+  }
+  return dependence;
+}
+
+} // namespace
+
+std::map<SiteId, LoopObservation> measureIterations(llvm::ArrayRef<Trace> traces) {
+  std::map<SiteId, LoopObservation> loops;
+  for (const Trace &trace : traces) {
+    llvm::DenseSet<SiteId> judged;
+    for (const Event &event : trace.events) {
+      if (event.kind != Event::Kind::Loop || trace.loops[event.detail].iterations.size() < 3)
+        continue;
+      const Loop &loop = trace.loops[event.detail];
+      LoopObservation &seen = loops[event.site];
+      double trips = 0;
+      for (const EventId iteration : loop.iterations)
+        trips += trace[iteration].weight / event.weight;
+      seen.entries += event.weight;
+      seen.trips += (trips - seen.trips) * event.weight / seen.entries;
+      seen.from.dependOn(loop.from);
+      seen.isOnTheSide |= event.isOnTheSide;
+      seen.isCountable &= loop.isCountable || loop.countedTrips > 0;
+      if (!judged.insert(event.site).second)
+        continue;
+      seen.dependence = std::max(seen.dependence, dependenceOf(trace, loop, trace.idOf(event)));
+      seen.threads += std::popcount(event.lanes) * trace.events.front().weight;
+      llvm::SmallDenseSet<RegionId, 8> loaded, stored;
+      for (EventId id = trace.idOf(event); id < loop.end; ++id) {
+        seen.sites.insert(trace[id].site);
+        seen.hasSync |= trace[id].kind == Event::Kind::Barrier || trace[id].kind == Event::Kind::Exchange;
+        if (trace[id].isAccess() && trace.accessOf(trace[id]).space == Space::Global)
+          (trace[id].kind == Event::Kind::Load ? loaded : stored).insert(trace.accessOf(trace[id]).address.from.region);
+      }
+      seen.loadsItsOutput |= llvm::set_intersects(loaded, stored);
+    }
+  }
+  return loops;
+}
+
+} // namespace warplint

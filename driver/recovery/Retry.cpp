@@ -1,0 +1,75 @@
+#include "driver/recovery/Retry.h"
+
+#include "checks/ast/Source.h"
+#include "driver/job/Command.h"
+#include "driver/recovery/Placeholders.h"
+
+namespace warplint {
+using namespace clang;
+namespace {
+
+using Error = ParseErrors::Error;
+
+bool namesCxx20(const Error &error) {
+  return llvm::is_contained({"bit_cast", "concept", "consteval", "numbers", "ranges", "requires", "span"}, error.name);
+}
+
+/// Whether some kernel, or some launch, may have been lost for want of a declaration.
+bool mayLackDeclarations(const ParsedUnit &unit, llvm::ArrayRef<KernelResult> kernels) {
+  return llvm::any_of(unit.errors.all(), [&](const Error &error) { return isUserCode(error.location, unit.ast); }) &&
+         llvm::any_of(kernels, [](const KernelResult &kernel) {
+           return kernel.basis != KernelResult::Basis::LeftToOwner &&
+                  (kernel.coverage != KernelResult::Coverage::Full || kernel.basis < KernelResult::Basis::Launched);
+         });
+}
+
+} // namespace
+
+std::optional<Retry> retryForLanguage(const ParsedUnit &unit, const Job &job) {
+  if (!job.flagsAreExact && !unit.ast.getLangOpts().CPlusPlus20 && llvm::any_of(unit.errors.all(), namesCxx20))
+    return retry::WithFlag{"-std=gnu++20"};
+  // Clang refuses a `__shared__` object with a constructor, such as `cuda::barrier`. nvcc only leaves the call out.
+  constexpr auto kCures = std::to_array<std::pair<Error::Kind, StringRef>>(
+      {{Error::Kind::SharedObject, "-D__WARPLINT_SHARED_OBJECTS"}, {Error::Kind::DeviceLaunch, "-fgpu-rdc"}});
+  for (const auto [kind, flag] : kCures)
+    if (!llvm::is_contained(job.flags, flag) &&
+        llvm::any_of(unit.errors.all(), [&](const Error &error) { return error.kind == kind; }))
+      return retry::WithFlag{flag.str()};
+  return std::nullopt;
+}
+
+std::optional<Retry> retryForKernels(const ParsedUnit &unit, const Job &job, llvm::ArrayRef<KernelResult> kernels,
+                                     Macros macros) {
+  const auto lacks = [&](Gap::Kind kind) {
+    return llvm::any_of(kernels, [&](const KernelResult &kernel) { return kernel.gap.kind == kind; });
+  };
+  if (lacks(Gap::Kind::NeedsOpenMp))
+    return retry::WithOpenMp{};
+  if (!job.readsPyTorch && mayLackDeclarations(unit, kernels) && hasPyTorch(job))
+    return retry::WithPyTorch{};
+  const bool isBroken = lacks(Gap::Kind::CompileError);
+  if (isBroken)
+    addMacrosForUnknownNames(unit, macros);
+  if (!macros.empty() && !job.flagsAreExact)
+    return retry::WithMacros{std::move(macros)};
+  if (std::string declarations = isBroken && job.placeholders.empty() ? placeholdersFor(unit) : "";
+      !declarations.empty())
+    return retry::WithPlaceholders{std::move(declarations)};
+  return std::nullopt;
+}
+
+void prepare(const Retry &next, Job &job) {
+  std::visit(llvm::makeVisitor([&](const retry::WithFlag &with) { job.flags.push_back(with.flag); },
+                               [&](retry::WithOpenMp) { job.readsOpenMp = true; },
+                               [&](retry::WithPyTorch) { job.readsPyTorch = true; },
+                               [&](const retry::WithMacros &with) {
+                                 for (const auto &[macro, value] : with.macros) {
+                                   job.flags.push_back(llvm::formatv("-D{0}={1}", macro, value));
+                                   job.assumedMacros += " " + job.flags.back();
+                                 }
+                               },
+                               [&](const retry::WithPlaceholders &with) { job.placeholders = with.declarations; }),
+             next);
+}
+
+} // namespace warplint

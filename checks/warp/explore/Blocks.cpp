@@ -49,6 +49,24 @@ std::optional<BlockChoice> chooseAmongTheFirst(Model &model, const Observations 
   return BlockChoice{{{share / 2, 0.5, 0.5}}, share + idle / work, 1, share};
 }
 
+/// Where `run`'s block lies outside the data, as in the empty half of a triangle: the first probe that lies inside.
+std::optional<BlockChoice> chooseInsideData(Model &model, const Observations &run) {
+  std::optional<BlockChoice> choice;
+  double own = 0, total = 0, slowest = 0, probes = 0;
+  for (uint64_t spent = 0; probes < kProbes && spent < kProbeSteps; ++probes) {
+    const BlockChoice probe{placeOfProbe(static_cast<unsigned>(probes))};
+    Scenario scenario = run.scenario;
+    probe.applyTo(scenario);
+    const Trace trace = runWarp(model, *run.entry, scenario, 0, 1, {});
+    spent += trace.steps;
+    total += workOf(trace);
+    slowest = std::max(slowest, workOf(trace));
+    if (!choice && !trace.accesses.empty())
+      std::tie(choice, own) = std::pair(probe, workOf(trace));
+  }
+  return choice ? std::optional(BlockChoice{choice->place, total / probes / own, slowest / own}) : std::nullopt;
+}
+
 } // namespace
 
 void BlockChoice::applyTo(Scenario &scenario) const {
@@ -56,11 +74,8 @@ void BlockChoice::applyTo(Scenario &scenario) const {
     scenario.blockIndex[axis] = static_cast<int64_t>((*place)[axis] * static_cast<double>(scenario.grid[axis]));
 }
 
-std::optional<BlockChoice> chooseBlock(Model &model, const Observations &run) {
-  const uint64_t steps = run.traces.front().steps;
-  if (!run.scenario.isGridGiven || run.scenario.blocks() < 3 || 4 * steps > kProbeSteps ||
-      llvm::none_of(run.branches, [](const auto &branch) { return branch.second.from.followsBlock(); }))
-    return std::nullopt;
+/// The block whose work is the median.
+static std::optional<BlockChoice> chooseTypical(Model &model, const Observations &run) {
   if (isFirstBlockSpecial(model, run))
     if (const std::optional<BlockChoice> choice = chooseAmongTheFirst(model, run, run.scenario.blockIndex[0]))
       return choice;
@@ -92,6 +107,16 @@ std::optional<BlockChoice> chooseBlock(Model &model, const Observations &run) {
       std::max(total / static_cast<double>(probes.size()), own / static_cast<double>(run.scenario.blocks()));
   return BlockChoice{keepsOwn ? std::nullopt : std::optional(placeOfProbe(typical->second)), mean / work,
                      slowest / work};
+}
+
+std::optional<BlockChoice> chooseBlock(Model &model, const Observations &run) {
+  if (!run.scenario.isGridGiven || run.scenario.blocks() < 3 || 4 * run.traces.front().steps > kProbeSteps ||
+      llvm::none_of(run.branches, [](const auto &branch) { return branch.second.from.followsBlock(); }))
+    return std::nullopt;
+  const std::optional<BlockChoice> typical = chooseTypical(model, run);
+  const std::optional<BlockChoice> inside =
+      run.accesses.empty() && (!typical || !typical->place) ? chooseInsideData(model, run) : std::nullopt;
+  return inside ? inside : typical;
 }
 
 bool isFirstBlockSpecial(Model &model, const Observations &run) {

@@ -1,8 +1,10 @@
 #!/usr/bin/env python3
 """Times warplint beside Clang's own parse, in one run. docs/performance.md has the method.
 
-speed.py [--sample N] [--peers | --editor | --shortcuts] FOLDER [-- compiler flags]    FOLDER is copied first, with the checkout around it
+speed.py [--sample N] [--peers | --editor | --shortcuts] FOLDER [-- compiler flags]
 speed.py --scaling
+
+FOLDER is copied first, with the checkout around it.
 """
 
 import argparse
@@ -154,7 +156,7 @@ def time_project(folder: Path, flags: list[str], sample: int, peers: bool) -> No
     chosen = spread(sources, sample)
     times = [time_file(source, flags) | (time_peers(source, flags) if peers else {}) for source in chosen]
     bare = statistics.mean(entry["bare parse"] for entry in times)
-    print(f"{len(chosen)} of {len(sources)} files with kernels: mean seconds, ratio to the bare parse, and the worst file's ratio")
+    print(f"{len(chosen)} of {len(sources)} with kernels: mean seconds, ratio to the bare parse, and the worst ratio")
     for name in times[0]:
         mean = statistics.mean(entry[name] for entry in times)
         print(f"{name:16} {mean:7.3f} {mean / bare:7.3f} {max(entry[name] / entry['bare parse'] for entry in times):7.3f}")
@@ -172,6 +174,8 @@ def time_project(folder: Path, flags: list[str], sample: int, peers: bool) -> No
 def time_shortcuts(folder: Path, flags: list[str], sample: int) -> None:
     """Each is switched off alone. A file is edited twice, since its first edit may precompile its headers."""
     chosen = spread(files_with_kernels(folder), sample)
+    # A machine's first run is slower.
+    run([WARPLINT, folder, "--", *flags])
     print("without            empty cache, s   unchanged, s   first edit, ms   second edit, ms")
     for shortcut in ("", *SHORTCUTS):
         lint = [WARPLINT, *([f"--without={shortcut}"] if shortcut else [])]

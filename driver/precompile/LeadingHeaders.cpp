@@ -99,14 +99,18 @@ LeadingHeaders::LeadingHeaders(const Job &job, const Preamble &preamble, Inputs 
   if (!job.shortcuts.has(Shortcut::LeadingHeaders) || job.language == Dialect::Portable || job.readsOpenMp ||
       job.plansValidation || !job.placeholders.empty() || llvm::is_contained(job.flags, "-include"))
     return;
-  if (const auto text = inputs.getBufferForFile(job.file))
+  const auto text = inputs.getBufferForFile(job.file);
+  if (text)
     std::tie(source, end) = leadingIncludesOf((*text)->getBuffer());
   if (source.empty())
     return;
   key = llvm::formatv("leading {0} {1} {2} {3} {4}\n{5}", preamble.entry.checksum(), job.shortcuts.off, job.repository,
                       sourcePath, llvm::join(llvm::drop_end(commandFor(job)), "\n"), source);
   entry = loadFresh(key, inputs);
-  if (entry && entry->contents.empty() && !job.isTrial) {
+  // A file with kernels is the likeliest to be edited, and the trials of their fixes parse it again at once.
+  const bool isDue = entry ? entry->contents.empty()
+                           : source.find('"') != std::string::npos && (*text)->getBuffer().contains("__global__");
+  if (isDue && !job.isTrial) {
     storeEntry(key, build());
     entry = loadFresh(key, inputs);
   }

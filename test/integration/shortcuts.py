@@ -1,4 +1,7 @@
-"""Edits a project at random. Each version must give the same output with every shortcut, and without some. shortcuts.py SEED COUNT"""
+"""Edits a project at random. Each version must give the same output with every shortcut, and without some.
+
+shortcuts.py SEED COUNT
+"""
 
 import os
 import random
@@ -12,7 +15,11 @@ SHORTCUTS = ["results", "preamble", "leading-headers", "library-bodies", "lazy-i
 PARTS = {
     "lines": ["", "\n\n\n", "// A comment.\n"],
     "ahead": ["", "#define NDEBUG", "#define STEP 40", "static int data = 3;\nusing namespace std;\nint early = data;"],
-    "includes": ["#include <vector>", "#include <algorithm>\n#include <cassert>", '#include "absent.h"\nstd::pair<int, int> *lost;\n#include <map>'],
+    "includes": [
+        "#include <vector>",
+        "#include <algorithm>\n#include <cassert>",
+        '#include "absent.h"\nstd::pair<int, int> *lost;\n#include <map>',
+    ],
     "real": ["float", "double"],
     "pad": ["0", "1"],
     "place": ["i", "i * 32", "i * STEP", "i * (__LINE__ % 2 + 16)"],

@@ -1,5 +1,5 @@
 warplint_headers(contents runner)
-warplint_library(design design CLANG USES ast contents core finding launch measure resources run target tensor)
+warplint_library(design design CLANG USES ast contents core finding launch measure program resources run target tensor)
 warplint_headers(recorder ../record/library)
 warplint_library(validation . USES finding recorder)
 

@@ -5,7 +5,7 @@
 #include "checks/ast/Source.h"
 #include "checks/finding/Severity.h"
 #include "checks/instances/Instances.h"
-#include "checks/launch/Offload.h"
+#include "checks/program/Offload.h"
 #include "checks/report/Fitness.h"
 
 namespace warplint {

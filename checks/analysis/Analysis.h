@@ -29,6 +29,8 @@ struct AnalysisOptions {
   bool wantsHovers = false;
   /// Whether placeholders stand for the types of a header that was not found, and whether macros were guessed.
   bool hasUnknownTypes = false, hasAssumedMacros = false;
+  /// Whether some of those are sizes.
+  bool hasAssumedSizes = false;
   /// The files for all of whose kernels this unit answers, even those that it neither launches nor instantiates.
   llvm::ArrayRef<std::string> owned;
   /// A glob over the kernels whose traces are wanted as text, and whether every warp's are.

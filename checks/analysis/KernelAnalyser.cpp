@@ -1,11 +1,13 @@
 #include "checks/analysis/KernelAnalyser.h"
 
 #include "checks/analysis/KernelChecks.h"
+#include "checks/analysis/OpenSizes.h"
 #include "checks/analysis/UnknownTypes.h"
 #include "checks/ast/Reach.h"
 #include "checks/ast/Source.h"
+#include "checks/finding/Severity.h"
 #include "checks/instances/Instances.h"
-#include "checks/launch/Offload.h"
+#include "checks/program/Offload.h"
 #include "checks/report/Fitness.h"
 #include "checks/report/Hovers.h"
 #include "checks/report/Listing.h"
@@ -107,9 +109,13 @@ std::vector<const Launch *> KernelAnalyser::distinctAmong(llvm::ArrayRef<const L
 }
 
 void KernelAnalyser::explore(llvm::ArrayRef<const FunctionDecl *> instances, std::vector<const Launch *> launches) {
-  const auto errorGap = [](std::string message) { return Gap{std::move(message), Gap::Kind::CompileError}; };
   const FunctionDecl &kernel = *instances.front();
   const std::optional<ParseErrors::Damage> damage = context.unit.errors.damageTo(authorOf(kernel));
+  const auto errorGap = [&](std::string message) {
+    return Gap{.message = std::move(message),
+               .kind = Gap::Kind::CompileError,
+               .mayLackLibrary = !damage || damage->mayLackLibrary};
+  };
   const bool lacksSize = options.hasUnknownTypes && kernel.getBody() && keepsUnknownTypeInMemory(kernel);
   if (lacksSize || kernel.isInvalidDecl() || !kernel.getBody() || (damage && !damage->recovered)) {
     if (result.coverage == Coverage::Skipped)
@@ -128,14 +134,33 @@ void KernelAnalyser::explore(llvm::ArrayRef<const FunctionDecl *> instances, std
   if (target.isIntel())
     target.warpSize = requiredSubGroupOf(kernel).value_or(target.warpSize);
   for (const Launch *launch : launches) {
-    const Exploration exploration({entries, launch, hints, options.fallbackBlock}, target, context.unit.errors);
-    steps += exploration.stepsTaken();
-    noteGap(kernel, damage ? errorGap("a part of it did not compile: " + damage->message)
-                    : options.hasUnknownTypes && hasOpaqueAddress(exploration)
-                        ? errorGap("an address depends on what did not compile")
-                        : exploration.gap());
-    reached.add(kernel, exploration);
-    judge({kernel, launch, exploration, target, options.thresholds, hints, options.isTargetAssumed});
+    const auto viewOf = [&](const Exploration &exploration) {
+      steps += exploration.stepsTaken();
+      noteGap(kernel, damage ? errorGap("a part of it did not compile: " + damage->message)
+                      : options.hasUnknownTypes && hasOpaqueAddress(exploration)
+                          ? errorGap("an address depends on what did not compile")
+                          : exploration.gap());
+      reached.add(kernel, exploration);
+      return KernelView{kernel, launch, exploration, target, options.thresholds, hints, options.isTargetAssumed};
+    };
+    const Exploration large({entries, launch, hints, options.fallbackBlock}, target, context.unit.errors);
+    const Pins small = smallSizesOf(large, launch);
+    if (small.empty()) {
+      judge(viewOf(large));
+      continue;
+    }
+    const Exploration usual({entries, launch, hints, options.fallbackBlock, small}, target, context.unit.errors);
+    judge(viewOf(usual));
+    for (Finding &finding : findingsOf(viewOf(large)))
+      if (finding.severity == Severity::Warning) {
+        restrictToLarge(finding, large.plainRuns().front().scenario, small);
+        finding.severity = severityOf(finding, options.thresholds.speedup);
+        if (options.plansValidation)
+          finding.experiment = {
+              .obstacle =
+                  "it rests on a size that is likely to be small; give that in the config, or record the program"};
+        result.findings.push_back(std::move(finding));
+      }
   }
 }
 
@@ -169,9 +194,12 @@ void KernelAnalyser::noteGap(const FunctionDecl &kernel, const Gap &gap) {
 
 KernelResult KernelAnalyser::finish() {
   mergeFindings(result.findings);
-  // It may be the guess that made the code's type `float`.
+  // It may be the guess that made the code's type `float`. Of a guessed size, only that it is more than a few is
+  // likely.
   for (Finding &finding : result.findings)
-    if (finding.check == CheckId::DoublePrecision && (options.hasAssumedMacros || result.basis == Basis::Guessed))
+    if ((finding.check == CheckId::DoublePrecision && (options.hasAssumedMacros || result.basis == Basis::Guessed)) ||
+        (options.hasAssumedSizes && finding.check != CheckId::UncoalescedAccess &&
+         finding.check != CheckId::ContendedAtomic))
       finding.caveat = Caveat::Unsure;
   if (result.coverage == Coverage::Full) {
     result.gap = {hasUnreadLaunches ? "it has more launches than are tried without --thorough" : reached.gap()};

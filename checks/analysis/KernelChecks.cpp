@@ -5,7 +5,7 @@
 #include "checks/ast/Source.h"
 #include "checks/finding/Severity.h"
 #include "checks/fix/Trial.h"
-#include "checks/launch/Offload.h"
+#include "checks/program/Offload.h"
 #include "validation/design/Design.h"
 #include "validation/design/DeviceSide.h"
 
@@ -86,8 +86,7 @@ void offerFix(const KernelView &view, const Surroundings &surroundings, llvm::Ar
 
 } // namespace
 
-void runChecks(const KernelView &view, UnitContext &context, std::vector<Finding> &all) {
-  ASTContext &ast = view.ast();
+std::vector<Finding> findingsOf(const KernelView &view) {
   std::vector<Finding> findings;
   for (const Check &check : allChecks())
     for (Finding &finding : check.onKernel ? check.onKernel(view) : std::vector<Finding>()) {
@@ -96,6 +95,12 @@ void runChecks(const KernelView &view, UnitContext &context, std::vector<Finding
     }
   yieldToBetterCures(findings, view.thresholds.speedup);
   grade(findings, view.thresholds.speedup);
+  return findings;
+}
+
+void runChecks(const KernelView &view, UnitContext &context, std::vector<Finding> &all) {
+  ASTContext &ast = view.ast();
+  std::vector<Finding> findings = findingsOf(view);
   // Matchers look up parents in a map that is made once, and would lack the instances that were defined since.
   std::vector<Decl *> reached;
   for (const FunctionDecl *function :

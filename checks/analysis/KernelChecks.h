@@ -5,6 +5,9 @@
 
 namespace warplint {
 
+/// Graded, and with no fixes.
+std::vector<Finding> findingsOf(const KernelView &view);
+
 /// Adds the findings to `all`.
 void runChecks(const KernelView &view, UnitContext &context, std::vector<Finding> &all);
 

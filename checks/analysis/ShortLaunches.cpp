@@ -6,8 +6,12 @@ std::optional<TimedLaunch> timedLaunchOf(const KernelView &view) {
   const Observations &run = view.exploration.plainRuns().front();
   if (!view.launch || view.launch->recorded)
     return std::nullopt;
-  return TimedLaunch{view.launch->place, view.launch->caller, view.exploration.roughMicroseconds(),
-                     run.scenario.gridSampled ? INT64_MAX : run.scenario.blocks(), run.isSized()};
+  TimedLaunch timed{view.launch->place, view.launch->caller, view.exploration.roughMicroseconds(),
+                    run.scenario.gridSampled ? INT64_MAX : run.scenario.blocks(), run.isSized()};
+  for (const AccessObservation &access : llvm::make_second_range(run.accesses))
+    if (access.space == Space::Global && (access.kind == Event::Kind::Load || !access.from.followsThread()))
+      (access.kind == Event::Kind::Load ? timed.reads : timed.writes).insert(view.region(access.region).name);
+  return timed;
 }
 
 void spareShortLaunch(Finding &finding, llvm::ArrayRef<TimedLaunch> launches) {
@@ -23,6 +27,10 @@ void spareShortLaunch(Finding &finding, llvm::ArrayRef<TimedLaunch> launches) {
     if (other.caller == own->caller) {
       total += other.microseconds;
       followsLargerGrid |= other.place < own->place && other.blocks > own->blocks;
+    } else {
+      followsLargerGrid |= other.blocks > own->blocks && llvm::any_of(other.writes, [&](const std::string &name) {
+                             return own->reads.contains(name);
+                           });
     }
   // One block whose size comes at run time mostly folds the results of the blocks before it.
   if (own->isSized ? finding.microseconds < std::min(kLongestMicroseconds, kLargestShare * total)

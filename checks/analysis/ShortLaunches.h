@@ -11,6 +11,8 @@ struct TimedLaunch {
   double microseconds = 0;
   int64_t blocks = 0;
   bool isSized = false;
+  /// The names of the buffers that it reads, and of those in which a block writes one place.
+  std::set<std::string> reads, writes;
 };
 
 /// Unset unless the launch is in the source.

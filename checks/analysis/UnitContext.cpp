@@ -4,7 +4,7 @@
 #include "checks/ast/Source.h"
 #include "checks/ast/Types.h"
 #include "checks/instances/Instances.h"
-#include "checks/launch/Offload.h"
+#include "checks/program/Offload.h"
 
 namespace warplint {
 using namespace clang;

@@ -32,6 +32,8 @@ public:
     std::string message;
     /// Clang kept every statement, with a placeholder for each expression that it could not read.
     bool recovered;
+    /// False where the error is not of a kind that a declaration cures.
+    bool mayLackLibrary = true;
   };
 
   void add(Error error) { errors.push_back(std::move(error)); }

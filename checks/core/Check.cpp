@@ -2,7 +2,7 @@
 
 #include "checks/ast/Source.h"
 #include "checks/ast/Types.h"
-#include "checks/launch/Offload.h"
+#include "checks/program/Offload.h"
 
 #include <clang/ASTMatchers/ASTMatchFinder.h>
 #include <llvm/Support/FormatVariadic.h>

@@ -6,7 +6,7 @@
 #include "checks/core/Workload.h"
 #include "checks/finding/Finding.h"
 #include "checks/launch/Recording.h"
-#include "checks/launch/UnitIndex.h"
+#include "checks/program/UnitIndex.h"
 #include "checks/warp/explore/Explorer.h"
 
 #include <clang/ASTMatchers/ASTMatchers.h>

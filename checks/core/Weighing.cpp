@@ -46,6 +46,7 @@ void KernelView::weigh(Finding &finding, const Times &times) const {
     gain = std::min(gain, *recorded / std::max(times.leastAfter + overhead, floor));
   finding.speedup = std::max(gain, 1.0);
   finding.microseconds = times.before;
+  finding.estimatedSaving = (launch ? launch->repeats : 1) * times.before * (1 - 1 / *finding.speedup);
   if (tally)
     finding.savedMicroseconds = static_cast<double>(tally->count) *
                                 tally->microseconds.value_or(times.before + overhead) * (1 - 1 / *finding.speedup);

@@ -14,6 +14,7 @@ Workload Workload::of(const KernelView &view) {
   Workload work{.microseconds = estimate.microseconds,
                 .busyMicroseconds = filled.microseconds * estimate.blocks / filled.blocks,
                 .dramBytes = estimate.dramBytes,
+                .repeats = view.launch->repeats,
                 .isSized = run.isSized() && !run.hasLoopThatDataEnds() && view.exploration.gap().empty(),
                 .isElementWise = run.syncs.empty() && view.exploration.gap().empty(),
                 .grid = scenario.grid,

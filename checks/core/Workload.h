@@ -24,6 +24,8 @@ struct Workload {
   /// Without its overhead: as it is launched, and as a part of a launch that fills the GPU.
   double microseconds = 0, busyMicroseconds = 0;
   double dramBytes = 0;
+  /// About how often the program makes it.
+  double repeats = 1;
   /// Whether the size is the program's own, and not an assumed one.
   bool isSized = false;
   /// Each thread moves a few elements of its own, and has nothing to do with other threads.

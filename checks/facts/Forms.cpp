@@ -17,8 +17,10 @@ constexpr unsigned kDeepest = 96, kMostSteps = 1'000'000;
 constexpr size_t kMostTerms = 256;
 
 const Expr &bare(const Expr &expr) {
-  const Expr *operand = transparentOperand(expr);
-  return operand ? bare(*operand) : expr;
+  const Expr *inner = &expr;
+  while (const Expr *operand = transparentOperand(*inner))
+    inner = operand;
+  return *inner;
 }
 
 /// The `x` of a function that is only `return x;`.

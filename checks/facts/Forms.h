@@ -51,9 +51,9 @@ public:
 
   explicit Forms(const clang::ASTContext &ast) : ast(ast), meanings(symbolOf(kBuiltins)) {}
 
-  Polynomial numberOf(const clang::Expr &expr, const Activation *call = nullptr);
-  Location locationOf(const clang::Expr &object, const Activation *call = nullptr);
-  Location targetOf(const clang::Expr &pointer, const Activation *call = nullptr);
+  Polynomial numberOf(const clang::Expr &written, const Activation *call = nullptr);
+  Location locationOf(const clang::Expr &written, const Activation *call = nullptr);
+  Location targetOf(const clang::Expr &written, const Activation *call = nullptr);
   Symbol symbolOf(const clang::VarDecl &variable);
   Polynomial unknown();
   const Meaning &meaningOf(Symbol symbol) const { return meanings[symbol]; }

@@ -20,7 +20,7 @@ bool knowsOnlyFlatIndex(const clang::FunctionDecl &kernel, bool mayKnowCount, Fo
 /// The loops whose iterations are dealt out along an axis of the grid or of the block, as in
 /// `for (i = threadIdx.x; i < n; i += blockDim.x)`. Unset if that index or that size has any other use, since then it
 /// matters how many there are. `index` is `ThreadIndex` or `BlockIndex`.
-std::optional<std::vector<CountedLoop>> loopsDealtBy(const clang::FunctionDecl &kernel, Forms::Builtin index,
+std::optional<std::vector<CountedLoop>> loopsDealtBy(const clang::FunctionDecl &kernel, Forms::Builtin builtin,
                                                      unsigned axis, Forms &forms);
 
 } // namespace warplint

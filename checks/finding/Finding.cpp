@@ -45,10 +45,11 @@ void forEachPlace(Finding &finding, llvm::function_ref<void(Place &)> visit) {
 void mergeFindings(std::vector<Finding> &findings) {
   const auto rank = [](const Finding &finding) {
     const double speedup = finding.speedup.value_or(std::numeric_limits<double>::infinity());
-    return std::tuple<bool, double, double, const Place &, llvm::StringRef, const std::string &, const std::string &,
-                      const std::vector<Place> &>(
+    return std::tuple<bool, double, double, double, const Place &, llvm::StringRef, const std::string &,
+                      const std::string &, const std::vector<Place> &>(
         finding.severity != Severity::Warning, finding.speedup ? -finding.savedMicroseconds.value_or(0) : -speedup,
-        -speedup, finding.place, nameOf(finding.check), finding.kernel, finding.message, finding.also);
+        -finding.estimatedSaving.value_or(0), -speedup, finding.place, nameOf(finding.check), finding.kernel,
+        finding.message, finding.also);
   };
   const auto isEarlier = [&](const Finding &a, const Finding &b) { return rank(a) < rank(b); };
   llvm::sort(findings, isEarlier);

@@ -27,6 +27,8 @@ enum class Caveat : uint8_t {
   Small,
   /// Another finding has a better cure for the same fault.
   Outdone,
+  /// Nothing launches the kernel.
+  Dead,
 };
 
 struct Remark {
@@ -85,6 +87,8 @@ struct Finding {
   std::optional<double> mostSpeedup;
   /// What the cure would save of a recorded program's time.
   std::optional<double> savedMicroseconds;
+  /// The same by the model, for the sizes and the loops that the source shows or that are assumed.
+  std::optional<double> estimatedSaving;
   std::optional<Prediction> predicted;
   std::vector<Remark> notes;
   /// Other lines with the same cause and cure.

@@ -157,6 +157,8 @@ json::Value toJSON(const Finding &finding) {
     fields["estimatedSpeedupAtMost"] = rounded(*finding.mostSpeedup);
   if (finding.savedMicroseconds)
     fields["savedMicroseconds"] = rounded(*finding.savedMicroseconds);
+  if (finding.estimatedSaving)
+    fields["estimatedSavedMicroseconds"] = rounded(*finding.estimatedSaving);
   for (const Remark &other : finding.otherKernels)
     fields.getArray("also")->push_back(at(other.place, {{"kernel", jsonText(other.message)}}));
   if (finding.predicted)
@@ -188,6 +190,7 @@ json::Value toJSON(const KernelResult &kernel) {
                            {"missingHeader", jsonText(kernel.gap.missingHeader)},
                            {"basis", static_cast<int>(kernel.basis)},
                            {"exported", kernel.isExported},
+                           {"unreferenced", kernel.isUnreferenced},
                            {"instancesLeft", kernel.instancesLeft},
                            {"findings", kernel.findings},
                            {"fitness", kernel.fitness},
@@ -310,6 +313,7 @@ bool fromJSON(const json::Value &json, Finding &finding, json::Path path) {
          fields.map("help", finding.help) && fields.map("notes", finding.notes) &&
          fields.map("estimatedSpeedupAtMost", finding.mostSpeedup) &&
          fields.map("savedMicroseconds", finding.savedMicroseconds) &&
+         fields.map("estimatedSavedMicroseconds", finding.estimatedSaving) &&
          fields.map("estimatedSpeedup", finding.speedup) && fields.map("predicted", finding.predicted) &&
          fields.map("witness", finding.witness) && fields.map("fix", finding.fix) &&
          fields.mapOptional("refusedFix", finding.refusedFix) &&
@@ -328,6 +332,7 @@ bool fromJSON(const json::Value &json, KernelResult &kernel, json::Path path) {
   kernel.gap.kind = static_cast<Gap::Kind>(kind);
   return fields.map("kernel", kernel.name) && fields.map("reason", kernel.gap.message) &&
          fields.mapOptional("missingHeader", kernel.gap.missingHeader) && fields.map("exported", kernel.isExported) &&
+         fields.mapOptional("unreferenced", kernel.isUnreferenced) &&
          fields.map("instancesLeft", kernel.instancesLeft) && fields.map("findings", kernel.findings) &&
          fields.map("fitness", kernel.fitness) && fields.mapOptional("instances", kernel.instances) &&
          fields.mapOptional("traces", kernel.traces) && fields.mapOptional("hovers", kernel.hovers);

@@ -16,6 +16,8 @@ struct Gap {
   Kind kind = Kind::Other;
   /// For a `CompileError`: the header that was not found, and is its likeliest cause.
   std::string missingHeader;
+  /// Whether the error may be for want of what a library declares. Never leaves the worker.
+  bool mayLackLibrary = true;
 };
 
 } // namespace warplint

@@ -4,7 +4,7 @@
 #include "checks/ast/Source.h"
 #include "checks/ast/Types.h"
 #include "checks/fix/DisabledCode.h"
-#include "checks/launch/Offload.h"
+#include "checks/program/Offload.h"
 
 #include <clang/Lex/Lexer.h>
 #include <llvm/ADT/SetOperations.h>

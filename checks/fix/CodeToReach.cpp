@@ -4,7 +4,7 @@
 #include "checks/ast/Source.h"
 #include "checks/ast/Types.h"
 #include "checks/facts/Effects.h"
-#include "checks/launch/Offload.h"
+#include "checks/program/Offload.h"
 
 #include <clang/AST/ASTLambda.h>
 #include <llvm/Support/SaveAndRestore.h>

@@ -3,7 +3,7 @@
 #include "checks/ast/Bounds.h"
 #include "checks/ast/Source.h"
 #include "checks/ast/Types.h"
-#include "checks/launch/Slice.h"
+#include "checks/program/Slice.h"
 
 #include <clang/AST/DynamicRecursiveASTVisitor.h>
 #include <clang/Lex/Lexer.h>
@@ -68,7 +68,7 @@ bool definesNumber(llvm::ArrayRef<StringRef> words, bool isCalledByName, const A
 
 /// The words of a disabled range, but for an arm under `#if 0`, which no build has.
 std::vector<StringRef> wordsOfOtherBuilds(SourceRange range, const ASTContext &ast) {
-  const std::vector<StringRef> words = rawWordsOf(range, ast);
+  std::vector<StringRef> words = rawWordsOf(range, ast);
   if (words.size() <= 2 || words[1] != "if" || words[2] != "0" || (words.size() > 3 && words[3] == "||"))
     return words;
   int depth = 0;
@@ -124,7 +124,7 @@ bool dropsArgument(const FunctionDecl &function, llvm::ArrayRef<StringRef> words
       ++depth;
     else if (depth > 0 && word == ")")
       --depth;
-    else if (depth > 0 && locals.contains(word) && !parsed.spelled.contains(word.data()))
+    else if (depth > 0 && locals.contains(word) && !parsed.spelled.contains(word.begin()))
       return true;
   return false;
 }

@@ -1,8 +1,8 @@
 #include "checks/fix/EditedKernels.h"
 
 #include "checks/instances/Instances.h"
-#include "checks/launch/Offload.h"
 #include "checks/launch/Symbols.h"
+#include "checks/program/Offload.h"
 
 using namespace clang;
 

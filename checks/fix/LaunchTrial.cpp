@@ -72,16 +72,15 @@ bool keepsLimits(const Launch &launch, const KernelEntry &entry, const Proposal 
   const double threads = boundOf(launch.block[0]) * boundOf(launch.block[1]) * boundOf(launch.block[2]);
   if (change.blockWidth != 0 && threads > static_cast<double>(entry.mostThreads.value_or(kMaxBlockThreads)))
     return false;
-  for (const auto [axis, factor] : llvm::enumerate(change.gridFactors)) {
+  return llvm::all_of(llvm::seq(3U), [&](unsigned axis) {
     const double blocks = boundOf(launch.grid[axis]);
     const double width = std::min<double>(boundOf(launch.block[axis]), kMaxBlockThreads);
     // No GPU has the memory for so many items that a group of lanes for each would pass the limit along x.
     const bool followsItems = axis == 0 && blocks == kUnbounded && !proposal.stridesOverGrid;
-    if (factor != 1 && !followsItems &&
-        (blocks > static_cast<double>(kMaxGrid[axis]) || (proposal.stridesOverGrid && blocks * width > INT32_MAX / 2)))
-      return false;
-  }
-  return true;
+    return change.gridFactors[axis] == 1 || followsItems ||
+           (blocks <= static_cast<double>(kMaxGrid[axis]) &&
+            (!proposal.stridesOverGrid || blocks * width <= INT32_MAX / 2));
+  });
 }
 
 } // namespace

@@ -5,7 +5,7 @@
 #include "checks/fix/Accounting.h"
 #include "checks/fix/DisabledCode.h"
 #include "checks/fix/Fixes.h"
-#include "checks/launch/Offload.h"
+#include "checks/program/Offload.h"
 
 #include <clang/Lex/Lexer.h>
 

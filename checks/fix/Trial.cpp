@@ -4,7 +4,7 @@
 #include "checks/fix/Accounting.h"
 #include "checks/fix/LaunchTrial.h"
 #include "checks/fix/ResultTrial.h"
-#include "checks/launch/Offload.h"
+#include "checks/program/Offload.h"
 #include "checks/resources/ResourceChecks.h"
 
 namespace warplint {

@@ -4,7 +4,7 @@
 #include "checks/ast/Types.h"
 #include "checks/host/HostChecks.h"
 #include "checks/host/Steps.h"
-#include "checks/launch/Offload.h"
+#include "checks/program/Offload.h"
 #include "checks/target/Rates.h"
 
 using namespace clang;

@@ -83,14 +83,6 @@ std::vector<HostStep> stepsOf(const Stmt &code, const ASTContext &ast) {
   return steps;
 }
 
-std::optional<int64_t> roundsOf(const ForStmt &loop, const ASTContext &ast) {
-  const auto *test = loop.getCond() ? dyn_cast<BinaryOperator>(loop.getCond()->IgnoreParenImpCasts()) : nullptr;
-  return test && (test->getOpcode() == BO_LT || test->getOpcode() == BO_LE) &&
-                 test->getRHS()->getType()->isIntegerType()
-             ? constantOf(*test->getRHS(), ast)
-             : std::nullopt;
-}
-
 std::vector<const Stmt *> longLoopsOf(const HostView &view) {
   llvm::SetVector<const Stmt *> loops;
   for (const CallSite &site : view.index.hostCalls().take_front(view.index.kernels().empty() ? 0 : SIZE_MAX))
@@ -117,6 +109,7 @@ double paceOf(const Workload &work, const Target &target) {
 void weighRound(const HostView &view, Finding &finding, llvm::ArrayRef<Workload> launches, double before,
                 double after) {
   finding.speedup = before / after;
+  finding.estimatedSaving = launches.front().repeats * (before - after);
   const bool isKnown = llvm::all_of(
       launches, [](const Workload &work) { return work.isSized || (work.recorded && work.recorded->microseconds); });
   finding.caveat = isKnown ? Caveat::None : Caveat::Unsure;

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "checks/core/Check.h"
+#include "checks/program/Repetition.h"
 
 namespace warplint {
 
@@ -19,12 +20,6 @@ struct HostStep {
 
 /// Follows calls into the unit's own functions. Calls that are nothing to the GPU are left out.
 std::vector<HostStep> stepsOf(const clang::Stmt &code, const clang::ASTContext &ast);
-
-/// A loop that is known to make fewer is not judged, and one of unknown length is taken to make at least as many.
-constexpr int64_t kFewestRounds = 16;
-
-/// The constant bound of a loop that counts up.
-std::optional<int64_t> roundsOf(const clang::ForStmt &loop, const clang::ASTContext &ast);
 
 /// The loops that hold calls and are not known to make few trips, in the order of the source.
 std::vector<const clang::Stmt *> longLoopsOf(const HostView &view);

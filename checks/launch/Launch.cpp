@@ -7,9 +7,9 @@ namespace json = llvm::json;
 
 json::Value toJSON(const Term &term) {
   return json::Object{
-      {"kind", static_cast<int>(term.kind)},   {"op", static_cast<int>(term.op)}, {"bits", term.type.bits},
-      {"signed", term.type.isSigned},          {"float", term.type.isFloat},      {"number", term.number},
-      {"operands", json::Array(term.operands)}};
+      {"kind", static_cast<int>(term.kind)},    {"op", static_cast<int>(term.op)}, {"bits", term.type.bits},
+      {"signed", term.type.isSigned},           {"float", term.type.isFloat},      {"number", term.number},
+      {"operands", json::Array(term.operands)}, {"default", term.hasDefault}};
 }
 
 json::Value toJSON(const Launch &launch) {
@@ -32,7 +32,8 @@ json::Value toJSON(const Launch &launch) {
                       {"blockDispatched", launch.isBlockDispatched},
                       {"caller", jsonText(launch.caller)},
                       {"textHash", launch.textHash},
-                      {"unreadWays", launch.hasUnreadWays}};
+                      {"unreadWays", launch.hasUnreadWays},
+                      {"repeats", launch.repeats}};
 }
 
 bool fromJSON(const json::Value &json, Term &term, json::Path path) {
@@ -47,7 +48,7 @@ bool fromJSON(const json::Value &json, Term &term, json::Path path) {
   term.op = static_cast<Op>(op);
   term.type.bits = bits;
   return fields.map("signed", term.type.isSigned) && fields.map("float", term.type.isFloat) &&
-         fields.map("number", term.number);
+         fields.map("number", term.number) && fields.map("default", term.hasDefault);
 }
 
 bool fromJSON(const json::Value &json, Launch &launch, json::Path path) {
@@ -68,7 +69,8 @@ bool fromJSON(const json::Value &json, Launch &launch, json::Path path) {
          fields.map("block", launch.block) && fields.map("sharedBytes", launch.sharedBytes) &&
          fields.map("conditions", launch.conditions) &&
          fields.mapOptional("blockDispatched", launch.isBlockDispatched) && fields.map("caller", launch.caller) &&
-         fields.map("textHash", launch.textHash) && fields.map("unreadWays", launch.hasUnreadWays);
+         fields.map("textHash", launch.textHash) && fields.map("unreadWays", launch.hasUnreadWays) &&
+         fields.map("repeats", launch.repeats);
 }
 
 } // namespace warplint

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "checks/finding/Finding.h"
-#include "checks/launch/ByOffset.h"
-#include "checks/launch/Terms.h"
+#include "checks/program/ByOffset.h"
+#include "checks/program/Terms.h"
 #include "checks/target/Target.h"
 
 #include <llvm/Support/JSON.h>
@@ -38,6 +38,8 @@ struct Launch {
   bool isBlockDispatched = false;
   /// The function that makes it.
   std::string caller;
+  /// About how often the program makes it, by the loops around it.
+  double repeats = 1;
   /// Its `hashOfLaunch`, where a recording needs that.
   std::string textHash;
   /// Whether its function has more callers than were read.

@@ -2,8 +2,8 @@
 
 #include "checks/ast/Source.h"
 #include "checks/ast/Types.h"
-#include "checks/launch/Offload.h"
 #include "checks/launch/TextHashes.h"
+#include "checks/program/Offload.h"
 
 #include <clang/ASTMatchers/ASTMatchFinder.h>
 
@@ -67,8 +67,9 @@ std::vector<HostValue> readPointerLaunch(HostEvaluator &host, const CallExpr &ca
   std::vector<HostValue> values;
   for (const unsigned argument : {0, 1, 2, 4})
     values.push_back(host.evaluate(call.getArg(argument)));
-  for (const auto [offset, array] : host.evaluate(call.getArg(3)).pointees)
-    for (const auto [at, variable] : host.valueFrom(array).pointees) {
+  for (const HostValue pointers = host.pointeeOf(host.evaluate(call.getArg(3)));
+       const auto [at, variable] : pointers.pointees)
+    if (at % sizeof(void *) == 0) {
       values.resize(FirstArgument + at / sizeof(void *));
       values.push_back(host.valueFrom(variable));
     }
@@ -163,7 +164,7 @@ std::vector<CallTrace> traceLaunch(const CallSite &site, CallTracer &tracer) {
 
 } // namespace
 
-Launch LaunchReader::launchOf(const CallSite &site, const CallTrace &trace, std::string kernel) const {
+Launch LaunchReader::launchOf(const CallSite &site, const CallTrace &trace, std::string kernel) {
   Launch launch{.kernel = std::move(kernel),
                 .place = placeOf(site.call->getBeginLoc(), site.caller->getASTContext()),
                 .sourceLine = sourceLineAt(site.call->getBeginLoc(), site.caller->getASTContext()),
@@ -173,6 +174,7 @@ Launch LaunchReader::launchOf(const CallSite &site, const CallTrace &trace, std:
                 .conditions = trace.conditions,
                 .isBlockDispatched = trace.isPinned[Block],
                 .caller = linkName(*site.caller),
+                .repeats = repetition.of(site),
                 .textHash = hashesText ? hashOfLaunch(site, index) : "",
                 .hasUnreadWays = trace.hasUnreadWays};
   if (const auto &scalars = trace.values[SharedBytes].scalars; scalars.contains(0))
@@ -183,7 +185,7 @@ Launch LaunchReader::launchOf(const CallSite &site, const CallTrace &trace, std:
 }
 
 LaunchReader::LaunchReader(const UnitIndex &index, bool hashesText, bool isThorough)
-    : index(index), hashesText(hashesText), tracer(index, isThorough) {
+    : index(index), hashesText(hashesText), tracer(index, isThorough), repetition(index) {
   for (const CallSite &site : index.hostCalls()) {
     const FunctionDecl *named = isa<CUDAKernelCallExpr>(site.call) ? site.call->getDirectCallee() : nullptr;
     if (const FunctionDecl *kernel = named ? definitionOf(*named) : nullptr)

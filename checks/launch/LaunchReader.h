@@ -1,8 +1,9 @@
 // Finds the launches in host code.
 #pragma once
 
-#include "checks/launch/CallTrace.h"
 #include "checks/launch/Launch.h"
+#include "checks/program/CallTrace.h"
+#include "checks/program/Repetition.h"
 
 namespace warplint {
 
@@ -28,11 +29,12 @@ private:
   };
 
   void read(const CallSite &site);
-  Launch launchOf(const CallSite &site, const CallTrace &trace, std::string kernel) const;
+  Launch launchOf(const CallSite &site, const CallTrace &trace, std::string kernel);
 
   const UnitIndex &index;
   const bool hashesText;
   CallTracer tracer;
+  Repetition repetition;
   llvm::DenseMap<const clang::FunctionDecl *, std::vector<Found>> byKernel;
 };
 

@@ -2,7 +2,7 @@
 
 #include "checks/ast/Reach.h"
 #include "checks/ast/Source.h"
-#include "checks/launch/Slice.h"
+#include "checks/program/Slice.h"
 
 #include <clang/AST/DynamicRecursiveASTVisitor.h>
 #include <clang/Lex/Lexer.h>

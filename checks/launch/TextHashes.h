@@ -4,7 +4,7 @@
 // uses. White space, comments, places and system headers play no part.
 #pragma once
 
-#include "checks/launch/UnitIndex.h"
+#include "checks/program/UnitIndex.h"
 
 namespace warplint {
 

@@ -11,9 +11,6 @@ namespace warplint {
 struct LibraryProduct {
   /// On the matrix units, with its arithmetic `slowdown` times slower than at their best.
   double microseconds(const Target &target, double slowdown = 1) const;
-  double gainOver(double slowdown, const Target &target) const {
-    return microseconds(target, slowdown) / microseconds(target);
-  }
 
   double multiplyAdds, bytes;
   MatrixType type;

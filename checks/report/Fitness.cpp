@@ -1,7 +1,7 @@
 #include "checks/report/Fitness.h"
 
 #include "checks/ast/Source.h"
-#include "checks/launch/Offload.h"
+#include "checks/program/Offload.h"
 #include "checks/target/Occupancy.h"
 #include "checks/tensor/ConvolutionCalls.h"
 #include "checks/tensor/GemmCalls.h"

@@ -1,7 +1,7 @@
 #include "checks/report/Hovers.h"
 
 #include "checks/ast/Source.h"
-#include "checks/launch/Offload.h"
+#include "checks/program/Offload.h"
 #include "checks/target/Rates.h"
 
 namespace warplint {

@@ -2,7 +2,7 @@
 
 #include "checks/ast/Source.h"
 #include "checks/ast/Types.h"
-#include "checks/launch/Offload.h"
+#include "checks/program/Offload.h"
 
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/Path.h>
@@ -32,6 +32,21 @@ llvm::StringRef explain(Doubt doubt) {
   case Doubt::Assembly: return "the model does not compute this assembly";
   }
   llvm_unreachable("every doubt has its words");
+}
+
+llvm::StringRef explain(Ground ground) {
+  switch (ground) {
+  case Ground::Recording: return "as recorded";
+  case Ground::Config: return "as the config says";
+  case Ground::HostCode: return "as the host code says";
+  case Ground::Default: return "the program's default";
+  case Ground::Condition: return "chosen so that the host's conditions hold and the launch is a real one";
+  case Ground::Formula: return "computed by the host from assumed sizes";
+  case Ground::Name: return "small, as that name usually is";
+  case Ground::Reach: return "chosen to reach more of the kernel";
+  case Ground::None: return "nothing gives it";
+  }
+  llvm_unreachable("every ground has its words");
 }
 
 std::string describeTrust(const Provenance &from) {
@@ -140,6 +155,10 @@ void describeScenario(const KernelView &view, const Observations &run, llvm::raw
       << llvm::formatv("scenario: grid {0}, block {1}, in block ({2:$[, ]})",
                        shape(scenario.grid, scenario.gridSampled), shape(scenario.block, scenario.blockSampled),
                        llvm::iterator_range(scenario.blockIndex));
+  std::map<Ground, std::vector<std::string>> byGround;
+  for (const Argument &argument : scenario.arguments)
+    if (argument.type->isIntegralOrEnumerationType())
+      byGround[argument.ground].push_back(argument.name);
   for (const Argument &argument : scenario.arguments)
     if (const ScalarType type = scalarTypeOf(argument.type, view.ast());
         argument.type->isArithmeticType() || argument.type->isEnumeralType())
@@ -147,6 +166,8 @@ void describeScenario(const KernelView &view, const Observations &run, llvm::raw
           << (type.isFloat ? llvm::formatv("{0}", toReal(argument.number)).str() : std::to_string(argument.number))
           << (argument.sampled ? " (assumed)" : "");
   out << '\n';
+  for (const auto &[ground, names] : byGround)
+    out << "  " << llvm::join(names, ", ") << ": " << explain(ground) << '\n';
 }
 
 } // namespace

@@ -1,8 +1,8 @@
 #include "checks/ast/Source.h"
-#include "checks/launch/Offload.h"
 #include "checks/measure/Alignment.h"
 #include "checks/measure/Iterations.h"
 #include "checks/measure/Products.h"
+#include "checks/program/Offload.h"
 #include "checks/resources/ResourceChecks.h"
 #include "checks/target/Occupancy.h"
 

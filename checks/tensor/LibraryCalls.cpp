@@ -2,7 +2,7 @@
 
 #include "checks/ast/Source.h"
 #include "checks/ast/Types.h"
-#include "checks/launch/CallTrace.h"
+#include "checks/program/CallTrace.h"
 
 #include <llvm/Support/FormatVariadic.h>
 

@@ -3,6 +3,7 @@
 #include "checks/tensor/ConvolutionCalls.h"
 #include "checks/tensor/GemmCalls.h"
 #include "checks/tensor/TensorChecks.h"
+#include "checks/tensor/Weighing.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringExtras.h>
@@ -96,7 +97,7 @@ std::optional<Finding> checkGemm(const HostView &view, const Gemm &gemm) {
   for (const size_t culprit : penalty->culprits)
     names.insert(layout.quantities[culprit].name);
   if (penalty->slowdown)
-    finding.speedup = gemm.product().gainOver(*penalty->slowdown, view.target);
+    weighSlowdown(finding, gemm.product(), *penalty->slowdown, view.target);
   finding.caveat = finding.speedup && gemm.isSmall() ? Caveat::Small : Caveat::None;
   finding.cause = names.empty() ? Cause::Transposes : Cause::Alignment;
   finding.message = names.empty() ? "8-bit inputs are not in the TN form"
@@ -138,8 +139,8 @@ std::optional<Finding> checkConvolution(const HostView &view, const Convolution 
   if (!isRagged && (!isPlanar || isPointwise))
     return std::nullopt;
   Finding finding = view.findingAt(*convolution.call);
-  finding.speedup = convolution.product().gainOver(
-      convolution.isHalf() && !isPointwise ? kHalfSlowdown : kFloatSlowdown, view.target);
+  weighSlowdown(finding, convolution.product(), convolution.isHalf() && !isPointwise ? kHalfSlowdown : kFloatSlowdown,
+                view.target);
   finding.caveat = convolution.isHalf() && !isPointwise ? Caveat::None : Caveat::Small;
   finding.cause = isRagged ? Cause::Channels : Cause::Nchw;
   finding.message =

@@ -2,6 +2,7 @@
 #include "checks/tensor/ConvolutionCalls.h"
 #include "checks/tensor/GemmCalls.h"
 #include "checks/tensor/TensorChecks.h"
+#include "checks/tensor/Weighing.h"
 
 #include <llvm/Support/FormatVariadic.h>
 
@@ -16,8 +17,8 @@ constexpr double kFp32Slowdown = 7.7, kPedanticSlowdown = 18, kPlanarSlowdown = 
 void weigh(const HostView &view, const LibraryProduct &product, double measuredSlowdown, bool keepsResults,
            Finding &finding) {
   const auto leadOf = [](const Target &target) { return target.gpu.matrixTeraflops / target.gpu.laneTeraflops; };
-  finding.speedup =
-      product.gainOver(std::max(measuredSlowdown * leadOf(view.target) / leadOf(defaultTarget()), 1.0), view.target);
+  weighSlowdown(finding, product, std::max(measuredSlowdown * leadOf(view.target) / leadOf(defaultTarget()), 1.0),
+                view.target);
   finding.caveat = keepsResults ? Caveat::None : Caveat::Inherent;
 }
 

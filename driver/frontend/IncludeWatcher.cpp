@@ -13,6 +13,7 @@ StringRef standInFor(StringRef name) {
                                                                              {"c10/", "pytorch.h"},
                                                                              {"THC/", "pytorch.h"},
                                                                              {"pybind11/", "pytorch.h"},
+                                                                             {"glm/", "glm.h"},
                                                                              {"Kokkos_", "Kokkos_Core.hpp"},
                                                                              {"sycl/", "sycl/sycl.hpp"},
                                                                              {"CL/sycl", "sycl/sycl.hpp"}});
@@ -34,9 +35,10 @@ void IncludeWatcher::InclusionDirective(SourceLocation here, const Token &, Stri
   const std::string from = includer.empty() ? job.file : canonicalPath(includer);
   std::optional<std::string> found = repository->findHeader(name, from);
   lookups.push_back({name.str(), from, found.value_or("")});
-  // Only PyTorch's own tree can be read in place of its stand-in.
+  // Only GLM, and PyTorch's own tree, can be read in place of their stand-ins.
   const StringRef standIn = standInFor(name);
-  if (found && !standIn.empty() && (standIn != "pytorch.h" || StringRef(*found).contains("-packages/")))
+  if (found && !standIn.empty() && standIn != "glm.h" &&
+      (standIn != "pytorch.h" || StringRef(*found).contains("-packages/")))
     found.reset();
   std::string directive = found ? "#include \"" + *found + "\"\n" : "";
   if (StringRef folder = found ? StringRef(*found) : "";

@@ -1,6 +1,7 @@
 #include "driver/frontend/Invocation.h"
 
 #include <clang/Basic/DiagnosticAST.h>
+#include <clang/Basic/DiagnosticParse.h>
 #include <clang/Basic/DiagnosticSema.h>
 #include <clang/Tooling/Tooling.h>
 
@@ -15,6 +16,7 @@ static ParseErrors::Error::Kind kindOf(unsigned diagnostic) {
   case diag::err_undeclared_var_use:
   case diag::err_undeclared_use: return UnknownName;
   case diag::err_no_member: return UnknownMember;
+  case diag::err_cuda_extern_shared:
   case diag::err_shared_var_init: return SharedObject;
   case diag::err_cuda_device_kernel_launch_require_rdc: return DeviceLaunch;
   default: return Other;
@@ -23,9 +25,10 @@ static ParseErrors::Error::Kind kindOf(unsigned diagnostic) {
 
 void ErrorCollector::HandleDiagnostic(DiagnosticsEngine::Level level, const Diagnostic &diagnostic) {
   // These are raised after the code is built, and leave it whole.
-  constexpr auto kHarmless = std::to_array<unsigned>({diag::err_ref_bad_target, diag::err_asm_invalid_input_constraint,
-                                                      diag::err_asm_invalid_output_constraint,
-                                                      diag::err_asm_invalid_escape, diag::err_undefined_internal_type});
+  constexpr auto kHarmless = std::to_array<unsigned>(
+      {diag::err_ref_bad_target, diag::err_asm_invalid_input_constraint, diag::err_asm_invalid_output_constraint,
+       diag::err_asm_invalid_escape, diag::err_undefined_internal_type, diag::err_missing_dependent_template_keyword,
+       diag::err_template_kw_missing, diag::err_typename_missing});
   if (level < DiagnosticsEngine::Error || llvm::is_contained(kHarmless, diagnostic.getID()))
     return;
   llvm::SmallString<128> message;

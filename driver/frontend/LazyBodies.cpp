@@ -2,7 +2,7 @@
 
 #include "checks/ast/Source.h"
 #include "checks/ast/Types.h"
-#include "checks/launch/UnitIndex.h"
+#include "checks/program/UnitIndex.h"
 #include "driver/frontend/LibraryHeaders.h"
 
 #include <clang/Frontend/MultiplexConsumer.h>

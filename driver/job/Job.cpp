@@ -58,6 +58,7 @@ json::Value toJSON(const JobResult &result) {
   return json::Object{{"failure", jsonText(result.failure)},
                       {"unit", result.unit},
                       {"unread", result.unread},
+                      {"missingLibraries", result.missingLibraries},
                       {"functorsRun", result.functorsRun},
                       {"otherFunctors", result.otherFunctors},
                       {"launches", result.launches},
@@ -90,10 +91,11 @@ bool fromJSON(const json::Value &json, Job &job, json::Path path) {
 bool fromJSON(const json::Value &json, JobResult &result, json::Path path) {
   json::ObjectMapper fields(json, path);
   return fields && fields.map("failure", result.failure) && fields.map("unit", result.unit) &&
-         fields.map("unread", result.unread) && fields.map("functorsRun", result.functorsRun) &&
-         fields.map("otherFunctors", result.otherFunctors) && fields.map("launches", result.launches) &&
-         fields.map("files", result.files) && fields.map("problems", result.problems) &&
-         fields.map("lookups", result.lookups) && fields.map("modelSeconds", result.modelSeconds);
+         fields.map("unread", result.unread) && fields.map("missingLibraries", result.missingLibraries) &&
+         fields.map("functorsRun", result.functorsRun) && fields.map("otherFunctors", result.otherFunctors) &&
+         fields.map("launches", result.launches) && fields.map("files", result.files) &&
+         fields.map("problems", result.problems) && fields.map("lookups", result.lookups) &&
+         fields.map("modelSeconds", result.modelSeconds);
 }
 
 } // namespace warplint

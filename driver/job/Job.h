@@ -51,6 +51,8 @@ struct Job {
   std::string placeholders;
   /// The flags that define macros on a guess, each behind a space.
   std::string assumedMacros;
+  /// Whether some of those are sizes, whose real values are not known.
+  bool hasAssumedSizes = false;
 };
 
 /// A header that no flag led to, and where the repository has it; empty if nowhere.
@@ -66,6 +68,8 @@ struct JobResult {
   UnitResult unit;
   /// Code that was not read, and of which it is not known that it is a kernel.
   std::vector<Remark> unread;
+  /// The headers that were not found and may hold kernels, each with its name as the message.
+  std::vector<Remark> missingLibraries;
   /// The device lambdas and function objects that its kernels run, and those that it may give to a library.
   std::vector<Place> functorsRun, otherFunctors;
   /// Launches of kernels that are defined elsewhere.

@@ -3,7 +3,7 @@
 #include "checks/ast/Source.h"
 #include "checks/ast/Types.h"
 #include "checks/instances/Instances.h"
-#include "checks/launch/UnitIndex.h"
+#include "checks/program/UnitIndex.h"
 
 #include <clang/Sema/Lookup.h>
 

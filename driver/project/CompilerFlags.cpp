@@ -86,14 +86,6 @@ constexpr auto kMacroSwitches = std::to_array<std::pair<llvm::StringLiteral, llv
     {"extensible-whole-program", "__CUDACC_EWP__"},
 });
 
-std::vector<std::string> tokenize(StringRef text) {
-  llvm::BumpPtrAllocator memory;
-  llvm::StringSaver saver(memory);
-  llvm::SmallVector<const char *> words;
-  llvm::cl::TokenizeGNUCommandLine(text, saver, words);
-  return {words.begin(), words.end()};
-}
-
 /// nvcc's lists part at commas, save those that are escaped or in double quotes.
 std::vector<std::string> splitList(StringRef list) {
   std::vector<std::string> items(1);
@@ -161,14 +153,14 @@ private:
                                      " options files");
     StringRef text = (*buffer)->getBuffer();
     text.consume_front("\xEF\xBB\xBF");
-    return read(tokenize(text), isNvcc, depth + 1);
+    return read(splitCommandLine(text), isNvcc, depth + 1);
   }
 
   llvm::Error apply(const ValuedOption &option, const std::vector<std::string> &values, bool isNvcc, unsigned depth) {
     if (option.meaning == Meaning::HostOptions) {
       std::vector<std::string> words;
       for (const StringRef value : values)
-        for (const std::string &word : tokenize(value.starts_with("\"") ? value.trim('"') : value))
+        for (const std::string &word : splitCommandLine(value.starts_with("\"") ? value.trim('"') : value))
           llvm::append_range(words, value.starts_with("\"") ? splitList(word) : std::vector{word});
       return read(words, false, depth + 1);
     }
@@ -241,6 +233,14 @@ llvm::Expected<CompilerFlags> translate(llvm::ArrayRef<std::string> words, bool 
 }
 
 } // namespace
+
+std::vector<std::string> splitCommandLine(StringRef text) {
+  llvm::BumpPtrAllocator memory;
+  llvm::StringSaver saver(memory);
+  llvm::SmallVector<const char *> words;
+  llvm::cl::TokenizeGNUCommandLine(text, saver, words);
+  return {words.begin(), words.end()};
+}
 
 llvm::Expected<CompilerFlags> translateCommand(llvm::ArrayRef<std::string> command, StringRef directory,
                                                llvm::vfs::FileSystem &files) {

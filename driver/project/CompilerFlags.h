@@ -24,6 +24,9 @@ struct CompilerFlags {
   bool forcesCuda = false, isHip = false;
 };
 
+/// As a shell would, with nothing expanded.
+std::vector<std::string> splitCommandLine(llvm::StringRef text);
+
 /// `command` starts with the compiler, or with launchers such as ccache and then the compiler. Paths and options
 /// files are relative to `directory`. Fails only on an options file.
 llvm::Expected<CompilerFlags> translateCommand(llvm::ArrayRef<std::string> command, llvm::StringRef directory,

@@ -13,18 +13,9 @@
 using llvm::StringRef;
 
 namespace warplint {
-namespace {
 
-struct Literal {
-  StringRef prefix, contents;
-  /// The code between the literal before it and its prefix.
-  StringRef lead;
-  /// Whether it stands in brackets, where it is always a value.
-  bool isBracketed;
-};
-
-std::vector<Literal> literalsOf(StringRef text) {
-  std::vector<Literal> literals;
+std::vector<PythonLiteral> literalsOf(StringRef text) {
+  std::vector<PythonLiteral> literals;
   int depth = 0;
   for (size_t at = 0, previous = 0; (at = text.find_first_of("#'\"()[]{}", at)) != StringRef::npos;) {
     if (StringRef("()[]{}").contains(text[at])) {
@@ -46,11 +37,13 @@ std::vector<Literal> literalsOf(StringRef text) {
   return literals;
 }
 
+namespace {
+
 /// Python joins literals with nothing but white space between them.
-std::vector<llvm::ArrayRef<Literal>> stringsOf(llvm::ArrayRef<Literal> rest) {
-  std::vector<llvm::ArrayRef<Literal>> strings;
+std::vector<llvm::ArrayRef<PythonLiteral>> stringsOf(llvm::ArrayRef<PythonLiteral> rest) {
+  std::vector<llvm::ArrayRef<PythonLiteral>> strings;
   while (!rest.empty()) {
-    const auto goesOn = [](const Literal &literal) { return literal.lead.trim(" \t\r\n\\+").empty(); };
+    const auto goesOn = [](const PythonLiteral &literal) { return literal.lead.trim(" \t\r\n\\+").empty(); };
     strings.push_back(rest.take_front(1 + rest.drop_front().take_while(goesOn).size()));
     rest = rest.drop_front(strings.back().size());
   }
@@ -58,7 +51,7 @@ std::vector<llvm::ArrayRef<Literal>> stringsOf(llvm::ArrayRef<Literal> rest) {
 }
 
 /// A docstring is no value: it opens the file or a block.
-bool isDocstring(llvm::ArrayRef<Literal> string) {
+bool isDocstring(llvm::ArrayRef<PythonLiteral> string) {
   StringRef lead = string.front().lead.rtrim();
   while (lead.substr(lead.rfind('\n') + 1).ltrim("\xEF\xBB\xBF ").starts_with("#"))
     lead = lead.take_front(lead.rfind('\n') + 1).rtrim();
@@ -66,21 +59,21 @@ bool isDocstring(llvm::ArrayRef<Literal> string) {
   return !string.front().isBracketed && (lead.ltrim("\xEF\xBB\xBF").empty() || (lead.ends_with(":") && startsLine));
 }
 
-bool holdsKernel(const Literal &literal) {
+bool holdsKernel(const PythonLiteral &literal) {
   const auto [before, after] = literal.contents.split("__global__");
   return !after.empty() && (llvm::isSpace(after.front()) || after.front() == '\\');
 }
 
-bool isCuda(llvm::ArrayRef<Literal> string) {
-  return !isDocstring(string) && llvm::any_of(string, [](const Literal &literal) {
+bool isCuda(llvm::ArrayRef<PythonLiteral> string) {
+  return !isDocstring(string) && llvm::any_of(string, [](const PythonLiteral &literal) {
     return holdsKernel(literal) || holdsAny(literal.contents, {"__global__ ", "__device__ ", "<<<", "#define "});
   });
 }
 
 /// Whether a `\n` ends a directive or a comment in the middle of one of the file's lines, which must stay one line.
-bool endsLineByEscape(llvm::ArrayRef<Literal> string) {
+bool endsLineByEscape(llvm::ArrayRef<PythonLiteral> string) {
   bool runsToLineEnd = false, hasEnded = false;
-  for (const Literal &literal : string) {
+  for (const PythonLiteral &literal : string) {
     if (literal.lead.contains('\n'))
       runsToLineEnd = hasEnded = false;
     for (StringRef rest = literal.contents; !rest.empty(); rest = rest.drop_front()) {
@@ -108,7 +101,7 @@ constexpr size_t kLongestName = 128;
 bool isOfPlaceholder(char c) { return llvm::isAlnum(c) || StringRef("_{}%$()").contains(c); }
 
 /// Writes the literal's value over its own bytes, padded with spaces. Gives the names of its placeholders.
-std::vector<StringRef> decode(const Literal &literal, char *out) {
+std::vector<StringRef> decode(const PythonLiteral &literal, char *out) {
   const bool isRaw = literal.prefix.contains_insensitive('r');
   const bool isFormatted = literal.prefix.contains_insensitive('f') ||
                            literal.contents.drop_until([](char c) { return c == '{'; }).starts_with("{{") ||
@@ -172,18 +165,18 @@ std::string blanked(StringRef text) {
 
 Extract extract(StringRef text) {
   Extract result{blanked(text)};
-  const std::vector<Literal> literals = literalsOf(text);
-  std::vector<std::pair<llvm::ArrayRef<Literal>, std::vector<StringRef>>> strings;
+  const std::vector<PythonLiteral> literals = literalsOf(text);
+  std::vector<std::pair<llvm::ArrayRef<PythonLiteral>, std::vector<StringRef>>> strings;
   std::set<StringRef> names;
   std::string code = withoutDocumentation(text);
-  const auto offsetOf = [&](const Literal &literal) { return literal.contents.begin() - text.begin(); };
-  const auto erase = [&](const Literal &literal, std::string &from) {
+  const auto offsetOf = [&](const PythonLiteral &literal) { return literal.contents.begin() - text.begin(); };
+  const auto erase = [&](const PythonLiteral &literal, std::string &from) {
     from.replace(offsetOf(literal), literal.contents.size(), blanked(literal.contents));
   };
-  for (const llvm::ArrayRef<Literal> string : stringsOf(literals))
+  for (const llvm::ArrayRef<PythonLiteral> string : stringsOf(literals))
     if (isCuda(string)) {
       std::vector<StringRef> &placeholders = strings.emplace_back(string, std::vector<StringRef>()).second;
-      for (const Literal &literal : string) {
+      for (const PythonLiteral &literal : string) {
         llvm::append_range(placeholders, decode(literal, result.cuda.data() + offsetOf(literal)));
         erase(literal, code);
       }
@@ -203,9 +196,9 @@ Extract extract(StringRef text) {
       }
     if (!isAmbiguous && !endsLineByEscape(string))
       continue;
-    for (const Literal &literal : string)
+    for (const PythonLiteral &literal : string)
       erase(literal, result.cuda);
-    if (llvm::any_of(string, [](const Literal &literal) { return literal.contents.contains("__global__"); }))
+    if (llvm::any_of(string, [](const PythonLiteral &literal) { return literal.contents.contains("__global__"); }))
       result.unread.emplace_back(
           offsetOf(string.front()),
           isAmbiguous ? "the file gives a placeholder of this string several values"
@@ -223,9 +216,9 @@ std::string withoutDocumentation(StringRef text) {
     for (const StringRef line : llvm::split(between, '\n'))
       erase(line.substr(std::min(line.find('#'), line.size())));
   };
-  const std::vector<Literal> literals = literalsOf(text);
-  for (const llvm::ArrayRef<Literal> string : stringsOf(literals))
-    for (const Literal &literal : string) {
+  const std::vector<PythonLiteral> literals = literalsOf(text);
+  for (const llvm::ArrayRef<PythonLiteral> string : stringsOf(literals))
+    for (const PythonLiteral &literal : string) {
       eraseComments(literal.lead);
       if (isDocstring(string))
         erase(literal.contents);

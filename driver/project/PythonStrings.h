@@ -5,6 +5,16 @@
 
 namespace warplint {
 
+struct PythonLiteral {
+  llvm::StringRef prefix, contents;
+  /// The code between the literal before it and its prefix.
+  llvm::StringRef lead;
+  /// Whether it stands in brackets, where it is always a value.
+  bool isBracketed;
+};
+
+std::vector<PythonLiteral> literalsOf(llvm::StringRef text);
+
 /// The file with all but its CUDA strings blanked, so that every offset stays as it is. A placeholder such as `{N}`
 /// becomes the name `N`.
 std::string cudaInPython(llvm::StringRef text);

@@ -111,6 +111,11 @@ bool Repository::mentions(const std::vector<std::string> &words, const std::stri
   return entry->second.size() > entry->second.count(except);
 }
 
+bool Repository::holdsProgram(const std::string &file) {
+  return definesFunction(textOrNothing(file), "main") ||
+         mentions({"int main(", "PYBIND11_MODULE", "TORCH_LIBRARY"}, "");
+}
+
 std::optional<std::string> Repository::findHeader(llvm::StringRef name, llvm::StringRef includer) const {
   std::string beside = joinPath(paths::parent_path(includer), name);
   if (llvm::binary_search(files, beside))
@@ -129,19 +134,39 @@ std::optional<std::string> Repository::findHeader(llvm::StringRef name, llvm::St
   return candidates.empty() ? std::nullopt : std::optional(candidates.front());
 }
 
-bool Repository::includesText(const std::string &file, const std::string &text, bool (*test)(llvm::StringRef)) const {
+std::vector<std::string> Repository::filesReadBy(const std::string &file, const std::string &text,
+                                                 llvm::function_ref<bool(llvm::StringRef)> ends) const {
   llvm::SetVector<std::string, std::vector<std::string>, std::set<std::string>> reached;
   reached.insert(file);
   for (size_t next = 0; next < reached.size(); ++next) {
     const std::string own = next == 0 ? text : textOrNothing(reached[next]);
-    if (test(own))
-      return true;
+    if (ends(own))
+      return {};
     for (const llvm::StringRef name : includedNames(own))
       if (const std::optional<std::string> header =
               kindOf(name) == FileKind::Other ? std::nullopt : findHeader(name, reached[next]))
         reached.insert(*header);
   }
-  return false;
+  return reached.takeVector();
+}
+
+bool Repository::includesText(const std::string &file, const std::string &text, bool (*test)(llvm::StringRef)) const {
+  return filesReadBy(file, text, test).empty();
+}
+
+bool Repository::mayLink(const std::string &launcher, llvm::StringRef kernel, const std::string &definition) {
+  indexKernels();
+  const std::string text = textOrNothing(launcher), defining = textOrNothing(definition);
+  bool isDeclared = false;
+  const std::vector<std::string> read = filesReadBy(launcher, text, [&](llvm::StringRef own) {
+    isDeclared |= holdsWord(own, kernel) && (own != text || own.contains("__global__"));
+    return false;
+  });
+  if (llvm::is_contained(read, definition))
+    return true;
+  return isDeclared && !(definesFunction(text, "main") && definesFunction(defining, "main")) &&
+         llvm::none_of(definers.lookup(kernel),
+                       [&](const std::string &rival) { return llvm::is_contained(read, rival); });
 }
 
 std::string Repository::cutlassNear(llvm::StringRef file) const {
@@ -245,7 +270,7 @@ std::vector<std::string> Repository::launchersOf(llvm::StringRef kernel, llvm::S
     std::vector<std::string> rivals = isOpenCl ? std::vector<std::string>() : definers.lookup(kernel);
     rivals.push_back(definition.str());
     sortByNearness(rivals, file);
-    if (rivals.front() == definition)
+    if (rivals.front() == definition && (isOpenCl || mayLink(file.str(), kernel, definition.str())))
       found.push_back(file.str());
   }
   sortByNearness(found, definition);
@@ -260,7 +285,9 @@ std::optional<std::string> Repository::definerOf(llvm::StringRef kernel, llvm::S
   indexKernels();
   std::vector<std::string> candidates = definers.lookup(kernel);
   sortByNearness(candidates, launcher);
-  return candidates.empty() ? std::nullopt : std::optional(candidates.front());
+  const auto found =
+      llvm::find_if(candidates, [&](const std::string &file) { return mayLink(launcher.str(), kernel, file); });
+  return found == candidates.end() ? std::nullopt : std::optional(*found);
 }
 
 bool Repository::usesKernelMacro(llvm::StringRef text) {

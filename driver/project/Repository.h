@@ -44,6 +44,8 @@ class Repository {
 public:
   explicit Repository(llvm::StringRef root) : files(listFolder(root).sources) {}
 
+  llvm::ArrayRef<std::string> sources() const { return files; }
+
   /// The file that `#include "name"` in `includer` most likely means.
   std::optional<std::string> findHeader(llvm::StringRef name, llvm::StringRef includer) const;
 
@@ -60,15 +62,23 @@ public:
 
   /// The files that may launch `kernel`, and that have no nearer definition of it than the one in `definition`.
   std::vector<std::string> launchersOf(llvm::StringRef kernel, llvm::StringRef definition);
+  /// Whether a launch of `kernel` in `launcher` can be of the one in `definition`: it includes that file, or else it
+  /// sees a declaration and no other definition, and the two have no `main` each.
+  bool mayLink(const std::string &launcher, llvm::StringRef kernel, const std::string &definition);
   /// The file nearest to `launcher` that defines a CUDA or HIP kernel of this name.
   std::optional<std::string> definerOf(llvm::StringRef kernel, llvm::StringRef launcher);
   /// Whether `text` names a macro that some file defines with `__global__`, however indirectly.
   bool usesKernelMacro(llvm::StringRef text);
 
+  /// Whether the file, or any other, has a `main` or the bindings of a Python module.
+  bool holdsProgram(const std::string &file);
   /// Whether any file but `except` holds one of the words.
   bool mentions(const std::vector<std::string> &words, const std::string &except);
 
 private:
+  /// The file and what it includes, however indirectly; nothing if the text of one of them `ends` the search.
+  std::vector<std::string> filesReadBy(const std::string &file, const std::string &text,
+                                       llvm::function_ref<bool(llvm::StringRef)> ends) const;
   void indexIncludes(std::initializer_list<FileKind> kinds);
   void indexKernels();
 

@@ -2,7 +2,7 @@
 
 #include "checks/ast/Reach.h"
 #include "checks/ast/Source.h"
-#include "checks/launch/UnitIndex.h"
+#include "checks/program/UnitIndex.h"
 #include "driver/offload/Algorithms.h"
 #include "driver/project/GpuCode.h"
 #include "driver/recovery/Directives.h"

@@ -106,6 +106,39 @@ void addMacrosForUnknownNames(const ParsedUnit &unit, Macros &macros) {
   }
 }
 
+Macros undefinedSizesOf(const ParsedUnit &unit) {
+  constexpr llvm::StringLiteral kAssumedSize = "64";
+  // A header that was not found may define them.
+  if (llvm::any_of(unit.missingHeaders, [](const MissingHeader &header) { return !header.hasStandIn; }))
+    return {};
+  llvm::StringSet<> unknown;
+  for (const ParseErrors::Error &error : unit.errors.all())
+    if (const StringRef name = error.name; error.kind == ParseErrors::Error::Kind::UnknownName &&
+                                           !name.starts_with("__") && !name.trim('_').empty() &&
+                                           llvm::isUpper(name.trim('_').front()))
+      unknown.insert(name);
+  Macros sizes;
+  llvm::StringSet<> others;
+  for (const FileID file : llvm::ArrayRef(unit.userFiles).take_front(unknown.empty() ? 0 : SIZE_MAX)) {
+    const std::vector<Word> words = wordsOf(file, unit.ast);
+    int subscripts = 0;
+    for (size_t at = 1; at + 1 < words.size(); ++at) {
+      const StringRef word = words[at].text, before = words[at - 1].text, after = words[at + 1].text;
+      subscripts += word == "[" || word == "<<<" ? 1 : word == "]" || word == ">>>" ? -1 : 0;
+      if (!unknown.contains(word))
+        continue;
+      if (llvm::is_contained({"(", "::", ".", "->", "[", "=", "{"}, after) ||
+          llvm::is_contained({"::", ".", "->", "define"}, before) ||
+          (before != "*" && looksDeclared(words[at - 1], words[at + 1])))
+        others.insert(word);
+      else if (subscripts > 0 || before == "%" || before == "<")
+        sizes[word.str()] = kAssumedSize;
+    }
+  }
+  std::erase_if(sizes, [&](const auto &size) { return others.contains(size.first); });
+  return sizes;
+}
+
 Gap gapOf(Condition condition) {
   std::string text = "#";
   for (const auto [index, word] : llvm::enumerate(condition))

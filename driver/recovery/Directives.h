@@ -40,6 +40,9 @@ void addWantedMacros(llvm::ArrayRef<Condition> conditions, const ParsedUnit &uni
 /// Adds the macros that would enable the declarations of names that Clang did not know.
 void addMacrosForUnknownNames(const ParsedUnit &unit, Macros &macros);
 
+/// A value for each unknown name that is spelled as a macro is and used as a size is, which the build must define.
+Macros undefinedSizesOf(const ParsedUnit &unit);
+
 /// For a kernel that the condition disables.
 Gap gapOf(Condition condition);
 

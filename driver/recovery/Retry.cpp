@@ -28,7 +28,7 @@ bool mayLackDeclarations(const ParsedUnit &unit, llvm::ArrayRef<KernelResult> ke
 std::optional<Retry> retryForLanguage(const ParsedUnit &unit, const Job &job) {
   if (!job.flagsAreExact && !unit.ast.getLangOpts().CPlusPlus20 && llvm::any_of(unit.errors.all(), namesCxx20))
     return retry::WithFlag{"-std=gnu++20"};
-  // Clang refuses a `__shared__` object with a constructor, such as `cuda::barrier`. nvcc only leaves the call out.
+  // Clang refuses a `__shared__` object with a constructor, and an `extern` one with bounds. nvcc takes both.
   constexpr auto kCures = std::to_array<std::pair<Error::Kind, StringRef>>(
       {{Error::Kind::SharedObject, "-D__WARPLINT_SHARED_OBJECTS"}, {Error::Kind::DeviceLaunch, "-fgpu-rdc"}});
   for (const auto [kind, flag] : kCures)
@@ -48,10 +48,14 @@ std::optional<Retry> retryForKernels(const ParsedUnit &unit, const Job &job, llv
   if (!job.readsPyTorch && mayLackDeclarations(unit, kernels) && hasPyTorch(job))
     return retry::WithPyTorch{};
   const bool isBroken = lacks(Gap::Kind::CompileError);
-  if (isBroken)
+  // A launch is lost with any name that it is made of.
+  const bool mayLackNames = !job.flagsAreExact && mayLackDeclarations(unit, kernels);
+  if (isBroken || mayLackNames)
     addMacrosForUnknownNames(unit, macros);
   if (!macros.empty() && !job.flagsAreExact)
     return retry::WithMacros{std::move(macros)};
+  if (Macros sizes = mayLackNames ? undefinedSizesOf(unit) : Macros(); !sizes.empty())
+    return retry::WithSizes{std::move(sizes)};
   if (std::string declarations = isBroken && job.placeholders.empty() ? placeholdersFor(unit) : "";
       !declarations.empty())
     return retry::WithPlaceholders{std::move(declarations)};
@@ -59,14 +63,19 @@ std::optional<Retry> retryForKernels(const ParsedUnit &unit, const Job &job, llv
 }
 
 void prepare(const Retry &next, Job &job) {
+  const auto define = [&](const Macros &macros) {
+    for (const auto &[macro, value] : macros) {
+      job.flags.push_back(llvm::formatv("-D{0}={1}", macro, value));
+      job.assumedMacros += " " + job.flags.back();
+    }
+  };
   std::visit(llvm::makeVisitor([&](const retry::WithFlag &with) { job.flags.push_back(with.flag); },
                                [&](retry::WithOpenMp) { job.readsOpenMp = true; },
                                [&](retry::WithPyTorch) { job.readsPyTorch = true; },
-                               [&](const retry::WithMacros &with) {
-                                 for (const auto &[macro, value] : with.macros) {
-                                   job.flags.push_back(llvm::formatv("-D{0}={1}", macro, value));
-                                   job.assumedMacros += " " + job.flags.back();
-                                 }
+                               [&](const retry::WithMacros &with) { define(with.macros); },
+                               [&](const retry::WithSizes &with) {
+                                 define(with.macros);
+                                 job.hasAssumedSizes = true;
                                },
                                [&](const retry::WithPlaceholders &with) { job.placeholders = with.declarations; }),
              next);

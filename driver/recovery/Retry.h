@@ -21,17 +21,21 @@ struct WithPyTorch {};
 struct WithMacros {
   Macros macros;
 };
+struct WithSizes {
+  Macros macros;
+};
 struct WithPlaceholders {
   std::string declarations;
 };
 
 } // namespace retry
 
-using Retry =
-    std::variant<retry::WithFlag, retry::WithOpenMp, retry::WithPyTorch, retry::WithMacros, retry::WithPlaceholders>;
+using Retry = std::variant<retry::WithFlag, retry::WithOpenMp, retry::WithPyTorch, retry::WithMacros, retry::WithSizes,
+                           retry::WithPlaceholders>;
 
 inline bool voidsParse(const Retry &next) {
-  return !std::holds_alternative<retry::WithMacros>(next) && !std::holds_alternative<retry::WithPlaceholders>(next);
+  return std::holds_alternative<retry::WithFlag>(next) || std::holds_alternative<retry::WithOpenMp>(next) ||
+         std::holds_alternative<retry::WithPyTorch>(next);
 }
 
 /// Set where the file is written in more of the language than it was parsed as.

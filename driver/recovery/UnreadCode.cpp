@@ -2,8 +2,8 @@
 
 #include "checks/ast/Source.h"
 #include "checks/ast/Types.h"
-#include "checks/launch/Offload.h"
-#include "checks/launch/UnitIndex.h"
+#include "checks/program/Offload.h"
+#include "checks/program/UnitIndex.h"
 #include "driver/offload/Algorithms.h"
 #include "driver/project/GpuCode.h"
 #include "driver/recovery/Directives.h"
@@ -196,14 +196,18 @@ std::vector<KernelResult> findForeignKernels(const ParsedUnit &unit, llvm::Array
   return kernels;
 }
 
-std::vector<Remark> findUnreadCode(const ParsedUnit &unit, const Job &job, bool hasKernels) {
+std::vector<Remark> findMissingLibraries(const ParsedUnit &unit, const Job &job, bool hasKernels) {
+  std::vector<Remark> missing;
+  for (const MissingHeader &header : unit.missingHeaders)
+    if (!header.hasStandIn && (namesDeviceCode(header.name) || (!hasKernels && isDeviceCode(kindOf(job.file)))))
+      missing.push_back({placeOf(header.directive.getBegin(), unit.ast), header.name});
+  return missing;
+}
+
+std::vector<Remark> findUnreadCode(const ParsedUnit &unit, const Job &job) {
   const ASTContext &ast = unit.ast;
   const SourceManager &sources = ast.getSourceManager();
   std::vector<Remark> unread;
-  for (const MissingHeader &header : unit.missingHeaders)
-    if (!header.hasStandIn && (namesDeviceCode(header.name) || (!hasKernels && isDeviceCode(kindOf(job.file)))))
-      unread.push_back({placeOf(header.directive.getBegin(), ast),
-                        "'" + header.name + "' was not found, and may hold kernels; give its folder with -I"});
   for (const FileID file : unit.userFiles) {
     const StringRef text = sources.getBufferData(file);
     const auto at = [&](size_t offset) { return placeOf(sources.getComposedLoc(file, offset), ast); };

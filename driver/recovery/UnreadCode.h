@@ -11,6 +11,8 @@ namespace warplint {
 std::vector<KernelResult> findForeignKernels(const ParsedUnit &unit, llvm::ArrayRef<std::string> owned, Macros &wanted);
 
 /// What may hide a kernel, or change one: missing and undecodable headers, undefined macros, an older standard.
-std::vector<Remark> findUnreadCode(const ParsedUnit &unit, const Job &job, bool hasKernels);
+std::vector<Remark> findUnreadCode(const ParsedUnit &unit, const Job &job);
+/// The headers that were not found and may hold kernels, each with its name as the message.
+std::vector<Remark> findMissingLibraries(const ParsedUnit &unit, const Job &job, bool hasKernels);
 
 } // namespace warplint

@@ -55,6 +55,12 @@ std::vector<KernelResult> findUnseenKernels(const ParsedUnit &unit, llvm::ArrayR
   for (const FileID file : unit.userFiles)
     if (sources.getBufferData(file).contains("__global__"))
       llvm::append_range(macros, macrosDefinedIn(sources.getBufferData(file)));
+  // One that only declares or instantiates a kernel starts none.
+  std::erase_if(macros, [](const auto &macro) {
+    const StringRef text = macro.second;
+    return !text.contains('{') && (text.contains(';') || (holdsWord(text, "template") &&
+                                                          !text.split("template").second.ltrim().starts_with("<")));
+  });
   std::set<std::string> starters = kernelMacrosAmong(macros);
   starters.insert("__kernel");
 

@@ -1,5 +1,6 @@
 #include "driver/summary/Summary.h"
 
+#include "checks/finding/Severity.h"
 #include "checks/launch/Symbols.h"
 #include "checks/target/Architecture.h"
 #include "driver/project/Paths.h"
@@ -43,6 +44,21 @@ void nameTarget(std::vector<Finding> &findings, const Architecture &architecture
                                                   (architecture.target->isAmd() ? "AMD" : "Intel") +
                                                   "'s documents, and are not measured"});
   }
+}
+
+/// One folder cures all of a library's headers.
+llvm::StringRef libraryHolding(llvm::StringRef header) {
+  const llvm::StringRef folder = header.split('/').first;
+  return folder == "cute" ? "cutlass" : folder.starts_with(".") ? header : folder;
+}
+
+void markDead(Finding &finding, const KernelResult &kernel) {
+  finding.caveat = Caveat::Dead;
+  grade(finding, Thresholds().speedup);
+  finding.fix.reset();
+  finding.isFixUntried = false;
+  finding.estimatedSaving = 0;
+  finding.notes.push_back({kernel.place, "nothing in the program launches the kernel"});
 }
 
 class Summariser {
@@ -189,6 +205,10 @@ private:
     for (const Remark &gap : done.result.unread)
       if ((isWanted || isRequested(gap.place)) && !llvm::is_contained(summary.unread, gap))
         summary.unread.push_back(gap);
+    for (const auto &[place, header] : done.result.missingLibraries)
+      if ((isWanted || isRequested(place)) && missingLibraries.insert(libraryHolding(header).str()).second)
+        summary.unread.push_back(
+            {place, "'" + header + "' was not found, and may hold kernels; give its folder with -I"});
     summary.inputs.insert(done.result.files.begin(), done.result.files.end());
     summary.modelSeconds += done.result.modelSeconds;
 
@@ -246,12 +266,25 @@ private:
     llvm::append_range(summary.hovers, best.hovers);
     if (best.coverage != Coverage::Full)
       summary.incomplete.push_back(best);
+    const bool isDead = llvm::all_of(results, [](const KernelResult &result) { return result.isUnreferenced; }) &&
+                        !mayBeLaunchedElsewhere(best);
     for (const KernelResult &result : results)
       if (standing(result) == standing(best)) {
-        llvm::append_range(candidates, result.findings);
+        for (const Finding &finding : result.findings)
+          if (Finding &own = candidates.emplace_back(finding); isDead)
+            markDead(own, result);
         summary.instancesLeft += result.instancesLeft;
         summary.traces += result.traces;
       }
+  }
+
+  /// A file that stands alone, with no `main`, is a part of a program that is not in view.
+  bool mayBeLaunchedElsewhere(const KernelResult &kernel) {
+    Repository &repository = workspace.repositoryOf(kernel.place.file);
+    if (!kernel.isExported)
+      return repository.includerOf(kernel.place.file).has_value();
+    return repository.mentions({kernel.name.substr(kernel.name.rfind(':') + 1)}, kernel.place.file) ||
+           !repository.holdsProgram(kernel.place.file);
   }
 
   bool isWaived(const Finding &finding) {
@@ -303,7 +336,7 @@ private:
   std::vector<Finding> candidates;
   std::map<Place, Fitness> libraryCalls;
   std::map<std::string, Suppressions> suppressions;
-  std::set<std::string> showingNotes, standIns;
+  std::set<std::string> showingNotes, standIns, missingLibraries;
 };
 
 } // namespace

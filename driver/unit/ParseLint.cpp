@@ -8,6 +8,7 @@
 #include "driver/project/GpuCode.h"
 #include "driver/recovery/DeviceFunctors.h"
 #include "driver/recovery/UnreadCode.h"
+#include "driver/recovery/UnreferencedKernels.h"
 #include "driver/recovery/UnseenKernels.h"
 
 namespace warplint {
@@ -94,6 +95,7 @@ Analysis analyseFor(const Job &job, ParsedUnit &unit, const Config &config, cons
                                 .wantsHovers = job.wantsHovers,
                                 .hasUnknownTypes = !job.placeholders.empty(),
                                 .hasAssumedMacros = !job.assumedMacros.empty(),
+                                .hasAssumedSizes = job.hasAssumedSizes,
                                 .owned = job.owned,
                                 .tracedKernels = job.tracedKernels,
                                 .tracesAllWarps = job.tracesAllWarps,
@@ -125,16 +127,17 @@ void completeExperiments(const ParsedUnit &unit, const Job &job, JobResult &resu
 
 /// Says of each kernel what the parse's missing headers and guesses mean for it.
 void qualify(KernelResult &kernel, const ParsedUnit &unit, const Job &job) {
-  if (kernel.gap.kind == Gap::Kind::CompileError && !unit.missingHeaders.empty()) {
-    kernel.gap.missingHeader =
-        llvm::min_element(unit.missingHeaders, [](const MissingHeader &a, const MissingHeader &b) {
-          return !a.hasStandIn && b.hasStandIn;
-        })->name;
+  const auto likeliest = llvm::min_element(unit.missingHeaders, [](const MissingHeader &a, const MissingHeader &b) {
+    return !a.hasStandIn && b.hasStandIn;
+  });
+  if (kernel.gap.kind == Gap::Kind::CompileError && likeliest != unit.missingHeaders.end() &&
+      (kernel.gap.mayLackLibrary || !likeliest->hasStandIn)) {
+    kernel.gap.missingHeader = likeliest->name;
     kernel.gap.message += " ('" + kernel.gap.missingHeader + "' was not found)";
   }
   for (Finding &finding : kernel.findings) {
-    // An edit could break the string's quoting or formatting, which no trial would see.
-    if (kindOf(job.file) == FileKind::Script)
+    // No trial would see an edit break the quoting of a string, or the kernel at its real sizes.
+    if (kindOf(job.file) == FileKind::Script || job.hasAssumedSizes)
       finding.fix.reset();
     if (!job.assumedMacros.empty())
       finding.notes.push_back(
@@ -160,12 +163,14 @@ ParseOutcome lintParse(ParsedUnit &unit, const Job &job, const Config &config, c
   llvm::append_range(kernels, findForeignKernels(unit, job.owned, macros));
   for (KernelResult &kernel : kernels)
     qualify(kernel, unit, job);
+  markUnreferenced(kernels, analysis.kernels, unit);
   DeviceFunctors functors = findDeviceFunctors(unit, analysis.kernels);
   const bool hasKernels = !kernels.empty();
   JobResult result{
       .failure = !hasKernels && isNotSource(unit) ? "it is not CUDA source: " + unit.errors.all().front().message : "",
       .unit = std::move(analysis.result),
-      .unread = findUnreadCode(unit, job, hasKernels),
+      .unread = findUnreadCode(unit, job),
+      .missingLibraries = findMissingLibraries(unit, job, hasKernels),
       .functorsRun = std::move(functors.run),
       .otherFunctors = std::move(functors.others),
       .launches = std::move(analysis.foreignLaunches),

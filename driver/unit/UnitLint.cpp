@@ -27,18 +27,20 @@ Recording recordingFor(const Job &job, Inputs &inputs) {
   return recording;
 }
 
-/// Adds what a later parse has of the kernels that the earlier ones did not analyse in full.
+/// Adds what a later parse has of the kernels that the earlier ones did not analyse in full, or under a launch.
 void joinKernels(std::vector<KernelResult> &kernels, std::vector<KernelResult> latest) {
-  std::set<Place> listed, analysed;
+  std::set<Place> listed;
+  std::map<Place, KernelResult::Basis> analysed;
   for (const KernelResult &kernel : kernels) {
     listed.insert(kernel.place);
     if (kernel.coverage == KernelResult::Coverage::Full)
-      analysed.insert(kernel.place);
+      analysed[kernel.place] = kernel.basis;
   }
   // A launch that was not read then has been now, unless it is listed again; one that was read stays so.
   std::erase_if(kernels, [](const KernelResult &kernel) { return kernel.isLaunchOnly; });
   for (KernelResult &kernel : latest)
-    if (kernel.isLaunchOnly ? listed.empty() || listed.contains(kernel.place) : !analysed.contains(kernel.place))
+    if (kernel.isLaunchOnly ? listed.empty() || listed.contains(kernel.place)
+                            : !analysed.contains(kernel.place) || kernel.basis > analysed[kernel.place])
       kernels.push_back(std::move(kernel));
 }
 
@@ -57,6 +59,7 @@ void join(JobResult &all, JobResult latest) {
     all.failure = latest.failure;
   // A later parse has more macros defined, and leaves less unread.
   all.unread = std::move(latest.unread);
+  all.missingLibraries = std::move(latest.missingLibraries);
   all.functorsRun = std::move(latest.functorsRun);
   all.otherFunctors = std::move(latest.otherFunctors);
 }

@@ -193,6 +193,10 @@ private:
           llvm::copy_if(llvm::make_first_range(found->second), std::back_inserter(files), [&](const std::string &file) {
             return (languageOf(found->second.at(file), "") == Dialect::OpenCl) == isOpenCl;
           });
+        if (!isOpenCl)
+          std::erase_if(files, [&](const std::string &file) {
+            return !workspace.repositoryOf(done.job.file).mayLink(done.job.file, unqualified(found->first), file);
+          });
         sortByNearness(files, done.job.file);
         if (!files.empty() &&
             (workspace.requested.contains(files.front()) || workspace.requested.contains(launch.place.file)))

@@ -253,7 +253,10 @@ llvm::Expected<Job> Workspace::jobFor(const std::string &file) {
     return flags.takeError();
   };
   llvm::Error error =
-      add(database->empty() || job.language == Dialect::OpenCl ? CompilerFlags{} : database->flagsFor(file));
+      add(job.language == Dialect::OpenCl || kindOf(file) == FileKind::Script ? CompilerFlags{}
+          : database->empty()
+              ? builds.try_emplace(job.repository, job.repository, repositoryOf(file)).first->second.flagsFor(file)
+              : database->flagsFor(file));
   error = llvm::joinErrors(std::move(error), add(translateFlags(config->flags, config->directory)));
   error = llvm::joinErrors(std::move(error), add(translateFlags(options.compilerFlags, canonicalPath("."))));
   if (error)

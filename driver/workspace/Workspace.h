@@ -2,6 +2,7 @@
 #pragma once
 
 #include "checks/launch/Recording.h"
+#include "driver/buildfiles/BuildFiles.h"
 #include "driver/job/Job.h"
 #include "driver/options/Options.h"
 #include "driver/project/CompileDatabase.h"
@@ -56,6 +57,7 @@ private:
   std::map<std::string, Config> configs;
   std::map<std::string, CompileDatabase> databases;
   std::map<std::string, Repository> repositories;
+  std::map<std::string, BuildFiles> builds;
 };
 
 } // namespace warplint

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "checks/ast/ParsedUnit.h"
-#include "checks/launch/UnitIndex.h"
+#include "checks/program/UnitIndex.h"
 
 #include <clang/ASTMatchers/ASTMatchFinder.h>
 #include <gtest/gtest.h>

@@ -1,7 +1,7 @@
 #include "validation/design/DeviceSide.h"
 
 #include "checks/ast/Source.h"
-#include "checks/launch/UnitIndex.h"
+#include "checks/program/UnitIndex.h"
 
 #include <clang/AST/QualTypeNames.h>
 #include <clang/Lex/Lexer.h>

@@ -1,5 +1,6 @@
 #include "checks/warp/explore/Explorer.h"
 
+#include "checks/warp/explore/Unreached.h"
 #include "checks/warp/explore/Wishes.h"
 
 #include <cmath>
@@ -60,7 +61,8 @@ Exploration::Exploration(const Subject &subject, const Target &target, const Par
 
   std::vector<Observations> first;
   for (const KernelEntry &entry : subject.instances) {
-    instances.push_back({entry, Sampler(entry, subject.launch, subject.hints, subject.fallbackBlock), {}});
+    instances.push_back(
+        {entry, Sampler(entry, subject.launch, subject.hints, subject.fallbackBlock, subject.usual), {}});
     runFirstGroup(instances.back(), first);
   }
   // Scenarios that cannot be real count only where there are no others.
@@ -71,8 +73,10 @@ Exploration::Exploration(const Subject &subject, const Target &target, const Par
     llvm::erase_if(first, isContradicted);
   groups.push_back(std::move(first));
   // Guessed instances would each need their own wishes, and are guesses already.
-  if (instances.size() == 1)
+  if (instances.size() == 1) {
     grantWishes(instances.front());
+    reachLoops(instances.front());
+  }
   hasSpecialBlock = isFirstBlockSpecial(model, plainRuns().front());
   if (hasSpecialBlock) {
     Scenario scenario = plainRuns().front().scenario;
@@ -189,6 +193,8 @@ void Exploration::runFirstGroup(Instance &instance, std::vector<Observations> &g
   if (instance.choice && instance.choice->place)
     for (Observations &run : runs)
       run = runSample(instance, 0, run.scenario.block, run.scenario.pins);
+  if (!instance.choice)
+    findWork(instance, runs);
   if (sampler.hasSampledArguments())
     runs.push_back(runSample(instance, 1, instance.shapes.front(), instance.pins));
   else if (sampler.isBlockGiven() && runs.size() == 1)
@@ -229,14 +235,76 @@ void Exploration::grantWishes(const Instance &instance) {
       pins[wish.argument] = wish.number;
       if (llvm::is_contained(tried, pins))
         continue;
-      std::vector<Observations> group;
-      group.reserve(instance.shapes.size() + 1);
-      for (const Dim3 &shape : instance.shapes)
-        group.push_back(runSample(instance, 0, shape, pins));
-      group.push_back(runSample(instance, 1, instance.shapes.front(), pins));
+      runBent(instance, pins);
       tried.push_back(std::move(pins));
-      groups.push_back(std::move(group));
     }
+  }
+}
+
+void Exploration::runBent(const Instance &instance, const Pins &pins) {
+  std::vector<Observations> group;
+  group.reserve(instance.shapes.size() + 1);
+  for (const Dim3 &shape : instance.shapes)
+    group.push_back(runSample(instance, 0, shape, pins));
+  group.push_back(runSample(instance, 1, instance.shapes.front(), pins));
+  groups.push_back(std::move(group));
+}
+
+std::optional<Pins> Exploration::search(const Instance &instance, uint64_t arguments,
+                                        llvm::function_ref<bool(const Observations &)> isReached) {
+  constexpr unsigned kMostSearches = 32;
+  // A count of all the work, a size that leaves a product within its type, a few, and one that leaves a remainder.
+  for (const int64_t number : {1 << 22, 64, 2, 2047})
+    for (uint64_t rest = arguments; rest != 0; rest &= rest - 1) {
+      if (++searchesMade > kMostSearches || steps > kExplorationSteps)
+        return std::nullopt;
+      Pins pins = instance.pins;
+      if (!pins.emplace(std::countr_zero(rest), number).second)
+        continue;
+      Scenario scenario = instance.sampler.sample(0, instance.shapes.front(), pins);
+      if (scenario.breaksCondition)
+        continue;
+      if (instance.choice)
+        instance.choice->applyTo(scenario);
+      const Observations run = runBlock(instance.entry, std::move(scenario), {}, [](const Trace &) { return true; });
+      if (!run.isContradicted() && isReached(run))
+        return pins;
+    }
+  return std::nullopt;
+}
+
+void Exploration::findWork(Instance &instance, std::vector<Observations> &runs) {
+  if (!runs.front().accesses.empty())
+    return;
+  uint64_t guarding = 0;
+  for (const BranchObservation &branch : llvm::make_second_range(runs.front().branches))
+    guarding |= branch.from.followsThread() || branch.from.followsBlock() ? branch.from.arguments() : 0;
+  const std::optional<Pins> pins =
+      search(instance, guarding, [](const Observations &run) { return !run.accesses.empty(); });
+  if (!pins)
+    return;
+  instance.pins = *pins;
+  for (Observations &run : runs)
+    run = runSample(instance, 0, run.scenario.block, instance.pins);
+}
+
+void Exploration::reachLoops(const Instance &instance) {
+  LoopsReached loops;
+  llvm::DenseSet<const Stmt *> sought;
+  for (size_t counted = 0; groups.size() < kMostGroups;) {
+    for (; counted < groups.size(); ++counted)
+      for (const Observations &run : groups[counted])
+        loops.add(run, model.sites);
+    const auto *next = llvm::find_if(loops.missed, [&](const auto &loop) { return sought.insert(loop.first).second; });
+    if (next == loops.missed.end())
+      return;
+    const auto makesIt = [&](const Observations &run) {
+      LoopsReached own;
+      own.add(run, model.sites);
+      return own.made.contains(next->first);
+    };
+    if (const std::optional<Pins> pins = search(instance, next->second, makesIt))
+      runBent(instance, *pins);
   }
 }
 

@@ -20,6 +20,8 @@ struct Subject {
   const Launch *launch = nullptr;
   KernelHints hints;
   std::optional<Dim3> fallbackBlock;
+  /// For the free arguments that are small by their names.
+  Pins usual;
 };
 
 /// A site as each scenario that reached it saw it.
@@ -123,6 +125,14 @@ private:
   /// Bounds guards split only the grid's last block, where a barrier inside one goes wrong.
   void addBarriersOfLastBlock(Observations &interior);
   void grantWishes(const Instance &instance);
+  /// Adds a group of scenarios with these values.
+  void runBent(const Instance &instance, const Pins &pins);
+  /// Tries other values for each of the `arguments` alone, until the block gets where `isReached` wants it.
+  std::optional<Pins> search(const Instance &instance, uint64_t arguments,
+                             llvm::function_ref<bool(const Observations &)> isReached);
+  /// Gives a scenario in which no thread has work sizes under which some have.
+  void findWork(Instance &instance, std::vector<Observations> &runs);
+  void reachLoops(const Instance &instance);
   Estimate estimateAlone(const Observations &run, int64_t registers, const Cure &cure) const;
 
   mutable Model model;
@@ -130,6 +140,7 @@ private:
   std::vector<std::vector<Observations>> groups;
   /// The last group is the grid's first block, whose work no other block has.
   bool hasSpecialBlock = false;
+  unsigned searchesMade = 0;
   mutable uint64_t steps = 0;
   mutable std::map<std::tuple<const Observations *, int64_t, double>, double> timesAsWritten;
 };

@@ -12,14 +12,18 @@ constexpr int64_t kAwkwardSize = 3001, kTotalScale = 1 << 13;
 constexpr Dim3 kAssumedGrid{64, 64, 8};
 constexpr int64_t kAllocationAlignment = 256;
 
-int64_t plausibleValue(const Term &term, unsigned sample) {
+/// `rank` counts the unknowns. Awkward sizes differ from each other, so that no finding rests on two being equal.
+int64_t plausibleValue(const Term &term, unsigned sample, int64_t rank) {
+  constexpr int64_t kSpacing = 6, kDistinctSizes = 16;
   if (term.kind == Term::Kind::Pointer)
     return 0;
+  if (term.hasDefault)
+    return convert(term.number + sample % 2, kLong, term.type);
   if (term.type.isFloat)
     return fromReal(1.5);
   if (term.type == kBool)
     return sample % 2 == 0 ? 1 : 0;
-  const int64_t size = sample % 2 == 0 ? kSampledSize : kAwkwardSize;
+  const int64_t size = sample % 2 == 0 ? kSampledSize : kAwkwardSize + kSpacing * (rank % kDistinctSizes);
   return term.type.bits <= 8 ? size / 32 : size;
 }
 
@@ -60,7 +64,7 @@ bool isValidBlock(const Dim3 &block) {
 } // namespace
 
 Sampler::Sampler(const KernelEntry &entry, const Launch *given, const KernelHints &hints,
-                 std::optional<Dim3> fallbackBlock)
+                 std::optional<Dim3> fallbackBlock, const Pins &usual)
     : launch(given ? *given : Launch{}), hostConditions(launch.conditions.size()) {
   Terms &terms = launch.terms;
   const bool isBlockOpen = llvm::is_contained(knownBlock(), 0);
@@ -72,6 +76,11 @@ Sampler::Sampler(const KernelEntry &entry, const Launch *given, const KernelHint
   if (hints.sharedBytes)
     launch.sharedBytes = terms.constant(*hints.sharedBytes);
   bindArguments(entry, hints);
+  dropOpaqueGrid();
+  for (const auto [argument, value] : usual)
+    if (const std::optional<TermId> unknown =
+            argument < argumentTerms.size() ? terms.bareUnknown(argumentTerms[argument]) : std::nullopt)
+      usualValues[*unknown] = value;
   // Sizes should give the grid an interior block, and a quotient such as items per thread a real size.
   const auto preferAtLeast = [&](TermId term, int64_t least) {
     if (!terms.constantValue(term))
@@ -116,8 +125,34 @@ void Sampler::bindArguments(const KernelEntry &entry, const KernelHints &hints) 
                            .free = !isPointer && terms.bareUnknown(term),
                            .isNull = isPointer && terms.constantValue(term) == 0,
                            .isLocal = leaf.isLocal,
-                           .isPresumed = isPresumed});
+                           .isPresumed = isPresumed,
+                           .ground = hint != hints.arguments.end() ? Ground::Config
+                                     : launch.recorded             ? Ground::Recording
+                                     : isPresumed                  ? Ground::None
+                                                                   : Ground::HostCode});
     }
+}
+
+void Sampler::dropOpaqueGrid() {
+  const llvm::SmallBitVector told = launch.terms.partsOf(argumentTerms);
+  if (llvm::all_of(launch.grid,
+                   [&](TermId size) { return launch.terms[size].kind == Term::Kind::Unknown && !told[size]; }))
+    launch.grid.clear();
+}
+
+Ground Sampler::groundOf(unsigned argument, const Values &values, const Values &unconditioned, const Pins &pins) const {
+  const TermId term = argumentTerms[argument];
+  const std::vector<TermId> unknowns = unknownsOf(term);
+  const auto any = [&](auto holds) { return llvm::any_of(unknowns, holds); };
+  if (pins.contains(argument) || any([&](TermId id) { return totals.contains(id); }))
+    return Ground::Reach;
+  if (any([&](TermId id) { return values[id] != unconditioned[id]; }))
+    return Ground::Condition;
+  if (any([&](TermId id) { return launch.terms[id].hasDefault && values[id] == launch.terms[id].number; }))
+    return Ground::Default;
+  if (!arguments[argument].free)
+    return Ground::Formula;
+  return any([&](TermId id) { return usualValues.contains(id); }) ? Ground::Name : Ground::None;
 }
 
 Dim3 Sampler::knownBlock() const {
@@ -238,11 +273,12 @@ void Sampler::satisfyConditions(Values &values, const llvm::SmallBitVector &fixe
   const Terms &terms = launch.terms;
   std::vector<TermId> held;
   const bool keepsBlock = isBlockGiven() && isValidBlock(dimensions(launch.block, values));
-  const auto repair = [&](TermId condition) {
+  const auto repair = [&](TermId condition, bool isWish) {
     const std::vector<int64_t> candidates = candidatesFor(condition, values);
     const llvm::SmallBitVector parts = terms.partsOf(condition);
     for (const TermId unknown : unknownsOf(condition)) {
-      if (fixed[unknown])
+      // A wish for a large grid does not overrule evidence.
+      if (fixed[unknown] || (isWish && (usualValues.contains(unknown) || terms[unknown].hasDefault)))
         continue;
       const std::vector<TermId> affected = terms.usersOf(unknown, parts);
       std::vector<TermId> users;
@@ -264,8 +300,8 @@ void Sampler::satisfyConditions(Values &values, const llvm::SmallBitVector &fixe
     }
     return false;
   };
-  for (const TermId condition : launch.conditions)
-    if (values[condition] != 0 || repair(condition))
+  for (const auto [at, condition] : llvm::enumerate(launch.conditions))
+    if (values[condition] != 0 || repair(condition, at >= hostConditions))
       held.push_back(condition);
 }
 
@@ -273,11 +309,16 @@ Sampler::Values Sampler::plausibleValues(unsigned index, Sizing sizing) const {
   const Terms &terms = launch.terms;
   Values values(terms.size());
 
+  int64_t rank = 0;
   for (const auto [id, term] : llvm::enumerate(terms.all()))
-    if (term.isOpen())
-      values[id] = plausibleValue(term, index) * (totals.contains(id) ? kTotalScale : 1);
+    if (usualValues.contains(id))
+      values[id] = usualValues.lookup(id) + index % 2;
+    else if (term.isOpen())
+      values[id] = plausibleValue(term, index, term.kind == Term::Kind::Unknown ? rank++ : 0) *
+                   (totals.contains(id) && !term.hasDefault ? kTotalScale : 1);
   for (const auto [id, term] : llvm::enumerate(terms.all()))
-    if (sizing.rest != 0 && term.kind == Term::Kind::Unknown && !term.type.isFloat && term.type.bits > 8)
+    if (sizing.rest != 0 && term.kind == Term::Kind::Unknown && !term.type.isFloat && term.type.bits > 8 &&
+        !usualValues.contains(id))
       values[id] = totals.contains(id) ? sizing.rest * sizing.rest * sizing.rest : sizing.rest;
   if (sizing.grown != 0) {
     std::vector<TermId> sizes = launch.grid;
@@ -286,7 +327,8 @@ Sampler::Values Sampler::plausibleValues(unsigned index, Sizing sizing) const {
         sizes.push_back(term);
     for (const TermId size : sizes)
       for (const TermId unknown : unknownsOf(size))
-        if (terms[unknown].type.bits >= 32 && !totals.contains(unknown))
+        if (terms[unknown].type.bits >= 32 && !totals.contains(unknown) && !usualValues.contains(unknown) &&
+            !terms[unknown].hasDefault)
           values[unknown] = sizing.grown;
   }
   return values;
@@ -297,10 +339,11 @@ Scenario Sampler::sample(unsigned index, const Dim3 &shape, const Pins &pins, Si
   Values values = plausibleValues(index, sizing);
   llvm::SmallBitVector fixed(terms.size());
   for (const auto [argument, number] : pins)
-    if (const std::optional<TermId> unknown = terms.bareUnknown(argumentTerms[argument])) {
-      values[*unknown] = number;
-      fixed.set(*unknown);
+    if (const std::vector<TermId> unknowns = unknownsOf(argumentTerms[argument]); !unknowns.empty()) {
+      values[unknowns.front()] = number;
+      fixed.set(unknowns.front());
     }
+  const Values unconditioned = values;
   fitBlock(values, shape, fixed);
   shrinkOverflows(values, fixed);
   satisfyConditions(values, fixed);
@@ -331,6 +374,8 @@ Scenario Sampler::sample(unsigned index, const Dim3 &shape, const Pins &pins, Si
     scenario.blockIndex[1] = 2;
   for (const auto [argument, term] : llvm::zip(scenario.arguments, argumentTerms))
     argument.number = argument.type->isPointerType() ? values[term] & (kAllocationAlignment - 1) : values[term];
+  for (const auto [at, argument] : llvm::enumerate(scenario.arguments))
+    argument.ground = argument.sampled ? groundOf(at, values, unconditioned, pins) : argument.ground;
   return scenario;
 }
 

@@ -31,7 +31,9 @@ struct Sizing {
 class Sampler {
 public:
   /// `given` may be null. `fallbackBlock` stands in where the block's shape is not known.
-  Sampler(const KernelEntry &entry, const Launch *given, const KernelHints &hints, std::optional<Dim3> fallbackBlock);
+  /// `usual` gives the free arguments that are small by their names.
+  Sampler(const KernelEntry &entry, const Launch *given, const KernelHints &hints, std::optional<Dim3> fallbackBlock,
+          const Pins &usual = {});
 
   /// Sample 0 has round sizes and sample 1 awkward ones. `shape` fills the block's open dimensions.
   Scenario sample(unsigned index, const Dim3 &shape, const Pins &pins, Sizing sizing = {}) const;
@@ -46,6 +48,9 @@ private:
   using Values = std::vector<int64_t>;
 
   void bindArguments(const KernelEntry &entry, const KernelHints &hints);
+  /// A grid of which nothing is known but that it has three numbers is no better than none.
+  void dropOpaqueGrid();
+  Ground groundOf(unsigned argument, const Values &values, const Values &unconditioned, const Pins &pins) const;
   Values plausibleValues(unsigned index, Sizing sizing) const;
   /// Values that may make a condition hold.
   std::vector<int64_t> candidatesFor(TermId condition, const Values &values) const;
@@ -61,6 +66,7 @@ private:
   std::vector<Argument> arguments;
   std::vector<TermId> argumentTerms;
   llvm::DenseSet<TermId> totals;
+  llvm::DenseMap<TermId, int64_t> usualValues;
 };
 
 } // namespace warplint

@@ -53,6 +53,18 @@ bool countsMismatches(const Expr &condition, const Stmt *arm, Warp &warp) {
          holdsAtomic(arm, *warp.entry.language);
 }
 
+/// The arm that a float takes where it is all but zero, as in `if (length < 1e-12f)`. Data seldom does.
+std::optional<unsigned> degenerateArmOf(const Expr &condition, Warp &warp) {
+  constexpr double kTiny = 1e-5;
+  const auto *test = dyn_cast<BinaryOperator>(condition.IgnoreParenImpCasts());
+  if (!test || !test->isRelationalOp() || !test->getRHS()->getType()->isRealFloatingType())
+    return std::nullopt;
+  const std::optional<int64_t> bound = warp.model.constantOf(*test->getRHS());
+  if (!bound || toReal(*bound) <= 0 || toReal(*bound) > kTiny)
+    return std::nullopt;
+  return test->getOpcode() == BO_LT || test->getOpcode() == BO_LE ? 0 : 1;
+}
+
 } // namespace
 
 void Branches::speculate(SiteId site, unsigned arm, llvm::function_ref<void()> run) {
@@ -104,7 +116,9 @@ Provenance Branches::branch(const Stmt &stmt, const Expr &condition, std::array<
   const Provenance from =
       warp.conditions.truthOf(Decision{decision.yes, decision.maybe != 0 ? warp.writer.active : 0, decision.from}).from;
   const bool isOpen = decision.maybe != 0 && !from.splitsLanes();
-  const LaneMask taken = decision.maybe != 0 && !arms[1].stmt && countsMismatches(condition, arms[0].stmt, warp)
+  const std::optional<unsigned> rare = decision.maybe != 0 ? degenerateArmOf(condition, warp) : std::nullopt;
+  const LaneMask taken = rare ? decision.yes | (rare == 0 ? 0 : decision.maybe)
+                         : decision.maybe != 0 && !arms[1].stmt && countsMismatches(condition, arms[0].stmt, warp)
                              ? decision.yes
                              : lanesTaking(decision, from, arms);
   arms[0].lanes = taken;
@@ -130,6 +144,7 @@ Provenance Branches::branch(const Stmt &stmt, const Expr &condition, std::array<
     if (arms[arm].lanes != 0 || isFailure(body))
       continue;
     const bool isWorthSeeing = body && !isBareJump(body);
+    const llvm::SaveAndRestore seldom(warp.writer.isUncertain, warp.writer.isUncertain || arm == rare);
     if (isWorthSeeing && (decision.maybe != 0 || (from.followsBlock() && !from.followsThread() && !from.isSampled())))
       speculate(site, arm, [&] { runArm(arm); });
     else if (decision.maybe == 0 && (isWorthSeeing || alwaysJumps(arms[1 - arm].stmt)))

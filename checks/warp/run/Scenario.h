@@ -12,6 +12,9 @@
 
 namespace warplint {
 
+/// Why an argument has its value, from the strongest evidence to none.
+enum class Ground : uint8_t { Recording, Config, HostCode, Default, Condition, Formula, Name, Reach, None };
+
 /// A scalar in the kernel's inputs.
 struct Argument {
   unsigned parameter;
@@ -28,9 +31,10 @@ struct Argument {
   bool isLocal = false;
   /// It is the stride of a tensor's last axis, which nothing gives and is taken to be 1.
   bool isPresumed = false;
+  Ground ground = Ground::None;
 };
 
-/// Values for free arguments, by their index in `Scenario::arguments`.
+/// Values for open arguments, by their index in `Scenario::arguments`. For a formula, that of its first unknown.
 using Pins = std::map<unsigned, int64_t>;
 
 /// Lays a shared array out with `bytes` between its rows.

@@ -51,7 +51,10 @@ struct thread_block {
 };
 
 struct grid_group {
+  using arrival_token = unsigned;
   static void sync() { __syncthreads(); }
+  static arrival_token barrier_arrive() { return 0; }
+  static void barrier_wait(arrival_token &&) { __syncthreads(); }
   static bool is_valid() { return true; }
   static unsigned long long num_blocks() { return 1ULL * gridDim.x * gridDim.y * gridDim.z; }
   static unsigned long long block_rank() {

@@ -145,6 +145,13 @@ __device__ void fastAtomicAdd(T *tensor, Index index, Index, typename __warplint
 template <typename T, bool = true>
 using acc_type = std::conditional_t<std::is_integral_v<T>, int64_t, std::conditional_t<sizeof(T) == 8, T, float>>;
 template <typename T> using opmath_type = std::conditional_t<std::is_class_v<T>, float, T>;
+template <typename T> struct numeric_limits {
+  using Limits = std::numeric_limits<opmath_type<T>>;
+  static __host__ __device__ T lowest() { return Limits::lowest(); }
+  static __host__ __device__ T max() { return Limits::max(); }
+  static __host__ __device__ T lower_bound() { return Limits::has_infinity ? T(-Limits::infinity()) : lowest(); }
+  static __host__ __device__ T upper_bound() { return Limits::has_infinity ? T(Limits::infinity()) : max(); }
+};
 template <typename T> constexpr T ceil_div(T a, T b) { return (a + b - 1) / b; }
 
 template <typename T> struct DefaultPtrTraits {

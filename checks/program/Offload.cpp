@@ -1,9 +1,9 @@
-#include "checks/launch/Offload.h"
+#include "checks/program/Offload.h"
 
 #include "checks/ast/Bounds.h"
 #include "checks/ast/Source.h"
 #include "checks/ast/Types.h"
-#include "checks/launch/UnitIndex.h"
+#include "checks/program/UnitIndex.h"
 
 #include <clang/AST/ASTLambda.h>
 #include <llvm/ADT/SetVector.h>

@@ -1,8 +1,8 @@
 // Follows a call's arguments back through the functions that wrap it.
 #pragma once
 
-#include "checks/launch/HostEvaluator.h"
-#include "checks/launch/UnitIndex.h"
+#include "checks/program/HostEvaluator.h"
+#include "checks/program/UnitIndex.h"
 
 namespace warplint {
 

@@ -1,4 +1,4 @@
-#include "checks/launch/CallTrace.h"
+#include "checks/program/CallTrace.h"
 
 namespace warplint {
 using namespace clang;
@@ -9,29 +9,38 @@ constexpr size_t kMaxCallers = 64;
 constexpr size_t kMaxTraces = 8;
 constexpr size_t kMaxArrivals = 32;
 
-/// Keeps only the terms that `values` need, with the unknowns that a condition pins replaced by their value.
+/// Keeps only the terms that `values` need, with those that a condition pins replaced by their value.
 CallTrace extract(const HostEvaluator &host, std::vector<HostValue> values, const llvm::SmallBitVector &needed) {
   const Terms &terms = host.terms;
   CallTrace trace{.values = std::move(values)};
-  llvm::DenseMap<TermId, TermId> copies;
+  llvm::DenseMap<TermId, TermId> copies, pinned;
   for (const TermId condition : host.conditions)
-    if (const Term &term = terms[condition]; term.kind == Term::Kind::Binary && term.op == Op::Eq)
+    if (const Term &term = terms[condition]; term.kind == Term::Kind::Binary && term.op == Op::Eq && !term.type.isFloat)
       for (const unsigned side : {0, 1}) {
-        const std::optional<TermId> unknown = terms.bareUnknown(term.operands[side]);
+        TermId subject = term.operands[side];
+        while (terms[subject].kind == Term::Kind::Convert)
+          subject = terms[subject].operands[0];
         const std::optional<int64_t> number = terms.constantValue(term.operands[1 - side]);
-        if (unknown && number && needed.test(*unknown) && !terms[*unknown].type.isFloat)
-          copies[*unknown] = trace.terms.constant(*number, terms[*unknown].type);
+        if (number && needed.test(subject) && terms[subject].kind != Term::Kind::Pointer &&
+            !terms[subject].resultType().isFloat)
+          pinned[subject] = trace.terms.constant(*number, terms[subject].resultType());
       }
   for (const HostValue &value : trace.values)
     trace.isPinned.push_back(llvm::any_of(llvm::make_second_range(value.scalars), [&](TermId term) {
-      const std::optional<TermId> unknown = terms.bareUnknown(term);
-      return unknown && copies.contains(*unknown);
+      return pinned.contains(terms.bareUnknown(term).value_or(term));
     }));
+  copies = pinned;
   for (HostValue &value : trace.values)
     for (TermId &term : llvm::make_second_range(value.scalars))
       term = trace.terms.import(terms, term, copies);
+  // A formula that is pinned still says what its unknowns may be, so the conditions have it whole.
+  if (llvm::any_of(llvm::make_first_range(pinned), [&](TermId id) { return !terms[id].isOpen(); }))
+    for (const TermId id : llvm::to_vector(llvm::make_first_range(copies)))
+      if (!terms[id].isOpen())
+        copies.erase(id);
   for (const TermId condition : host.conditions)
-    if (llvm::any_of(terms.partsOf(condition).set_bits(), [&](TermId id) { return needed[id] && terms[id].isOpen(); }))
+    if (const llvm::SmallBitVector parts = terms.partsOf(condition);
+        llvm::any_of(parts.set_bits(), [&](TermId id) { return needed[id] && terms[id].isOpen(); }))
       trace.conditions.push_back(trace.terms.import(terms, condition, copies));
   return trace;
 }
@@ -47,7 +56,7 @@ bool sameValues(const CallTrace &a, const CallTrace &b) {
 HostEvaluator CallTracer::arriveBy(llvm::ArrayRef<CallSite> chain) {
   const CallSite &outermost = chain.back();
   const auto kept = arrivals.find(outermost.call);
-  HostEvaluator host = kept != arrivals.end() ? kept->second : HostEvaluator(facts);
+  HostEvaluator host = kept != arrivals.end() ? kept->second : HostEvaluator(facts, index);
   if (kept == arrivals.end()) {
     host.advanceTo(*outermost.caller, *outermost.call);
     if (chain.size() > 1)

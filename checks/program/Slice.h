@@ -1,7 +1,7 @@
 // The host code that a value is made by: definitions, assignments, helpers and callers' arguments, on any path.
 #pragma once
 
-#include "checks/launch/UnitIndex.h"
+#include "checks/program/UnitIndex.h"
 
 #include <llvm/ADT/SetVector.h>
 

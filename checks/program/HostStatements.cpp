@@ -2,7 +2,7 @@
 #include "checks/ast/Bounds.h"
 #include "checks/ast/Source.h"
 #include "checks/ast/Types.h"
-#include "checks/launch/HostEvaluator.h"
+#include "checks/program/HostEvaluator.h"
 
 #include <clang/AST/ASTLambda.h>
 #include <clang/AST/StmtCXX.h>
@@ -29,14 +29,23 @@ static const Stmt *likeliestHolder(const Stmt &stmt, const Expr &target, const A
 void HostEvaluator::advanceTo(const FunctionDecl &function, const Expr &call) {
   // A generic lambda's instance is a function of its own, whose captures are set in the one around it.
   const CXXRecordDecl *closure = isLambdaCallOperator(&function) ? cast<CXXMethodDecl>(function).getParent() : nullptr;
-  if (const auto *holder = closure && variables.empty() ? dyn_cast<FunctionDecl>(closure->getDeclContext()) : nullptr)
+  if (const auto *holder = closure && objects.empty() ? dyn_cast<FunctionDecl>(closure->getDeclContext()) : nullptr)
     forEachStmt(holder->getBody(), [&](const Stmt &stmt) {
       if (const auto *lambda = dyn_cast<LambdaExpr>(&stmt); lambda && lambda->getLambdaClass() == closure)
         advanceTo(*holder, *lambda);
     });
   for (const ParmVarDecl *parameter : function.parameters())
-    if (!variables.contains(parameter))
+    if (!objects.contains(parameter) && !references.contains(parameter)) {
+      // A program that is run with no arguments takes its defaults.
+      if (function.isMain() && parameter->getType()->isIntegerType())
+        set(parameter, HostValue::of(terms.unknown(kInt, 1)));
       llvm::append_range(parameters, llvm::make_second_range(valueOf(parameter).scalars));
+    }
+  active.push_back(&function);
+  if (const auto *method = dyn_cast<CXXMethodDecl>(&function); method && method->isInstance() && !closure && !self)
+    self = assumeObject(*method);
+  if (const auto *constructor = dyn_cast<CXXConstructorDecl>(&function))
+    initialiseMembers(*constructor);
   target = &call;
   path.clear();
   spelled.clear();
@@ -44,15 +53,6 @@ void HostEvaluator::advanceTo(const FunctionDecl &function, const Expr &call) {
   walk(function.getBody());
   target = nullptr;
   path.clear();
-}
-
-void HostEvaluator::enter(const CallExpr &call, const FunctionDecl &callee) {
-  const unsigned first = isa<CXXOperatorCallExpr>(call) && isa<CXXMethodDecl>(callee) ? 1 : 0;
-  std::vector<HostValue> arguments;
-  for (const Expr *argument : llvm::drop_begin(call.arguments(), first))
-    arguments.push_back(evaluate(argument));
-  for (auto [parameter, argument] : llvm::zip(callee.parameters(), arguments))
-    set(parameter, std::move(argument));
 }
 
 bool HostEvaluator::findPath(const Stmt *stmt) {
@@ -67,6 +67,7 @@ bool HostEvaluator::findPath(const Stmt *stmt) {
 bool HostEvaluator::walk(const Stmt *stmt) {
   if (!stmt)
     return false;
+  statementsRun += depth > 0 ? 1 : 0;
   if (const auto *expr = dyn_cast<Expr>(stmt))
     return walkExpression(*expr);
   if (const auto *branch = dyn_cast<IfStmt>(stmt))
@@ -82,30 +83,35 @@ bool HostEvaluator::walk(const Stmt *stmt) {
                                                    : walkLoop(*loop, nullptr, nullptr, loop->getBody());
   if (const auto *choice = dyn_cast<SwitchStmt>(stmt))
     return walkSwitch(*choice);
-  if (const auto *declarations = dyn_cast<DeclStmt>(stmt)) {
-    for (const Decl *decl : declarations->decls())
-      if (const auto *variable = dyn_cast<VarDecl>(decl); variable && variable->hasInit()) {
-        if (path.contains(variable->getInit()))
-          return walk(variable->getInit());
-        const QualType type = variable->getType();
-        const bool isAlias = type->isReferenceType() && !type.getNonReferenceType().isConstQualified();
-        if (isAlias)
-          forget(variable->getInit());
-        // A static variable keeps what an earlier call left in it.
-        set(variable,
-            variable->isStaticLocal() && !type.isConstQualified() ? unknown(type) : evaluate(variable->getInit()));
-      }
-    return false;
-  }
-  if (const auto *exit = dyn_cast<ReturnStmt>(stmt); exit && depth > 0 && exit->getRetValue()) {
-    TermId reached = terms.constant(1, kBool);
-    for (const TermId condition : conditions)
-      reached = terms.binary(Op::And, reached, condition, kBool);
-    HostValue value = evaluate(exit->getRetValue());
-    returns.push_back({reached, std::move(value)});
+  if (const auto *declarations = dyn_cast<DeclStmt>(stmt))
+    return walkDeclarations(*declarations);
+  if (const auto *exit = dyn_cast<ReturnStmt>(stmt); exit && depth > 0) {
+    noteReturn(terms.constant(1, kBool), evaluate(exit->getRetValue()));
     return false;
   }
   return llvm::any_of(stmt->children(), [&](const Stmt *child) { return walk(child); });
+}
+
+bool HostEvaluator::walkDeclarations(const DeclStmt &declarations) {
+  for (const Decl *decl : declarations.decls()) {
+    const auto *variable = dyn_cast<VarDecl>(decl);
+    if (!variable)
+      continue;
+    if (path.contains(variable->getInit()))
+      return walk(variable->getInit());
+    // A static variable keeps what an earlier call left in it, and one with no initialiser does not.
+    if (variable->hasInit() && (!variable->isStaticLocal() || variable->getType().isConstQualified()))
+      initialise(*variable, variable->getInit());
+    else if (variable->isStaticLocal() || objects.contains(variable))
+      set(variable, unknown(variable->getType()));
+  }
+  return false;
+}
+
+void HostEvaluator::noteReturn(TermId condition, HostValue value) {
+  for (const TermId outer : conditions)
+    condition = terms.binary(Op::And, condition, outer, kBool);
+  returns.push_back({condition, std::move(value), objects});
 }
 
 bool HostEvaluator::walkExpression(const Expr &expr) {
@@ -150,62 +156,26 @@ bool HostEvaluator::walkIf(const IfStmt &branch) {
     walk(arm);
     conditions.resize(known);
   };
-  Variables other = variables;
+  Objects other = objects;
   walkArm(branch.getThen(), taken);
-  std::swap(variables, other);
+  std::swap(objects, other);
   walkArm(branch.getElse(), terms.negated(taken));
   if (alwaysJumps(branch.getThen())) {
     assume(terms.negated(taken));
   } else if (alwaysJumps(branch.getElse())) {
     assume(taken);
-    variables = std::move(other);
+    objects = std::move(other);
   } else {
     join(taken, other);
   }
   return false;
 }
 
-std::optional<TermId> HostEvaluator::typicalIteration(const BinaryOperator &update, const Expr *condition) {
-  const auto *spelledOut =
-      update.getOpcode() == BO_Assign ? dyn_cast<BinaryOperator>(update.getRHS()->IgnoreParenImpCasts()) : &update;
-  if (!update.isAssignmentOp() || !spelledOut ||
-      !llvm::is_contained({Op::Mul, Op::Div, Op::Shl, Op::Shr}, opOf(spelledOut->getOpcode())))
-    return std::nullopt;
-  // The first few iterations, with strides under a warp's width, are the exception.
-  constexpr int64_t kTypicalStride = 32;
-  TermId value = scalar(update.getLHS());
-  for (int64_t last = 0; terms.constantValue(value).value_or(0) > last && terms[value].number < kTypicalStride;) {
-    last = terms[value].number;
-    const TermId next = scalar(&update);
-    if (terms.constantValue(next).value_or(0) <= last || (condition && terms.constantValue(scalar(condition)) == 0))
-      break;
-    value = next;
-  }
-  return terms.constantValue(value) ? std::optional(value) : std::nullopt;
-}
-
-bool HostEvaluator::walkLoop(const Stmt &loop, const Stmt *init, const Expr *condition, const Stmt *body) {
-  if (walk(init))
-    return true;
-  const auto *counting = dyn_cast<ForStmt>(&loop);
-  const auto *update = counting ? dyn_cast_or_null<BinaryOperator>(counting->getInc()) : nullptr;
-  const std::optional<TermId> typical =
-      update && path.contains(body) ? typicalIteration(*update, condition) : std::nullopt;
-  forgetWrites(&loop);
-  if (!path.contains(body))
-    return path.contains(&loop);
-  if (typical)
-    assign(update->getLHS(), {.scalars = ByOffset(*typical)});
-  if (condition)
-    assume(scalar(condition));
-  return walk(body);
-}
-
 bool HostEvaluator::walkSwitch(const SwitchStmt &choice) {
   const TermId chosen = scalar(choice.getCond());
-  const Variables before = variables;
+  const Objects before = objects;
   const size_t known = conditions.size();
-  std::vector<std::pair<TermId, Variables>> outcomes;
+  std::vector<std::pair<TermId, Objects>> outcomes;
   TermId entered = terms.constant(0, kBool);
   bool fallsThrough = false;
   // On the way to a target inside, only the arms that fall through to it matter.
@@ -225,7 +195,7 @@ bool HostEvaluator::walkSwitch(const SwitchStmt &choice) {
           label ? terms.binary(Op::Eq, chosen, scalar(label->getLHS()), kLong) : terms.unknown(kBool);
       entered = fallsThrough ? terms.binary(Op::Or, entered, matches, kBool) : matches;
       if (!fallsThrough)
-        variables = before;
+        objects = before;
       fallsThrough = true;
       conditions.resize(known);
       assume(entered);
@@ -233,22 +203,29 @@ bool HostEvaluator::walkSwitch(const SwitchStmt &choice) {
     if (walk(stmt))
       return true;
     if (fallsThrough && alwaysJumps(stmt)) {
-      outcomes.emplace_back(entered, variables);
+      outcomes.emplace_back(entered, objects);
       fallsThrough = false;
     }
   }
   conditions.resize(known);
   if (!fallsThrough)
-    variables = before;
+    objects = before;
   for (const auto &[condition, outcome] : outcomes)
     join(condition, outcome);
   return path.contains(&choice);
 }
 
-void HostEvaluator::join(TermId condition, const Variables &other) {
-  for (const auto &[variable, value] : other)
-    if (auto &own = variables.try_emplace(variable, value).first->second; own != value)
-      own = std::make_shared<const HostValue>(merged(condition, *value, *own));
+void HostEvaluator::join(TermId condition, const Objects &other) {
+  const auto merge = [&](HostObject object, const std::shared_ptr<const HostValue> &value) {
+    const std::shared_ptr<const HostValue> first = initial.lookup(object);
+    if (auto &own = objects.try_emplace(object, first ? first : value).first->second; own != value)
+      own = std::make_shared<const HostValue>(merged(condition, *value, *own, terms));
+  };
+  for (const auto &[object, value] : other)
+    merge(object, value);
+  for (const auto &[object, value] : initial)
+    if (!other.contains(object))
+      merge(object, value);
 }
 
 void HostEvaluator::assume(TermId condition) {
@@ -259,55 +236,6 @@ void HostEvaluator::assume(TermId condition) {
   } else {
     conditions.push_back(terms.converted(condition, kBool));
   }
-}
-
-void HostEvaluator::forgetWrites(const Stmt *stmt) {
-  if (!stmt)
-    return;
-  if (const auto *call = dyn_cast<CallExpr>(stmt))
-    for (const Expr *argument : call->arguments())
-      forgetPointee(argument);
-  // A variable is safe only where it is just read: any other use may lead to a write.
-  if (const auto *read = dyn_cast<ImplicitCastExpr>(stmt);
-      read && (read->getCastKind() == CK_LValueToRValue || read->getType().isConstQualified()) &&
-      !read->HasSideEffects(context))
-    return;
-  if (const auto *lent = dyn_cast<ImplicitCastExpr>(stmt); lent && lent->getType()->isPointerType() &&
-                                                           lent->getType()->getPointeeType().isConstQualified() &&
-                                                           !lent->HasSideEffects(context))
-    return;
-  if (const auto *expr = dyn_cast<Expr>(stmt); expr && expr->isLValue() && slotOf(expr)) {
-    forget(expr);
-    return;
-  }
-  for (const Stmt *child : stmt->children())
-    forgetWrites(child);
-}
-
-void HostEvaluator::forgetPointee(const Expr *pointer) {
-  const auto *name = dyn_cast<DeclRefExpr>(pointer->IgnoreParenImpCasts());
-  const auto *variable = name ? dyn_cast<VarDecl>(name->getDecl()) : nullptr;
-  if (!variable || !variable->getType()->isPointerType() || pointer->getType()->getPointeeType().isNull() ||
-      pointer->getType()->getPointeeType().isConstQualified() || !variables.contains(variable))
-    return;
-  if (const auto &pointees = valueOf(variable).pointees; pointees.contains(0))
-    if (const VarDecl *whole = pointees.at(0).variable)
-      set(whole, unknown(whole->getType()));
-}
-
-void HostEvaluator::forget(const Expr *object) {
-  if (object->getType().isConstQualified())
-    return;
-  HostValue value = unknown(object->getType());
-  const std::optional<Slot> slot = slotOf(object);
-  if (const CXXRecordDecl *record = object->getType()->getAsCXXRecordDecl();
-      record && slot && hasLayout(object->getType()))
-    for (const FieldDecl *field : record->fields())
-      if (field->getType().isConstQualified())
-        for (const auto [at, term] :
-             part(valueOf(slot->variable), slot->offset + offsetOf(*field), field->getType()).scalars)
-          value.scalars[offsetOf(*field) + at] = term;
-  assign(object, value);
 }
 
 } // namespace warplint

@@ -1,4 +1,4 @@
-#include "checks/launch/Slice.h"
+#include "checks/program/Slice.h"
 
 #include "checks/ast/Bounds.h"
 #include "checks/ast/Source.h"

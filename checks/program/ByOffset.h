@@ -38,6 +38,8 @@ public:
     return (next->first == offset ? next : entries.insert(next, {offset, Part{}}))->second;
   }
 
+  void erase(int64_t begin, int64_t end) { entries.erase(from(begin).begin(), from(end).begin()); }
+
   bool operator==(const ByOffset &) const = default;
 
 private:

@@ -22,18 +22,26 @@ public:
   /// Calls in host code, launches included. None is in a template pattern.
   llvm::ArrayRef<CallSite> hostCalls() const { return calls; }
   llvm::ArrayRef<CallSite> callersOf(const clang::FunctionDecl &function) const;
+  /// The innermost in its function; null if there is none.
+  const clang::Stmt *loopAround(const clang::Stmt &loop) const { return outerLoops.lookup(&loop); }
+  /// Whether anything but its class's constructors may change the member.
+  bool isChanged(const clang::FieldDecl &member) const;
 
   clang::ASTContext &context;
 
 private:
   void indexFunction(const clang::FunctionDecl &function);
   void indexCalls(const clang::Stmt *stmt, const clang::FunctionDecl &caller, const clang::Stmt *loop = nullptr);
+  void indexChanges(const clang::Stmt &stmt, const clang::FunctionDecl &function);
   void indexScope(const clang::DeclContext &scope);
 
   std::vector<const clang::FunctionDecl *> definitions;
   std::vector<CallSite> calls;
   llvm::DenseMap<const clang::FunctionDecl *, llvm::SmallVector<CallSite, 1>> callers;
+  llvm::DenseMap<const clang::Stmt *, const clang::Stmt *> outerLoops;
   llvm::DenseSet<const clang::Decl *> seen;
+  /// The members that are used otherwise than by reading, and the classes whose objects are overwritten whole.
+  llvm::DenseSet<const clang::Decl *> changed;
 };
 
 bool isKernel(const clang::FunctionDecl &function);

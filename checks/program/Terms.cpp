@@ -1,4 +1,4 @@
-#include "checks/launch/Terms.h"
+#include "checks/program/Terms.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/xxhash.h>
@@ -33,7 +33,12 @@ TermId Terms::add(Term term) {
 
 TermId Terms::constant(int64_t number, ScalarType type) { return add({.type = type, .number = number}); }
 
-TermId Terms::unknown(ScalarType type) { return add({.kind = Term::Kind::Unknown, .type = type}); }
+TermId Terms::unknown(ScalarType type, std::optional<int64_t> byDefault) {
+  return add({.kind = Term::Kind::Unknown,
+              .type = type,
+              .number = byDefault.value_or(0),
+              .hasDefault = byDefault.has_value()});
+}
 
 TermId Terms::pointer() { return add({.kind = Term::Kind::Pointer}); }
 
@@ -110,9 +115,9 @@ void Terms::evaluate(llvm::MutableArrayRef<int64_t> values) const {
 
 uint64_t Terms::hash() const {
   std::vector<int64_t> numbers;
-  for (const auto &[kind, type, op, number, operands] : terms) {
+  for (const auto &[kind, type, op, number, operands, hasDefault] : terms) {
     llvm::append_values(numbers, static_cast<int64_t>(kind), type.bits, type.isSigned, type.isFloat,
-                        static_cast<int64_t>(op), number);
+                        static_cast<int64_t>(op), number, hasDefault);
     llvm::append_range(numbers, operands);
   }
   return llvm::xxh3_64bits(

@@ -25,6 +25,8 @@ struct Term {
   Op op = Op::Add;
   int64_t number = 0;
   llvm::SmallVector<TermId, 3> operands;
+  /// Of an unknown: whether `number` is what the program takes when its user says nothing.
+  bool hasDefault = false;
 
   bool isOpen() const { return kind == Kind::Unknown || kind == Kind::Pointer; }
   ScalarType resultType() const { return kind == Kind::Binary && isComparison(op) ? kBool : type; }
@@ -35,7 +37,7 @@ struct Term {
 class Terms {
 public:
   TermId constant(int64_t number, ScalarType type = kLong);
-  TermId unknown(ScalarType type);
+  TermId unknown(ScalarType type, std::optional<int64_t> byDefault = std::nullopt);
   TermId pointer();
   TermId binary(Op op, TermId a, TermId b, ScalarType type);
   TermId converted(TermId term, ScalarType type);

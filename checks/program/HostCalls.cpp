@@ -1,0 +1,247 @@
+// The host evaluator's way into functions, methods and constructors.
+#include "checks/ast/Bounds.h"
+#include "checks/ast/Types.h"
+#include "checks/program/HostEvaluator.h"
+
+#include <clang/AST/ASTLambda.h>
+#include <llvm/Support/SaveAndRestore.h>
+
+namespace warplint {
+using namespace clang;
+namespace {
+
+constexpr unsigned kDeepestCall = 6;
+/// A function of up to this many statements is always run, and a longer one until calls have run so many in all.
+constexpr unsigned kShortFunction = 12, kMostStatements = 1000;
+
+bool isAssignment(const Stmt *stmt) {
+  const Expr *expr = isa<Expr>(stmt) ? cast<Expr>(stmt)->IgnoreImplicit() : nullptr;
+  if (const auto *call = dyn_cast_or_null<CXXOperatorCallExpr>(expr))
+    return call->isAssignmentOp();
+  return isa_and_nonnull<BinaryOperator>(expr) && cast<BinaryOperator>(expr)->isAssignmentOp();
+}
+
+bool isOutput(const ParmVarDecl *parameter) {
+  const QualType pointee = parameter->getType()->getPointeeType();
+  return !pointee.isNull() && !pointee.isConstQualified();
+}
+
+bool hasObject(const FunctionDecl &function) {
+  const auto *method = dyn_cast<CXXMethodDecl>(&function);
+  return method && method->isInstance() && !isLambdaCallOperator(method);
+}
+
+/// Null unless the class has one, besides those that copy and move.
+const CXXConstructorDecl *onlyConstructorOf(const CXXRecordDecl &record) {
+  llvm::SmallVector<const FunctionDecl *> own;
+  for (const Decl *member : record.decls())
+    if (const auto *constructor = dyn_cast_or_null<CXXConstructorDecl>(member->getAsFunction());
+        constructor && !constructor->isDeleted() &&
+        (constructor->isUserProvided() || !constructor->isCopyOrMoveConstructor()))
+      own.push_back(isa<FunctionTemplateDecl>(member) ? nullptr : constructor->getDefinition());
+  return own.size() == 1 && !record.isAggregate() ? cast_or_null<CXXConstructorDecl>(own.front()) : nullptr;
+}
+
+} // namespace
+
+const Expr *receiverOf(const CallExpr &call) {
+  if (const auto *member = dyn_cast<CXXMemberCallExpr>(&call))
+    return member->getImplicitObjectArgument();
+  return isa<CXXOperatorCallExpr>(call) && isa_and_nonnull<CXXMethodDecl>(call.getDirectCallee()) ? call.getArg(0)
+                                                                                                  : nullptr;
+}
+
+llvm::ArrayRef<const Expr *> argumentsOf(const CallExpr &call) {
+  return llvm::ArrayRef(call.getArgs(), call.getNumArgs())
+      .drop_front(isa<CXXOperatorCallExpr>(call) && receiverOf(call) ? 1 : 0);
+}
+
+std::optional<Slot> HostEvaluator::objectOf(const CallExpr &call) {
+  const Expr *object = receiverOf(call);
+  if (!object)
+    return std::nullopt;
+  if (object->getType()->isPointerType())
+    return targetOf(object);
+  if (const std::optional<Slot> slot = slotOf(object); slot || isForgetting || object->isLValue())
+    return slot;
+  return allocate(*object, evaluate(object)).pointees.at(0);
+}
+
+bool HostEvaluator::canRun(const FunctionDecl *function) const {
+  const auto *body = function ? dyn_cast_or_null<CompoundStmt>(function->getBody()) : nullptr;
+  const auto *method = dyn_cast_or_null<CXXMethodDecl>(function);
+  return body && depth < kDeepestCall && !isKernel(*function) && !function->isInStdNamespace() &&
+         !(method && method->isVirtual()) && !llvm::is_contained(active, function) &&
+         llvm::none_of(body->body(), llvm::IsaPred<LabelStmt, CXXTryStmt>) &&
+         (body->size() <= kShortFunction ? statementsRun < 16 * kMostStatements
+                                         : statementsRun < kMostStatements && facts.isUsers(*function));
+}
+
+void HostEvaluator::bind(const FunctionDecl &function, Arguments arguments) {
+  // An argument may call the same function, so all are worked out before any is set.
+  std::vector<std::pair<std::optional<Slot>, HostValue>> values;
+  for (const auto [parameter, argument] : llvm::zip(function.parameters(), arguments)) {
+    const bool isNamed = parameter->getType()->isLValueReferenceType() && isOutput(parameter);
+    const std::optional<Slot> slot = isNamed ? slotOf(argument) : std::nullopt;
+    if (isNamed && !slot)
+      forgetWrites(argument);
+    HostValue value = slot ? HostValue{} : evaluate(argument);
+    // `make_unique` passes on what it is given unconverted.
+    if (parameter->getType()->isArithmeticType() && value.scalars.contains(0))
+      value.scalars[0] = terms.converted(value.scalars.at(0), scalarType(parameter->getType()));
+    values.emplace_back(slot, std::move(value));
+  }
+  for (auto [parameter, value] : llvm::zip(function.parameters(), values))
+    if (value.first) {
+      references[parameter] = *value.first;
+    } else {
+      references.erase(parameter);
+      set(parameter, std::move(value.second));
+    }
+}
+
+void HostEvaluator::enter(const CallExpr &call, const FunctionDecl &callee) {
+  const std::optional<Slot> object = hasObject(callee) ? objectOf(call) : self;
+  bind(callee, argumentsOf(call));
+  self = object;
+}
+
+Slot HostEvaluator::assumeObject(const CXXMethodDecl &method) {
+  const CXXRecordDecl &record = *method.getParent();
+  const QualType type = method.getFunctionObjectParameterType().getUnqualifiedType();
+  const Slot object{static_cast<const Decl *>(&record)};
+  const size_t firstTerm = terms.size();
+  set(object.object, unknown(type));
+  if (const CXXConstructorDecl *constructor = isa<CXXConstructorDecl>(method) ? nullptr : onlyConstructorOf(record);
+      canRun(constructor) && facts.isUsers(record) && hasLayout(type)) {
+    const llvm::SaveAndRestore ownObject(self, std::optional(object));
+    run(*constructor);
+    const HostValue made = valueOf(object.object);
+    HostValue kept = unknown(type);
+    for (const FieldDecl *field : record.fields())
+      if (const int64_t bytes = sizeOf(field->getType(), context); !index.isChanged(*field))
+        for (const auto [at, term] : made.part(offsetOf(*field), bytes).scalars)
+          kept.scalars[offsetOf(*field) + at] = term;
+    set(object.object, std::move(kept));
+  }
+  for (TermId term = firstTerm; term < terms.size(); ++term)
+    if (terms[term].kind == Term::Kind::Unknown)
+      parameters.push_back(term);
+  return object;
+}
+
+void HostEvaluator::initialiseMembers(const CXXConstructorDecl &constructor) {
+  for (const CXXCtorInitializer *init : constructor.inits()) {
+    const CXXRecordDecl *base = init->isBaseInitializer() ? init->getBaseClass()->getAsCXXRecordDecl() : nullptr;
+    if (init->isIndirectMemberInitializer() || (init->isMemberInitializer() && init->getMember()->isBitField()))
+      continue;
+    // A reference member may be written through at any time.
+    if (init->isMemberInitializer() && init->getMember()->getType()->isReferenceType()) {
+      forgetWrites(init->getInit());
+      continue;
+    }
+    const HostValue part = evaluate(init->getInit());
+    HostValue whole = valueOf(self->object);
+    whole.embed(self->offset + (init->isMemberInitializer() ? offsetOf(*init->getMember())
+                                : base                      ? offsetOfBase(constructor.getParent(), base)
+                                                            : 0),
+                part);
+    set(self->object, std::move(whole));
+  }
+}
+
+std::optional<HostValue> HostEvaluator::run(const FunctionDecl &function) {
+  const llvm::SaveAndRestore deeper(depth, depth + 1);
+  const llvm::SaveAndRestore ownReturns(returns, {});
+  const llvm::SaveAndRestore ownConditions(conditions, {});
+  const llvm::SaveAndRestore ownSpellings(spelled, {});
+  active.push_back(&function);
+  if (const auto *constructor = dyn_cast<CXXConstructorDecl>(&function))
+    initialiseMembers(*constructor);
+  walk(function.getBody());
+  active.pop_back();
+  // The first return that is reached counts. A function with a result cannot run off its end.
+  std::optional<HostValue> result;
+  for (Return &exit : llvm::reverse(returns))
+    if (!result && !function.getReturnType()->isVoidType()) {
+      result = std::move(exit.value);
+      objects = std::move(exit.objects);
+    } else {
+      result = merged(exit.condition, exit.value, result.value_or(HostValue{}), terms);
+      join(exit.condition, exit.objects);
+    }
+  return result;
+}
+
+std::optional<HostValue> HostEvaluator::evaluateInline(const CallExpr &call) {
+  const FunctionDecl *callee = call.getDirectCallee() ? call.getDirectCallee()->getDefinition() : nullptr;
+  if (!canRun(callee))
+    return std::nullopt;
+  const bool hasOutput = llvm::any_of(callee->parameters(), isOutput), isVoid = call.getType()->isVoidType();
+  // Of a library, only what computes a value is read. What gives a reference to write to is not followed.
+  if (facts.isUsers(*callee)
+          ? (isVoid && !hasOutput && !hasObject(*callee)) || (call.isLValue() && !call.getType().isConstQualified())
+          : isVoid || ((hasOutput || hasObject(*callee)) && !isAnnotated(*callee, "warplint.accessor")))
+    return std::nullopt;
+  const std::optional<Slot> object = hasObject(*callee) ? objectOf(call) : self;
+  if (hasObject(*callee) && !object)
+    return std::nullopt;
+  bind(*callee, argumentsOf(call));
+  const llvm::SaveAndRestore ownObject(self, object);
+  const std::optional<HostValue> result = run(*callee);
+  return result ? result : unknown(call.getType());
+}
+
+HostValue HostEvaluator::evaluateCall(const CallExpr &call) {
+  const FunctionDecl *callee = call.getDirectCallee();
+  if (const auto *assignment = dyn_cast<CXXOperatorCallExpr>(&call);
+      assignment && assignment->getOperator() == OO_Equal && callee &&
+      (callee->isDefaulted() ||
+       (isKeyed(call.getType()) && context.hasSameUnqualifiedType(call.getType(), call.getArg(1)->getType())))) {
+    const HostValue value = evaluate(call.getArg(1));
+    assign(call.getArg(0), value);
+    return value;
+  }
+  if (std::optional<HostValue> result = callee ? evaluateLibraryCall(call) : std::nullopt)
+    return std::move(*result);
+  // An option that is asked for is not given.
+  if (call.getType()->isBooleanType() && readsCommandLine(&call)) {
+    forgetWrites(&call);
+    return HostValue::of(terms.unknown(kBool, 0));
+  }
+  if (std::optional<HostValue> result = evaluateInline(call))
+    return std::move(*result);
+  forgetWrites(&call);
+  const auto *method = dyn_cast_or_null<CXXMethodDecl>(callee);
+  return method && method->isConst() ? evaluateByName(call) : unknown(call.getType());
+}
+
+std::optional<HostValue> HostEvaluator::construct(const Expr &maker, const CXXConstructorDecl &constructor,
+                                                  Arguments arguments) {
+  const FunctionDecl *definition = constructor.getDefinition();
+  HostValue value = unknown(constructor.getFunctionObjectParameterType());
+  if (!canRun(definition) || value.scalars.empty() ||
+      (!facts.isUsers(*definition) && !llvm::all_of(cast<CompoundStmt>(definition->getBody())->body(), isAssignment)))
+    return std::nullopt;
+  bind(*definition, arguments);
+  set(&maker, std::move(value));
+  const llvm::SaveAndRestore ownObject(self, std::optional(Slot{&maker}));
+  run(*definition);
+  value = valueOf(&maker);
+  objects.erase(&maker);
+  return value;
+}
+
+HostValue HostEvaluator::evaluateConstruction(const CXXConstructExpr &construction) {
+  if (construction.getConstructor()->isCopyOrMoveConstructor())
+    return evaluate(construction.getArg(0));
+  std::optional<HostValue> value = constructContainer(construction);
+  if (!value && !construction.getType()->isArrayType())
+    value =
+        construct(construction, *construction.getConstructor(), {construction.getArgs(), construction.getNumArgs()});
+  if (!value)
+    forgetWrites(&construction);
+  return value ? std::move(*value) : unknown(construction.getType());
+}
+
+} // namespace warplint

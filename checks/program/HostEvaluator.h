@@ -1,0 +1,181 @@
+// Runs host code on formulas, up to a call, and gives the values of expressions there as terms.
+//
+// Nothing is executed. Both arms of a branch are run and merged into a selection. The user's functions, methods and
+// constructors are run where they are called, and so are short loops. What anything else may change becomes a new
+// unknown, so a constant here is one on every run of the program.
+#pragma once
+
+#include "checks/ast/Facts.h"
+#include "checks/program/HostValue.h"
+#include "checks/program/UnitIndex.h"
+
+#include <clang/AST/ExprCXX.h>
+#include <llvm/ADT/MapVector.h>
+
+#include <map>
+
+namespace warplint {
+
+class HostEvaluator {
+public:
+  HostEvaluator(Facts &facts, const UnitIndex &index) : facts(facts), index(index), context(facts.ast) {}
+
+  /// Reads `function` up to `call`. Its parameters are unknown unless `enter` bound them.
+  void advanceTo(const clang::FunctionDecl &function, const clang::Expr &call);
+  /// Binds the parameters and the object of the function that `call` calls.
+  void enter(const clang::CallExpr &call, const clang::FunctionDecl &callee);
+
+  HostValue evaluate(const clang::Expr *expr);
+  TermId scalar(const clang::Expr *expr);
+  ScalarType scalarType(clang::QualType type) { return facts.layoutOf(type).scalar; }
+  /// The slot's object, from the slot to its end.
+  HostValue valueFrom(Slot slot) { return valueOf(slot.object).part(slot.offset); }
+  /// Empty where it is not known what the pointer points to.
+  HostValue pointeeOf(const HostValue &pointer);
+
+  Terms terms;
+  /// What holds where the evaluator stands: the conditions of branches taken, and of assertions passed.
+  std::vector<TermId> conditions;
+  /// The unknowns that stand for the outermost function's parameters and object.
+  std::vector<TermId> parameters;
+  /// What `clSetKernelArg` has set, by the kernel's handle and the argument's index.
+  std::map<const clang::Decl *, std::map<int64_t, HostValue>> kernelArguments;
+
+private:
+  /// Every branch copies them, so the values are shared.
+  using Objects = llvm::MapVector<HostObject, std::shared_ptr<const HostValue>>;
+  struct Return {
+    TermId condition;
+    HostValue value;
+    Objects objects;
+  };
+  using Arguments = llvm::ArrayRef<const clang::Expr *>;
+
+  // Statements. Those that return a bool say whether the target was reached.
+  bool walk(const clang::Stmt *stmt);
+  bool walkDeclarations(const clang::DeclStmt &declarations);
+  bool walkIf(const clang::IfStmt &branch);
+  bool walkSwitch(const clang::SwitchStmt &choice);
+  bool walkExpression(const clang::Expr &expr);
+  bool findPath(const clang::Stmt *stmt);
+  void noteReturn(TermId condition, HostValue value);
+  void assume(TermId condition);
+  /// Gives the objects their values in `other` where `condition` holds.
+  void join(TermId condition, const Objects &other);
+
+  // Loops.
+  bool walkLoop(const clang::Stmt &loop, const clang::Stmt *init, const clang::Expr *condition,
+                const clang::Stmt *body);
+  /// Runs every trip of a short loop. If it is not one, nothing has changed.
+  bool unroll(const clang::Stmt &loop, const clang::Expr &condition, const clang::Stmt *body);
+  /// For a counter that doubles or halves from a constant, one value that it takes: a sample would be no power of two.
+  std::optional<TermId> typicalIteration(const clang::BinaryOperator &update, const clang::Expr *condition);
+
+  // Expressions.
+  HostValue evaluateCast(const clang::CastExpr &cast);
+  HostValue evaluateUnary(const clang::UnaryOperator &unary);
+  HostValue evaluateBinary(const clang::BinaryOperator &binary);
+  HostValue evaluateList(const clang::InitListExpr &list);
+  HostValue evaluateLambda(const clang::LambdaExpr &lambda);
+  HostValue evaluateByName(const clang::Expr &expr);
+  HostValue addressOf(const clang::Expr *object);
+  /// A pointer that is made from another by arithmetic may lead into the same objects.
+  void keepObjects(const clang::Expr *from, HostValue &moved);
+  TermId arithmetic(const clang::BinaryOperator &binary, Op op);
+
+  // Objects.
+  /// The reference holds until the object is next set.
+  const HostValue &valueOf(HostObject object);
+  HostValue valueAt(Slot slot, clang::QualType type) {
+    return valueOf(slot.object).part(slot.offset, sizeOf(type, context));
+  }
+  void set(HostObject object, HostValue value);
+  void setPart(Slot slot, const HostValue &part, clang::QualType type);
+  std::optional<Slot> slotOf(const clang::Expr *expr);
+  std::optional<Slot> slotOfElement(const clang::Expr *array, const clang::Expr *subscript, clang::QualType element);
+  /// Where a pointer leads, if that shows with nothing run.
+  std::optional<Slot> targetOf(const clang::Expr *pointer);
+  void assign(const clang::Expr *object, const HostValue &value);
+  /// Makes a reference a name of what `init` names, and gives any other variable its value.
+  void initialise(const clang::VarDecl &variable, const clang::Expr *init);
+  HostValue unknown(clang::QualType type);
+  /// A pointer to a new object.
+  HostValue allocate(const clang::Expr &maker, HostValue value);
+
+  // What code that is not run may change.
+  void forgetWrites(const clang::Stmt *stmt);
+  /// Looks into the callee, so that only what it writes of an object is lost. False if it cannot.
+  bool forgetWritesOfCall(const clang::CallExpr &call);
+  void forget(const clang::Expr *object);
+  void forget(Slot slot, clang::QualType type);
+  void forgetPointees(const HostValue &value);
+
+  // Calls.
+  HostValue evaluateCall(const clang::CallExpr &call);
+  std::optional<HostValue> evaluateInline(const clang::CallExpr &call);
+  HostValue evaluateConstruction(const clang::CXXConstructExpr &construction);
+  /// Unset if the constructor cannot be run.
+  std::optional<HostValue> construct(const clang::Expr &maker, const clang::CXXConstructorDecl &constructor,
+                                     Arguments arguments);
+  bool canRun(const clang::FunctionDecl *function) const;
+  void bind(const clang::FunctionDecl &function, Arguments arguments);
+  /// With its parameters and object bound. Unset if it returns nothing that is known.
+  std::optional<HostValue> run(const clang::FunctionDecl &function);
+  void initialiseMembers(const clang::CXXConstructorDecl &constructor);
+  /// Unset for a call of anything but a method, and where the object is not known.
+  std::optional<Slot> objectOf(const clang::CallExpr &call);
+  /// The object of a method whose caller is not known, with what its constructor gave the members that never change.
+  Slot assumeObject(const clang::CXXMethodDecl &method);
+
+  // Libraries, whose bodies are not read.
+  std::optional<HostValue> evaluateLibraryCall(const clang::CallExpr &call);
+  std::optional<TermId> evaluateMath(const clang::CallExpr &call, llvm::StringRef name);
+  std::optional<HostValue> constructContainer(const clang::CXXConstructExpr &construction);
+  std::optional<HostValue> callContainer(const clang::CallExpr &call, const clang::Expr &container);
+  std::optional<HostValue> makeOwned(const clang::CallExpr &call);
+  /// Forgets a container's elements, if a call or a loop over it can change nothing else of it.
+  bool forgetElements(const clang::Stmt &use);
+  /// The term at the start of an object, which is a container's size or a tensor's identity.
+  TermId keyOf(const clang::Expr &object);
+  std::optional<HostValue> callTensor(const clang::CallExpr &call, const clang::Expr &tensor);
+  std::optional<HostValue> makeTensor(const clang::CallExpr &call);
+  TermId sizeOfAxis(TermId tensor, int64_t axis);
+
+  Facts &facts;
+  const UnitIndex &index;
+  const clang::ASTContext &context;
+  Objects objects;
+  /// What the globals held before anything here wrote them.
+  Objects initial;
+  /// What each reference names.
+  llvm::DenseMap<const clang::VarDecl *, Slot> references;
+  /// Where `this` points.
+  std::optional<Slot> self;
+  /// Values that are read but not followed, such as `tensor->size[0]`, by their spelling in the current function.
+  std::map<std::string, HostValue> spelled;
+  /// By a tensor's identity and the axis, which may count from the end.
+  std::map<std::pair<TermId, int64_t>, TermId> tensorSizes;
+  const clang::Expr *target = nullptr;
+  /// The statements around the target.
+  llvm::DenseSet<const clang::Stmt *> path;
+  /// The functions that have been entered and not left. A variable has one value, so none is entered twice.
+  llvm::SmallVector<const clang::FunctionDecl *> active;
+  std::vector<Return> returns;
+  /// How many calls are being run, and how many statements they have run in all.
+  unsigned depth = 0, statementsRun = 0;
+  /// Code that is not run may run many times, so an index in it has no one value.
+  bool isForgetting = false;
+  /// Whether that code reads the command line, so that what it overwrites are defaults.
+  bool readsOptions = false;
+};
+
+/// The object of a call of a method or of a member operator; else null.
+const clang::Expr *receiverOf(const clang::CallExpr &call);
+/// Without that object.
+llvm::ArrayRef<const clang::Expr *> argumentsOf(const clang::CallExpr &call);
+/// Whether the code reads `argv`, or what `getopt` leaves.
+bool readsCommandLine(const clang::Stmt *code);
+/// Whether it is a vector or a tensor, of which the evaluator keeps a key in place of its bytes.
+bool isKeyed(clang::QualType type);
+
+} // namespace warplint

@@ -1,0 +1,249 @@
+// What the host evaluator knows of libraries, whose bodies it does not read.
+//
+// A vector's value is its size, and behind that its first elements, one at each offset. A tensor's is an unknown that
+// is its identity, so that every function which is given the tensor sees the same sizes.
+#include "checks/ast/Types.h"
+#include "checks/program/HostEvaluator.h"
+
+#include <clang/AST/StmtCXX.h>
+
+namespace warplint {
+using namespace clang;
+namespace {
+
+/// Fewer than a vector has bytes.
+constexpr int64_t kMostElements = 8;
+/// Stand in `tensorSizes` for the number of axes, and of elements.
+constexpr int64_t kRank = 1 << 10, kElements = kRank + 1;
+
+bool isOf(QualType type, std::initializer_list<StringRef> libraries, std::initializer_list<StringRef> names) {
+  const CXXRecordDecl *record = type.isNull() ? nullptr : type->getAsCXXRecordDecl();
+  return record && llvm::is_contained(names, plainName(*record)) && llvm::is_contained(libraries, libraryOf(*record));
+}
+
+bool isVector(QualType type) {
+  return isOf(type, {"std", "thrust"}, {"vector", "device_vector", "host_vector", "vector_base"});
+}
+bool isTensor(QualType type) { return isOf(type, {"at"}, {"Tensor", "TensorBase"}); }
+
+/// The items of the braced list that an argument is made from, through any conversions.
+std::optional<llvm::ArrayRef<Expr *>> listIn(const Expr *argument) {
+  for (const Expr *inner = argument; inner;) {
+    inner = inner->IgnoreImplicit();
+    if (const auto *list = dyn_cast<CXXStdInitializerListExpr>(inner))
+      if (const auto *items = dyn_cast<InitListExpr>(list->getSubExpr()->IgnoreImplicit()))
+        return items->inits();
+    const auto *conversion = dyn_cast<CXXConstructExpr>(inner);
+    inner = conversion && conversion->getNumArgs() > 0 ? conversion->getArg(0) : nullptr;
+  }
+  return std::nullopt;
+}
+
+} // namespace
+
+bool isKeyed(QualType type) { return isVector(type) || isTensor(type); }
+
+TermId HostEvaluator::keyOf(const Expr &object) {
+  const Expr *whole = object.IgnoreParenImpCasts();
+  const HostValue value = evaluate(whole);
+  if (value.scalars.contains(0) && terms[value.scalars.at(0)].kind != Term::Kind::Pointer)
+    return value.scalars.at(0);
+  // As a member of an unknown object it has had the bytes of its library's own layout.
+  const TermId key = terms.unknown(kLong);
+  if (const std::optional<Slot> slot = slotOf(whole))
+    setPart(*slot, HostValue::of(key), whole->getType());
+  return key;
+}
+
+std::optional<HostValue> HostEvaluator::constructContainer(const CXXConstructExpr &construction) {
+  const Expr *first = construction.getNumArgs() > 0 ? construction.getArg(0) : nullptr;
+  if (first && isOf(construction.getType(), {"std"}, {"unique_ptr", "shared_ptr"}) && first->getType()->isPointerType())
+    return evaluate(first);
+  if (!isVector(construction.getType()))
+    return std::nullopt;
+  if (!first)
+    return HostValue::of(terms.constant(0));
+  if (first->getType()->isIntegerType())
+    return HostValue::of(terms.converted(scalar(first), kLong));
+  if (isVector(first->getType()) && construction.getNumArgs() == 1)
+    return HostValue::of(keyOf(*first));
+  const std::optional<llvm::ArrayRef<Expr *>> items = listIn(first);
+  if (!items)
+    return std::nullopt;
+  HostValue value = HostValue::of(terms.constant(static_cast<int64_t>(items->size())));
+  for (const auto [at, item] : llvm::enumerate(*items))
+    if (at < kMostElements && item->getType()->isArithmeticType())
+      value.scalars[1 + static_cast<int64_t>(at)] = scalar(item);
+    else
+      forgetWrites(item);
+  return value;
+}
+
+bool HostEvaluator::forgetElements(const Stmt &use) {
+  const auto *loop = dyn_cast<CXXForRangeStmt>(&use);
+  const auto *call = dyn_cast<CallExpr>(&use);
+  const FunctionDecl *method = call ? call->getDirectCallee() : nullptr;
+  const bool keepsSize = method && (method->getOverloadedOperator() == OO_Subscript ||
+       llvm::is_contained({"at", "data", "begin", "end", "front", "back", "reserve"}, plainName(*method)));
+  const Expr *vector = loop ? loop->getRangeInit() : keepsSize ? receiverOf(*call) : nullptr;
+  const std::optional<Slot> slot = vector && isVector(vector->getType()) ? slotOf(vector->IgnoreParenImpCasts()) : std::nullopt;
+  if (!slot)
+    return false;
+  if (!vector->getType().isConstQualified() && !valueAt(*slot + 1, context.CharTy).scalars.empty())
+    setPart(*slot, valueAt(*slot, context.CharTy), vector->getType());
+  if (loop)
+    forgetWrites(loop->getBody());
+  else
+    for (const Expr *argument : argumentsOf(*call))
+      forgetWrites(argument);
+  return true;
+}
+
+std::optional<HostValue> HostEvaluator::callContainer(const CallExpr &call, const Expr &container) {
+  const FunctionDecl &callee = *call.getDirectCallee();
+  const Arguments arguments = argumentsOf(call);
+  const StringRef name = plainName(callee);
+  if (name == "size")
+    return HostValue::of(terms.converted(keyOf(container), scalarType(call.getType())));
+  if ((name == "resize" || name == "assign") && !arguments.empty() && arguments[0]->getType()->isIntegerType()) {
+    assign(container.IgnoreParenImpCasts(), HostValue::of(terms.converted(scalar(arguments[0]), kLong)));
+    return HostValue{};
+  }
+  if ((callee.getOverloadedOperator() == OO_Subscript || name == "at") && !call.HasSideEffects(context, false))
+    if (const std::optional<int64_t> at = terms.constantValue(scalar(arguments[0])); at >= 0 && at < kMostElements)
+      if (HostValue element = evaluate(&container).part(1 + *at, 1); !element.scalars.empty())
+        return element;
+  return std::nullopt;
+}
+
+std::optional<HostValue> HostEvaluator::makeOwned(const CallExpr &call) {
+  const TemplateArgumentList *types = call.getDirectCallee()->getTemplateSpecializationArgs();
+  const CXXRecordDecl *record = types && types->size() > 0 && types->get(0).getKind() == TemplateArgument::Type
+                                    ? types->get(0).getAsType()->getAsCXXRecordDecl()
+                                    : nullptr;
+  if (!record || !record->hasDefinition())
+    return std::nullopt;
+  llvm::SmallVector<const CXXConstructorDecl *> fitting;
+  for (const CXXConstructorDecl *own : record->ctors())
+    if (own->getMinRequiredArguments() <= call.getNumArgs() && call.getNumArgs() <= own->getNumParams() &&
+        !own->isCopyOrMoveConstructor())
+      fitting.push_back(own);
+  const auto isPlain = [](const Expr *argument) { return argument->getType()->isScalarType(); };
+  if (fitting.size() != 1 || fitting.front()->getNumParams() != call.getNumArgs() ||
+      !llvm::all_of(call.arguments(), isPlain))
+    return std::nullopt;
+  std::optional<HostValue> object = construct(*call.getCallee(), *fitting.front(), argumentsOf(call));
+  return object ? std::optional(allocate(call, std::move(*object))) : std::nullopt;
+}
+
+TermId HostEvaluator::sizeOfAxis(TermId tensor, int64_t axis) {
+  if (const auto rank = tensorSizes.find({tensor, kRank}); axis < 0 && rank != tensorSizes.end())
+    axis += terms.constantValue(rank->second).value_or(0);
+  const auto [size, isNew] = tensorSizes.try_emplace({tensor, axis});
+  if (isNew) {
+    size->second = terms.unknown(kLong);
+    // A caller may know the size of a tensor that it passes.
+    if (llvm::is_contained(parameters, tensor))
+      parameters.push_back(size->second);
+  }
+  return size->second;
+}
+
+std::optional<HostValue> HostEvaluator::callTensor(const CallExpr &call, const Expr &tensor) {
+  const StringRef name = plainName(*call.getDirectCallee());
+  if (llvm::is_contained({"contiguous", "clone", "to", "cuda", "detach"}, name))
+    return HostValue::of(keyOf(tensor));
+  if (name == "numel" || name == "dim")
+    return HostValue::of(sizeOfAxis(keyOf(tensor), name == "dim" ? kRank : kElements));
+  if (name == "size" && call.getNumArgs() == 1)
+    if (const std::optional<int64_t> axis = terms.constantValue(scalar(call.getArg(0))); axis < kRank)
+      return axis ? std::optional(HostValue::of(sizeOfAxis(keyOf(tensor), *axis))) : std::nullopt;
+  // These change a tensor's shape, though they are `const`.
+  if (name.starts_with("resize") || llvm::is_contained({"squeeze_", "unsqueeze_", "transpose_", "t_", "set_"}, name))
+    assign(tensor.IgnoreParenImpCasts(), HostValue::of(terms.unknown(kLong)));
+  if (!name.starts_with("packed_accessor"))
+    return std::nullopt;
+  const TermId key = keyOf(tensor);
+  HostValue accessor = unknown(call.getType());
+  int64_t axis = 0;
+  for (const Leaf &leaf : facts.leavesOf(call.getType()))
+    if (StringRef(leaf.path).contains(".sizes_["))
+      accessor.scalars[leaf.offset] = terms.converted(sizeOfAxis(key, axis++), scalarType(leaf.type));
+  return accessor;
+}
+
+std::optional<HostValue> HostEvaluator::makeTensor(const CallExpr &call) {
+  StringRef name = plainName(*call.getDirectCallee());
+  const bool isAlike = name.consume_back("_like");
+  name.consume_front("new_");
+  if (call.getNumArgs() == 0 ||
+      !llvm::is_contained({"empty", "zeros", "ones", "full", "rand", "randn", "view", "reshape"}, name))
+    return std::nullopt;
+  if (isAlike)
+    return HostValue::of(keyOf(*call.getArg(0)));
+  const std::optional<llvm::ArrayRef<Expr *>> shape = listIn(call.getArg(0));
+  if (!shape)
+    return std::nullopt;
+  const TermId tensor = terms.unknown(kLong);
+  TermId elements = terms.constant(1);
+  for (const auto [axis, item] : llvm::enumerate(*shape)) {
+    // In a view, -1 stands for what is left.
+    const TermId given = terms.converted(scalar(item), kLong),
+                 size = terms.constantValue(given) == -1 ? terms.unknown(kLong) : given;
+    tensorSizes[{tensor, axis}] = size;
+    elements = terms.binary(Op::Mul, elements, size, kLong);
+  }
+  tensorSizes[{tensor, kRank}] = terms.constant(static_cast<int64_t>(shape->size()));
+  tensorSizes[{tensor, kElements}] = elements;
+  return HostValue::of(tensor);
+}
+
+std::optional<TermId> HostEvaluator::evaluateMath(const CallExpr &call, StringRef name) {
+  const ScalarType type = scalarType(call.getType());
+  if (call.getNumArgs() == 2 && (name == "min" || name == "max") && call.getType()->isArithmeticType()) {
+    const TermId a = terms.converted(scalar(call.getArg(0)), type);
+    return terms.binary(name == "min" ? Op::Min : Op::Max, a, terms.converted(scalar(call.getArg(1)), type), type);
+  }
+  if (call.getNumArgs() == 2 && name == "__builtin_expect")
+    return scalar(call.getArg(0)->IgnoreImpCasts());
+  if (call.getNumArgs() != 1 || !llvm::is_contained({"ceil", "ceilf", "floor", "floorf"}, name))
+    return std::nullopt;
+  // Sizes are not negative, so truncation rounds down.
+  const TermId real = terms.converted(scalar(call.getArg(0)), kDouble);
+  TermId whole = terms.converted(real, kLong);
+  if (name.starts_with("ceil"))
+    whole = terms.binary(Op::Add, whole, terms.binary(Op::Lt, terms.converted(whole, kDouble), real, kDouble), kLong);
+  return terms.converted(whole, type);
+}
+
+std::optional<HostValue> HostEvaluator::evaluateLibraryCall(const CallExpr &call) {
+  const FunctionDecl &callee = *call.getDirectCallee();
+  const StringRef name = plainName(callee);
+  const Expr *object = receiverOf(call);
+  if (const std::optional<Slot> element = isa<CXXOperatorCallExpr>(call) ? slotOf(&call) : std::nullopt)
+    return valueAt(*element, call.getType());
+  if (object && isVector(object->getType()))
+    return callContainer(call, *object);
+  if (std::optional<HostValue> made =
+          isTensor(call.getType()) && !facts.isUsers(callee) ? makeTensor(call) : std::nullopt)
+    return made;
+  if (object && isTensor(object->getType()))
+    return callTensor(call, *object);
+  if (const std::optional<Slot> owned = object ? targetOf(&call) : std::nullopt)
+    return HostValue{.scalars = ByOffset(terms.pointer()), .pointees = ByOffset(*owned)};
+  if (callee.isInStdNamespace() && (name == "make_unique" || name == "make_shared"))
+    return makeOwned(call);
+  if (callee.isInStdNamespace() && call.getNumArgs() == 1 && (name == "forward" || name == "move"))
+    return evaluate(call.getArg(0));
+  if (name == "clSetKernelArg" && call.getNumArgs() == 4) {
+    const HostValue pointer = evaluate(call.getArg(3));
+    if (const std::optional<int64_t> at = terms.constantValue(scalar(call.getArg(1)));
+        at && pointer.pointees.contains(0))
+      kernelArguments[call.getArg(0)->getReferencedDeclOfCallee()][*at] = pointeeOf(pointer);
+    return unknown(call.getType());
+  }
+  const std::optional<TermId> result = evaluateMath(call, name);
+  return result ? std::optional(HostValue::of(*result)) : std::nullopt;
+}
+
+} // namespace warplint

@@ -1,0 +1,35 @@
+// The flags of a file that no compile database has, from the files that people keep anyway.
+#pragma once
+
+#include "driver/buildfiles/PythonBuild.h"
+#include "driver/project/CompilerFlags.h"
+#include "driver/project/Repository.h"
+
+namespace warplint {
+
+class BuildFiles {
+public:
+  BuildFiles(std::string root, const Repository &repository) : root(std::move(root)), repository(repository) {}
+
+  /// Those of the build's script, then those that are kept for clangd. Fails on a `.clangd` that is not YAML.
+  llvm::Expected<CompilerFlags> flagsFor(const std::string &source);
+
+private:
+  /// With the folder that its paths start from.
+  struct Command {
+    Words words;
+    std::string folder;
+  };
+
+  /// Of a name, from the root down to the source's folder.
+  std::vector<std::string> filesAbove(llvm::StringRef source, llvm::StringRef name) const;
+  std::optional<Command> commandOfExtension(const std::string &source);
+  std::optional<Command> commandOfScripts(const std::string &source);
+
+  const std::string root;
+  const Repository &repository;
+  /// By their script.
+  std::optional<std::map<std::string, std::vector<Extension>>> extensions;
+};
+
+} // namespace warplint

@@ -1,0 +1,238 @@
+#include "driver/buildfiles/CMakeLists.h"
+
+#include "driver/project/CompilerFlags.h"
+#include "driver/project/Paths.h"
+
+#include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringMap.h>
+#include <llvm/Support/Path.h>
+
+#include <map>
+
+namespace warplint {
+using llvm::StringRef;
+namespace paths = llvm::sys::path;
+namespace {
+
+struct Command {
+  std::string name;
+  /// A quoted one keeps its quotes.
+  std::vector<StringRef> arguments;
+};
+
+StringRef withoutSpaceOrComments(StringRef text) {
+  while ((text = text.ltrim()).starts_with("#"))
+    text = text.split(text.starts_with("#[[") ? "]]" : "\n").second;
+  return text;
+}
+
+StringRef takeWord(StringRef &text) {
+  size_t end = std::max<size_t>(text.find_first_of(" \t\r\n()"), 1);
+  if (text.starts_with("(") || text.starts_with(")"))
+    end = 1;
+  else if (text.starts_with("\""))
+    for (end = 1; end < text.size() && text[end++] != '"';)
+      end += text[end - 1] == '\\' ? 1 : 0;
+  const StringRef word = text.take_front(end);
+  text = text.substr(end);
+  return word;
+}
+
+std::vector<Command> commandsOf(StringRef text) {
+  std::vector<Command> commands;
+  for (int depth = 0; !(text = withoutSpaceOrComments(text)).empty();) {
+    const StringRef word = takeWord(text);
+    const int before = std::exchange(depth, std::max(depth + (word == "(" ? 1 : word == ")" ? -1 : 0), 0));
+    if (before == 0 && depth == 0)
+      commands.push_back({word.lower()});
+    else if (before > 0 && depth > 0 && !commands.empty())
+      commands.back().arguments.push_back(word);
+  }
+  return commands;
+}
+
+bool isFalse(StringRef value) {
+  return value.ends_with("NOTFOUND") || llvm::is_contained({"", "0", "OFF", "NO", "FALSE", "N"}, value.upper());
+}
+
+class Reader {
+public:
+  Reader(StringRef top, StringRef source) : source(source) {
+    variables["CMAKE_SOURCE_DIR"] = top;
+    variables["CMAKE_CUDA_FLAGS"] = variables["CUDA_NVCC_FLAGS"] = "";
+  }
+
+  void read(StringRef list) {
+    folder = paths::parent_path(list);
+    variables["CMAKE_CURRENT_SOURCE_DIR"] = variables["CMAKE_CURRENT_LIST_DIR"] = folder;
+    blocks.clear();
+    for (const std::string text = withLineFeeds(textOrNothing(list)); const Command &command : commandsOf(text))
+      if (!readControl(command) && llvm::all_of(blocks, [](Arm arm) { return arm == Arm::Taken; }))
+        run(command.name, expand(command.arguments));
+  }
+
+  Words flags() {
+    Words all = common;
+    for (const StringRef name : {"CMAKE_CUDA_FLAGS", "CUDA_NVCC_FLAGS"})
+      for (const StringRef part : llvm::split(variables[name], ';'))
+        llvm::append_range(all, splitCommandLine(part));
+    const auto owner =
+        llvm::max_element(targets, [](const auto &a, const auto &b) { return a.second.fit < b.second.fit; });
+    if (owner != targets.end() && owner->second.fit != Fit::None)
+      llvm::append_range(all, owner->second.flags);
+    return all;
+  }
+
+private:
+  enum class Arm : uint8_t { Taken, Waiting, Closed };
+  /// How sure it is that a target has the source.
+  enum class Fit : uint8_t { None, OpenList, Named };
+  struct Target {
+    Fit fit = Fit::None;
+    Words flags;
+  };
+
+  std::string expand(StringRef text) {
+    std::string result;
+    for (; text.contains("${"); text = text.split("${").second.split('}').second) {
+      const auto found = variables.find(text.split("${").second.split('}').first);
+      result += text.split("${").first.str() + (found != variables.end() ? found->second : std::string{kOpenPart});
+      if (result.size() > kLongestValue)
+        return {kOpenPart};
+    }
+    return result + text.str();
+  }
+
+  Words expand(llvm::ArrayRef<StringRef> arguments) {
+    Words words;
+    for (StringRef argument : arguments) {
+      const bool isQuoted = argument.consume_front("\"") && argument.consume_back("\"");
+      // Of the generator expressions, only those that hold whenever CUDA is compiled are read.
+      if (argument.consume_front("$<BUILD_INTERFACE:") || argument.consume_front("$<$<COMPILE_LANGUAGE:CUDA>:"))
+        argument.consume_back(">");
+      const std::string text =
+          argument.contains("$<") || argument.contains("$ENV") ? std::string{kOpenPart} : expand(argument);
+      if (isQuoted)
+        words.push_back(text);
+      else
+        for (const StringRef item : llvm::split(text, ';'))
+          words.push_back(item.str());
+    }
+    return words;
+  }
+
+  std::optional<bool> truthOf(llvm::ArrayRef<std::string> test) {
+    for (const bool isOr : {true, false})
+      if (const auto *at = llvm::find(test, isOr ? "OR" : "AND"); at != test.end()) {
+        const std::optional<bool> left = truthOf({test.begin(), at}), right = truthOf({at + 1, test.end()});
+        return left == isOr || right == isOr ? std::optional(isOr) : left && right ? left : std::nullopt;
+      }
+    if (!test.empty() && test.front() == "NOT") {
+      const std::optional<bool> operand = truthOf(test.drop_front());
+      return operand ? std::optional(!*operand) : std::nullopt;
+    }
+    if (test.size() == 2 && test[0] == "DEFINED")
+      return variables.contains(test[1]);
+    if (test.size() == 1 &&
+        llvm::is_contained({"CUDA_FOUND", "CUDAToolkit_FOUND", "CMAKE_CUDA_COMPILER", "UNIX"}, test[0]))
+      return true;
+    if (test.size() == 1 && llvm::is_contained({"WIN32", "MSVC", "APPLE"}, test[0]))
+      return false;
+    const auto variable = variables.find(test.empty() ? "" : test[0]);
+    if (variable == variables.end() || StringRef(variable->second).contains(kOpenPart))
+      return std::nullopt;
+    if (test.size() == 3 && test[1] == "STREQUAL")
+      return variable->second == test[2];
+    return test.size() == 1 ? std::optional(!isFalse(variable->second)) : std::nullopt;
+  }
+
+  Arm armOf(const Command &command) {
+    constexpr size_t kLongestTest = 64;
+    const Words test = expand(command.arguments);
+    const std::optional<bool> truth =
+        test.size() > kLongestTest || llvm::is_contained(test, "(") ? std::nullopt : truthOf(test);
+    return !truth ? Arm::Closed : *truth ? Arm::Taken : Arm::Waiting;
+  }
+
+  bool readControl(const Command &command) {
+    StringRef name = command.name;
+    const bool ends = name.consume_front("end");
+    if (llvm::is_contained({"if", "foreach", "while", "function", "macro"}, name)) {
+      if (!ends)
+        blocks.push_back(name == "if" ? armOf(command) : Arm::Closed);
+      else if (!blocks.empty())
+        blocks.pop_back();
+      return true;
+    }
+    if (!name.starts_with("else") || blocks.empty())
+      return false;
+    blocks.back() = blocks.back() != Arm::Waiting ? Arm::Closed : name == "else" ? Arm::Taken : armOf(command);
+    return true;
+  }
+
+  /// `kind` is the command's name from `include_` or `compile_` on.
+  void addFlags(StringRef kind, llvm::ArrayRef<std::string> items, Words &flags) {
+    for (const StringRef item : items)
+      if (llvm::is_contained({"", "PUBLIC", "PRIVATE", "INTERFACE", "SYSTEM", "BEFORE", "AFTER"}, item))
+        continue;
+      else if (kind == "include_directories")
+        flags.push_back("-I" + canonicalPath(item, folder));
+      else
+        flags.push_back((kind == "compile_definitions" && !item.starts_with("-D") ? "-D" : "") + item.str());
+  }
+
+  void addSources(Target &target, llvm::ArrayRef<std::string> sources) {
+    for (const StringRef item : sources)
+      target.fit = std::max(target.fit, canonicalPath(item, folder) == source ? Fit::Named
+                                        : item.contains(kOpenPart)            ? Fit::OpenList
+                                                                              : Fit::None);
+  }
+
+  void setVariable(StringRef name, const Words &words) {
+    const llvm::ArrayRef<std::string> rest = llvm::ArrayRef(words).drop_front();
+    if (name == "set" && !(llvm::is_contained(rest, "CACHE") && variables.contains(words[0])))
+      variables[words[0]] = llvm::join(rest.take_until([](StringRef word) { return word == "CACHE"; }), ";");
+    else if (name == "option")
+      variables.try_emplace(words[0], rest.size() > 1 ? rest[1] : "OFF");
+    else if (name == "project")
+      variables["PROJECT_NAME"] = words[0], variables["PROJECT_SOURCE_DIR"] = folder;
+    else if ((name == "list" || name == "string") && words[0] == "APPEND" && !rest.empty())
+      variables[rest[0]] += (name == "list" ? ";" : "") + llvm::join(rest.drop_front(), name == "list" ? ";" : "");
+  }
+
+  void run(StringRef name, const Words &words) {
+    if (words.empty())
+      return;
+    const llvm::ArrayRef<std::string> rest = llvm::ArrayRef(words).drop_front();
+    name.consume_front("cuda_");
+    if (llvm::is_contained({"add_executable", "add_library", "target_sources"}, name))
+      addSources(targets[words[0]], rest);
+    else if (llvm::is_contained({"target_include_directories", "target_compile_definitions", "target_compile_options"},
+                                name))
+      addFlags(name.split('_').second, rest, targets[words[0]].flags);
+    else if (llvm::is_contained({"add_definitions", "add_compile_definitions", "add_compile_options"}, name))
+      addFlags(name.split('_').second, words, common);
+    else if (name == "include_directories")
+      addFlags(name, words, common);
+    else
+      setVariable(name, words);
+  }
+
+  StringRef source, folder;
+  llvm::StringMap<std::string> variables;
+  llvm::MapVector<std::string, Target, std::map<std::string, unsigned>> targets;
+  Words common;
+  std::vector<Arm> blocks;
+};
+
+} // namespace
+
+Words flagsInCMakeLists(llvm::ArrayRef<std::string> lists, StringRef source) {
+  Reader reader(paths::parent_path(lists.front()), source);
+  for (const std::string &list : lists)
+    reader.read(list);
+  return reader.flags();
+}
+
+} // namespace warplint

@@ -1,0 +1,182 @@
+#include "driver/buildfiles/Makefile.h"
+
+#include "driver/project/CompilerFlags.h"
+#include "driver/project/GpuCode.h"
+#include "driver/project/Paths.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringMap.h>
+#include <llvm/Support/Path.h>
+
+namespace warplint {
+using llvm::StringRef;
+namespace paths = llvm::sys::path;
+namespace {
+
+constexpr unsigned kMostExpansions = 100'000, kDeepestExpansion = 32, kMostFiles = 32;
+
+/// With continued lines joined.
+std::vector<std::string> linesOf(StringRef text) {
+  std::vector<std::string> lines;
+  bool continues = false;
+  for (StringRef line : llvm::split(text, '\n')) {
+    line = line.rtrim('\r');
+    std::string &joined = continues ? lines.back() : lines.emplace_back();
+    continues = line.consume_back("\\");
+    joined += line.str() + (continues ? " " : "");
+  }
+  return lines;
+}
+
+/// The first of `marks` that stands outside every bracket.
+size_t findOutside(StringRef text, StringRef marks) {
+  int depth = 0;
+  for (const auto [at, c] : llvm::enumerate(text)) {
+    if (depth == 0 && marks.contains(c))
+      return at;
+    depth += StringRef("({").contains(c) ? 1 : StringRef(")}").contains(c) ? -1 : 0;
+  }
+  return StringRef::npos;
+}
+
+class Reader {
+public:
+  explicit Reader(StringRef folder) : folder(folder) {}
+
+  void read(StringRef file) {
+    if (++files <= kMostFiles)
+      for (const std::string &line : linesOf(withLineFeeds(textOrNothing(file))))
+        readLine(line);
+  }
+
+  Words commandFor(StringRef source) {
+    Words best;
+    int bestFit = 0;
+    for (const Rule &rule : rules)
+      for (const std::string &line : rule.recipe) {
+        const std::string command = expand(line), inputs = expand(rule.prerequisites) + " " + command;
+        const bool isGpus = holdsAny(command, {"nvcc", "hipcc", "icpx", "-x cu", "-fsycl", "-fopenmp-targets"});
+        const bool isPattern = holdsWord(inputs, ("%" + paths::extension(source)).str()),
+                   isNamed = holdsWord(inputs, paths::filename(source)), compiles = holdsWord(command, "-c");
+        // A rule that links names the sources too, in some Makefiles, but one that compiles has their flags.
+        const int fit = !isGpus ? 0 : 1 + (compiles ? 1 : 0) + (isNamed ? 4 : isPattern ? 2 : 0);
+        if (fit > bestFit)
+          std::tie(best, bestFit) = std::pair(splitCommandLine(command), fit);
+      }
+    return best;
+  }
+
+private:
+  struct Rule {
+    std::string prerequisites;
+    std::vector<std::string> recipe;
+  };
+  /// Once an arm has been taken, or a test is unknown, no later arm is read.
+  enum class Arm : uint8_t { Taken, Waiting, Closed };
+
+  std::string expand(StringRef text, unsigned depth = 0) {
+    std::string result;
+    while (text.contains('$') && result.size() < kLongestValue) {
+      const auto [before, rest] = text.split('$');
+      const bool isBracketed = rest.starts_with("(") || rest.starts_with("{");
+      const StringRef name =
+          isBracketed ? rest.drop_front().take_front(findOutside(rest.drop_front(), ")}")) : rest.take_front();
+      result += before.str() + valueOf(name, depth);
+      text = rest.substr(name.size() + (isBracketed ? 2 : 0));
+    }
+    return result.size() + text.size() < kLongestValue ? result + text.str() : std::string{kOpenPart};
+  }
+
+  std::string valueOf(StringRef reference, unsigned depth) {
+    if (depth > kDeepestExpansion || ++expansions > kMostExpansions)
+      return {kOpenPart};
+    if (reference.consume_front("strip "))
+      return StringRef(expand(reference, depth + 1)).trim().str();
+    if (reference.find_first_of(" :$") != StringRef::npos)
+      return {kOpenPart};
+    return reference == "CURDIR" || reference == "PWD" ? folder.str() : expand(variables.lookup(reference), depth + 1);
+  }
+
+  Arm armOf(StringRef keyword, StringRef operands) {
+    const bool isNegated = keyword.starts_with("ifn");
+    if (keyword.ends_with("def"))
+      return variables.lookup(expand(operands)).empty() == isNegated ? Arm::Taken : Arm::Waiting;
+    if (!operands.consume_front("(") || !operands.consume_back(")"))
+      return Arm::Closed;
+    const size_t comma = findOutside(operands, ",");
+    const std::string left = expand(operands.take_front(comma).trim()),
+                      right = expand(operands.substr(comma).substr(1).trim());
+    return (left + right).find(kOpenPart) != std::string::npos                ? Arm::Closed
+           : (StringRef(left).trim() == StringRef(right).trim()) != isNegated ? Arm::Taken
+                                                                              : Arm::Waiting;
+  }
+
+  bool readConditional(StringRef line) {
+    const auto isTest = [](StringRef word) { return llvm::is_contained({"ifeq", "ifneq", "ifdef", "ifndef"}, word); };
+    const StringRef keyword = line.take_while(llvm::isAlpha), rest = line.substr(keyword.size()).trim();
+    if (isTest(keyword)) {
+      arms.push_back(armOf(keyword, rest));
+    } else if (keyword == "else" && !arms.empty()) {
+      const StringRef next = rest.take_while(llvm::isAlpha);
+      arms.back() = arms.back() != Arm::Waiting ? Arm::Closed
+                    : isTest(next)              ? armOf(next, rest.substr(next.size()).trim())
+                                                : Arm::Taken;
+    } else if (keyword == "define" && line.size() > rest.size() + keyword.size()) {
+      arms.push_back(Arm::Closed);
+    } else if ((keyword == "endif" || keyword == "endef") && !arms.empty()) {
+      arms.pop_back();
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  void assign(StringRef left, StringRef value) {
+    const StringRef name = left.rtrim(":+?!").trim(), kind = left.substr(left.rtrim(":+?!").size());
+    if (kind == "+")
+      variables[name] += " " + value.str();
+    else if (kind != "?" || !variables.contains(name))
+      variables[name] = kind == "!" ? std::string{kOpenPart} : kind.starts_with(":") ? expand(value) : value.str();
+  }
+
+  void readLine(StringRef whole) {
+    const bool isRecipe = whole.starts_with("\t") && isInRule;
+    StringRef line = whole.split('#').first.trim();
+    if (line.empty() || (!isRecipe && readConditional(line)) ||
+        llvm::any_of(arms, [](Arm arm) { return arm != Arm::Taken; }))
+      return;
+    if (isRecipe) {
+      rules.back().recipe.push_back(line.str());
+      return;
+    }
+    line.consume_front("export ");
+    line.consume_front("override ");
+    const size_t equals = findOutside(line, "="), colon = findOutside(line, ":");
+    isInRule = colon < equals && !line.substr(colon).ltrim(':').starts_with("=");
+    if (isInRule)
+      rules.push_back({line.take_front(equals).str()});
+    else if (equals != StringRef::npos)
+      assign(line.take_front(equals), line.substr(equals + 1).trim());
+    else if (line.consume_front("include ") || line.consume_front("-include "))
+      for (const std::string &name : splitCommandLine(expand(line)))
+        if (const std::string file = canonicalPath(name, folder); llvm::sys::fs::is_regular_file(file))
+          read(file);
+  }
+
+  StringRef folder;
+  llvm::StringMap<std::string> variables;
+  std::vector<Rule> rules;
+  std::vector<Arm> arms;
+  bool isInRule = false;
+  unsigned expansions = 0, files = 0;
+};
+
+} // namespace
+
+Words commandInMakefile(StringRef makefile, StringRef source) {
+  Reader reader(paths::parent_path(makefile));
+  reader.read(makefile);
+  return reader.commandFor(source);
+}
+
+} // namespace warplint

@@ -1,0 +1,13 @@
+// Reads a Makefile's variables, conditionals and rules, and runs nothing: a function's result is unknown.
+#pragma once
+
+#include "driver/buildfiles/Words.h"
+
+#include <llvm/ADT/StringRef.h>
+
+namespace warplint {
+
+/// The recipe that compiles `source` under a plain `make`; else the first that runs a GPU's compiler; else nothing.
+Words commandInMakefile(llvm::StringRef makefile, llvm::StringRef source);
+
+} // namespace warplint

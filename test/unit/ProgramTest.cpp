@@ -1,0 +1,179 @@
+#include "checks/launch/LaunchReader.h"
+#include "checks/program/SizeNames.h"
+#include "test/unit/TestUnit.h"
+
+namespace warplint {
+namespace {
+
+constexpr int64_t kOpen = -1;
+
+void withLaunches(const std::string &host, llvm::function_ref<void(const Launch &)> visit) {
+  TestUnit::parse("__global__ void k(int n) {}\nvoid change(int *);\nbool flip();\n" + host, [&](const TestUnit &test) {
+    EXPECT_TRUE(test.unit.errors.all().empty()) << test.unit.errors.all().front().message;
+    LaunchReader reader(test.index);
+    for (const Launch *launch : reader.launchesOf(test.function("k")))
+      visit(*launch);
+  });
+}
+
+/// The argument of each launch of `k(int)`, or `kOpen` where it is no constant.
+std::vector<int64_t> constantsIn(const std::string &host) {
+  std::vector<int64_t> found;
+  withLaunches(host, [&](const Launch &launch) {
+    found.push_back(launch.terms.constantValue(launch.arguments[0].at(0)).value_or(kOpen));
+  });
+  return found;
+}
+
+/// The same where each unknown has its default, or else is 1000.
+std::vector<int64_t> samplesIn(const std::string &host) {
+  std::vector<int64_t> found;
+  withLaunches(host, [&](const Launch &launch) {
+    std::vector<int64_t> values;
+    for (const Term &term : launch.terms.all())
+      values.push_back(term.hasDefault ? term.number : 1000);
+    launch.terms.evaluate(values);
+    found.push_back(values[launch.arguments[0].at(0)]);
+  });
+  return found;
+}
+
+using Numbers = std::vector<int64_t>;
+
+TEST(Host, RunsConstructorsAndMethods) {
+  EXPECT_EQ(constantsIn(R"(
+    struct Mesh {
+      Mesh(int x, int y) : sizes{x, y, 5} {
+        strides[2] = 1;
+        for (int axis = 1; axis >= 0; --axis) strides[axis] = strides[axis + 1] * sizes[axis + 1];
+      }
+      void refine() { strides[0] *= 2; }
+      void step() { ++steps; k<<<1, 32>>>(strides[0]); }
+      int sizes[3], strides[3], steps = 0;
+    };
+    int main() {
+      Mesh mesh(3, 4), *other = new Mesh(3, 7);
+      for (int t = 0; t < 1000; ++t) mesh.step();
+      other->refine();
+      other->step();
+    })"),
+            (Numbers{20, 70}));
+}
+
+TEST(Host, GivesAMethodWhatItsConstructorSettled) {
+  const std::string solver = "class Solver { int pitch, other; public: Solver(int n) : pitch(33), other(n) {}\n"
+                             "void step() { k<<<1, 32>>>(pitch); }\n";
+  EXPECT_EQ(constantsIn(solver + "void set() { other = 1; } };"), Numbers{33});
+  EXPECT_EQ(constantsIn(solver + "void set() { pitch = 1; } };"), Numbers{kOpen});
+  EXPECT_EQ(constantsIn(solver + "void set() { change(&pitch); } };"), Numbers{kOpen});
+  EXPECT_EQ(constantsIn(solver + "Solver() : pitch(1) {} };"), Numbers{kOpen});
+}
+
+TEST(Host, FollowsWritesThroughReferencesAndPointers) {
+  EXPECT_EQ(constantsIn(R"(
+    struct Shape { int width, height; };
+    void widen(Shape &shape) { shape.width += 1; }
+    void set(Shape *shape, int width) { if (width < 0) return; shape->width = width; }
+    void run() {
+      Shape shape{};
+      set(&shape, 8); set(&shape, -1); widen(shape);
+      int &width = shape.width;
+      width *= 2;
+      k<<<1, 32>>>(shape.width);
+    })"),
+            Numbers{18});
+}
+
+TEST(Host, KeepsNoConstantThatSomeRunChanges) {
+  for (const char *code :
+       {"if (flip()) n = 2;", "flip() && (n = 2);", "flip() ? n = 2 : 0;", "while (flip()) ++n;",
+        "int *p = &n; while (flip()) { int *q = p; *q = 2; }", "int *p = &n; change(p);", "int &r = n; change(&r);",
+        "early(n);", "inLoop(n);", "auto f = [&] { n = 2; }; if (flip()) f();",
+        "int a[2] = {1, 1}; for (int i = 0; flip(); ++i) a[i] = 2; n = a[1];",
+        "Box box{1}; while (flip()) box.grow(); n = box.size;", "Box box{1}; box.unseen(); n = box.size;",
+        "Box box{1}; box.at() = 2; n = box.size;", "if (flip()) global = 2; n = global;",
+        "int m = 1, *p = flip() ? &n : &m; *p = 2;", "int a[2] = {1, 1}; set(a + 1); n = a[1];"})
+    EXPECT_EQ(constantsIn(std::string(R"(
+      int global;
+      struct Box { int size; void grow() { ++size; } void unseen(); int &at() { return size; } };
+      void early(int &n) { if (flip()) return; n = 2; }
+      void inLoop(int &n) { while (flip()) if (flip()) return; n = 2; }
+      void set(int *p) { *p = 2; }
+      void run() { int n = 1; )") +
+                          code + " k<<<1, 32>>>(n); }"),
+              Numbers{kOpen})
+        << code;
+}
+
+TEST(Host, RunsALoopThatDoublesOnAFormula) {
+  EXPECT_EQ(samplesIn("void run(int n) { int size = 1; while (size < n) size *= 2; k<<<1, 32>>>(size); }"),
+            Numbers{1024});
+}
+
+TEST(Host, KnowsTheStandardContainers) {
+  EXPECT_EQ(constantsIn(R"(
+    #include <array>
+    #include <memory>
+    #include <vector>
+    struct Grid { Grid(long n) : cells(n * n) {} int cells; };
+    void run() {
+      std::vector<float> data(300);
+      for (float &x : data) x = 0;
+      data[1] = 2;
+      k<<<1, 32>>>(data.size());
+      data.resize(7);
+      k<<<2, 32>>>(data.size());
+      data.push_back(1);
+      k<<<3, 32>>>(data.size());
+      std::vector<int> shape{4, 5};
+      k<<<4, 32>>>(shape[1]);
+      shape[flip()] = 6;
+      k<<<5, 32>>>(shape[1]);
+      std::array<int, 2> tile{8, 9};
+      k<<<6, 32>>>(tile[1]);
+      auto grid = std::make_unique<Grid>(3);
+      k<<<7, 32>>>(grid->cells);
+    })"),
+            (Numbers{300, 7, kOpen, 5, kOpen, 9, 9}));
+}
+
+TEST(Host, KnowsATensorsSizesInEveryFunction) {
+  EXPECT_EQ(constantsIn(R"(
+    #include <torch/extension.h>
+    void launch(const at::Tensor &points) { k<<<1, 32>>>(points.size(1)); }
+    void checked(at::Tensor points) { TORCH_CHECK(points.size(1) == 3); launch(points.contiguous()); }
+    void made(long n) { launch(torch::zeros_like(torch::empty({n, 4}))); })"),
+            (Numbers{3, 4}));
+}
+
+TEST(Host, TakesTheCommandLinesDefaults) {
+  EXPECT_EQ(samplesIn(R"(
+    int atoi(const char *);
+    int main(int argc, char **argv) {
+      int rows = argc > 1 ? atoi(argv[1]) : 48, columns = 7;
+      for (int i = 2; i < argc; ++i) if (argv[i][1] == 'c') columns = atoi(argv[++i]);
+      k<<<1, 32>>>(rows);
+      k<<<2, 32>>>(columns);
+      k<<<3, 32>>>(atoi(argv[3]));
+    })"),
+            (Numbers{48, 7, 1000}));
+}
+
+TEST(Host, CountsTheLoopsAroundALaunchAndItsCallers) {
+  Numbers repeats;
+  withLaunches(R"(
+    void step() { for (int i = 0; i < 3; ++i) k<<<1, 32>>>(1); }
+    int main() { for (int t = 0; t < 100; ++t) for (int s = 0; s < 2; ++s) step(); k<<<1, 32>>>(2); })",
+               [&](const Launch &launch) { repeats.push_back(static_cast<int64_t>(launch.repeats)); });
+  EXPECT_EQ(repeats, (Numbers{600, 1}));
+}
+
+TEST(SizeNames, TellAWindowsStepFromARowsLength) {
+  EXPECT_EQ(usualValueOf("stride_h", {"kernel_h", "stride_h"}), 2);
+  EXPECT_EQ(usualValueOf("params.numDims", {}), 3);
+  for (const char *name : {"stride", "width", "head_dim", "dim_x", "n", "d", "size"})
+    EXPECT_EQ(usualValueOf(name, {"rows", "stride"}), std::nullopt) << name;
+}
+
+} // namespace
+} // namespace warplint

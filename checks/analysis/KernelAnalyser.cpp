@@ -98,8 +98,12 @@ std::vector<const Launch *> KernelAnalyser::distinctAmong(llvm::ArrayRef<const L
   std::vector<const Launch *> distinct;
   for (const Launch *launch : launches) {
     hasUnreadLaunches |= launch->hasUnreadWays;
-    if (llvm::any_of(distinct, [&](const Launch *known) { return known->isLike(*launch); }))
+    if (const auto alike = llvm::find_if(distinct, [&](const Launch *known) { return known->isLike(*launch); });
+        alike != distinct.end()) {
+      if ((*alike)->place != launch->place)
+        alikeLaunches[(*alike)->place].insert(launch->place);
       continue;
+    }
     if (distinct.size() < kMostLaunchesOfAnInstance || options.isThorough)
       distinct.push_back(launch);
     else
@@ -193,6 +197,9 @@ void KernelAnalyser::noteGap(const FunctionDecl &kernel, const Gap &gap) {
 }
 
 KernelResult KernelAnalyser::finish() {
+  for (Finding &finding : result.findings)
+    if (const auto alike = alikeLaunches.find(finding.place); alike != alikeLaunches.end())
+      llvm::append_range(finding.also, alike->second);
   mergeFindings(result.findings);
   // It may be the guess that made the code's type `float`. Of a guessed size, only that it is more than a few is
   // likely.

@@ -37,6 +37,8 @@ private:
   const AnalysisOptions &options;
   uint64_t steps = 0;
   Reached reached;
+  /// For a launch that was run, those that it stands for.
+  std::map<Place, std::set<Place>> alikeLaunches;
   bool hasUnreadLaunches = false;
 };
 

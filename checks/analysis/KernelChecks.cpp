@@ -93,6 +93,10 @@ std::vector<Finding> findingsOf(const KernelView &view) {
       finding.check = check.id;
       findings.push_back(std::move(finding));
     }
+  // No sizes were found under which the host makes this launch.
+  if (llvm::all_of(view.exploration.plainRuns(), [](const Observations &run) { return run.scenario.breaksCondition; }))
+    for (Finding &finding : findings)
+      finding.caveat = Caveat::Unsure;
   yieldToBetterCures(findings, view.thresholds.speedup);
   grade(findings, view.thresholds.speedup);
   return findings;

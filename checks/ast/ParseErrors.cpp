@@ -51,7 +51,7 @@ std::optional<ParseErrors::Damage> ParseErrors::damageTo(const FunctionDecl &fun
       continue;
     const Place place = placeOf(error.location, context);
     damage = {llvm::formatv("{0}:{1}: {2}", llvm::sys::path::filename(place.file), place.line, error.message),
-              recovered, error.kind != Error::Kind::Other};
+              recovered, error.kind != Error::Kind::Other && error.kind <= Error::Kind::UnknownMember};
     if (!recovered)
       break;
   }

@@ -18,7 +18,8 @@ public:
       UnknownName,
       UnknownMember,
       SharedObject,
-      DeviceLaunch
+      DeviceLaunch,
+      TemplateKeyword
     };
 
     clang::SourceLocation location;

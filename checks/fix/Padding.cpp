@@ -105,8 +105,9 @@ std::optional<Proposal> padSharedTile(const KernelView &view, const Finding &fin
   const Observations &witness = view.exploration.witnessOf(finding.sites.front());
   const RegionId region = witness.accesses.at(finding.sites.front()).region;
   const VarDecl *tile = view.region(region).variable;
-  const Expr *dimension =
-      tile && tile->isLocalVarDecl() && hasLayout(tile->getType()) ? lastDimensionOf(*tile) : nullptr;
+  const Expr *dimension = tile && tile->isLocalVarDecl() && !tile->hasExternalStorage() && hasLayout(tile->getType())
+                              ? lastDimensionOf(*tile)
+                              : nullptr;
   if (finding.severity != Severity::Warning || !dimension ||
       !ast.getAsArrayType(tile->getType())->getElementType()->isArrayType() ||
       dependsOnDisabledCode(*cast<FunctionDecl>(tile->getDeclContext()), surroundings))

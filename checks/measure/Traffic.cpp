@@ -8,19 +8,25 @@ namespace {
 
 /// The distance between active neighbours, where most of them agree on it.
 int64_t commonStride(const WarpRequest &request) {
-  llvm::SmallVector<int64_t, kMaxLanes> strides;
-  std::optional<int64_t> previous;
+  llvm::SmallVector<int64_t, kMaxLanes> distances, strides;
+  std::optional<size_t> previous;
   for (const auto [lane, address] : llvm::enumerate(request.addresses))
     if (hasLane(request.active, lane)) {
-      if (previous && *previous != address)
-        strides.push_back(llvm::AbsoluteValue(fold(Op::Sub, address, *previous, kLong)) & INT64_MAX);
-      previous = address;
+      if (previous && request.addresses[*previous] != address) {
+        distances.push_back(llvm::AbsoluteValue(fold(Op::Sub, address, request.addresses[*previous], kLong)) &
+                            INT64_MAX);
+        strides.push_back(distances.back() / static_cast<int64_t>(lane - *previous));
+      }
+      previous = lane;
     }
   if (strides.empty())
     return 0;
-  llvm::sort(strides);
-  const int64_t median = strides[strides.size() / 2];
-  return 2 * static_cast<size_t>(llvm::count(strides, median)) > strides.size() ? median : 0;
+  // Where data has left some lanes out, the rest still have the stride of a whole warp.
+  if (llvm::all_equal(strides) && !llvm::all_equal(distances))
+    return strides.front();
+  llvm::sort(distances);
+  const int64_t median = distances[distances.size() / 2];
+  return 2 * static_cast<size_t>(llvm::count(distances, median)) > distances.size() ? median : 0;
 }
 
 uint64_t grainOf(const WarpRequest &request) {

@@ -45,6 +45,17 @@ CallTrace extract(const HostEvaluator &host, std::vector<HostValue> values, cons
   return trace;
 }
 
+/// Two sizes that a condition requires to be equal are one size.
+void identifyEquals(HostEvaluator &host) {
+  Terms &terms = host.terms;
+  for (const TermId condition : host.conditions)
+    if (const Term test = terms[condition]; test.kind == Term::Kind::Binary && test.op == Op::Eq && !test.type.isFloat)
+      if (const std::optional<TermId> a = terms.bareUnknown(test.operands[0]), b = terms.bareUnknown(test.operands[1]);
+          a && b && !terms[*a].type.isFloat && !terms[*b].type.isFloat &&
+          std::min(terms[*a].type.bits, terms[*b].type.bits) >= 32)
+        terms.identify(*a, *b);
+}
+
 bool sameValues(const CallTrace &a, const CallTrace &b) {
   return a.terms == b.terms && llvm::equal(a.values, b.values, [](const HostValue &x, const HostValue &y) {
            return x.scalars == y.scalars && x.functions == y.functions;
@@ -76,6 +87,7 @@ bool CallTracer::follow(std::vector<CallSite> chain, TraceReader read, std::vect
     return false;
 
   std::vector<HostValue> values = read(host);
+  identifyEquals(host);
   std::vector<TermId> roots;
   for (const HostValue &value : values)
     llvm::append_range(roots, llvm::make_second_range(value.scalars));

@@ -62,8 +62,10 @@ std::optional<Slot> HostEvaluator::objectOf(const CallExpr &call) {
     return std::nullopt;
   if (object->getType()->isPointerType())
     return targetOf(object);
-  if (const std::optional<Slot> slot = slotOf(object); slot || isForgetting || object->isLValue())
+  if (const std::optional<Slot> slot = slotOf(object);
+      slot || isForgetting || (object->isLValue() && !object->getType().isConstQualified()))
     return slot;
+  // A copy will do for a temporary, and for an object that is only read.
   return allocate(*object, evaluate(object)).pointees.at(0);
 }
 

@@ -69,6 +69,12 @@ TermId Terms::negated(TermId condition) {
   return binary(Op::Xor, converted(condition, kBool), constant(1, kBool), kBool);
 }
 
+void Terms::identify(TermId a, TermId b) {
+  if (a != b)
+    terms[std::max(a, b)] = {
+        .kind = Term::Kind::Convert, .type = terms[std::max(a, b)].type, .operands = {std::min(a, b)}};
+}
+
 std::optional<int64_t> Terms::constantValue(TermId id) const {
   return terms[id].kind == Term::Kind::Constant ? std::optional(terms[id].number) : std::nullopt;
 }

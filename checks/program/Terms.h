@@ -45,6 +45,9 @@ public:
   TermId negated(TermId condition);
   TermId add(Term term);
 
+  /// Makes the later of two unknowns a name for the earlier.
+  void identify(TermId a, TermId b);
+
   const Term &operator[](TermId id) const { return terms[id]; }
   llvm::ArrayRef<Term> all() const { return terms; }
   size_t size() const { return terms.size(); }

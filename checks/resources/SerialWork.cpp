@@ -183,6 +183,11 @@ std::vector<Finding> checkSerialWork(const KernelView &view) {
       finding.sharedLoops = finding.sites;
     if (finding.microseconds < kShortLaunch || finding.speedup < kLeastSpeedup)
       finding.caveat = Caveat::Small;
+    else if (const Scenario &scenario = group.front().run().scenario;
+             key.first == Cause::FewThreads && scenario.gridSampled &&
+             llvm::none_of(scenario.arguments,
+                           [](const Argument &argument) { return argument.ground == Ground::Default; }))
+      finding.caveat = Caveat::Unsure;
     describe(view, group.front(), finding);
     best = std::move(finding);
   }

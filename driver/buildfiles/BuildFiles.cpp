@@ -108,7 +108,8 @@ std::optional<BuildFiles::Command> BuildFiles::commandOfScripts(const std::strin
         return Command{std::move(words), paths::parent_path(makefile).str()};
   if (lists.empty())
     return std::nullopt;
-  return Command{flagsInCMakeLists(lists, source), paths::parent_path(lists.back()).str()};
+  const CMakeFlags flags = flagsInCMakeLists(lists, source);
+  return Command{flags.words, paths::parent_path(lists.back()).str(), flags.isListed};
 }
 
 llvm::Expected<CompilerFlags> BuildFiles::flagsFor(const std::string &source) {

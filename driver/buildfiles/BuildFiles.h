@@ -13,12 +13,17 @@ public:
 
   /// Those of the build's script, then those that are kept for clangd. Fails on a `.clangd` that is not YAML.
   llvm::Expected<CompilerFlags> flagsFor(const std::string &source);
+  bool compiles(const std::string &source) {
+    return commandOfScripts(source).value_or(Command{.isSure = false}).isSure;
+  }
 
 private:
   /// With the folder that its paths start from.
   struct Command {
     Words words;
     std::string folder;
+    /// False where the script may well not compile the source.
+    bool isSure = true;
   };
 
   /// Of a name, from the root down to the source's folder.

@@ -72,7 +72,7 @@ public:
         run(command.name, expand(command.arguments));
   }
 
-  Words flags() {
+  CMakeFlags flags() {
     Words all = common;
     for (const StringRef name : {"CMAKE_CUDA_FLAGS", "CUDA_NVCC_FLAGS"})
       for (const StringRef part : llvm::split(variables[name], ';'))
@@ -81,7 +81,7 @@ public:
         llvm::max_element(targets, [](const auto &a, const auto &b) { return a.second.fit < b.second.fit; });
     if (owner != targets.end() && owner->second.fit != Fit::None)
       llvm::append_range(all, owner->second.flags);
-    return all;
+    return {all, owner != targets.end() && owner->second.fit == Fit::Named};
   }
 
 private:
@@ -228,7 +228,7 @@ private:
 
 } // namespace
 
-Words flagsInCMakeLists(llvm::ArrayRef<std::string> lists, StringRef source) {
+CMakeFlags flagsInCMakeLists(llvm::ArrayRef<std::string> lists, StringRef source) {
   Reader reader(paths::parent_path(lists.front()), source);
   for (const std::string &list : lists)
     reader.read(list);

@@ -11,7 +11,14 @@
 
 namespace warplint {
 
-/// `lists` runs from the project's top folder down to the source's. Paths in the result are absolute.
-Words flagsInCMakeLists(llvm::ArrayRef<std::string> lists, llvm::StringRef source);
+struct CMakeFlags {
+  /// Paths are absolute.
+  Words words;
+  /// Whether a target lists the source by its name.
+  bool isListed = false;
+};
+
+/// `lists` runs from the project's top folder down to the source's.
+CMakeFlags flagsInCMakeLists(llvm::ArrayRef<std::string> lists, llvm::StringRef source);
 
 } // namespace warplint

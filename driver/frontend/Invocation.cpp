@@ -19,6 +19,9 @@ static ParseErrors::Error::Kind kindOf(unsigned diagnostic) {
   case diag::err_cuda_extern_shared:
   case diag::err_shared_var_init: return SharedObject;
   case diag::err_cuda_device_kernel_launch_require_rdc: return DeviceLaunch;
+  case diag::err_template_kw_missing:
+  case diag::err_ovl_unresolvable:
+  case diag::err_bound_member_function: return TemplateKeyword;
   default: return Other;
   }
 }
@@ -28,7 +31,7 @@ void ErrorCollector::HandleDiagnostic(DiagnosticsEngine::Level level, const Diag
   constexpr auto kHarmless = std::to_array<unsigned>(
       {diag::err_ref_bad_target, diag::err_asm_invalid_input_constraint, diag::err_asm_invalid_output_constraint,
        diag::err_asm_invalid_escape, diag::err_undefined_internal_type, diag::err_missing_dependent_template_keyword,
-       diag::err_template_kw_missing, diag::err_typename_missing});
+       diag::err_typename_missing});
   if (level < DiagnosticsEngine::Error || llvm::is_contained(kHarmless, diagnostic.getID()))
     return;
   llvm::SmallString<128> message;

@@ -111,11 +111,6 @@ bool Repository::mentions(const std::vector<std::string> &words, const std::stri
   return entry->second.size() > entry->second.count(except);
 }
 
-bool Repository::holdsProgram(const std::string &file) {
-  return definesFunction(textOrNothing(file), "main") ||
-         mentions({"int main(", "PYBIND11_MODULE", "TORCH_LIBRARY"}, "");
-}
-
 std::optional<std::string> Repository::findHeader(llvm::StringRef name, llvm::StringRef includer) const {
   std::string beside = joinPath(paths::parent_path(includer), name);
   if (llvm::binary_search(files, beside))

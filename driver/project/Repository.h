@@ -70,8 +70,6 @@ public:
   /// Whether `text` names a macro that some file defines with `__global__`, however indirectly.
   bool usesKernelMacro(llvm::StringRef text);
 
-  /// Whether the file, or any other, has a `main` or the bindings of a Python module.
-  bool holdsProgram(const std::string &file);
   /// Whether any file but `except` holds one of the words.
   bool mentions(const std::vector<std::string> &words, const std::string &except);
 

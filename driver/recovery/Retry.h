@@ -14,6 +14,7 @@ namespace retry {
 struct WithFlag {
   std::string flag;
 };
+struct WithTemplateKeywords {};
 struct WithOpenMp {};
 struct WithPyTorch {};
 
@@ -30,12 +31,12 @@ struct WithPlaceholders {
 
 } // namespace retry
 
-using Retry = std::variant<retry::WithFlag, retry::WithOpenMp, retry::WithPyTorch, retry::WithMacros, retry::WithSizes,
-                           retry::WithPlaceholders>;
+using Retry = std::variant<retry::WithFlag, retry::WithTemplateKeywords, retry::WithOpenMp, retry::WithPyTorch,
+                           retry::WithMacros, retry::WithSizes, retry::WithPlaceholders>;
 
 inline bool voidsParse(const Retry &next) {
-  return std::holds_alternative<retry::WithFlag>(next) || std::holds_alternative<retry::WithOpenMp>(next) ||
-         std::holds_alternative<retry::WithPyTorch>(next);
+  return !std::holds_alternative<retry::WithMacros>(next) && !std::holds_alternative<retry::WithSizes>(next) &&
+         !std::holds_alternative<retry::WithPlaceholders>(next);
 }
 
 /// Set where the file is written in more of the language than it was parsed as.

@@ -278,13 +278,12 @@ private:
       }
   }
 
-  /// A file that stands alone, with no `main`, is a part of a program that is not in view.
   bool mayBeLaunchedElsewhere(const KernelResult &kernel) {
     Repository &repository = workspace.repositoryOf(kernel.place.file);
     if (!kernel.isExported)
       return repository.includerOf(kernel.place.file).has_value();
-    return repository.mentions({kernel.name.substr(kernel.name.rfind(':') + 1)}, kernel.place.file) ||
-           !repository.holdsProgram(kernel.place.file);
+    return !workspace.isOfWholeProgram(kernel.place.file) ||
+           repository.mentions({kernel.name.substr(kernel.name.rfind(':') + 1)}, kernel.place.file);
   }
 
   bool isWaived(const Finding &finding) {

@@ -11,7 +11,7 @@
 namespace warplint {
 namespace {
 
-constexpr unsigned kMostParses = 6;
+constexpr unsigned kMostParses = 8;
 
 /// A launch keeps its capture only where that can be replayed.
 Recording recordingFor(const Job &job, Inputs &inputs) {

@@ -190,6 +190,17 @@ Repository &Workspace::repositoryOf(const std::string &file) {
   return repositories.try_emplace(root, root).first->second;
 }
 
+BuildFiles &Workspace::buildFilesOf(const std::string &file) {
+  const std::string root = repositoryRootOf(file);
+  return builds.try_emplace(root, root, repositoryOf(file)).first->second;
+}
+
+bool Workspace::isOfWholeProgram(const std::string &file) {
+  llvm::Expected<const CompileDatabase &> database = databaseFor(file);
+  return !llvm::errorToBool(database.takeError()) &&
+         (database->compiles(file) || definesFunction(textOf(file), "main") || buildFilesOf(file).compiles(file));
+}
+
 llvm::Expected<bool> Workspace::isUnit(const std::string &file) {
   llvm::Expected<const CompileDatabase &> database = databaseFor(file);
   if (!database)
@@ -252,11 +263,9 @@ llvm::Expected<Job> Workspace::jobFor(const std::string &file) {
     }
     return flags.takeError();
   };
-  llvm::Error error =
-      add(job.language == Dialect::OpenCl || kindOf(file) == FileKind::Script ? CompilerFlags{}
-          : database->empty()
-              ? builds.try_emplace(job.repository, job.repository, repositoryOf(file)).first->second.flagsFor(file)
-              : database->flagsFor(file));
+  llvm::Error error = add(job.language == Dialect::OpenCl || kindOf(file) == FileKind::Script ? CompilerFlags{}
+                          : database->empty() ? buildFilesOf(file).flagsFor(file)
+                                              : database->flagsFor(file));
   error = llvm::joinErrors(std::move(error), add(translateFlags(config->flags, config->directory)));
   error = llvm::joinErrors(std::move(error), add(translateFlags(options.compilerFlags, canonicalPath("."))));
   if (error)

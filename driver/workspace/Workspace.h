@@ -30,6 +30,9 @@ public:
   Repository &repositoryOf(const std::string &file);
   /// Whether the file is compiled by itself, rather than through a file that includes it.
   llvm::Expected<bool> isUnit(const std::string &file);
+  /// Whether the file has a `main`, or a build in view compiles it. Any other may be a part of a program that is
+  /// elsewhere.
+  bool isOfWholeProgram(const std::string &file);
 
   llvm::Expected<const CompileDatabase &> databaseFor(const std::string &file);
   /// Through the overlays.
@@ -50,6 +53,7 @@ public:
 private:
   llvm::Error requestFolder(const std::string &folder);
   llvm::Error request(const std::string &file, bool isNamed);
+  BuildFiles &buildFilesOf(const std::string &file);
   Dialect dialectOf(const std::string &file);
   /// Whether plain C++, or a header, may hold something to check.
   llvm::Expected<bool> isOfInterest(const std::string &file, bool isNamed);

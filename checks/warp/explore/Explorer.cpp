@@ -276,6 +276,17 @@ std::optional<Pins> Exploration::search(const Instance &instance, uint64_t argum
 void Exploration::findWork(Instance &instance, std::vector<Observations> &runs) {
   if (!runs.front().accesses.empty())
     return;
+  // A grid that is made up may be far larger than the data, so a block near its start comes first.
+  if (Scenario scenario = runs.front().scenario; !scenario.isGridGiven) {
+    const BlockChoice second{{{1.5 / static_cast<double>(scenario.grid[0]), 0, 0}}};
+    second.applyTo(scenario);
+    if (!runBlock(instance.entry, std::move(scenario), {}, [](const Trace &) { return true; }).accesses.empty()) {
+      instance.choice = second;
+      for (Observations &run : runs)
+        run = runSample(instance, 0, run.scenario.block, instance.pins);
+      return;
+    }
+  }
   uint64_t guarding = 0;
   for (const BranchObservation &branch : llvm::make_second_range(runs.front().branches))
     guarding |= branch.from.followsThread() || branch.from.followsBlock() ? branch.from.arguments() : 0;

@@ -93,8 +93,8 @@ std::vector<Finding> findingsOf(const KernelView &view) {
       finding.check = check.id;
       findings.push_back(std::move(finding));
     }
-  // No sizes were found under which the host makes this launch.
-  if (llvm::all_of(view.exploration.plainRuns(), [](const Observations &run) { return run.scenario.breaksCondition; }))
+  // No sizes were found under which the host's dispatch comes to this launch.
+  if (llvm::all_of(view.exploration.plainRuns(), [](const Observations &run) { return run.scenario.missesDispatch; }))
     for (Finding &finding : findings)
       finding.caveat = Caveat::Unsure;
   yieldToBetterCures(findings, view.thresholds.speedup);

@@ -13,6 +13,7 @@ void absorb(Finding &kept, const Finding &repeat) {
   llvm::append_range(kept.also, repeat.also);
   if (kept.severity != repeat.severity)
     return;
+  kept.estimatedSaving = std::max(kept.estimatedSaving, repeat.estimatedSaving);
   // Another unit's instance or launch may not bear the edit.
   if (kept.place == repeat.place && (!repeat.fix || (kept.fix && kept.fix->edits != repeat.fix->edits)))
     kept.fix.reset();
@@ -43,13 +44,15 @@ void forEachPlace(Finding &finding, llvm::function_ref<void(Place &)> visit) {
 }
 
 void mergeFindings(std::vector<Finding> &findings) {
-  const auto rank = [](const Finding &finding) {
+  // Of the findings at one line, that with the greatest gain speaks for the rest. The lines then go by what they save.
+  bool isMerged = false;
+  const auto rank = [&](const Finding &finding) {
     const double speedup = finding.speedup.value_or(std::numeric_limits<double>::infinity());
     return std::tuple<bool, double, double, double, const Place &, llvm::StringRef, const std::string &,
                       const std::string &, const std::vector<Place> &>(
         finding.severity != Severity::Warning, finding.speedup ? -finding.savedMicroseconds.value_or(0) : -speedup,
-        -finding.estimatedSaving.value_or(0), -speedup, finding.place, nameOf(finding.check), finding.kernel,
-        finding.message, finding.also);
+        isMerged && finding.speedup ? -finding.estimatedSaving.value_or(0) : 0, -speedup, finding.place,
+        nameOf(finding.check), finding.kernel, finding.message, finding.also);
   };
   const auto isEarlier = [&](const Finding &a, const Finding &b) { return rank(a) < rank(b); };
   llvm::sort(findings, isEarlier);
@@ -77,6 +80,7 @@ void mergeFindings(std::vector<Finding> &findings) {
       }
     }
   }
+  isMerged = true;
   llvm::sort(merged, isEarlier);
   findings = std::move(merged);
 }

@@ -39,6 +39,17 @@ bool spreadsOneOfTwoSizes(const Observations &run, const LoopObservation &loop) 
          });
 }
 
+/// Whether nothing speaks for a small grid. A default does; and so does a size that counts both the threads and each
+/// one's trips, since the work is then its square.
+bool mayFillGpu(const Observations &run, const LoopObservation &loop) {
+  const auto hasDefault = [](const Argument &argument) { return argument.ground == Ground::Default; };
+  const auto countsThreads = [&](const auto &branch) {
+    return branch.second.from.followsBlock() && (branch.second.from.arguments() & loop.from.arguments()) != 0;
+  };
+  return run.scenario.gridSampled && llvm::none_of(run.scenario.arguments, hasDefault) &&
+         llvm::none_of(run.branches, countsThreads);
+}
+
 bool isSplittable(const LoopObservation &loop) {
   return loop.dependence <= LoopDependence::Scan && loop.isCountable && !loop.hasSync;
 }
@@ -183,10 +194,7 @@ std::vector<Finding> checkSerialWork(const KernelView &view) {
       finding.sharedLoops = finding.sites;
     if (finding.microseconds < kShortLaunch || finding.speedup < kLeastSpeedup)
       finding.caveat = Caveat::Small;
-    else if (const Scenario &scenario = group.front().run().scenario;
-             key.first == Cause::FewThreads && scenario.gridSampled &&
-             llvm::none_of(scenario.arguments,
-                           [](const Argument &argument) { return argument.ground == Ground::Default; }))
+    else if (key.first == Cause::FewThreads && mayFillGpu(group.front().run(), group.front().seen()))
       finding.caveat = Caveat::Unsure;
     describe(view, group.front(), finding);
     best = std::move(finding);

@@ -359,6 +359,11 @@ Scenario Sampler::sample(unsigned index, const Dim3 &shape, const Pins &pins, Si
                                                     [&](TermId condition) { return values[condition] == 0; }),
                     .sample = index,
                     .pins = pins};
+  scenario.missesDispatch = llvm::any_of(llvm::ArrayRef(launch.conditions).take_front(hostConditions), [&](TermId id) {
+    const Term &test = terms[id];
+    return values[id] == 0 && test.kind == Term::Kind::Binary && test.op == Op::Eq &&
+           terms.constantValue(test.operands[1]) > 0;
+  });
   if (launch.sharedBytes)
     scenario.sharedBytes = values[*launch.sharedBytes];
   if (!isValidBlock(scenario.block)) {

@@ -52,6 +52,8 @@ struct Scenario {
   bool isGridGiven = false, gridSampled = false;
   /// Whether no values were found that meet all of the host's conditions.
   bool breaksCondition = false;
+  /// Whether one of those says what a formula equals, as the `case` that chose an instance does.
+  bool missesDispatch = false;
   /// What the sampler was asked for.
   unsigned sample = 0;
   Pins pins;

@@ -201,10 +201,11 @@ KernelResult KernelAnalyser::finish() {
     if (const auto alike = alikeLaunches.find(finding.place); alike != alikeLaunches.end())
       llvm::append_range(finding.also, alike->second);
   mergeFindings(result.findings);
-  // It may be the guess that made the code's type `float`. Of a guessed size, only that it is more than a few is
-  // likely.
+  // It may be the guess that made the code's type `float`, or its block small. Of a guessed size, only that it is more
+  // than a few is likely.
   for (Finding &finding : result.findings)
     if ((finding.check == CheckId::DoublePrecision && (options.hasAssumedMacros || result.basis == Basis::Guessed)) ||
+        (finding.check == CheckId::LowOccupancy && result.basis == Basis::Guessed) ||
         (options.hasAssumedSizes && finding.check != CheckId::UncoalescedAccess &&
          finding.check != CheckId::ContendedAtomic))
       finding.caveat = Caveat::Unsure;

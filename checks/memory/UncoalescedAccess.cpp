@@ -190,7 +190,10 @@ std::vector<Finding> checkUncoalescedAccess(const KernelView &view) {
     const bool decimates = !isStore && !view.matches(worst.site, memberExpr()) &&
                            (access.ratio() < 2.5 || (access.worst.stride > 0 && access.worst.stride <= kSmallStride &&
                                                      isAddressedByCoordinate(worst.run().traces.front(), worst.site)));
-    const bool isInherent = &cause == &kGather || decimates;
+    // The layout of a generator's state is its library's.
+    const bool isOpaque = view.matches(
+        worst.site, expr(hasType(hasCanonicalType(hasDeclaration(recordDecl(matchesName("::(cu|hip|roc)rand")))))));
+    const bool isInherent = &cause == &kGather || decimates || isOpaque;
     if (isInherent || mayBeRare(worst))
       finding.caveat = isInherent ? Caveat::Inherent : Caveat::Unsure;
 

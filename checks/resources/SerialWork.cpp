@@ -64,8 +64,15 @@ Cause diagnose(const KernelView &view, const Observations &run, const LoopObserv
   const bool isGuarded = llvm::any_of(run.branches, [](const auto &branch) {
     return branch.second.from.followsThread() && branch.second.mostTrips == 0;
   });
+  // Threads that data leaves out have items of their own, and how many they are is only a guess.
+  const bool isThinnedByData =
+      llvm::any_of(run.branches, [](const auto &branch) { return branch.second.splitByData; }) &&
+      llvm::none_of(run.branches, [](const auto &branch) {
+        return branch.second.from.isExact() && branch.second.leastOutcome != branch.second.greatestOutcome &&
+               branch.second.mostTrips == 0;
+      });
   const bool isFewInGrid = scenario.blocks() == 1 && run.syncs.empty();
-  if (isSplittable(loop) && isGuarded && loop.threads * kIdleRatio <= block && !isFewInGrid)
+  if (isSplittable(loop) && isGuarded && !isThinnedByData && loop.threads * kIdleRatio <= block && !isFewInGrid)
     return Cause::IdleThreads;
   const double filled = threadsInGrid(view, run) / view.threadCapacity();
   // A loop that strides over the grid, or over one of a few blocks, needs only another launch.

@@ -217,6 +217,27 @@ struct Tensor {
   template <typename T, size_t N, template <typename> class Traits = DefaultPtrTraits, typename Index = int64_t>
   PackedTensorAccessor<T, N, Traits, Index> packed_accessor() const;
 };
+
+namespace cuda::detail {
+#define MAX_TENSORINFO_DIMS 25
+template <typename T, typename Index> struct TensorInfo {
+  T *data;
+  Index sizes[MAX_TENSORINFO_DIMS], strides[MAX_TENSORINFO_DIMS];
+  int dims;
+};
+template <typename T, typename Index> TensorInfo<T, Index> getTensorInfo(const Tensor &);
+bool canUse32BitIndexMath(const Tensor &);
+/// `Axes` is -1 where the tensor says how many it has.
+template <typename T, typename Index, int Axes> struct IndexToOffset {
+  static __host__ __device__ Index get(Index element, const TensorInfo<T, Index> &tensor) {
+    Index offset = 0;
+    for (int axis = (Axes < 0 ? tensor.dims : Axes) - 1; axis > 0; element /= tensor.sizes[axis--])
+      offset += element % tensor.sizes[axis] * tensor.strides[axis];
+    return offset + element * tensor.strides[0];
+  }
+};
+} // namespace cuda::detail
+
 Device device_of(const Tensor &);
 TensorOptions dtype(ScalarType), device(DeviceType);
 Tensor full(IntArrayRef, double, TensorOptions = {});

@@ -80,6 +80,8 @@ void KernelView::weigh(Finding &finding, llvm::ArrayRef<const Observations *> ru
     }
   }
   weigh(finding, *least);
+  if (runs.front()->isSought)
+    finding.caveat = Caveat::Unsure;
   finding.mostSpeedup =
       dependsOnData && most > thresholds.speedup * *finding.speedup ? std::optional(most) : std::nullopt;
 }

@@ -121,7 +121,7 @@ Slot HostEvaluator::assumeObject(const CXXMethodDecl &method) {
     const HostValue made = valueOf(object.object);
     HostValue kept = unknown(type);
     for (const FieldDecl *field : record.fields())
-      if (const int64_t bytes = sizeOf(field->getType(), context); !index.isChanged(*field))
+      if (const int64_t bytes = sizeOf(field->getType(), context); !index.changes.mayChange(*field))
         for (const auto [at, term] : made.part(offsetOf(*field), bytes).scalars)
           kept.scalars[offsetOf(*field) + at] = term;
     set(object.object, std::move(kept));
@@ -199,7 +199,7 @@ HostValue HostEvaluator::evaluateCall(const CallExpr &call) {
   if (const auto *assignment = dyn_cast<CXXOperatorCallExpr>(&call);
       assignment && assignment->getOperator() == OO_Equal && callee &&
       (callee->isDefaulted() ||
-       (isKeyed(call.getType()) && context.hasSameUnqualifiedType(call.getType(), call.getArg(1)->getType())))) {
+       (isKeyed(call.getType()) && ASTContext::hasSameUnqualifiedType(call.getType(), call.getArg(1)->getType())))) {
     const HostValue value = evaluate(call.getArg(1));
     assign(call.getArg(0), value);
     return value;

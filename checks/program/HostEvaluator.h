@@ -108,6 +108,7 @@ private:
   bool forgetWritesOfCall(const clang::CallExpr &call);
   void forget(const clang::Expr *object);
   void forget(Slot slot, clang::QualType type);
+  void forgetGlobals(const clang::CallExpr &call);
   void forgetPointees(const HostValue &value);
 
   // Calls.

@@ -40,6 +40,8 @@ void HostEvaluator::forgetWrites(const Stmt *stmt) {
   }
   if (const auto *call = dyn_cast<CallExpr>(stmt); forgetElements(*stmt) || (call && forgetWritesOfCall(*call)))
     return;
+  if (const auto *call = dyn_cast<CallExpr>(stmt))
+    forgetGlobals(*call);
   if (const auto *object = dyn_cast<CXXThisExpr>(stmt); object && self)
     forget(*self, object->getType()->getPointeeType());
   if (const auto *expr = dyn_cast<Expr>(stmt); expr && expr->isLValue())
@@ -74,6 +76,22 @@ bool HostEvaluator::forgetWritesOfCall(const CallExpr &call) {
   forgetWrites(callee->getBody());
   active.pop_back();
   return true;
+}
+
+void HostEvaluator::forgetGlobals(const CallExpr &call) {
+  const FunctionDecl *callee = call.getDirectCallee();
+  if (active.empty() || (callee && (isKernel(*callee) || !facts.isUsers(*callee))))
+    return;
+  const auto holdsConstant = [&](const HostValue &value) {
+    return llvm::any_of(llvm::make_second_range(value.scalars),
+                        [&](TermId term) { return terms.constantValue(term).has_value(); });
+  };
+  // One that holds no constant is left as it is, so that two readings of it still agree.
+  for (const auto &[object, first] : initial)
+    if (const auto &global = cast<VarDecl>(*cast<const Decl *>(object));
+        objects.contains(object) && objects[object] != first && holdsConstant(*objects[object]) &&
+        index.changes.mayChange(global, *active.back(), callee))
+      set(object, unknown(global.getType()));
 }
 
 void HostEvaluator::forgetPointees(const HostValue &value) {

@@ -27,9 +27,9 @@ HostValue HostEvaluator::unknown(QualType type) {
 }
 
 const HostValue &HostEvaluator::valueOf(HostObject object) {
-  if (const auto found = objects.find(object); found != objects.end())
+  if (const auto *found = objects.find(object); found != objects.end())
     return *found->second;
-  if (const auto found = initial.find(object); found != initial.end())
+  if (const auto *found = initial.find(object); found != initial.end())
     return *(objects[object] = found->second);
   const auto *variable = dyn_cast_or_null<VarDecl>(dyn_cast<const Decl *>(object));
   // It is entered first, since an initialiser may name its own variable.

@@ -26,6 +26,15 @@ static const Stmt *likeliestHolder(const Stmt &stmt, const Expr &target, const A
   return next == block->body_begin() ? nullptr : next[-1];
 }
 
+/// Whether a branch in it breaks out of it.
+static bool breaksEarly(const Stmt *stmt, bool isGuarded = false) {
+  if (!stmt || isa<Expr>(stmt) || repeats(*stmt) || isa<SwitchStmt, DoStmt>(stmt))
+    return false;
+  return (isGuarded && isa<BreakStmt>(stmt)) || llvm::any_of(stmt->children(), [&](const Stmt *child) {
+           return breaksEarly(child, isGuarded || isa<IfStmt>(stmt));
+         });
+}
+
 void HostEvaluator::advanceTo(const FunctionDecl &function, const Expr &call) {
   // A generic lambda's instance is a function of its own, whose captures are set in the one around it.
   const CXXRecordDecl *closure = isLambdaCallOperator(&function) ? cast<CXXMethodDecl>(function).getParent() : nullptr;
@@ -79,10 +88,16 @@ bool HostEvaluator::walk(const Stmt *stmt) {
   if (const auto *loop = dyn_cast<CXXForRangeStmt>(stmt))
     return walkLoop(*loop, nullptr, nullptr, loop->getBody());
   if (const auto *loop = dyn_cast<DoStmt>(stmt))
-    return facts.constantOf(*loop->getCond()) == 0 ? walk(loop->getBody())
-                                                   : walkLoop(*loop, nullptr, nullptr, loop->getBody());
+    return facts.constantOf(*loop->getCond()) == 0 && (path.contains(loop) || !breaksEarly(loop->getBody()))
+               ? walk(loop->getBody())
+               : walkLoop(*loop, nullptr, nullptr, loop->getBody());
   if (const auto *choice = dyn_cast<SwitchStmt>(stmt))
-    return walkSwitch(*choice);
+    return !path.contains(choice) && breaksEarly(choice->getBody())
+               ? walkLoop(*choice, nullptr, nullptr, choice->getBody())
+               : walkSwitch(*choice);
+  // Any state of the function may jump here.
+  if (isa<LabelStmt>(stmt) && !active.empty())
+    forgetWrites(active.back()->getBody());
   if (const auto *declarations = dyn_cast<DeclStmt>(stmt))
     return walkDeclarations(*declarations);
   if (const auto *exit = dyn_cast<ReturnStmt>(stmt); exit && depth > 0) {

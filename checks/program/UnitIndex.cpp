@@ -66,10 +66,13 @@ void UnitIndex::indexScope(const DeclContext &scope) {
 void UnitIndex::indexFunction(const FunctionDecl &function) {
   if (definitionOf(function) != &function || !seen.insert(&function).second)
     return;
-  if (isKernel(function))
+  if (isKernel(function)) {
     definitions.push_back(&function);
-  else if (!function.isDependentContext() && (!function.hasAttr<CUDADeviceAttr>() || function.hasAttr<CUDAHostAttr>()))
+  } else if (!function.isDependentContext() &&
+             (!function.hasAttr<CUDADeviceAttr>() || function.hasAttr<CUDAHostAttr>())) {
     indexCalls(function.getBody(), function);
+    changes.add(function);
+  }
 }
 
 void UnitIndex::indexCalls(const Stmt *stmt, const FunctionDecl &caller, const Stmt *loop) {
@@ -94,42 +97,8 @@ void UnitIndex::indexCalls(const Stmt *stmt, const FunctionDecl &caller, const S
 
   if (loop && repeats(*stmt))
     outerLoops[stmt] = loop;
-  indexChanges(*stmt, caller);
   for (const Stmt *child : stmt->children())
     indexCalls(child, caller, repeats(*stmt) ? stmt : loop);
-}
-
-void UnitIndex::indexChanges(const Stmt &stmt, const FunctionDecl &function) {
-  const auto *conversion = dyn_cast<ImplicitCastExpr>(&stmt);
-  if (conversion && (conversion->getCastKind() == CK_LValueToRValue || conversion->getType().isConstQualified()))
-    return;
-  for (const Stmt *child : stmt.children())
-    if (const auto *member = dyn_cast_or_null<MemberExpr>(child); member && !member->getType().isConstQualified()) {
-      const bool isConstructed =
-          isa<CXXConstructorDecl>(function) && isa<CXXThisExpr>(member->getBase()->IgnoreImpCasts());
-      if (!isConstructed)
-        changed.insert(member->getMemberDecl());
-    }
-  // A whole object is overwritten by assignment, or as bytes.
-  if (const auto *call = dyn_cast<CXXOperatorCallExpr>(&stmt); call && call->getOperator() == OO_Equal)
-    changed.insert(call->getArg(0)->getType()->getAsCXXRecordDecl());
-  if (const auto *bytes = dyn_cast<CastExpr>(&stmt); bytes && bytes->getCastKind() == CK_BitCast)
-    changed.insert(bytes->getSubExpr()->getType()->getPointeeCXXRecordDecl());
-}
-
-bool UnitIndex::isChanged(const FieldDecl &member) const {
-  if (member.getType().isConstQualified())
-    return false;
-  const auto &owner = cast<CXXRecordDecl>(*member.getParent());
-  const auto isUnseen = [&](const CXXMethodDecl *method) {
-    return method->isUserProvided() && method->isInstance() && !method->isConst() && !isa<CXXDestructorDecl>(method) &&
-           !method->isDefined() && !method->isTemplateInstantiation();
-  };
-  // Other files see a class in a header, and may define its methods.
-  const bool isShared =
-      !context.getSourceManager().isInMainFile(owner.getLocation()) &&
-      (member.getAccess() != AS_private || owner.hasFriends() || llvm::any_of(owner.methods(), isUnseen));
-  return isShared || member.isMutable() || changed.contains(&member) || changed.contains(&owner);
 }
 
 } // namespace warplint

@@ -1,6 +1,8 @@
 // The kernels and calls in a translation unit's own code, found in one pass.
 #pragma once
 
+#include "checks/program/Changes.h"
+
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Expr.h>
 
@@ -24,15 +26,13 @@ public:
   llvm::ArrayRef<CallSite> callersOf(const clang::FunctionDecl &function) const;
   /// The innermost in its function; null if there is none.
   const clang::Stmt *loopAround(const clang::Stmt &loop) const { return outerLoops.lookup(&loop); }
-  /// Whether anything but its class's constructors may change the member.
-  bool isChanged(const clang::FieldDecl &member) const;
 
   clang::ASTContext &context;
+  Changes changes;
 
 private:
   void indexFunction(const clang::FunctionDecl &function);
   void indexCalls(const clang::Stmt *stmt, const clang::FunctionDecl &caller, const clang::Stmt *loop = nullptr);
-  void indexChanges(const clang::Stmt &stmt, const clang::FunctionDecl &function);
   void indexScope(const clang::DeclContext &scope);
 
   std::vector<const clang::FunctionDecl *> definitions;
@@ -40,8 +40,6 @@ private:
   llvm::DenseMap<const clang::FunctionDecl *, llvm::SmallVector<CallSite, 1>> callers;
   llvm::DenseMap<const clang::Stmt *, const clang::Stmt *> outerLoops;
   llvm::DenseSet<const clang::Decl *> seen;
-  /// The members that are used otherwise than by reading, and the classes whose objects are overwritten whole.
-  llvm::DenseSet<const clang::Decl *> changed;
 };
 
 bool isKernel(const clang::FunctionDecl &function);

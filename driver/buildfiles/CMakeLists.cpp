@@ -31,9 +31,11 @@ StringRef takeWord(StringRef &text) {
   size_t end = std::max<size_t>(text.find_first_of(" \t\r\n()"), 1);
   if (text.starts_with("(") || text.starts_with(")"))
     end = 1;
-  else if (text.starts_with("\""))
-    for (end = 1; end < text.size() && text[end++] != '"';)
-      end += text[end - 1] == '\\' ? 1 : 0;
+  if (text.starts_with("\"")) {
+    for (end = 1; end < text.size() && text[end] != '"'; ++end)
+      end += text[end] == '\\' ? 1 : 0;
+    ++end;
+  }
   const StringRef word = text.take_front(end);
   text = text.substr(end);
   return word;
@@ -77,7 +79,7 @@ public:
     for (const StringRef name : {"CMAKE_CUDA_FLAGS", "CUDA_NVCC_FLAGS"})
       for (const StringRef part : llvm::split(variables[name], ';'))
         llvm::append_range(all, splitCommandLine(part));
-    const auto owner =
+    const auto *owner =
         llvm::max_element(targets, [](const auto &a, const auto &b) { return a.second.fit < b.second.fit; });
     if (owner != targets.end() && owner->second.fit != Fit::None)
       llvm::append_range(all, owner->second.flags);

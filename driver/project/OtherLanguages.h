@@ -10,6 +10,6 @@ bool mayBeOtherSource(llvm::StringRef path);
 
 /// The first place of each language in the file. The message is the same for all files of one language. `isParsed` says
 /// that Clang reads the file, and then reports on its code itself.
-std::vector<Remark> findOtherLanguages(const std::string &path, llvm::StringRef text, bool isParsed);
+std::vector<Remark> findOtherLanguages(const std::string &path, llvm::StringRef saved, bool isParsed);
 
 } // namespace warplint

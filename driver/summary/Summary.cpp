@@ -107,7 +107,6 @@ public:
 
 private:
   void accountForLaunches(llvm::ArrayRef<FinishedJob> jobs) {
-    constexpr size_t kMostNamed = 5;
     for (const auto &[path, recording] : workspace.recordings) {
       std::set<unsigned> matched;
       std::map<unsigned, std::set<std::string>> stale;
@@ -149,22 +148,27 @@ private:
         else
           others.insert(name);
       }
-      // A run on a few files is not meant to hold every kernel.
-      const Options &options = workspace.options;
-      const bool isWhole =
-          options.shards == 1 && (options.paths.empty() || llvm::any_of(options.paths, [](const std::string &given) {
-                                    return llvm::sys::fs::is_directory(given);
-                                  }));
-      const std::vector<std::string> names(others.begin(), others.end());
-      if (const size_t shown = options.verbose ? names.size() : std::min(names.size(), kMostNamed);
-          shown > 0 && (isWhole || !options.launches.empty()))
-        summary.advice.push_back(
-            {{path},
-             "these recorded kernels are in none of the files: " +
-                 llvm::join(llvm::ArrayRef(names).take_front(shown), ", ") +
-                 (shown < names.size() ? llvm::formatv(", and {0} more (see --verbose)", names.size() - shown).str()
-                                       : "")});
+      listUnmatched(path, others);
     }
+  }
+
+  void listUnmatched(const std::string &path, const std::set<std::string> &others) {
+    constexpr size_t kMostNamed = 5;
+    // A run on a few files is not meant to hold every kernel.
+    const Options &options = workspace.options;
+    const bool isWhole =
+        options.shards == 1 && (options.paths.empty() || llvm::any_of(options.paths, [](const std::string &given) {
+                                  return llvm::sys::fs::is_directory(given);
+                                }));
+    const std::vector<std::string> names(others.begin(), others.end());
+    if (const size_t shown = options.verbose ? names.size() : std::min(names.size(), kMostNamed);
+        shown > 0 && (isWhole || !options.launches.empty()))
+      summary.advice.push_back(
+          {{path},
+           "these recorded kernels are in none of the files: " +
+               llvm::join(llvm::ArrayRef(names).take_front(shown), ", ") +
+               (shown < names.size() ? llvm::formatv(", and {0} more (see --verbose)", names.size() - shown).str()
+                                     : "")});
   }
 
   /// Lists those that no unit's kernel runs, unless they are listed as kernels already.

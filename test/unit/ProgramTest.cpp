@@ -67,6 +67,10 @@ TEST(Host, GivesAMethodWhatItsConstructorSettled) {
   EXPECT_EQ(constantsIn(solver + "void set() { pitch = 1; } };"), Numbers{kOpen});
   EXPECT_EQ(constantsIn(solver + "void set() { change(&pitch); } };"), Numbers{kOpen});
   EXPECT_EQ(constantsIn(solver + "Solver() : pitch(1) {} };"), Numbers{kOpen});
+  EXPECT_EQ(
+      constantsIn(
+          "struct Mesh { int strides[2]; Mesh() { strides[0] = 9; } void step() { k<<<1, 32>>>(strides[0]); } };"),
+      Numbers{9});
 }
 
 TEST(Host, FollowsWritesThroughReferencesAndPointers) {
@@ -85,16 +89,30 @@ TEST(Host, FollowsWritesThroughReferencesAndPointers) {
 }
 
 TEST(Host, KeepsNoConstantThatSomeRunChanges) {
-  for (const char *code :
-       {"if (flip()) n = 2;", "flip() && (n = 2);", "flip() ? n = 2 : 0;", "while (flip()) ++n;",
-        "int *p = &n; while (flip()) { int *q = p; *q = 2; }", "int *p = &n; change(p);", "int &r = n; change(&r);",
-        "early(n);", "inLoop(n);", "auto f = [&] { n = 2; }; if (flip()) f();",
-        "int a[2] = {1, 1}; for (int i = 0; flip(); ++i) a[i] = 2; n = a[1];",
-        "Box box{1}; while (flip()) box.grow(); n = box.size;", "Box box{1}; box.unseen(); n = box.size;",
-        "Box box{1}; box.at() = 2; n = box.size;", "if (flip()) global = 2; n = global;",
-        "int m = 1, *p = flip() ? &n : &m; *p = 2;", "int a[2] = {1, 1}; set(a + 1); n = a[1];"})
+  for (const char *code : {"if (flip()) n = 2;",
+                           "global = 1; reset(); n = global;",
+                           "do { if (flip()) break; n = 2; } while (0);",
+                           "switch (n) { case 1: if (flip()) break; n = 2; }",
+                           "if (flip()) goto end; n = 2; end:;",
+                           "flip() && (n = 2);",
+                           "flip() ? n = 2 : 0;",
+                           "while (flip()) ++n;",
+                           "int *p = &n; while (flip()) { int *q = p; *q = 2; }",
+                           "int *p = &n; change(p);",
+                           "int &r = n; change(&r);",
+                           "early(n);",
+                           "inLoop(n);",
+                           "auto f = [&] { n = 2; }; if (flip()) f();",
+                           "int a[2] = {1, 1}; for (int i = 0; flip(); ++i) a[i] = 2; n = a[1];",
+                           "Box box{1}; while (flip()) box.grow(); n = box.size;",
+                           "Box box{1}; box.unseen(); n = box.size;",
+                           "Box box{1}; box.at() = 2; n = box.size;",
+                           "if (flip()) global = 2; n = global;",
+                           "int m = 1, *p = flip() ? &n : &m; *p = 2;",
+                           "int a[2] = {1, 1}; set(a + 1); n = a[1];"})
     EXPECT_EQ(constantsIn(std::string(R"(
       int global;
+      void reset() { global = 2; }
       struct Box { int size; void grow() { ++size; } void unseen(); int &at() { return size; } };
       void early(int &n) { if (flip()) return; n = 2; }
       void inLoop(int &n) { while (flip()) if (flip()) return; n = 2; }

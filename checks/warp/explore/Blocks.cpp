@@ -52,9 +52,10 @@ std::optional<BlockChoice> chooseAmongTheFirst(Model &model, const Observations 
 /// Where `run`'s block lies outside the data, as in the empty half of a triangle: the first probe that lies inside.
 std::optional<BlockChoice> chooseInsideData(Model &model, const Observations &run) {
   std::optional<BlockChoice> choice;
-  double own = 0, total = 0, slowest = 0, probes = 0;
+  double own = 0, total = 0, slowest = 0;
+  unsigned probes = 0;
   for (uint64_t spent = 0; probes < kProbes && spent < kProbeSteps; ++probes) {
-    const BlockChoice probe{placeOfProbe(static_cast<unsigned>(probes))};
+    const BlockChoice probe{placeOfProbe(probes)};
     Scenario scenario = run.scenario;
     probe.applyTo(scenario);
     const Trace trace = runWarp(model, *run.entry, scenario, 0, 1, {});

@@ -241,12 +241,14 @@ void Exploration::grantWishes(const Instance &instance) {
   }
 }
 
-void Exploration::runBent(const Instance &instance, const Pins &pins) {
+void Exploration::runBent(const Instance &instance, const Pins &pins, bool isSought) {
   std::vector<Observations> group;
   group.reserve(instance.shapes.size() + 1);
   for (const Dim3 &shape : instance.shapes)
     group.push_back(runSample(instance, 0, shape, pins));
   group.push_back(runSample(instance, 1, instance.shapes.front(), pins));
+  for (Observations &run : group)
+    run.isSought = isSought;
   groups.push_back(std::move(group));
 }
 
@@ -315,7 +317,7 @@ void Exploration::reachLoops(const Instance &instance) {
       return own.made.contains(next->first);
     };
     if (const std::optional<Pins> pins = search(instance, next->second, makesIt))
-      runBent(instance, *pins);
+      runBent(instance, *pins, /*isSought=*/true);
   }
 }
 

@@ -126,7 +126,7 @@ private:
   void addBarriersOfLastBlock(Observations &interior);
   void grantWishes(const Instance &instance);
   /// Adds a group of scenarios with these values.
-  void runBent(const Instance &instance, const Pins &pins);
+  void runBent(const Instance &instance, const Pins &pins, bool isSought = false);
   /// Tries other values for each of the `arguments` alone, until the block gets where `isReached` wants it.
   std::optional<Pins> search(const Instance &instance, uint64_t arguments,
                              llvm::function_ref<bool(const Observations &)> isReached);

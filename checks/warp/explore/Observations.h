@@ -31,6 +31,8 @@ struct Observations : Measures {
   const KernelEntry *entry = nullptr;
   Scenario scenario;
   std::vector<Trace> traces;
+  /// Whether a size was chosen only to make a loop run, with no evidence for it.
+  bool isSought = false;
   /// Made when a time is first asked for.
   mutable std::optional<GridSample> gridSample;
 };

@@ -65,6 +65,14 @@ std::optional<unsigned> degenerateArmOf(const Expr &condition, Warp &warp) {
   return test->getOpcode() == BO_LT || test->getOpcode() == BO_LE ? 0 : 1;
 }
 
+/// The arm that data all but never takes.
+std::optional<unsigned> rareArmOf(const Expr &condition, const Decision &decision, const Stmt *first,
+                                  const Stmt *second, Warp &warp) {
+  if (decision.maybe == 0)
+    return std::nullopt;
+  return !second && countsMismatches(condition, first, warp) ? 0 : degenerateArmOf(condition, warp);
+}
+
 } // namespace
 
 void Branches::speculate(SiteId site, unsigned arm, llvm::function_ref<void()> run) {
@@ -116,11 +124,8 @@ Provenance Branches::branch(const Stmt &stmt, const Expr &condition, std::array<
   const Provenance from =
       warp.conditions.truthOf(Decision{decision.yes, decision.maybe != 0 ? warp.writer.active : 0, decision.from}).from;
   const bool isOpen = decision.maybe != 0 && !from.splitsLanes();
-  const std::optional<unsigned> rare = decision.maybe != 0 ? degenerateArmOf(condition, warp) : std::nullopt;
-  const LaneMask taken = rare ? decision.yes | (rare == 0 ? 0 : decision.maybe)
-                         : decision.maybe != 0 && !arms[1].stmt && countsMismatches(condition, arms[0].stmt, warp)
-                             ? decision.yes
-                             : lanesTaking(decision, from, arms);
+  const std::optional<unsigned> rare = rareArmOf(condition, decision, arms[0].stmt, arms[1].stmt, warp);
+  const LaneMask taken = rare ? decision.yes | (rare == 0 ? 0 : decision.maybe) : lanesTaking(decision, from, arms);
   arms[0].lanes = taken;
   arms[1].lanes = warp.writer.active & ~taken;
   const bool splits = arms[0].lanes != 0 && arms[1].lanes != 0;

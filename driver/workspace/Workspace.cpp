@@ -198,7 +198,9 @@ BuildFiles &Workspace::buildFilesOf(const std::string &file) {
 bool Workspace::isOfWholeProgram(const std::string &file) {
   llvm::Expected<const CompileDatabase &> database = databaseFor(file);
   return !llvm::errorToBool(database.takeError()) &&
-         (database->compiles(file) || definesFunction(textOf(file), "main") || buildFilesOf(file).compiles(file));
+         (definesFunction(textOf(file), "main") ||
+          ((database->compiles(file) || buildFilesOf(file).compiles(file)) &&
+           repositoryOf(file).mentions({"int main(", "PYBIND11_MODULE", "TORCH_LIBRARY"}, "")));
 }
 
 llvm::Expected<bool> Workspace::isUnit(const std::string &file) {

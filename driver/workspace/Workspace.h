@@ -30,8 +30,8 @@ public:
   Repository &repositoryOf(const std::string &file);
   /// Whether the file is compiled by itself, rather than through a file that includes it.
   llvm::Expected<bool> isUnit(const std::string &file);
-  /// Whether the file has a `main`, or a build in view compiles it. Any other may be a part of a program that is
-  /// elsewhere.
+  /// Whether the file has a `main`, or a build compiles it in a repository that has one or a Python module. Any other
+  /// may be a part of a program that is elsewhere.
   bool isOfWholeProgram(const std::string &file);
 
   llvm::Expected<const CompileDatabase &> databaseFor(const std::string &file);

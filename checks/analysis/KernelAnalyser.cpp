@@ -177,7 +177,7 @@ void KernelAnalyser::judge(const KernelView &view) {
     result.traces += listTraces(view, options.tracesAllWarps);
   if (!result.fitness || !result.fitness->sectorEfficiency || (wasClean && hasWarning(result.findings)))
     result.fitness = fitnessOf(view, result.findings, options.timesKernels);
-  if (const std::optional<TimedLaunch> timed = timedLaunchOf(view))
+  if (const std::optional<TimedLaunch> timed = timedLaunchOf(view, context.index))
     context.timed.push_back(*timed);
 }
 

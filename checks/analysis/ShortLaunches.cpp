@@ -1,8 +1,19 @@
 #include "checks/analysis/ShortLaunches.h"
 
+#include "checks/ast/Types.h"
+
 namespace warplint {
 
-std::optional<TimedLaunch> timedLaunchOf(const KernelView &view) {
+/// What the launch calls the buffer that the kernel knows by `name`.
+static std::string hostNameOf(const std::string &name, const KernelView &view, const UnitIndex &index) {
+  for (const CallSite &site : index.callersOf(view.kernel).take_front(1))
+    for (const auto [parameter, argument] : llvm::zip(view.kernel.parameters(), site.call->arguments()))
+      if (const clang::ValueDecl *buffer = plainName(*parameter) == name ? baseOf(*argument) : nullptr)
+        return plainName(*buffer).str();
+  return name;
+}
+
+std::optional<TimedLaunch> timedLaunchOf(const KernelView &view, const UnitIndex &index) {
   const Observations &run = view.exploration.plainRuns().front();
   if (!view.launch || view.launch->recorded)
     return std::nullopt;
@@ -10,7 +21,8 @@ std::optional<TimedLaunch> timedLaunchOf(const KernelView &view) {
                     run.scenario.gridSampled ? INT64_MAX : run.scenario.blocks(), run.isSized()};
   for (const AccessObservation &access : llvm::make_second_range(run.accesses))
     if (access.space == Space::Global && (access.kind == Event::Kind::Load || !access.from.followsThread()))
-      (access.kind == Event::Kind::Load ? timed.reads : timed.writes).insert(view.region(access.region).name);
+      (access.kind == Event::Kind::Load ? timed.reads : timed.writes)
+          .insert(hostNameOf(view.region(access.region).name, view, index));
   return timed;
 }
 

@@ -11,12 +11,12 @@ struct TimedLaunch {
   double microseconds = 0;
   int64_t blocks = 0;
   bool isSized = false;
-  /// The names of the buffers that it reads, and of those in which a block writes one place.
+  /// The host's names of the buffers that it reads, and of those in which a block writes one place.
   std::set<std::string> reads, writes;
 };
 
 /// Unset unless the launch is in the source.
-std::optional<TimedLaunch> timedLaunchOf(const KernelView &view);
+std::optional<TimedLaunch> timedLaunchOf(const KernelView &view, const UnitIndex &index);
 
 /// Makes a note of a finding that asks for more parallelism in such a launch.
 void spareShortLaunch(Finding &finding, llvm::ArrayRef<TimedLaunch> launches);

@@ -39,6 +39,28 @@ std::optional<llvm::ArrayRef<Expr *>> listIn(const Expr *argument) {
   return std::nullopt;
 }
 
+/// How many powers of two a size is above, or for `Op::Ge` reaches: its logarithm rounded up, or its number of bits.
+TermId powersBelow(TermId size, Op comparison, Terms &terms) {
+  TermId count = terms.constant(0);
+  size = terms.converted(size, kLong);
+  for (int64_t power = 1; power <= int64_t{1} << 32; power *= 2)
+    count = terms.binary(Op::Add, count,
+                         terms.converted(terms.binary(comparison, size, terms.constant(power), kLong), kLong), kLong);
+  return count;
+}
+
+/// The integer in `log2(integer)`; else null.
+const Expr *integerUnderLog2(const Expr &expr) {
+  const auto *call = dyn_cast<CallExpr>(expr.IgnoreParenImpCasts());
+  if (!call || !call->getDirectCallee() || call->getNumArgs() != 1 ||
+      !llvm::is_contained({"log2", "log2f"}, plainName(*call->getDirectCallee())))
+    return nullptr;
+  const Expr *operand = call->getArg(0)->IgnoreParenImpCasts();
+  if (const auto *real = dyn_cast<ExplicitCastExpr>(operand); real && real->getType()->isRealFloatingType())
+    operand = real->getSubExpr()->IgnoreParenImpCasts();
+  return operand->getType()->isIntegerType() ? operand : nullptr;
+}
+
 } // namespace
 
 bool isKeyed(QualType type) { return isVector(type) || isTensor(type); }
@@ -83,10 +105,12 @@ bool HostEvaluator::forgetElements(const Stmt &use) {
   const auto *loop = dyn_cast<CXXForRangeStmt>(&use);
   const auto *call = dyn_cast<CallExpr>(&use);
   const FunctionDecl *method = call ? call->getDirectCallee() : nullptr;
-  const bool keepsSize = method && (method->getOverloadedOperator() == OO_Subscript ||
-       llvm::is_contained({"at", "data", "begin", "end", "front", "back", "reserve"}, plainName(*method)));
+  const bool keepsSize =
+      method && (method->getOverloadedOperator() == OO_Subscript ||
+                 llvm::is_contained({"at", "data", "begin", "end", "front", "back", "reserve"}, plainName(*method)));
   const Expr *vector = loop ? loop->getRangeInit() : keepsSize ? receiverOf(*call) : nullptr;
-  const std::optional<Slot> slot = vector && isVector(vector->getType()) ? slotOf(vector->IgnoreParenImpCasts()) : std::nullopt;
+  const std::optional<Slot> slot =
+      vector && isVector(vector->getType()) ? slotOf(vector->IgnoreParenImpCasts()) : std::nullopt;
   if (!slot)
     return false;
   if (!vector->getType().isConstQualified() && !valueAt(*slot + 1, context.CharTy).scalars.empty())
@@ -206,8 +230,13 @@ std::optional<TermId> HostEvaluator::evaluateMath(const CallExpr &call, StringRe
   }
   if (call.getNumArgs() == 2 && name == "__builtin_expect")
     return scalar(call.getArg(0)->IgnoreImpCasts());
+  if (call.getNumArgs() == 1 && name == "__builtin_clz")
+    return terms.converted(
+        terms.binary(Op::Sub, terms.constant(32), powersBelow(scalar(call.getArg(0)), Op::Ge, terms), kLong), type);
   if (call.getNumArgs() != 1 || !llvm::is_contained({"ceil", "ceilf", "floor", "floorf"}, name))
     return std::nullopt;
+  if (const Expr *size = name.starts_with("ceil") ? integerUnderLog2(*call.getArg(0)) : nullptr)
+    return terms.converted(powersBelow(scalar(size), Op::Gt, terms), type);
   // Sizes are not negative, so truncation rounds down.
   const TermId real = terms.converted(scalar(call.getArg(0)), kDouble);
   TermId whole = terms.converted(real, kLong);

@@ -28,7 +28,7 @@ constexpr auto kConventions = std::to_array<Convention>({
     {"pad|padding|dilation", 1},
     {"stride|step", 2, kOfWindows},
     {"stride", 2, "c"},
-    {"zoom|scale|upscale|upsample|downsample|(zoom|scale|upscale|upsample|downsample)factor|samplingratio", 2},
+    {"zoom|scale|factor|upscale|upsample|downsample|(zoom|scale|upscale|upsample|downsample)factor|samplingratio", 2},
     {"topk|(num)?expertspertok(en)?", 2},
 });
 

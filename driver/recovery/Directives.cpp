@@ -106,6 +106,16 @@ void addMacrosForUnknownNames(const ParsedUnit &unit, Macros &macros) {
   }
 }
 
+void addMacrosForLaunches(const ParsedUnit &unit, const llvm::StringSet<> &kernels, Macros &macros) {
+  const FileID file = unit.ast.getSourceManager().getMainFileID();
+  const std::vector<Word> words =
+      kernels.empty() || unit.disabled.empty() ? std::vector<Word>() : wordsOf(file, unit.ast);
+  forEachWord(words, [&](size_t at, llvm::ArrayRef<Condition> conditions) {
+    if (at + 1 < words.size() && kernels.contains(words[at].text) && words[at + 1].text.starts_with("<"))
+      addWantedMacros(failedConditions(words[at], conditions, unit), unit, macros);
+  });
+}
+
 Macros undefinedSizesOf(const ParsedUnit &unit) {
   constexpr llvm::StringLiteral kAssumedSize = "64";
   // A header that was not found may define them.

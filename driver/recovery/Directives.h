@@ -5,6 +5,7 @@
 #include "checks/finding/Gap.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringSet.h>
 
 #include <map>
 
@@ -39,6 +40,9 @@ void addWantedMacros(llvm::ArrayRef<Condition> conditions, const ParsedUnit &uni
 
 /// Adds the macros that would enable the declarations of names that Clang did not know.
 void addMacrosForUnknownNames(const ParsedUnit &unit, Macros &macros);
+
+/// Adds the macros that would enable launches of these kernels.
+void addMacrosForLaunches(const ParsedUnit &unit, const llvm::StringSet<> &kernels, Macros &macros);
 
 /// A value for each unknown name that is spelled as a macro is and used as a size is, which the build must define.
 Macros undefinedSizesOf(const ParsedUnit &unit);

@@ -56,6 +56,11 @@ std::optional<Retry> retryForKernels(const ParsedUnit &unit, const Job &job, llv
   const bool mayLackNames = !job.flagsAreExact && mayLackDeclarations(unit, kernels);
   if (isBroken || mayLackNames)
     addMacrosForUnknownNames(unit, macros);
+  llvm::StringSet<> unlaunched;
+  for (const KernelResult &kernel : kernels)
+    if (kernel.basis == KernelResult::Basis::Guessed || kernel.basis == KernelResult::Basis::Unlaunched)
+      unlaunched.insert(StringRef(kernel.name).substr(kernel.name.rfind(':') + 1));
+  addMacrosForLaunches(unit, unlaunched, macros);
   if (!macros.empty() && !job.flagsAreExact)
     return retry::WithMacros{std::move(macros)};
   if (Macros sizes = mayLackNames ? undefinedSizesOf(unit) : Macros(); !sizes.empty())

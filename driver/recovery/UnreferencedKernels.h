@@ -5,7 +5,7 @@
 
 namespace warplint {
 
-/// Marks the kernels of a source file that nothing in the unit names, not even disabled code, while others are
+/// Marks the kernels of a source file that no live code in the unit names, not even disabled code, while others are
 /// launched. `definitions` are the unit's kernels.
 void markUnreferenced(llvm::MutableArrayRef<KernelResult> kernels,
                       llvm::ArrayRef<const clang::FunctionDecl *> definitions, const ParsedUnit &unit);

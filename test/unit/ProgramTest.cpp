@@ -128,6 +128,12 @@ TEST(Host, RunsALoopThatDoublesOnAFormula) {
             Numbers{1024});
 }
 
+TEST(Host, TakesLogarithms) {
+  EXPECT_EQ(samplesIn("#include <cmath>\nvoid run(int n) { k<<<1, 32>>>(std::ceil(std::log2(n + 24)));\n"
+                      "k<<<2, 32>>>(std::ceil(log2f(float(n + 25)))); k<<<3, 32>>>(__builtin_clz(n)); }"),
+            (Numbers{10, 11, 22}));
+}
+
 TEST(Host, KnowsTheStandardContainers) {
   EXPECT_EQ(constantsIn(R"(
     #include <array>

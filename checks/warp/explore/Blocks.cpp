@@ -115,6 +115,12 @@ std::optional<BlockChoice> chooseBlock(Model &model, const Observations &run) {
       llvm::none_of(run.branches, [](const auto &branch) { return branch.second.from.followsBlock(); }))
     return std::nullopt;
   const std::optional<BlockChoice> typical = chooseTypical(model, run);
+  // Where the grid's sizes have nothing to do with the data's, most blocks lie outside it and none of those is typical.
+  if (Scenario scenario = run.scenario; typical && typical->place && scenario.gridSampled && !run.accesses.empty()) {
+    typical->applyTo(scenario);
+    if (runWarp(model, *run.entry, scenario, 0, 1, {}).accesses.empty())
+      return std::nullopt;
+  }
   const std::optional<BlockChoice> inside =
       run.accesses.empty() && (!typical || !typical->place) ? chooseInsideData(model, run) : std::nullopt;
   return inside ? inside : typical;

@@ -60,7 +60,10 @@ std::optional<unsigned> degenerateArmOf(const Expr &condition, Warp &warp) {
   if (!test || !test->isRelationalOp() || !test->getRHS()->getType()->isRealFloatingType())
     return std::nullopt;
   const std::optional<int64_t> bound = warp.model.constantOf(*test->getRHS());
-  if (!bound || toReal(*bound) <= 0 || toReal(*bound) > kTiny)
+  const Decl *named = test->getRHS()->IgnoreParenCasts()->getReferencedDeclOfCallee();
+  const bool isEpsilon = isa_and_nonnull<ValueDecl>(named) &&
+                         llvm::is_contained({"eps", "epsilon"}, plainName(*cast<ValueDecl>(named)).lower());
+  if (bound ? toReal(*bound) <= 0 || toReal(*bound) > kTiny : !isEpsilon)
     return std::nullopt;
   return test->getOpcode() == BO_LT || test->getOpcode() == BO_LE ? 0 : 1;
 }

@@ -183,6 +183,10 @@ std::vector<Finding> checkUncoalescedAccess(const KernelView &view) {
 
     const bool isStore = view.site(worst.site).kind == Site::Kind::Store;
     finding.help = view.say(cause.cure);
+    if (&cause == &kArrayOfStructs &&
+        view.matches(worst.site, expr(hasType(hasCanonicalType(realFloatingPointType())))) &&
+        access.worst.width == sizeof(float) && access.worst.stride == 4 * sizeof(float) && group.size() >= 4)
+      finding.help = "move each record of four floats as one `float4`, or keep each field in an array of its own";
     if (&cause == &kThreadPerRow)
       considerSharing(view, worst, finding);
     // Reading every other element, or one for each point of a coarser grid, is what decimation is; there is no better

@@ -1,7 +1,7 @@
 // Precompiles the `#include` lines that start a file, on top of its preamble. A parse then starts behind them.
 //
-// That costs more than a parse, so a file with no kernel of its own gets them only when the same lines and headers are met
-// a second time.
+// That costs more than a parse, so a file with no kernel of its own gets them only when the same lines and headers are
+// met a second time.
 #pragma once
 
 #include "driver/precompile/IncludeOrder.h"

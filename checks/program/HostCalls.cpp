@@ -21,10 +21,7 @@ bool isAssignment(const Stmt *stmt) {
   return isa_and_nonnull<BinaryOperator>(expr) && cast<BinaryOperator>(expr)->isAssignmentOp();
 }
 
-bool isOutput(const ParmVarDecl *parameter) {
-  const QualType pointee = parameter->getType()->getPointeeType();
-  return !pointee.isNull() && !pointee.isConstQualified();
-}
+bool isOutput(const ParmVarDecl *parameter) { return leadsToWritable(parameter->getType()); }
 
 bool hasObject(const FunctionDecl &function) {
   const auto *method = dyn_cast<CXXMethodDecl>(&function);

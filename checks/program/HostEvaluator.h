@@ -176,6 +176,11 @@ const clang::Expr *receiverOf(const clang::CallExpr &call);
 llvm::ArrayRef<const clang::Expr *> argumentsOf(const clang::CallExpr &call);
 /// Whether the code reads `argv`, or what `getopt` leaves.
 bool readsCommandLine(const clang::Stmt *code);
+/// Whether it is a pointer or a reference through which something may be written.
+bool leadsToWritable(clang::QualType type);
+/// Whether it is a class of one of the libraries, with one of the names.
+bool isLibraryClass(clang::QualType type, std::initializer_list<llvm::StringRef> libraries,
+                    std::initializer_list<llvm::StringRef> names);
 /// Whether it is a vector or a tensor, of which the evaluator keeps a key in place of its bytes.
 bool isKeyed(clang::QualType type);
 

@@ -10,7 +10,7 @@
 namespace warplint {
 using namespace clang;
 
-static bool leadsToWritable(QualType type) {
+bool leadsToWritable(QualType type) {
   return !type.isNull() && !type->getPointeeType().isNull() && !type->getPointeeType().isConstQualified();
 }
 
@@ -38,9 +38,10 @@ void HostEvaluator::forgetWrites(const Stmt *stmt) {
       return;
     }
   }
-  if (const auto *call = dyn_cast<CallExpr>(stmt); forgetElements(*stmt) || (call && forgetWritesOfCall(*call)))
+  const auto *call = dyn_cast<CallExpr>(stmt);
+  if (forgetElements(*stmt) || (call && forgetWritesOfCall(*call)))
     return;
-  if (const auto *call = dyn_cast<CallExpr>(stmt))
+  if (call)
     forgetGlobals(*call);
   if (const auto *object = dyn_cast<CXXThisExpr>(stmt); object && self)
     forget(*self, object->getType()->getPointeeType());

@@ -16,15 +16,10 @@ constexpr int64_t kMostElements = 8;
 /// Stand in `tensorSizes` for the number of axes, and of elements.
 constexpr int64_t kRank = 1 << 10, kElements = kRank + 1;
 
-bool isOf(QualType type, std::initializer_list<StringRef> libraries, std::initializer_list<StringRef> names) {
-  const CXXRecordDecl *record = type.isNull() ? nullptr : type->getAsCXXRecordDecl();
-  return record && llvm::is_contained(names, plainName(*record)) && llvm::is_contained(libraries, libraryOf(*record));
-}
-
 bool isVector(QualType type) {
-  return isOf(type, {"std", "thrust"}, {"vector", "device_vector", "host_vector", "vector_base"});
+  return isLibraryClass(type, {"std", "thrust"}, {"vector", "device_vector", "host_vector", "vector_base"});
 }
-bool isTensor(QualType type) { return isOf(type, {"at"}, {"Tensor", "TensorBase"}); }
+bool isTensor(QualType type) { return isLibraryClass(type, {"at"}, {"Tensor", "TensorBase"}); }
 
 /// The items of the braced list that an argument is made from, through any conversions.
 std::optional<llvm::ArrayRef<Expr *>> listIn(const Expr *argument) {
@@ -63,6 +58,11 @@ const Expr *integerUnderLog2(const Expr &expr) {
 
 } // namespace
 
+bool isLibraryClass(QualType type, std::initializer_list<StringRef> libraries, std::initializer_list<StringRef> names) {
+  const CXXRecordDecl *record = type.isNull() ? nullptr : type->getAsCXXRecordDecl();
+  return record && llvm::is_contained(names, plainName(*record)) && llvm::is_contained(libraries, libraryOf(*record));
+}
+
 bool isKeyed(QualType type) { return isVector(type) || isTensor(type); }
 
 TermId HostEvaluator::keyOf(const Expr &object) {
@@ -79,7 +79,8 @@ TermId HostEvaluator::keyOf(const Expr &object) {
 
 std::optional<HostValue> HostEvaluator::constructContainer(const CXXConstructExpr &construction) {
   const Expr *first = construction.getNumArgs() > 0 ? construction.getArg(0) : nullptr;
-  if (first && isOf(construction.getType(), {"std"}, {"unique_ptr", "shared_ptr"}) && first->getType()->isPointerType())
+  if (first && isLibraryClass(construction.getType(), {"std"}, {"unique_ptr", "shared_ptr"}) &&
+      first->getType()->isPointerType())
     return evaluate(first);
   if (!isVector(construction.getType()))
     return std::nullopt;

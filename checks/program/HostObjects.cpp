@@ -5,11 +5,6 @@
 namespace warplint {
 using namespace clang;
 
-static bool isStd(QualType type, std::initializer_list<StringRef> names) {
-  const CXXRecordDecl *record = type->getAsCXXRecordDecl();
-  return record && record->isInStdNamespace() && llvm::is_contained(names, plainName(*record));
-}
-
 HostValue HostEvaluator::unknown(QualType type) {
   if (type.isNull())
     return {};
@@ -19,7 +14,7 @@ HostValue HostEvaluator::unknown(QualType type) {
   // Library objects such as streams are large, and no launch takes one.
   HostValue value;
   if (const CXXRecordDecl *record = type->getAsCXXRecordDecl();
-      record && record->isInStdNamespace() && !isStd(type, {"array"}))
+      record && record->isInStdNamespace() && !isLibraryClass(type, {"std"}, {"array"}))
     return value;
   for (const Leaf &leaf : facts.leavesOf(type))
     value.scalars[leaf.offset] = leaf.type->isPointerType() ? terms.pointer() : terms.unknown(scalarType(leaf.type));
@@ -83,7 +78,8 @@ std::optional<Slot> HostEvaluator::targetOf(const Expr *pointer) {
   if (const auto *call = dyn_cast<CallExpr>(pointer)) {
     const Expr *owner = receiverOf(*call);
     return owner && call->getType()->isPointerType() &&
-                   isStd(owner->getType(), {"unique_ptr", "shared_ptr", "__shared_ptr", "__shared_ptr_access"})
+                   isLibraryClass(owner->getType(), {"std"},
+                                  {"unique_ptr", "shared_ptr", "__shared_ptr", "__shared_ptr_access"})
                ? targetOf(owner->IgnoreParenImpCasts())
                : std::nullopt;
   }
@@ -137,7 +133,8 @@ std::optional<Slot> HostEvaluator::slotOf(const Expr *expr) {
     if (const Expr *array = element->getBase()->IgnoreParenImpCasts(); array->getType()->isArrayType())
       return slotOfElement(array, element->getIdx(), element->getType());
   if (const auto *element = dyn_cast<CXXOperatorCallExpr>(expr);
-      element && element->getOperator() == OO_Subscript && isStd(element->getArg(0)->getType(), {"array"}))
+      element && element->getOperator() == OO_Subscript &&
+      isLibraryClass(element->getArg(0)->getType(), {"std"}, {"array"}))
     return slotOfElement(element->getArg(0), element->getArg(1), element->getType());
   return std::nullopt;
 }

@@ -1,5 +1,6 @@
 #include "driver/buildfiles/CMakeLists.h"
 
+#include "driver/buildfiles/Conditionals.h"
 #include "driver/project/CompilerFlags.h"
 #include "driver/project/Paths.h"
 
@@ -68,9 +69,9 @@ public:
   void read(StringRef list) {
     folder = paths::parent_path(list);
     variables["CMAKE_CURRENT_SOURCE_DIR"] = variables["CMAKE_CURRENT_LIST_DIR"] = folder;
-    blocks.clear();
+    blocks = {};
     for (const std::string text = withLineFeeds(textOrNothing(list)); const Command &command : commandsOf(text))
-      if (!readControl(command) && llvm::all_of(blocks, [](Arm arm) { return arm == Arm::Taken; }))
+      if (!readControl(command) && blocks.isRead())
         run(command.name, expand(command.arguments));
   }
 
@@ -87,7 +88,6 @@ public:
   }
 
 private:
-  enum class Arm : uint8_t { Taken, Waiting, Closed };
   /// How sure it is that a target has the source.
   enum class Fit : uint8_t { None, OpenList, Named };
   struct Target {
@@ -149,27 +149,23 @@ private:
     return test.size() == 1 ? std::optional(!isFalse(variable->second)) : std::nullopt;
   }
 
-  Arm armOf(const Command &command) {
+  std::optional<bool> truthOf(const Command &command) {
     constexpr size_t kLongestTest = 64;
     const Words test = expand(command.arguments);
-    const std::optional<bool> truth =
-        test.size() > kLongestTest || llvm::is_contained(test, "(") ? std::nullopt : truthOf(test);
-    return !truth ? Arm::Closed : *truth ? Arm::Taken : Arm::Waiting;
+    return test.size() > kLongestTest || llvm::is_contained(test, "(") ? std::nullopt : truthOf(test);
   }
 
   bool readControl(const Command &command) {
     StringRef name = command.name;
     const bool ends = name.consume_front("end");
-    if (llvm::is_contained({"if", "foreach", "while", "function", "macro"}, name)) {
-      if (!ends)
-        blocks.push_back(name == "if" ? armOf(command) : Arm::Closed);
-      else if (!blocks.empty())
-        blocks.pop_back();
-      return true;
-    }
-    if (!name.starts_with("else") || blocks.empty())
+    if (name == "else" || name == "elseif")
+      blocks.otherwise(name == "else" ? true : truthOf(command));
+    else if (!llvm::is_contained({"if", "foreach", "while", "function", "macro"}, name))
       return false;
-    blocks.back() = blocks.back() != Arm::Waiting ? Arm::Closed : name == "else" ? Arm::Taken : armOf(command);
+    else if (ends)
+      blocks.close();
+    else
+      blocks.open(name == "if" ? truthOf(command) : std::nullopt);
     return true;
   }
 
@@ -225,7 +221,7 @@ private:
   llvm::StringMap<std::string> variables;
   llvm::MapVector<std::string, Target, std::map<std::string, unsigned>> targets;
   Words common;
-  std::vector<Arm> blocks;
+  Conditionals blocks;
 };
 
 } // namespace

@@ -1,5 +1,6 @@
 #include "driver/buildfiles/Makefile.h"
 
+#include "driver/buildfiles/Conditionals.h"
 #include "driver/project/CompilerFlags.h"
 #include "driver/project/GpuCode.h"
 #include "driver/project/Paths.h"
@@ -71,8 +72,6 @@ private:
     std::string prerequisites;
     std::vector<std::string> recipe;
   };
-  /// Once an arm has been taken, or a test is unknown, no later arm is read.
-  enum class Arm : uint8_t { Taken, Waiting, Closed };
 
   std::string expand(StringRef text, unsigned depth = 0) {
     std::string result;
@@ -97,34 +96,33 @@ private:
     return reference == "CURDIR" || reference == "PWD" ? folder.str() : expand(variables.lookup(reference), depth + 1);
   }
 
-  Arm armOf(StringRef keyword, StringRef operands) {
+  std::optional<bool> truthOf(StringRef keyword, StringRef operands) {
     const bool isNegated = keyword.starts_with("ifn");
     if (keyword.ends_with("def"))
-      return variables.lookup(expand(operands)).empty() == isNegated ? Arm::Taken : Arm::Waiting;
+      return variables.lookup(expand(operands)).empty() == isNegated;
     if (!operands.consume_front("(") || !operands.consume_back(")"))
-      return Arm::Closed;
+      return std::nullopt;
     const size_t comma = findOutside(operands, ",");
     const std::string left = expand(operands.take_front(comma).trim()),
                       right = expand(operands.substr(comma).substr(1).trim());
-    return (left + right).find(kOpenPart) != std::string::npos                ? Arm::Closed
-           : (StringRef(left).trim() == StringRef(right).trim()) != isNegated ? Arm::Taken
-                                                                              : Arm::Waiting;
+    if ((left + right).find(kOpenPart) != std::string::npos)
+      return std::nullopt;
+    return (StringRef(left).trim() == StringRef(right).trim()) != isNegated;
   }
 
   bool readConditional(StringRef line) {
     const auto isTest = [](StringRef word) { return llvm::is_contained({"ifeq", "ifneq", "ifdef", "ifndef"}, word); };
-    const StringRef keyword = line.take_while(llvm::isAlpha), rest = line.substr(keyword.size()).trim();
+    const StringRef keyword = line.take_while([](char c) { return llvm::isAlnum(c) || c == '_'; }),
+                    rest = line.substr(keyword.size()).trim();
     if (isTest(keyword)) {
-      arms.push_back(armOf(keyword, rest));
-    } else if (keyword == "else" && !arms.empty()) {
+      blocks.open(truthOf(keyword, rest));
+    } else if (keyword == "else") {
       const StringRef next = rest.take_while(llvm::isAlpha);
-      arms.back() = arms.back() != Arm::Waiting ? Arm::Closed
-                    : isTest(next)              ? armOf(next, rest.substr(next.size()).trim())
-                                                : Arm::Taken;
+      blocks.otherwise(isTest(next) ? truthOf(next, rest.substr(next.size()).trim()) : true);
     } else if (keyword == "define" && line.size() > rest.size() + keyword.size()) {
-      arms.push_back(Arm::Closed);
-    } else if ((keyword == "endif" || keyword == "endef") && !arms.empty()) {
-      arms.pop_back();
+      blocks.open(std::nullopt);
+    } else if (keyword == "endif" || keyword == "endef") {
+      blocks.close();
     } else {
       return false;
     }
@@ -142,8 +140,7 @@ private:
   void readLine(StringRef whole) {
     const bool isRecipe = whole.starts_with("\t") && isInRule;
     StringRef line = whole.split('#').first.trim();
-    if (line.empty() || (!isRecipe && readConditional(line)) ||
-        llvm::any_of(arms, [](Arm arm) { return arm != Arm::Taken; }))
+    if (line.empty() || (!isRecipe && readConditional(line)) || !blocks.isRead())
       return;
     if (isRecipe) {
       rules.back().recipe.push_back(line.str());
@@ -166,7 +163,7 @@ private:
   StringRef folder;
   llvm::StringMap<std::string> variables;
   std::vector<Rule> rules;
-  std::vector<Arm> arms;
+  Conditionals blocks;
   bool isInRule = false;
   unsigned expansions = 0, files = 0;
 };

@@ -12,7 +12,7 @@ llvm::Error addSourceHashes(llvm::MutableArrayRef<RecordedLaunch> launches, cons
   std::set<std::string> names;
   for (const RecordedLaunch &launch : launches) {
     const std::string qualified = KernelName(launch.kernel).qualified;
-    names.insert(qualified.substr(qualified.rfind(':') + 1));
+    names.insert(unqualified(qualified).str());
   }
   options.compilerFlags.clear();
   options.launches = draft;

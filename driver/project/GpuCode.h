@@ -26,6 +26,8 @@ bool definesFunction(llvm::StringRef text, llvm::StringRef name);
 bool includesGpuLibrary(llvm::StringRef text);
 bool includesHip(llvm::StringRef text);
 bool mayLaunch(llvm::StringRef text);
+/// A name without its scopes, as the text has it.
+inline llvm::StringRef unqualified(llvm::StringRef name) { return name.substr(name.rfind(':') + 1); }
 /// The names that follow `__global__` and have a body.
 std::vector<std::string> kernelsDefinedIn(llvm::StringRef text);
 /// Each macro's name and text, whatever conditions it stands under.

@@ -150,18 +150,22 @@ bool Repository::includesText(const std::string &file, const std::string &text, 
 }
 
 bool Repository::mayLink(const std::string &launcher, llvm::StringRef kernel, const std::string &definition) {
-  indexKernels();
-  const std::string text = textOrNothing(launcher), defining = textOrNothing(definition);
-  bool isDeclared = false;
-  const std::vector<std::string> read = filesReadBy(launcher, text, [&](llvm::StringRef own) {
-    isDeclared |= holdsWord(own, kernel) && (own != text || own.contains("__global__"));
-    return false;
-  });
+  // It is asked once for each launch.
+  const auto [entry, isNew] = filesOfLaunchers.try_emplace(launcher);
+  if (isNew)
+    entry->second = filesReadBy(launcher, textOrNothing(launcher), [](llvm::StringRef) { return false; });
+  const std::vector<std::string> &read = entry->second;
   if (llvm::is_contained(read, definition))
     return true;
-  return isDeclared && !(definesFunction(text, "main") && definesFunction(defining, "main")) &&
-         llvm::none_of(definers.lookup(kernel),
-                       [&](const std::string &rival) { return llvm::is_contained(read, rival); });
+  indexKernels();
+  const auto isRead = [&](const std::string &file) { return llvm::is_contained(read, file); };
+  const auto hasMain = [](const std::string &file) { return definesFunction(textOrNothing(file), "main"); };
+  const auto declares = [&](const std::string &file) {
+    const std::string text = textOrNothing(file);
+    return holdsWord(text, kernel) && (file != launcher || llvm::StringRef(text).contains("__global__"));
+  };
+  return llvm::none_of(definers.lookup(kernel), isRead) && !(hasMain(launcher) && hasMain(definition)) &&
+         llvm::any_of(read, declares);
 }
 
 std::string Repository::cutlassNear(llvm::StringRef file) const {

@@ -87,6 +87,7 @@ private:
   /// The text of each source that launches anything.
   llvm::StringMap<std::string> launching;
   llvm::StringMap<std::vector<std::string>> definers;
+  llvm::StringMap<std::vector<std::string>> filesOfLaunchers;
   std::optional<std::set<std::string>> kernelMacros;
   mutable llvm::StringMap<std::vector<std::string>> filesByName;
   std::map<std::vector<std::string>, std::set<std::string>> mentioning;

@@ -2,6 +2,7 @@
 
 #include "checks/ast/Source.h"
 #include "driver/job/Command.h"
+#include "driver/project/GpuCode.h"
 #include "driver/recovery/Placeholders.h"
 
 namespace warplint {
@@ -21,6 +22,25 @@ bool mayLackDeclarations(const ParsedUnit &unit, llvm::ArrayRef<KernelResult> ke
            return kernel.basis != KernelResult::Basis::LeftToOwner &&
                   (kernel.coverage != KernelResult::Coverage::Full || kernel.basis < KernelResult::Basis::Launched);
          });
+}
+
+/// Guesses the macros that the build would define.
+std::optional<Retry> retryWithGuesses(const ParsedUnit &unit, llvm::ArrayRef<KernelResult> kernels, Macros macros,
+                                      bool isBroken) {
+  // A launch is lost with any name that it is made of.
+  const bool mayLackNames = mayLackDeclarations(unit, kernels);
+  if (isBroken || mayLackNames)
+    addMacrosForUnknownNames(unit, macros);
+  llvm::StringSet<> unlaunched;
+  for (const KernelResult &kernel : kernels)
+    if (kernel.basis == KernelResult::Basis::Guessed || kernel.basis == KernelResult::Basis::Unlaunched)
+      unlaunched.insert(unqualified(kernel.name));
+  addMacrosForLaunches(unit, unlaunched, macros);
+  if (!macros.empty())
+    return retry::WithMacros{std::move(macros)};
+  if (Macros sizes = mayLackNames ? undefinedSizesOf(unit) : Macros(); !sizes.empty())
+    return retry::WithSizes{std::move(sizes)};
+  return std::nullopt;
 }
 
 } // namespace
@@ -52,19 +72,9 @@ std::optional<Retry> retryForKernels(const ParsedUnit &unit, const Job &job, llv
   if (!job.readsPyTorch && mayLackDeclarations(unit, kernels) && hasPyTorch(job))
     return retry::WithPyTorch{};
   const bool isBroken = lacks(Gap::Kind::CompileError);
-  // A launch is lost with any name that it is made of.
-  const bool mayLackNames = !job.flagsAreExact && mayLackDeclarations(unit, kernels);
-  if (isBroken || mayLackNames)
-    addMacrosForUnknownNames(unit, macros);
-  llvm::StringSet<> unlaunched;
-  for (const KernelResult &kernel : kernels)
-    if (kernel.basis == KernelResult::Basis::Guessed || kernel.basis == KernelResult::Basis::Unlaunched)
-      unlaunched.insert(StringRef(kernel.name).substr(kernel.name.rfind(':') + 1));
-  addMacrosForLaunches(unit, unlaunched, macros);
-  if (!macros.empty() && !job.flagsAreExact)
-    return retry::WithMacros{std::move(macros)};
-  if (Macros sizes = mayLackNames ? undefinedSizesOf(unit) : Macros(); !sizes.empty())
-    return retry::WithSizes{std::move(sizes)};
+  if (std::optional<Retry> next =
+          job.flagsAreExact ? std::nullopt : retryWithGuesses(unit, kernels, std::move(macros), isBroken))
+    return next;
   if (std::string declarations = isBroken && job.placeholders.empty() ? placeholdersFor(unit) : "";
       !declarations.empty())
     return retry::WithPlaceholders{std::move(declarations)};

@@ -13,30 +13,37 @@ namespace {
 /// Goes by the text as well as the AST, which lacks disabled code and the calls in templates.
 class Mentions {
 public:
-  explicit Mentions(const ParsedUnit &unit) : index(unit.ast) {
-    for (const FileID file : unit.userFiles)
-      for (const Word &word : wordsOf(file, unit.ast))
-        ++counts[word.text.trim('"')];
-  }
+  explicit Mentions(const ParsedUnit &unit) : unit(unit), index(unit.ast) {}
 
   /// Whether it is named only where it is declared, and in calls from the file's own functions that are dead too.
-  bool isDead(const FunctionDecl &function, unsigned depth = 0) const {
+  bool isDead(const FunctionDecl &function, unsigned depth = 0) {
     constexpr unsigned kDeepest = 4;
     const llvm::ArrayRef<CallSite> calls = index.callersOf(function);
     // One with C linkage is there to be loaded by its name, and a macro may paste a name together.
     if (depth > kDeepest || function.isExternC() || function.getLocation().isMacroID() ||
-        function.hasAttr<ConstructorAttr>() || (calls.empty() && function.isReferenced()) ||
-        counts.lookup(plainName(function)) != llvm::range_size(function.redecls()) + calls.size())
+        function.hasAttr<ConstructorAttr>() || (calls.empty() && function.isReferenced()))
       return false;
-    return llvm::all_of(calls, [&](const CallSite &site) {
-      return !site.caller->isExternallyVisible() && !isa<CXXMethodDecl>(site.caller) &&
-             !site.caller->isTemplateInstantiation() &&
-             index.context.getSourceManager().isInMainFile(site.caller->getLocation()) &&
-             isDead(*site.caller, depth + 1);
-    });
+    return llvm::all_of(calls,
+                        [&](const CallSite &site) {
+                          return !site.caller->isExternallyVisible() && !isa<CXXMethodDecl>(site.caller) &&
+                                 !site.caller->isTemplateInstantiation() &&
+                                 index.context.getSourceManager().isInMainFile(site.caller->getLocation()) &&
+                                 isDead(*site.caller, depth + 1);
+                        }) &&
+           countOf(plainName(function)) == llvm::range_size(function.redecls()) + calls.size();
   }
 
 private:
+  /// The AST shows most kernels to be live, and then no file is lexed.
+  size_t countOf(StringRef name) {
+    if (counts.empty())
+      for (const FileID file : unit.userFiles)
+        for (const Word &word : wordsOf(file, unit.ast))
+          ++counts[word.text.trim('"')];
+    return counts.lookup(name);
+  }
+
+  const ParsedUnit &unit;
   const UnitIndex index;
   llvm::StringMap<size_t> counts;
 };
@@ -52,7 +59,7 @@ void markUnreferenced(llvm::MutableArrayRef<KernelResult> kernels, llvm::ArrayRe
   };
   if (kernels.size() < 2 || llvm::none_of(kernels, isCandidate))
     return;
-  const Mentions mentions(unit);
+  Mentions mentions(unit);
   std::set<Place> dead;
   for (const FunctionDecl *definition : definitions)
     if (!definition->isTemplateInstantiation() && mentions.isDead(*definition))

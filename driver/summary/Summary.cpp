@@ -3,6 +3,7 @@
 #include "checks/finding/Severity.h"
 #include "checks/launch/Symbols.h"
 #include "checks/target/Architecture.h"
+#include "driver/project/GpuCode.h"
 #include "driver/project/Paths.h"
 #include "driver/project/Suppressions.h"
 #include "validation/Bundle.h"
@@ -122,7 +123,7 @@ private:
         for (const Remark &remark : done.result.unit.staleLaunches)
           stale[remark.place.line].insert(remark.message);
         for (const KernelResult &kernel : done.result.unit.kernels)
-          linted.insert(kernel.name.substr(kernel.name.rfind(':') + 1));
+          linted.insert(unqualified(kernel.name).str());
       }
       // A kernel's entries mostly go stale together.
       std::set<std::string> said;
@@ -140,7 +141,7 @@ private:
           summary.unmatchedLaunches.push_back(launch.kernel);
         if (stale.contains(launch.line))
           continue;
-        if (linted.contains(name.substr(name.rfind(':') + 1)))
+        if (linted.contains(unqualified(name).str()))
           summary.advice.push_back({{path, launch.line},
                                     "no `" + name +
                                         "` has this launch's types, so it is left out; record the program again, or "
@@ -287,7 +288,7 @@ private:
     if (!kernel.isExported)
       return repository.includerOf(kernel.place.file).has_value();
     return !workspace.isOfWholeProgram(kernel.place.file) ||
-           repository.mentions({kernel.name.substr(kernel.name.rfind(':') + 1)}, kernel.place.file);
+           repository.mentions({unqualified(kernel.name).str()}, kernel.place.file);
   }
 
   bool isWaived(const Finding &finding) {

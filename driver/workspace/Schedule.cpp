@@ -18,8 +18,6 @@ llvm::StringRef qualifiedNameOf(const Launch &launch) {
   return llvm::StringRef(launch.kernel).take_until([](char c) { return c == ' ' || c == '<'; });
 }
 
-llvm::StringRef unqualified(llvm::StringRef name) { return name.substr(name.rfind(':') + 1); }
-
 class Schedule {
 public:
   explicit Schedule(Workspace &workspace) : workspace(workspace), inputs(workspace.options.overlays) {}

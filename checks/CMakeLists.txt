@@ -1,5 +1,13 @@
 # Each folder is a layer, and may include only those that it lists.
 warplint_library(target target)
+file(GLOB descriptions CONFIGURE_DEPENDS target/*.json)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${descriptions})
+foreach(description ${descriptions})
+  file(READ ${description} text)
+  string(APPEND calibrated "R\"(${text})\",\n")
+endforeach()
+file(CONFIGURE OUTPUT generated/CalibratedGpus.inc CONTENT "@calibrated@" @ONLY)
+target_include_directories(warplint_target PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 warplint_library(finding finding USES target)
 warplint_library(value warp/value USES target)
 warplint_library(trace trace USES finding target value)

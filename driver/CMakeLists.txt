@@ -50,4 +50,5 @@ file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/output/report.html ${share}/report.
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/docs/checks ${share}/checks SYMBOLIC)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/validation/runner ${share}/runner SYMBOLIC)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/record/library ${share}/recorder SYMBOLIC)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/calibrate ${share}/calibrate SYMBOLIC)
 file(CREATE_LINK ${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}/include ${share}/clang/include SYMBOLIC)

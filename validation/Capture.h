@@ -16,6 +16,8 @@ struct Capture {
   /// For the runner: `memory ADDRESS BYTES FILE [SYMBOL]`, on a line for each region.
   std::string lines;
   std::vector<std::string> files;
+  /// For each file: its address, and its symbol if it is a variable's.
+  std::vector<std::pair<int64_t, std::string>> places;
 };
 
 } // namespace warplint

@@ -4,6 +4,7 @@
 #include "checks/analysis/Registry.h"
 #include "checks/ast/Source.h"
 #include "checks/finding/Severity.h"
+#include "checks/host/Rounds.h"
 #include "checks/instances/Instances.h"
 #include "checks/program/Offload.h"
 #include "checks/report/Fitness.h"
@@ -58,9 +59,10 @@ void analyseKernels(UnitContext &context) {
 
 void analyseHost(UnitContext &context) {
   const AnalysisOptions &options = context.options;
-  const HostView host{context.unit.ast,        context.index,
-                      options.target,          options.thresholds,
-                      options.plansValidation, [&](const CallExpr &call) { return context.workloadOf(call); }};
+  HostView host{context.unit.ast,        context.index,
+                options.target,          options.thresholds,
+                options.plansValidation, [&](const CallExpr &call) { return context.workloadOf(call); }};
+  host.programs = programsOf(host);
   context.result.libraryCalls = fitnessOfLibraryCalls(host);
   for (const Check &check : allChecks())
     for (Finding &finding : check.onHost ? check.onHost(host) : std::vector<Finding>()) {

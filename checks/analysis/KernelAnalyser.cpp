@@ -41,7 +41,7 @@ bool isExported(const FunctionDecl &pattern, llvm::ArrayRef<const FunctionDecl *
     return instance->getTemplateSpecializationKind() == TSK_ImplicitInstantiation;
   };
   return pattern.isExternallyVisible() && !isOffload(pattern) &&
-         (instances.empty() || !llvm::all_of(instances, isImplicit) ||
+         ((instances.empty() && !pattern.isDependentContext()) || !llvm::all_of(instances, isImplicit) ||
           !pattern.getASTContext().getSourceManager().isInMainFile(pattern.getFirstDecl()->getLocation()));
 }
 
@@ -135,8 +135,10 @@ void KernelAnalyser::explore(llvm::ArrayRef<const FunctionDecl *> instances, std
   KernelHints hints = hintsFor(namesOf(kernel), options.hints);
   hints.block = hints.block ? hints.block : entries.front().requiredBlock;
   Target target = options.target;
-  if (target.isIntel())
+  if (target.isIntel()) {
     target.warpSize = requiredSubGroupOf(kernel).value_or(target.warpSize);
+    target.rates = ratesOf(target);
+  }
   for (const Launch *launch : launches) {
     const auto viewOf = [&](const Exploration &exploration) {
       steps += exploration.stepsTaken();
@@ -147,17 +149,26 @@ void KernelAnalyser::explore(llvm::ArrayRef<const FunctionDecl *> instances, std
       reached.add(kernel, exploration);
       return KernelView{kernel, launch, exploration, target, options.thresholds, hints, options.isTargetAssumed};
     };
-    const Exploration large({entries, launch, hints, options.fallbackBlock}, target, context.unit.errors);
-    const Pins small = smallSizesOf(large, launch);
-    if (small.empty()) {
-      judge(viewOf(large));
-      continue;
-    }
-    const Exploration usual({entries, launch, hints, options.fallbackBlock, small}, target, context.unit.errors);
-    judge(viewOf(usual));
-    for (Finding &finding : findingsOf(viewOf(large)))
+    const auto exploreWith = [&](const Pins &sizes) {
+      return std::make_unique<const Exploration>(Subject{entries, launch, hints, options.fallbackBlock, sizes}, target,
+                                                 context.unit.errors);
+    };
+    const auto findingsWith = [&](const Pins &sizes) {
+      return findingsOf(
+          {kernel, launch, *exploreWith(sizes), target, options.thresholds, hints, options.isTargetAssumed});
+    };
+    const auto large = exploreWith({});
+    const Pins small = smallSizesOf(*large, launch);
+    const auto usual = small.empty() ? nullptr : exploreWith(small);
+    const size_t known = result.findings.size();
+    judge(viewOf(usual ? *usual : *large));
+    SizeLadder ladder(small, findingsWith);
+    for (Finding &finding : llvm::drop_begin(result.findings, known))
+      if (finding.severity == Severity::Warning && bounded.insert({finding.check, finding.place}).second)
+        ladder.noteLeastSize(finding, usual ? *usual : *large);
+    for (Finding &finding : usual ? findingsOf(viewOf(*large)) : std::vector<Finding>())
       if (finding.severity == Severity::Warning) {
-        restrictToLarge(finding, large.plainRuns().front().scenario, small);
+        ladder.restrictToLarge(finding, large->plainRuns().front().scenario);
         finding.severity = severityOf(finding, options.thresholds.speedup);
         if (options.plansValidation)
           finding.experiment = {

@@ -39,6 +39,8 @@ private:
   Reached reached;
   /// For a launch that was run, those that it stands for.
   std::map<Place, std::set<Place>> alikeLaunches;
+  /// The warnings whose least sizes have been sought.
+  std::set<std::pair<CheckId, Place>> bounded;
   bool hasUnreadLaunches = false;
 };
 

@@ -6,6 +6,7 @@
 #include "checks/launch/RecordedEntry.h"
 #include "checks/launch/TextHashes.h"
 #include "checks/report/Fitness.h"
+#include "checks/warp/explore/OwnData.h"
 
 namespace warplint {
 using namespace clang;
@@ -55,8 +56,8 @@ private:
 
   void runEntry(const RecordedLaunch &entry, const FunctionDecl &instance) {
     defineInstance(instance, context.unit);
-    const Reconciled now = reconcile(entry, context.entryOf(instance), context.launchesOf(instance), isOtherLaunched,
-                                     context.options.target);
+    Reconciled now = reconcile(entry, context.entryOf(instance), context.launchesOf(instance), isOtherLaunched,
+                               context.options.target);
     for (const std::string &text : now.remarks)
       remark(entry, text);
     if (isOtherLaunched && now.doubtsLaunches) {
@@ -69,7 +70,12 @@ private:
     if (!now.launch)
       return;
     matched = &entry;
-    context.result.matchedLines.push_back({entry.line, hashOfKernel(instance), {hashes.begin(), hashes.end()}});
+    std::optional<DataCounts> &counts = now.launch->counts;
+    if (!counts && !entry.memory.empty() && instance.getBody() && !context.unit.errors.damageTo(instance))
+      counts = countOnData(context.entryOf(instance), *now.launch, entry.memory, context.options.target,
+                           context.unit.errors);
+    context.result.matchedLines.push_back(
+        {entry.line, hashOfKernel(instance), {hashes.begin(), hashes.end()}, counts ? toText(*counts) : ""});
     KernelResult &result = kernel.result;
     result.basis = KernelResult::Basis::Recorded;
     if (context.options.onlyMatchesLaunches)

@@ -46,6 +46,9 @@ const std::vector<Check> &allChecks() {
       {CheckId::HostStall, nullptr, checkHostStall},
       {CheckId::UnfusedLaunches, nullptr, checkUnfusedLaunches},
       {CheckId::SharedRace, checkSharedRace},
+      {CheckId::IntegerDivision, checkIntegerDivision},
+      {CheckId::EmulatedAtomic, checkEmulatedAtomic},
+      {CheckId::CostlyMath, checkCostlyMath},
   };
   return checks;
 }

@@ -1,4 +1,5 @@
 #include "checks/ast/Types.h"
+#include "checks/control/BranchTrees.h"
 #include "checks/control/ControlChecks.h"
 
 #include <llvm/Support/FormatVariadic.h>
@@ -44,7 +45,22 @@ bool isFilter(const KernelView &view, const BranchEvidence &branch) {
          (seen.leavesFunction || view.matches(branch.site, testsSign) || idleElsewhere > seen.idle / 10);
 }
 
+/// Tests of data whose arms do nothing but choose a value.
+bool isLookUp(const KernelView &view, llvm::ArrayRef<BranchEvidence> tree) {
+  constexpr size_t kFewestTests = 4;
+  llvm::SmallPtrSet<const Stmt *, 16> tests;
+  for (const BranchEvidence &test : tree)
+    tests.insert(view.site(test.site).stmt);
+  return tests.size() >= kFewestTests &&
+         llvm::all_of(tree, [](const BranchEvidence &test) { return test.seen().dataWork == 0; }) &&
+         tree.front().seen().splitByData && llvm::count_if(tests, llvm::IsaPred<IfStmt>) > 0;
+}
+
+bool repeatsWork(const BranchObservation &seen) { return isTwoSided(seen) && 2 * seen.commonWork >= seen.secondArm; }
+
 std::string cureFor(const BranchObservation &seen) {
+  if (repeatsWork(seen))
+    return "move what both arms do out of them: select the operands that differ, and do the common work once";
   if (seen.splitByData)
     return "sort or compact the work by this condition first, so that the $threads of a $warp agree";
   if (isTwoSided(seen))
@@ -52,59 +68,78 @@ std::string cureFor(const BranchObservation &seen) {
   return "give the work to consecutive $threads, so that whole $warps are busy and the rest retire";
 }
 
+Finding findingForLookUp(const KernelView &view, const std::vector<BranchEvidence> &tree) {
+  const BranchEvidence &first = tree.front();
+  Finding finding = view.findingFor(tree);
+  weighIdling(view, finding, tree);
+  const auto tests = llvm::count_if(
+      tree, [&](const BranchEvidence &test) { return view.site(test.site).context == view.site(first.site).context; });
+  const bool isOfFloat = view.matches(first.site, ifStmt(hasCondition(ignoringParenImpCasts(binaryOperator(
+                                                      hasLHS(hasType(hasCanonicalType(realFloatingPointType()))))))));
+  finding.cause = Cause::Tree;
+  finding.message = view.say(
+      "where the data differs between lanes, a $warp goes down nearly all of this tree of {0} tests for each value",
+      tests);
+  finding.help = isOfFloat
+                     ? "count the bounds that the value passes, or search a table of them, with selects and no branch"
+                     : "look the value up in a table";
+  return finding;
+}
+
+Finding findingForChain(const KernelView &view, const std::vector<BranchEvidence> &chain) {
+  const unsigned warpSize = view.target.warpSize;
+  const BranchEvidence &first = chain.front();
+  const BranchObservation &seen = first.seen();
+  Finding finding = view.findingAt(first.site, first.run());
+  double idle = 0;
+  size_t tests = 0;
+  for (const BranchEvidence &test : chain) {
+    if (view.site(test.site).context == view.site(first.site).context)
+      idle += test.seen().idle, ++tests;
+    view.addSite(finding, test.site);
+  }
+  weighIdling(view, finding, chain);
+  // Work that is done once is a gain on any data that splits a warp, and the program's own data leaves no doubt.
+  const bool isSure = repeatsWork(seen) || first.run().isOnOwnData;
+  const bool pays = seen.splitByData ? (isSure || finding.speedup >= kLeastSpeedupForData) && !isFilter(view, first) &&
+                                           idle >= (repeatsWork(seen) ? 1 : 4) * kLeastWaste * seen.splits
+                                     : idle >= kLeastWaste * seen.splits;
+  const bool isInterleaved = isInterleavedGuard(first.run(), seen, warpSize);
+  if (!isInterleaved && !pays)
+    finding.caveat = Caveat::Small;
+
+  finding.cause = seen.splitByData ? Cause::Data : isInterleaved ? Cause::InterleavedGuard : Cause::ThreadIndex;
+  const StringRef hedge = seen.splitByData && !first.run().isOnOwnData ? "where the data differs between lanes, " : "";
+  if (isTwoSided(seen))
+    finding.message =
+        view.say("{0}this splits a $warp {1} ways and the arms run in turn: about {2} instructions wasted each time",
+                 hedge, seen.mostWays + tests - 1, formatCount(std::round(idle / seen.splits)));
+  else
+    finding.message = view.say("{0}only {1} of a $warp's {2} lanes get past this condition, and the rest sit idle",
+                               hedge, formatCount(std::round(seen.workingLanes / seen.splits)), warpSize);
+  finding.help = view.say(cureFor(seen));
+  return finding;
+}
+
 } // namespace
 
 std::vector<Finding> checkDivergentBranch(const KernelView &view) {
-  const unsigned warpSize = view.target.warpSize;
-  const auto diverges = [&](const Observations &run, const BranchObservation &seen) {
-    // A jump out of a loop makes the loop uneven, which is the other check's finding.
-    if (seen.splits == 0 || seen.leavesLoop)
-      return false;
-    return isInterleavedGuard(run, seen, warpSize) || (!isIdiom(seen) && seen.idle >= kTinyArm / 2 * seen.splits);
+  // A jump out of a loop makes the loop uneven, which is the other check's finding.
+  const auto splits = [](const Observations &, const BranchObservation &seen) {
+    return seen.splits > 0 && !seen.leavesLoop;
   };
-
-  // The tests of an `else if` chain make one finding.
-  llvm::MapVector<std::pair<const Stmt *, ContextId>, std::vector<BranchEvidence>> chains;
-  llvm::DenseMap<const Stmt *, const Stmt *> heads;
-  for (const BranchEvidence &branch :
-       view.evidence(&Observations::branches, stmt(anyOf(ifStmt(), switchStmt(), conditionalOperator())))) {
-    const Site &site = view.site(branch.site);
-    const Stmt *head = heads.lookup_or(site.stmt, site.stmt);
-    if (const auto *test = dyn_cast<IfStmt>(site.stmt))
-      heads[test->getElse()] = head;
-    if (branch.always(diverges))
-      chains[{head, site.context}].push_back(branch);
-  }
-
+  const auto diverges = [&](const Observations &run, const BranchObservation &seen) {
+    return splits(run, seen) && (isInterleavedGuard(run, seen, view.target.warpSize) ||
+                                 (!isIdiom(seen) && seen.idle >= kTinyArm / 2 * seen.splits));
+  };
   std::vector<Finding> findings;
-  for (const std::vector<BranchEvidence> &chain : llvm::make_second_range(chains)) {
-    const BranchEvidence &first = chain.front();
-    const BranchObservation &seen = first.seen();
-    Finding finding = view.findingAt(first.site, first.run());
-    double idle = 0;
-    for (const BranchEvidence &test : chain) {
-      idle += test.seen().idle;
-      view.addSite(finding, test.site);
-    }
-    weighIdling(view, finding, chain);
-    const double speedup = *finding.speedup;
-    const bool pays = seen.splitByData ? speedup >= kLeastSpeedupForData && !isFilter(view, first) &&
-                                             idle >= 4 * kLeastWaste * seen.splits
-                                       : idle >= kLeastWaste * seen.splits;
-    const bool isInterleaved = isInterleavedGuard(first.run(), seen, warpSize);
-    if (!isInterleaved && !pays)
-      finding.caveat = Caveat::Small;
-    finding.cause = seen.splitByData ? Cause::Data : isInterleaved ? Cause::InterleavedGuard : Cause::ThreadIndex;
-    const StringRef hedge = seen.splitByData ? "where the data differs between lanes, " : "";
-    if (isTwoSided(seen))
-      finding.message =
-          view.say("{0}this splits a $warp {1} ways and the arms run in turn: about {2} instructions wasted each time",
-                   hedge, seen.mostWays + chain.size() - 1, formatCount(std::round(idle / seen.splits)));
-    else
-      finding.message = view.say("{0}only {1} of a $warp's {2} lanes get past this condition, and the rest sit idle",
-                                 hedge, formatCount(std::round(seen.workingLanes / seen.splits)), warpSize);
-    finding.help = view.say(cureFor(seen));
-    findings.push_back(std::move(finding));
+  for (std::vector<BranchEvidence> &tree : treesOf(
+           view, view.evidence(&Observations::branches, stmt(anyOf(ifStmt(), switchStmt(), conditionalOperator()))))) {
+    const bool isTable = isLookUp(view, tree);
+    std::erase_if(tree,
+                  [&](const BranchEvidence &test) { return isTable ? !test.always(splits) : !test.always(diverges); });
+    if (!tree.empty())
+      findings.push_back(isTable ? findingForLookUp(view, tree) : findingForChain(view, tree));
   }
   return findings;
 }

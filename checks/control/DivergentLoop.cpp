@@ -1,9 +1,39 @@
 #include "checks/control/ControlChecks.h"
+#include "checks/measure/Iterations.h"
 
 #include <llvm/Support/FormatVariadic.h>
 
 namespace warplint {
 using namespace clang::ast_matchers;
+
+/// Of the innermost loop of a nest whose bounds all come from one item's data, as those of a box do: the cure that
+/// gives an item to a warp, whose lanes then share its area. Unset where the large items are handed to other code.
+static std::optional<Cure> cureOfNest(const BranchEvidence &inner) {
+  const Observations &run = inner.run();
+  const std::map<SiteId, LoopObservation> loops = measureIterations(run.traces);
+  const auto isOfItem = [&](SiteId site) {
+    const BranchObservation &seen = run.branches.at(site);
+    return seen.splitByData && seen.from.load() != kNoEvent && seen.from.load() == inner.seen().from.load();
+  };
+  Cure cure;
+  for (const auto &[site, loop] : loops)
+    if (site != inner.site && loops.contains(inner.site) && loops.at(inner.site).sites.contains(site))
+      return std::nullopt;
+    else if (loop.sites.contains(inner.site) && isOfItem(site) && loop.isCountable &&
+             loop.dependence <= LoopDependence::Reduction)
+      cure.evened.insert(site);
+  const auto handsOver = [&](const auto &branch) {
+    const BranchObservation &seen = branch.second;
+    return seen.mostTrips == 0 && !seen.loop && isOfItem(branch.first) &&
+           (seen.leavesFunction ? seen.dataWork > 0 : seen.secondArm > 0);
+  };
+  if (cure.evened.size() < 2 || !cure.evened.contains(inner.site) || llvm::any_of(run.branches, handsOver))
+    return std::nullopt;
+  for (const auto &[site, access] : run.accesses)
+    if (loops.at(inner.site).sites.contains(site) && access.from.isLaneData() && !isGather(access))
+      cure.ideal.insert(site);
+  return cure;
+}
 
 std::vector<Finding> checkDivergentLoop(const KernelView &view) {
   const auto loop = stmt(anyOf(forStmt(), whileStmt(), doStmt(), cxxForRangeStmt()));
@@ -22,7 +52,10 @@ std::vector<Finding> checkDivergentLoop(const KernelView &view) {
       continue;
     const BranchObservation &seen = exit.seen();
     Finding finding = view.findingAt(exit.site, exit.run());
-    weighIdling(view, finding, exit);
+    if (const std::optional<Cure> nest = isLoop && seen.splitByData ? cureOfNest(exit) : std::nullopt)
+      view.weigh(finding, exit.runs(), *nest);
+    else
+      weighIdling(view, finding, exit);
     // Loaded counts can be sorted beforehand; what a thread counts, or when its search ends, cannot be known in
     // advance.
     const bool isCurable = !seen.splitByData || (view.matches(exit.site, countsTrips) && seen.from.load() != kNoEvent &&

@@ -6,6 +6,7 @@
 #include "checks/core/Workload.h"
 #include "checks/finding/Finding.h"
 #include "checks/launch/Recording.h"
+#include "checks/program/Program.h"
 #include "checks/program/UnitIndex.h"
 #include "checks/warp/explore/Explorer.h"
 
@@ -83,6 +84,7 @@ struct HostView {
   bool plansValidation;
   /// Unset where the kernel is not in the unit, or was not read.
   std::function<std::optional<Workload>(const clang::CallExpr &launch)> workloadOf;
+  std::vector<Program> programs;
 
   Finding findingAt(const clang::CallExpr &call) const;
 };

@@ -28,8 +28,7 @@ std::optional<double> KernelView::recordedTripScale(const Observations &run) con
   double low = 1 / kAssumedTrips, high = kMostTrips / kAssumedTrips;
   while (high > kPrecision * low) {
     const double middle = std::sqrt(low * high);
-    (estimate(run, {.openTrips = middle}).microseconds + ratesOf(target).kernelOverhead < *recorded ? low : high) =
-        middle;
+    (estimate(run, {.openTrips = middle}).microseconds + target.rates.kernelOverhead < *recorded ? low : high) = middle;
   }
   return low;
 }
@@ -37,7 +36,7 @@ std::optional<double> KernelView::recordedTripScale(const Observations &run) con
 void KernelView::weigh(Finding &finding, const Times &times) const {
   // A launch in the source is often a test's, whose size says nothing of a real one's.
   const Tally *tally = launch && launch->recorded ? &*launch->recorded : nullptr;
-  const Rates rates = ratesOf(target);
+  const Rates &rates = target.rates;
   const double overhead = tally ? rates.kernelOverhead : 0;
   // No cure makes launches follow each other faster than the host can make them.
   const double floor = tally || times.before >= kShortLaunch ? rates.launchInterval : 0;

@@ -200,13 +200,16 @@ json::Value toJSON(const KernelResult &kernel) {
 }
 
 json::Value toJSON(const MatchedLine &match) {
-  return json::Object{{"line", match.line}, {"kernelHash", match.kernelHash}, {"launchHashes", match.launchHashes}};
+  return json::Object{{"line", match.line},
+                      {"kernelHash", match.kernelHash},
+                      {"launchHashes", match.launchHashes},
+                      {"counts", match.counts}};
 }
 
 bool fromJSON(const json::Value &json, MatchedLine &match, json::Path path) {
   json::ObjectMapper fields(json, path);
   return fields && fields.map("line", match.line) && fields.map("kernelHash", match.kernelHash) &&
-         fields.map("launchHashes", match.launchHashes);
+         fields.map("launchHashes", match.launchHashes) && fields.map("counts", match.counts);
 }
 
 json::Value toJSON(const UnitResult &unit) {

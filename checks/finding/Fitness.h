@@ -36,9 +36,13 @@ struct Fitness {
   bool isLibraryCall = false;
   /// Of one launch from cold caches; unset where the grid's size is not known.
   std::optional<double> microseconds;
+  /// Set where data that was not seen ends a loop: with one trip, and with as many as an assumed size.
+  std::optional<double> leastMicroseconds, mostMicroseconds;
   /// The microseconds that the launch needs of each unit, and its warps' instructions.
   std::map<std::string, double> units;
   std::optional<double> instructions;
+  /// What the model's stages count, to be held to a profiler's counters.
+  std::optional<double> wavefronts, l2Sectors, dramBytes;
   std::optional<int64_t> registers;
   /// The most costly first.
   std::vector<LineShare> lines;
@@ -46,6 +50,8 @@ struct Fitness {
   std::string symbol;
   int64_t launches = 0;
   std::optional<double> recordedMicroseconds;
+  /// Of each thread's stack, with the registers that were spilled to it.
+  int64_t localBytes = 0;
 };
 
 llvm::json::Value toJSON(const LineShare &line);

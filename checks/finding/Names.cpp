@@ -11,7 +11,8 @@ constexpr auto kChecks = std::to_array<llvm::StringRef>(
     {"uncoalesced-access", "bank-conflict",      "divergent-branch",      "divergent-loop",     "divergent-barrier",
      "pointer-chasing",    "tensor-core-layout", "tensor-core-precision", "tensor-core-unused", "double-precision",
      "local-memory",       "low-occupancy",      "serial-work",           "contended-atomic",   "redundant-access",
-     "narrow-access",      "host-stall",         "unfused-launches",      "shared-race",        "not-analysed"});
+     "narrow-access",      "host-stall",         "unfused-launches",      "shared-race",        "integer-division",
+     "emulated-atomic",    "costly-math",        "not-analysed"});
 static_assert(kChecks.size() == static_cast<size_t>(CheckId::NotAnalysed) + 1);
 
 // clang-format off
@@ -21,9 +22,10 @@ constexpr auto kCauses = std::to_array<llvm::StringRef>({
     "alignment", "transposes", "channels", "nchw", "tensor-map", "pedantic", "fp32", "math-type", "tensorrt", "tiled",
     "naive", "constant", "stack", "selects", "partial-warp", "shared-memory", "small-grid", "few-warps", "idle-blocks",
     "registers", "constant-table", "few-threads", "idle-threads", "waiting-loads", "same-address", "alias", "state",
-    "elements", "synchronisation", "small-copy", "allocation", "temporary", "launch-per-row", "map"});
+    "elements", "synchronisation", "small-copy", "allocation", "temporary", "launch-per-row", "map", "tree",
+    "repeated-walk", "chain", "divisor", "swap-loop", "power"});
 // clang-format on
-static_assert(kCauses.size() == static_cast<size_t>(Cause::Map) + 1);
+static_assert(kCauses.size() == static_cast<size_t>(Cause::Power) + 1);
 
 template <typename Id> std::optional<Id> find(llvm::ArrayRef<llvm::StringRef> names, llvm::StringRef name) {
   const auto *found = llvm::find(names, name);

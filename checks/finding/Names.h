@@ -28,6 +28,9 @@ enum class CheckId : uint8_t {
   HostStall,
   UnfusedLaunches,
   SharedRace,
+  IntegerDivision,
+  EmulatedAtomic,
+  CostlyMath,
   /// No check: how review formats show code that was not read.
   NotAnalysed,
 };
@@ -86,6 +89,12 @@ enum class Cause : uint8_t {
   Temporary,
   LaunchPerRow,
   Map,
+  Tree,
+  RepeatedWalk,
+  Chain,
+  Divisor,
+  SwapLoop,
+  Power,
 };
 
 llvm::StringRef nameOf(CheckId check);

@@ -43,6 +43,8 @@ struct MatchedLine {
   unsigned line = 0;
   std::string kernelHash;
   std::vector<std::string> launchHashes;
+  /// What the model saw on its capture, as the launch file has that; or empty.
+  std::string counts;
 };
 
 struct UnitResult {

@@ -27,6 +27,7 @@ std::optional<Times> timeEdit(const KernelView &view, const Observations &witnes
     launch.grid[0] = launch.terms.binary(
         Op::Div, launch.terms.binary(Op::Add, launch.grid[0], launch.terms.constant(divisor - 1), kLong),
         launch.terms.constant(divisor), kLong);
+  launch.counts.reset();
   if (!launch.block.empty() && proposal.launch.blockWidth != 0)
     launch.block[0] = launch.terms.constant(proposal.launch.blockWidth);
   if (!launch.block.empty() && proposal.launch.swapsBlockAxes)
@@ -102,8 +103,11 @@ std::optional<Objection> tryEdited(const KernelView &view, const Observations &w
 bool tryProposal(const KernelView &view, const Proposal &proposal, const Surroundings &surroundings, Finding &finding) {
   const Observations &witness = view.exploration.witnessOf(finding.sites.front());
   // The edit is timed at the size that the finding was.
-  const std::optional<Observations> grown =
+  std::optional<Observations> grown =
       finding.cause == Cause::SmallGrid || finding.cause == Cause::FewWarps ? growWork(view, witness) : std::nullopt;
+  // The counts are of the original's statements, so both sides do without.
+  if (witness.isOnOwnData)
+    grown = view.exploration.runAgain(witness, witness.scenario);
   const std::vector<Variant> variants = surroundings.variantsThatRun(*witness.entry->function);
   const bool isRead = llvm::none_of(
       variants, [&](const Variant &variant) { return holdsUnreadCode(*variant.kernel, surroundings.errors); });

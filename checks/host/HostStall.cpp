@@ -2,7 +2,7 @@
 #include "checks/ast/Source.h"
 #include "checks/ast/Types.h"
 #include "checks/host/HostChecks.h"
-#include "checks/host/Steps.h"
+#include "checks/host/Rounds.h"
 #include "checks/target/Rates.h"
 
 #include <llvm/Support/FormatVariadic.h>
@@ -22,18 +22,18 @@ struct Stall {
 
 class Round {
 public:
-  Round(const HostView &view, const Stmt &loop)
-      : view(view), loop(loop), rates(ratesOf(view.target)), steps(stepsOf(loop, view.ast)) {}
+  Round(const HostView &view, const Program &program, const Program::Loop &round)
+      : view(view), program(program), round(round) {}
 
   std::optional<Finding> judge() const {
     // Work of unknown length may hide any stall.
-    if (!has(Kind::Launch) || has(Kind::Unknown) || llvm::any_of(steps, [&](const HostStep &step) {
-          return !step.isGuarded && (step.isNested || (isCopy(step) && !isSmall(*step.call)));
+    if (!has(Kind::Launch) || has(Kind::Unknown) || has(Kind::Map) || llvm::any_of(steps, [&](const HostStep &step) {
+          return !isGuarded(step) && (program.isNested(step, round) || (isCopy(step) && !isSmall(step)));
         }))
       return std::nullopt;
     std::vector<Stall> stalls;
     for (const HostStep &step : steps)
-      if (const std::optional<Stall> stall = step.isGuarded ? std::nullopt : stallOf(step))
+      if (const std::optional<Stall> stall = isGuarded(step) ? std::nullopt : stallOf(step))
         stalls.push_back(*stall);
     if (stalls.empty())
       return std::nullopt;
@@ -42,6 +42,9 @@ public:
     for (const HostStep &step : steps) {
       if (step.kind != Kind::Launch)
         continue;
+      // What a library does round its launch is not known.
+      if (!isa<CUDAKernelCallExpr>(step.call))
+        return std::nullopt;
       const std::optional<Workload> work = view.workloadOf(*step.call);
       if (!work)
         return std::nullopt;
@@ -66,16 +69,18 @@ public:
   }
 
 private:
+  bool isGuarded(const HostStep &step) const { return Program::isGuarded(step, round); }
   static bool isCopy(const HostStep &step) { return step.kind == Kind::BlockingCopy || step.kind == Kind::AsyncCopy; }
 
   bool has(Kind kind) const {
     return llvm::any_of(
-        steps, [&](const HostStep &step) { return step.kind == kind && (!step.isGuarded || kind == Kind::Timer); });
+        steps, [&](const HostStep &step) { return step.kind == kind && (!isGuarded(step) || kind == Kind::Timer); });
   }
 
-  bool isSmall(const CallExpr &copy) const {
+  bool isSmall(const HostStep &copy) const {
     constexpr int64_t kSmallBytes = 4096;
-    return copy.getNumArgs() > 2 && constantOf(*copy.getArg(2), view.ast).value_or(INT64_MAX) <= kSmallBytes;
+    return copy.arguments.size() > 2 &&
+           program.terms.constantValue(copy.arguments[2]).value_or(INT64_MAX) <= kSmallBytes;
   }
 
   /// Managed or mapped memory may be read with no call.
@@ -105,12 +110,14 @@ private:
            });
   }
 
-  std::optional<Stall> stallOfCopy(const CallExpr &call) const {
+  std::optional<Stall> stallOfCopy(const HostStep &copy) const {
+    const CallExpr &call = *copy.call;
     // The values of `cudaMemcpyKind`.
     constexpr int64_t kToDevice = 1, kToHost = 2;
     const auto kind =
         llvm::find_if(call.arguments(), [](const Expr *argument) { return argument->getType()->isEnumeralType(); });
-    const std::optional<int64_t> direction = kind == call.arg_end() ? std::nullopt : constantOf(**kind, view.ast);
+    const std::optional<int64_t> direction =
+        kind == call.arg_end() ? std::nullopt : program.terms.constantValue(copy.arguments[kind - call.arg_begin()]);
     if (direction == kToDevice)
       return Stall{&call, Cause::SmallCopy, rates.copyIn, "the host makes a small blocking copy to the device",
                    "pass the value as a kernel argument, or set it with an asynchronous call or in a kernel"};
@@ -131,11 +138,11 @@ private:
     if (has(Kind::Timer))
       return std::nullopt;
     if (step.kind == Kind::BlockingCopy)
-      return stallOfCopy(*step.call);
+      return stallOfCopy(step);
     // An asynchronous copy that is waited for at once is a blocking one.
     if (const HostStep *before = &step - 1;
-        step.kind == Kind::Wait && &step != steps.data() && before->kind == Kind::AsyncCopy && !before->isGuarded) {
-      std::optional<Stall> stall = stallOfCopy(*before->call);
+        step.kind == Kind::Wait && &step != steps.data() && before->kind == Kind::AsyncCopy && !isGuarded(*before)) {
+      std::optional<Stall> stall = stallOfCopy(*before);
       if (stall)
         stall->call = step.call;
       return stall;
@@ -148,29 +155,37 @@ private:
 
   /// A wait may be what orders them.
   bool usesOtherStreams() const {
-    std::set<std::string> streams;
-    for (const HostStep &step : steps)
-      if (const auto *launch = dyn_cast<CUDAKernelCallExpr>(step.call);
-          launch && launch->getConfig() && launch->getConfig()->getNumArgs() > 3)
-        streams.insert(isa<CXXDefaultArgExpr>(launch->getConfig()->getArg(3))
-                           ? ""
-                           : compactText(launch->getConfig()->getArg(3)->getSourceRange(), view.ast));
-    return streams.size() > 1 || (!streams.empty() && StringRef(*streams.begin()).contains('['));
+    constexpr size_t kStream = 3;
+    const HostStep *first = nullptr;
+    return llvm::any_of(steps, [&](const HostStep &step) {
+      if (step.configuration.size() <= kStream)
+        return false;
+      first = first ? first : &step;
+      // Which stream an array gives may change from round to round.
+      return !program.areEqual(first->configuration[kStream], step.configuration[kStream]) ||
+             isa<ArraySubscriptExpr, CXXOperatorCallExpr>(
+                 cast<CUDAKernelCallExpr>(step.call)->getConfig()->getArg(kStream)->IgnoreParenImpCasts());
+    });
   }
 
   const HostView &view;
-  const Stmt &loop;
-  const Rates rates;
-  const std::vector<HostStep> steps;
+  const Program &program;
+  const Program::Loop &round;
+  const Stmt &loop = *round.stmt;
+  const Rates &rates = view.target.rates;
+  const llvm::ArrayRef<HostStep> steps = program.stepsOf(round);
 };
 
 } // namespace
 
 std::vector<Finding> checkHostStall(const HostView &view) {
-  std::vector<Finding> findings = findMapsInLoops(view);
-  for (const Stmt *loop : longLoopsOf(view))
-    if (std::optional<Finding> finding = Round(view, *loop).judge())
-      findings.push_back(std::move(*finding));
+  std::vector<Finding> findings;
+  for (const Program &program : view.programs) {
+    llvm::append_range(findings, findMapsInLoops(view, program));
+    for (const Program::Loop *loop : longLoopsOf(program))
+      if (std::optional<Finding> finding = Round(view, program, *loop).judge())
+        findings.push_back(std::move(*finding));
+  }
   return findings;
 }
 

@@ -3,7 +3,7 @@
 #include "checks/ast/Source.h"
 #include "checks/ast/Types.h"
 #include "checks/host/HostChecks.h"
-#include "checks/host/Steps.h"
+#include "checks/host/Rounds.h"
 #include "checks/program/Offload.h"
 #include "checks/target/Rates.h"
 
@@ -21,28 +21,6 @@ bool calls(const CallExpr &call, StringRef name) {
 
 bool isMapClause(const CallExpr &call) { return calls(call, "__warplint_map") || calls(call, "__warplint_hold"); }
 
-struct Round {
-  /// Takes in what the code does on every way through it.
-  void collect(const Stmt *stmt, unsigned depth) {
-    if (!stmt || isa<LambdaExpr, SwitchStmt, IfStmt>(stmt))
-      return;
-    const auto *call = dyn_cast<CallExpr>(stmt);
-    const FunctionDecl *callee = call ? call->getDirectCallee() : nullptr;
-    if (callee && kernelBehind(*call))
-      launches.push_back(call);
-    else if (callee && isMapClause(*call))
-      maps.emplace_back(call, depth > 0);
-    else if (callee && depth < kDeepest && isUserCode(callee->getLocation(), callee->getASTContext()))
-      collect(callee->getBody(), depth + 1);
-    for (const Stmt *child : stmt->children())
-      collect(child, depth);
-  }
-
-  std::vector<const CallExpr *> launches;
-  /// Each with whether it is in a function that the loop calls.
-  std::vector<std::pair<const CallExpr *, bool>> maps;
-};
-
 bool leadsTo(const FunctionDecl &outer, const FunctionDecl &inner, const UnitIndex &index, unsigned depth = 0) {
   return depth < kDeepest && llvm::any_of(
                                  index.callersOf(inner),
@@ -52,10 +30,11 @@ bool leadsTo(const FunctionDecl &outer, const FunctionDecl &inner, const UnitInd
 }
 
 /// Whether a data construct outside the round may keep the array on the device. Across a call its name is not followed.
-bool mayBePresent(const CallExpr &map, bool isInCallee, const Round &round, const FunctionDecl &function,
-                  const HostView &view) {
+bool mayBePresent(const CallExpr &map, bool isInCallee, llvm::ArrayRef<const HostStep *> maps,
+                  const FunctionDecl &function, const HostView &view) {
   return llvm::any_of(view.index.hostCalls(), [&](const CallSite &site) {
-    if (!calls(*site.call, "__warplint_hold") || llvm::is_contained(llvm::make_first_range(round.maps), site.call))
+    if (!calls(*site.call, "__warplint_hold") ||
+        llvm::any_of(maps, [&](const HostStep *own) { return own->call == site.call; }))
       return false;
     return baseOf(*site.call->getArg(0)) == baseOf(*map.getArg(0)) || (isInCallee && site.caller == &function) ||
            leadsTo(*site.caller, function, view.index);
@@ -71,34 +50,38 @@ bool isUsedOnHost(const Stmt *stmt, const ValueDecl *array) {
          llvm::any_of(stmt->children(), [&](const Stmt *child) { return isUsedOnHost(child, array); });
 }
 
-std::optional<Finding> judge(const Stmt &loop, const FunctionDecl &function, const HostView &view) {
-  Round round;
-  round.collect(&loop, 0);
+std::optional<Finding> judge(const Program &program, const Program::Loop &loop, const HostView &view) {
+  std::vector<const HostStep *> launches, maps;
+  for (const HostStep &step : program.stepsOf(loop))
+    if (!Program::isGuarded(step, loop) &&
+        llvm::is_contained({HostStep::Kind::Launch, HostStep::Kind::Map, HostStep::Kind::Hold}, step.kind))
+      (step.kind == HostStep::Kind::Launch ? launches : maps).push_back(&step);
   std::vector<const CallExpr *> copied;
   llvm::SmallPtrSet<const ValueDecl *, 4> arrays;
-  for (const auto [map, isInCallee] : round.maps)
-    if (const ValueDecl *array = baseOf(*map->getArg(0)); array && constantOf(*map->getArg(2), view.ast) > 0 &&
-                                                          !mayBePresent(*map, isInCallee, round, function, view) &&
-                                                          !isUsedOnHost(&loop, array) && arrays.insert(array).second)
-      copied.push_back(map);
-  if (copied.empty() || round.launches.empty())
+  for (const HostStep *map : maps)
+    if (const ValueDecl *array = baseOf(*map->call->getArg(0));
+        array && program.terms.constantValue(map->arguments[2]) > 0 &&
+        !mayBePresent(*map->call, map->caller != loop.function, maps, *loop.function, view) &&
+        !isUsedOnHost(loop.stmt, array) && arrays.insert(array).second)
+      copied.push_back(map->call);
+  if (copied.empty() || launches.empty())
     return std::nullopt;
 
   double busy = 0, touched = 0, lost = 0;
-  for (const CallExpr *launch : round.launches) {
-    const std::optional<Workload> work = view.workloadOf(*launch);
+  for (const HostStep *launch : launches) {
+    const std::optional<Workload> work = view.workloadOf(*launch->call);
     if (!work)
       return std::nullopt;
     busy += paceOf(*work, view.target);
     touched = std::max(touched, work->dramBytes);
   }
-  const Rates rates = ratesOf(view.target);
+  const Rates &rates = view.target.rates;
   for (const CallExpr *map : copied) {
     // An array of unknown length has its share of what the kernels touch.
     const QualType element(map->getArg(0)->getType()->getPointeeOrArrayElementType(), 0);
     const std::optional<int64_t> length = constantOf(*map->getArg(1), view.ast);
     const double bytes = length ? static_cast<double>(*length) * static_cast<double>(sizeOf(element, view.ast))
-                                : touched / static_cast<double>(round.maps.size());
+                                : touched / static_cast<double>(maps.size());
     const int64_t directions = constantOf(*map->getArg(2), view.ast).value_or(0);
     for (const auto [direction, latency] : {std::pair{To, rates.copyIn}, {From, rates.copyBack}})
       lost += (directions & direction) != 0 ? latency + bytes / rates.hostBytes : 0;
@@ -120,14 +103,10 @@ std::optional<Finding> judge(const Stmt &loop, const FunctionDecl &function, con
 
 } // namespace
 
-std::vector<Finding> findMapsInLoops(const HostView &view) {
+std::vector<Finding> findMapsInLoops(const HostView &view, const Program &program) {
   std::vector<Finding> findings;
-  const llvm::ArrayRef<CallSite> sites = view.index.hostCalls();
-  if (llvm::none_of(sites, [](const CallSite &site) { return isMapClause(*site.call); }))
-    return findings;
-  for (const Stmt *loop : longLoopsOf(view))
-    if (std::optional<Finding> finding =
-            judge(*loop, *llvm::find_if(sites, [&](const CallSite &site) { return site.loop == loop; })->caller, view))
+  for (const Program::Loop *loop : longLoopsOf(program))
+    if (std::optional<Finding> finding = judge(program, *loop, view))
       findings.push_back(std::move(*finding));
   return findings;
 }

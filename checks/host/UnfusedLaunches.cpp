@@ -2,7 +2,7 @@
 #include "checks/ast/Source.h"
 #include "checks/ast/Types.h"
 #include "checks/host/HostChecks.h"
-#include "checks/host/Steps.h"
+#include "checks/host/Rounds.h"
 
 #include <llvm/Support/FormatVariadic.h>
 
@@ -50,11 +50,14 @@ bool areRowsIndependent(const CallExpr &launch, const Workload &work, const ForS
   return writes;
 }
 
-std::optional<Finding> launchForEachRow(const HostView &view, const ForStmt &loop) {
-  const std::vector<HostStep> steps = stepsOf(loop, view.ast);
-  const auto isOther = [](const HostStep &step) { return !step.isGuarded && step.kind != Kind::Wait; };
-  const auto step = llvm::find_if(steps, isOther);
-  if (llvm::count_if(steps, isOther) != 1 || step->kind != Kind::Launch || step->isNested ||
+std::optional<Finding> launchForEachRow(const HostView &view, const Program &program, const Program::Loop &round) {
+  const auto &loop = cast<ForStmt>(*round.stmt);
+  const llvm::ArrayRef<HostStep> steps = program.stepsOf(round);
+  const auto isOther = [&](const HostStep &step) {
+    return !Program::isGuarded(step, round) && step.kind != Kind::Wait;
+  };
+  const auto *step = llvm::find_if(steps, isOther);
+  if (llvm::count_if(steps, isOther) != 1 || !isa<CUDAKernelCallExpr>(step->call) || program.isNested(*step, round) ||
       !loop.getSourceRange().fullyContains(step->call->getSourceRange()) ||
       llvm::none_of(step->call->arguments(), [](const Expr *argument) { return argument->getType()->isPointerType(); }))
     return std::nullopt;
@@ -69,7 +72,7 @@ std::optional<Finding> launchForEachRow(const HostView &view, const ForStmt &loo
     return std::nullopt;
   const double pace = paceOf(*work, view.target);
   const auto rounds =
-      static_cast<double>(work->recorded ? work->recorded->count : roundsOf(loop, view.ast).value_or(kFewestRounds));
+      static_cast<double>(work->recorded ? work->recorded->count : round.rounds.value_or(kFewestRounds));
   Finding finding = view.findingAt(*step->call);
   weighRound(view, finding, *work, pace, work->busyMicroseconds + pace / rounds);
   finding.cause = Cause::LaunchPerRow;
@@ -80,103 +83,18 @@ std::optional<Finding> launchForEachRow(const HostView &view, const ForStmt &loo
   return finding;
 }
 
-/// How a function uses its variables.
-class PointerUses {
-public:
-  explicit PointerUses(const FunctionDecl &function) {
-    forEachStmt(function.getBody(), [&](const Stmt &stmt) {
-      if (const auto *name = dyn_cast<DeclRefExpr>(&stmt))
-        ++uses[name->getDecl()].all;
-      else if (const auto *call = dyn_cast<CallExpr>(&stmt); call && call->getDirectCallee() && call->getNumArgs() > 0)
-        noteCall(plainName(*call->getDirectCallee()), *call->getArg(0)->IgnoreParenCasts());
-    });
-  }
-
-  /// Whether a local pointer is only allocated, freed and given to the two launches.
-  bool isTemporary(const VarDecl &pointer, const CallExpr &first, const CallExpr &second) const {
-    const auto isGiven = [&](const Expr *argument) { return baseOf(*argument) == &pointer; };
-    const size_t launches = llvm::count_if(first.arguments(), isGiven) + llvm::count_if(second.arguments(), isGiven);
-    const Counts counts = uses.lookup(&pointer);
-    return pointer.isLocalVarDecl() && counts.allocations > 0 &&
-           counts.all == counts.allocations + counts.frees + launches;
-  }
-
-private:
-  struct Counts {
-    size_t all = 0, allocations = 0, frees = 0;
-  };
-
-  void noteCall(StringRef callee, const Expr &argument) {
-    const auto *address = dyn_cast<UnaryOperator>(&argument);
-    const auto *name = dyn_cast<DeclRefExpr>(address ? address->getSubExpr()->IgnoreParenCasts() : &argument);
-    if (name && callee.contains(address ? "Malloc" : "Free"))
-      ++(address ? uses[name->getDecl()].allocations : uses[name->getDecl()].frees);
-  }
-
-  llvm::DenseMap<const ValueDecl *, Counts> uses;
-};
-
-std::optional<Finding> joinedByTemporary(const HostView &view, const PointerUses &uses, const CallExpr &first,
-                                         const CallExpr &second) {
-  for (const auto [from, argument] : llvm::enumerate(first.arguments())) {
-    const auto *pointer = dyn_cast_or_null<VarDecl>(argument->getType()->isPointerType() ? baseOf(*argument) : nullptr);
-    const auto taken = llvm::find_if(second.arguments(), [&](const Expr *other) { return baseOf(*other) == pointer; });
-    if (!pointer || taken == second.arg_end() || !uses.isTemporary(*pointer, first, second))
-      continue;
-    std::optional<Workload> writer = view.workloadOf(first), reader = view.workloadOf(second);
-    if (!writer || !reader || !writer->isElementWise || !reader->isElementWise || writer->grid != reader->grid ||
-        writer->block != reader->block)
-      return std::nullopt;
-    const Workload::Buffer &written = writer->buffers[from], &read = reader->buffers[taken - second.arg_begin()];
-    if (!written.isWritten || !read.isRead || written.offsets != read.offsets)
-      continue;
-    // Each kernel keeps the part of its time that its other buffers take.
-    const auto timeWithout = [&](const Workload &work) {
-      const auto passes = llvm::map_range(work.buffers, [](const auto &buffer) {
-        return static_cast<double>(buffer.second.offsets.size()) *
-               (buffer.second.isRead && buffer.second.isWritten ? 2 : 1);
-      });
-      return paceOf(work, view.target) * (1 - static_cast<double>(read.offsets.size()) / llvm::sum_of(passes));
-    };
-    const double writing = paceOf(*writer, view.target), reading = paceOf(*reader, view.target);
-    Finding finding = view.findingAt(second);
-    weighRound(view, finding, {*reader, *writer}, writing + reading,
-               std::max({timeWithout(*writer) + timeWithout(*reader), writing, reading}));
-    if (finding.experiment && !finding.experiment->recordedTimes.empty())
-      finding.experiment = {.change = "the longer of the two recorded kernels alone",
-                            .isUpperBound = true,
-                            .recordedTimes = {writing + reading, std::max(writing, reading)}};
-    finding.cause = Cause::Temporary;
-    finding.message = llvm::formatv("each thread reads the element of `{0}` that the same thread of the launch before "
-                                    "wrote, and nothing else reads it",
-                                    plainName(*pointer));
-    finding.notes.insert(finding.notes.begin(), {view.findingAt(first).place, "it is written here"});
-    finding.help = "do both steps in one kernel, and keep the value in a register";
-    return finding;
-  }
-  return std::nullopt;
-}
-
 } // namespace
 
 std::vector<Finding> checkUnfusedLaunches(const HostView &view) {
   std::vector<Finding> findings;
-  const auto add = [&](std::optional<Finding> finding) {
-    if (finding && finding->speedup >= kLeastNotedSpeedup)
-      findings.push_back(std::move(*finding));
-  };
-  for (const Stmt *loop : longLoopsOf(view))
-    if (const auto *counting = dyn_cast<ForStmt>(loop))
-      add(launchForEachRow(view, *counting));
-  std::map<const FunctionDecl *, PointerUses> uses;
-  const CallSite *previous = nullptr;
-  for (const CallSite &site : view.index.hostCalls())
-    if (isa<CUDAKernelCallExpr>(site.call)) {
-      if (previous && previous->caller == site.caller && previous->loop == site.loop)
-        add(joinedByTemporary(view, uses.try_emplace(site.caller, *site.caller).first->second, *previous->call,
-                              *site.call));
-      previous = &site;
-    }
+  for (const Program &program : view.programs) {
+    for (const Program::Loop *loop : longLoopsOf(program))
+      if (std::optional<Finding> finding =
+              isa<ForStmt>(loop->stmt) ? launchForEachRow(view, program, *loop) : std::nullopt)
+        findings.push_back(std::move(*finding));
+    llvm::append_range(findings, findChains(view, program));
+  }
+  std::erase_if(findings, [](const Finding &finding) { return finding.speedup < kLeastNotedSpeedup; });
   return findings;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "checks/finding/Finding.h"
+#include "checks/launch/DataCounts.h"
 #include "checks/program/ByOffset.h"
 #include "checks/program/Terms.h"
 #include "checks/target/Target.h"
@@ -17,6 +18,9 @@ struct Tally {
   std::optional<double> microseconds, idleMicroseconds;
   /// Whether the times are known to be of today's kernel and launch, on the target's kind of GPU.
   bool isCurrent = false;
+
+  /// Of each thread's stack, with the registers that were spilled to it.
+  int64_t localBytes = 0;
 
   /// Only this may weigh against a finding.
   std::optional<double> currentMicroseconds() const { return isCurrent ? microseconds : std::nullopt; }
@@ -49,6 +53,8 @@ struct Launch {
   /// Likewise: the path of its capture, if it has one, and each argument's bytes.
   std::string capture;
   std::vector<std::string> argumentBytes;
+  /// Likewise: what the model saw on its data.
+  std::optional<DataCounts> counts;
   /// Likewise: the size of its clusters, where the launch gives that.
   std::optional<Dim3> cluster;
 

@@ -210,15 +210,20 @@ Reconciled reconcile(const RecordedLaunch &recorded, const KernelEntry &entry, l
   Tally &tally = *result.launch->recorded;
   const bool knowsText = !recorded.kernelHash.empty(),
              isSameKernel = knowsText && recorded.kernelHash == hashOfKernel(*entry.function);
-  const bool isSameGpu = !recorded.arch.empty() && Architecture::nearest(recorded.arch).target->name == target.name;
+  const std::optional<Gpu> device = recorded.describeGpu();
+  const bool isSameArch = !recorded.arch.empty() && Architecture::nearest(recorded.arch).target->name == target.name,
+             isSameGpu = isSameArch && (!device || device->isLike(target.gpu));
   tally.isCurrent = isSameKernel && isSameLaunch && isSameGpu && hasArguments;
   if (knowsText && !isSameKernel)
     result.remarks.emplace_back("is stale: the kernel has been edited, so its time is not used; record again");
   else if (!recorded.arch.empty() && !isSameGpu && tally.microseconds)
-    result.remarks.push_back(llvm::formatv(
-        "was recorded on {0}, and the target is {1}, so its time is not used; see --arch", recorded.arch, target.name));
+    result.remarks.push_back(
+        llvm::formatv("was recorded on {0}, and the target is {1}, so its time is not used; see --arch and --gpu",
+                      isSameArch ? recorded.gpu : recorded.arch, isSameArch ? target.gpu.name : target.name.str()));
+  if (isSameKernel && isSameLaunch)
+    result.launch->counts = recorded.counts;
   if (knowsText && !isSameKernel)
-    tally.registers = 0;
+    tally.registers = tally.localBytes = 0;
   if ((knowsText && !isSameKernel) || !isSameLaunch)
     tally.microseconds = tally.idleMicroseconds = std::nullopt;
   return result;

@@ -50,6 +50,11 @@ bool fromJSON(const json::Value &json, RecordedLaunch &launch, json::Path path) 
       !fields.mapOptional("launchHashes", launch.launchHashes) ||
       (json.getAsObject()->get("cluster") && !readSizes(fields, "cluster", kMaxGrid, launch.cluster.emplace(), path)))
     return false;
+  if (!fields.mapOptional("processors", launch.processors) || !fields.mapOptional("megahertz", launch.megahertz) ||
+      !fields.mapOptional("gigabytesPerSecond", launch.gigabytesPerSecond) ||
+      !fields.mapOptional("cacheKiB", launch.cacheKiB) || !fields.mapOptional("localBytes", tally.localBytes) ||
+      !fields.map("counts", launch.counts))
+    return false;
   if (launch.block[0] * launch.block[1] * launch.block[2] > kMaxBlockThreads)
     return refuse("block", "expected at most 1024 threads");
   if (launch.shared < 0 || launch.shared > INT32_MAX || tally.count < 1 || tally.registers < 0 ||
@@ -61,6 +66,20 @@ bool fromJSON(const json::Value &json, RecordedLaunch &launch, json::Path path) 
     if (const std::string digits = bytes; digits.size() % 2 != 0 || !llvm::tryGetFromHex(digits, bytes))
       return refuse("parameters", "expected bytes in hexadecimal");
   return true;
+}
+
+std::optional<Gpu> RecordedLaunch::describeGpu() const {
+  const json::Value fields = json::Object{{"name", gpu},
+                                          {"arch", arch},
+                                          {"processors", processors},
+                                          {"megahertz", megahertz},
+                                          {"gigabytesPerSecond", gigabytesPerSecond},
+                                          {"cacheMiB", static_cast<double>(cacheKiB) / 1024}};
+  json::Path::Root root;
+  if (Gpu described; fromJSON(fields, described, root))
+    return completed(described);
+  const Gpu *known = gpuNamed(gpu);
+  return known && known->arch == arch ? std::optional(*known) : std::nullopt;
 }
 
 Recording Recording::parse(llvm::StringRef text, const std::string &file) {
@@ -97,6 +116,15 @@ std::string toLine(const RecordedLaunch &launch) {
         std::pair{"gpu", launch.gpu}, std::pair{"arch", launch.arch}, std::pair{"kernelHash", launch.kernelHash}})
     if (!text.empty())
       line += llvm::formatv(R"(, "{0}": {1})", key, jsonText(text));
+  for (const auto &[key, number] : {std::pair{"processors", launch.processors},
+                                    {"megahertz", launch.megahertz},
+                                    {"gigabytesPerSecond", launch.gigabytesPerSecond},
+                                    {"cacheKiB", launch.cacheKiB},
+                                    {"localBytes", tally.localBytes}})
+    if (number > 0)
+      line += llvm::formatv(R"(, "{0}": {1})", key, number);
+  if (launch.counts)
+    line += R"(, "counts": )" + toText(*launch.counts);
   if (!launch.kernelHash.empty())
     line += llvm::formatv(R"(, "launchHashes": {0})", json::Value(launch.launchHashes));
   if (launch.cluster)

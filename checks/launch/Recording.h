@@ -6,6 +6,9 @@
 namespace warplint {
 
 struct RecordedLaunch {
+  /// Unset where the entry gives neither the device's sizes nor a name that is known.
+  std::optional<Gpu> describeGpu() const;
+
   /// Mangled.
   std::string kernel;
   Dim3 grid{}, block{};
@@ -19,6 +22,12 @@ struct RecordedLaunch {
   std::optional<Dim3> cluster;
   /// The device's name, and its architecture; empty if the entry does not say.
   std::string gpu, arch;
+  /// Its sizes, with 0 for each that the entry does not give.
+  int64_t processors = 0, megahertz = 0, gigabytesPerSecond = 0, cacheKiB = 0;
+  /// What the model saw on the launch's own data.
+  std::optional<DataCounts> counts;
+  /// Its capture's regions, where they are at hand. Not in the file.
+  std::vector<CapturedRegion> memory;
   /// The hashes of the kernel's text and of its launches' when it was recorded; likewise.
   std::string kernelHash;
   std::vector<std::string> launchHashes;

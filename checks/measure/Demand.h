@@ -13,6 +13,8 @@ namespace warplint {
 enum class Unit : uint8_t {
   // In cycles of one multiprocessor.
   Issue,
+  /// Only where a multiprocessor has fewer lanes for it than it can start.
+  Float,
   Integer,
   Double,
   Special,
@@ -32,9 +34,9 @@ enum class Unit : uint8_t {
 constexpr size_t kUnits = static_cast<size_t>(Unit::Latency) + 1;
 
 inline llvm::StringRef nameOf(Unit unit) {
-  return std::array{"lanes",        "integer pipe",  "FP64 pipe", "special functions",
-                    "matrix units", "L1 and shared", "L2",        "block starts",
-                    "L2",           "DRAM",          "atomics",   "latency"}[static_cast<size_t>(unit)];
+  return std::array{"lanes",        "FP32 pipe",     "integer pipe", "FP64 pipe",    "special functions",
+                    "matrix units", "L1 and shared", "L2",           "block starts", "L2",
+                    "DRAM",         "atomics",       "latency"}[static_cast<size_t>(unit)];
 }
 
 struct Demand {

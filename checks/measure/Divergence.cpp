@@ -82,6 +82,39 @@ private:
     }
   }
 
+  llvm::ArrayRef<Event> eventsOf(const Branch::Arm &arm) const {
+    return llvm::ArrayRef(trace.events).slice(arm.first, arm.end - arm.first);
+  }
+
+  /// The longest run of routines and accesses that both arms make alike, with the arithmetic between them.
+  double commonWorkOf(const Branch::Arm &a, const Branch::Arm &b) const {
+    constexpr size_t kMostSteps = 32;
+    const auto costlyIn = [&](const Branch::Arm &arm) {
+      llvm::SmallVector<const Event *> steps;
+      for (const Event &event : eventsOf(arm))
+        if (steps.size() < kMostSteps &&
+            (event.kind == Event::Kind::Load ||
+             (event.kind == Event::Kind::Arithmetic &&
+              (event.operation >= Operation::Approximate || event.operation == Operation::Divide))))
+          steps.push_back(&event);
+      return steps;
+    };
+    const auto isAlike = [&](const Event *x, const Event *y) {
+      return x->kind == y->kind &&
+             (x->isAccess() ? trace.accessOf(*x).address.from.region == trace.accessOf(*y).address.from.region
+                            : x->operation == y->operation && x->operands == y->operands);
+    };
+    const auto first = costlyIn(a), second = costlyIn(b);
+    double most = 0;
+    for (const auto *x = first.begin(); x != first.end(); ++x)
+      for (const auto *y = second.begin(); y != second.end(); ++y)
+        if (const auto *end = std::mismatch(x, first.end(), y, second.end(), isAlike).first; end != x)
+          most =
+              std::max(most, work[end == first.end() && first.size() == kMostSteps ? a.end : trace.idOf(*end[-1]) + 1] -
+                                 work[trace.idOf(**x)]);
+    return most;
+  }
+
   void readSplit(const Event &event, const Branch &branch, BranchObservation &seen) {
     const auto workIn = [&](const Branch::Arm &arm) { return work[arm.end] - work[arm.first]; };
     // Where the arms do nothing but leave, the work is in what the other lanes go on to.
@@ -96,6 +129,14 @@ private:
     noteSplit(event);
     seen.longestArm += armWork[0];
     seen.secondArm += armWork[1];
+    seen.commonWork += branch.arms.size() == 2 && armWork[1] > 0
+                           ? std::min(commonWorkOf(branch.arms[0], branch.arms[1]), armWork[1])
+                           : 0;
+    for (const Branch::Arm &arm : branch.arms)
+      for (const Event &part : eventsOf(arm))
+        if (part.isAccess() || (part.kind == Event::Kind::Arithmetic && part.operands >= Operands::Float &&
+                                part.operation != Operation::Compare))
+          seen.dataWork += part.weight;
     seen.workingLanes += event.weight * std::popcount(working);
     seen.mostWorkingLanes = std::max<unsigned>(seen.mostWorkingLanes, std::popcount(working));
     seen.mostStretches = std::max(seen.mostStretches, stretchesOf(working));

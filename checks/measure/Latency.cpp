@@ -15,7 +15,7 @@ constexpr EventId kLongestPredicated = 10, kTinyBody = 12, kSmallBody = 60, kMos
 bool hasSlowPath(const Event &event) {
   using enum Operation;
   return event.kind == Event::Kind::Arithmetic && event.operands >= Operands::Float &&
-         (llvm::is_contained({Divide, SquareRoot, Trigonometric, Power}, event.operation) ||
+         (llvm::is_contained({Divide, SquareRoot, Trigonometric}, event.operation) || isPower(event.operation) ||
           (event.operands == Operands::Double && event.operation > Approximate));
 }
 
@@ -85,10 +85,11 @@ private:
         llvm::none_of(body, [&](const Event &event) { return timingOf(event).isUnchained; }))
       return 1;
     for (const Event &event : body) {
-      const bool isFlat = event.kind != Event::Kind::Loop || (trace.loops[event.detail].from.isConstant() &&
-                                                              trace.loops[event.detail].countedTrips <= kTinyBody);
+      const bool isFlat =
+          event.kind != Event::Kind::Loop || trace.loops[event.detail].isUnrolled ||
+          (trace.loops[event.detail].from.isConstant() && trace.loops[event.detail].countedTrips <= kTinyBody);
       if (!isFlat || event.kind == Event::Kind::Barrier || event.kind == Event::Kind::LeaveLoop ||
-          event.kind == Event::Kind::Atomic || hasSlowPath(event) ||
+          event.kind == Event::Kind::Atomic || (hasSlowPath(event) && timingOf(event).form != Form::Simplified) ||
           (event.kind == Event::Kind::Branch &&
            endOf(trace.branches[event.detail]) > trace.idOf(event) + kLongestPredicated))
         return 1;
@@ -107,9 +108,10 @@ private:
              });
     });
     const double trips = static_cast<double>(*llvm::max_element(loop.trips));
-    return std::clamp<double>(body.size() <= kTinyBody && !storesWhereItLoads ? (loop.from.isConstant() ? 16 : 6)
-                              : body.size() <= kSmallBody                     ? 4
-                                                                              : 1,
+    return std::clamp<double>(loop.isUnrolled && !storesWhereItLoads            ? 16
+                              : body.size() <= kTinyBody && !storesWhereItLoads ? (loop.from.isConstant() ? 16 : 6)
+                              : body.size() <= kSmallBody                       ? 4
+                                                                                : 1,
                               1, std::max(trips, 1.0));
   }
 
@@ -125,7 +127,7 @@ private:
 
   void schedule(const Event &event, EventId id) {
     const SiteTiming &timing = timingOf(event);
-    const Cost cost = costOf(event, trace, rates, timing.isNarrowed);
+    const Cost cost = costOf(event, trace, rates, timing.form);
     Result &result = results[id];
     result.ready = clock;
     for (const EventId input : timing.isUnchained ? std::array<EventId, 2>{} : event.inputs) {
@@ -142,7 +144,7 @@ private:
     if (isIssued(event)) {
       orderWithStores(event, result);
       latency = unrolled > 1 ? timing.groupLatency : timing.latency;
-      issued += timing.busy + kIssueGap;
+      issued += (timing.busy + kIssueGap) * timing.issuedShare;
     } else if (event.kind == Event::Kind::Subscript && !timing.isRemoved) {
       latency = timing.latency;
       issued += timing.busy;

@@ -17,7 +17,10 @@ struct SiteTiming {
   double latency = 0, busy = 0;
   /// For a lane that walks through a sector: the latency if an unrolled group of iterations waits once.
   double groupLatency = 0;
-  bool isRemoved = false, isUnchained = false, isNarrowed = false;
+  bool isRemoved = false, isUnchained = false;
+  Form form = Form::AsWritten;
+  /// The share of an access's events that are instructions.
+  double issuedShare = 1;
   /// For a loop: what its trips are multiplied by, and for how many iterations it loads at once if the compiler does
   /// not.
   double tripScale = 1, batch = 1;

@@ -10,7 +10,7 @@ double LibraryProduct::microseconds(const Target &target, double slowdown) const
                       : type == kFp64               ? 1.0 / 12
                       : type == kFp32               ? 1.0 / 8
                                                     : 1;
-  const Rates rates = ratesOf(target);
+  const Rates &rates = target.rates;
   const double arithmetic =
       slowdown * multiplyAdds / (target.gpu.processors * rates.matrixProducts * rate * kEfficiency);
   return rates.kernelOverhead + std::max(arithmetic, bytes / rates.dramBytes) / rates.cyclesPerMicrosecond;

@@ -4,7 +4,7 @@
 // Assumes: a slowdown that was measured on a large product is one of the arithmetic alone.
 #pragma once
 
-#include "checks/target/Rates.h"
+#include "checks/target/Target.h"
 
 namespace warplint {
 

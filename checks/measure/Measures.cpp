@@ -2,6 +2,7 @@
 
 #include "checks/measure/Divergence.h"
 #include "checks/measure/Traffic.h"
+#include "checks/measure/Unrolling.h"
 #include "checks/measure/Work.h"
 
 namespace warplint {
@@ -15,6 +16,9 @@ Measures measureBlock(llvm::ArrayRef<Trace> traces, const Target &target) {
     traffic.add(requestsOf(trace), measures);
   }
   traffic.finish(measures);
+  for (const auto [site, share] : measureMergedLoads(traces.front()))
+    if (const auto access = measures.accesses.find(site); access != measures.accesses.end())
+      access->second.unmergedShare = share;
   return measures;
 }
 

@@ -48,6 +48,10 @@ struct AccessObservation {
   /// The mean number of requests in a row in which each lane moves on to a neighbouring address.
   double runLength = 1;
 
+  /// The share of the requests that is left once unrolled code loads each address only once.
+  double unmergedShare = 1;
+  /// The bytes that the whole grid reaches, where the program's own data has shown that.
+  std::optional<double> footprint;
   /// As written, and with ideal addresses.
   Flow flow, idealFlow;
   Event::Kind kind = Event::Kind::Load;
@@ -77,6 +81,8 @@ struct BranchObservation {
   double idle = 0;
   /// Instructions issued in the longest and the second longest arm, when the warp split.
   double longestArm = 0, secondArm = 0;
+  /// Of those: what both arms do alike at their starts and their ends; and all that the arms compute in floats or move.
+  double commonWork = 0, dataWork = 0;
   /// Lanes that did the work, when the warp split.
   double workingLanes = 0;
   unsigned mostWays = 0, mostWorkingLanes = 0;

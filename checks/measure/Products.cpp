@@ -48,6 +48,7 @@ void readProduct(const Trace &trace, const Event &event, std::map<SiteId, Produc
     return;
   ProductObservation &seen = sites[event.site];
   seen.loop = product.loop;
+  seen.operands = {trace[product.loads[0]].site, trace[product.loads[1]].site};
   seen.multiplications += event.weight * std::popcount(event.lanes);
   seen.operandBytes = left.width;
   seen.isInteger = isInteger;
@@ -79,6 +80,12 @@ void readSums(const Trace &trace, std::map<SiteId, ProductObservation> &sites) {
     const auto [lesser, greater] = std::minmax(values[event.inputs[0]], values[event.inputs[1]],
                                                [](const Partial &a, const Partial &b) { return a.terms < b.terms; });
     const bool isProduct = event.detail != Event::kNoDetail;
+    // A sum that the same loop goes on to multiply is a state, which each step needs of the one before.
+    if (const auto own = isProduct && greater.terms > 1 ? sites.find(event.site) : sites.end(),
+        source = sites.find(greater.product);
+        own != sites.end() && source != sites.end() && own->second.loop == source->second.loop &&
+        event.operation != Operation::FusedProduct)
+      own->second.isRecurrent = source->second.isRecurrent = true;
     if (isProduct && event.operation != Operation::FusedProduct) {
       value = {event.site, 1};
     } else if (isProduct ||

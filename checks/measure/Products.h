@@ -12,6 +12,8 @@ namespace warplint {
 
 struct ProductObservation {
   SiteId loop = 0;
+  /// Of the two loads.
+  std::array<SiteId, 2> operands{};
   /// For all lanes.
   double multiplications = 0;
   unsigned operandBytes = 0;

@@ -3,6 +3,7 @@
 #include "checks/measure/Paths.h"
 
 #include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/MapVector.h>
 
 namespace warplint {
 namespace {
@@ -18,6 +19,24 @@ struct Stretch {
   std::map<SiteId, EventId> firsts;
 };
 
+bool endsStretch(const Event &event) {
+  return event.kind == Event::Kind::Barrier || event.kind == Event::Kind::Instruction;
+}
+
+void addTo(Stretch &stretch, const Event &event, const llvm::BitVector &doubtful) {
+  if (!event.isAccess())
+    return;
+  const Access &access = stretch.trace->accessOf(event);
+  const Provenance &from = access.address.from;
+  // An atomic counts as a reader of what plain stores have set up, wherever data sends it.
+  const bool isKnown = event.kind == Event::Kind::Atomic ? from.isUnderstood() : access.isMergeable && from.isExact();
+  if (access.space != Space::Shared || !access.isUsed || !isKnown || doubtful[stretch.trace->idOf(event)] ||
+      from.isSampled())
+    return;
+  (event.kind == Event::Kind::Store ? stretch.stores : stretch.loads).push_back(&event);
+  stretch.firsts.try_emplace(event.site, stretch.trace->idOf(event));
+}
+
 std::vector<Stretch> stretchesOf(const Trace &trace) {
   const llvm::BitVector doubtful = doubtfulEventsOf(trace);
   // The iterations that were not run lie between a loop's last one and what follows it.
@@ -31,16 +50,46 @@ std::vector<Stretch> stretchesOf(const Trace &trace) {
   for (const Event &event : trace.events) {
     if (gaps[trace.idOf(event)])
       stretches.push_back({&trace, kNoSite});
-    if (event.kind == Event::Kind::Barrier || event.kind == Event::Kind::Instruction)
+    if (endsStretch(event))
       stretches.push_back({&trace, event.site});
-    if (!event.isAccess() || event.kind == Event::Kind::Atomic)
+    addTo(stretches.back(), event, doubtful);
+  }
+  return stretches;
+}
+
+/// Where the warp would go on, had data sent all of the block the other way; `kNoEvent` if that is not known.
+EventId bypassOf(const Trace &trace, const Event &event) {
+  const Branch &branch = trace.branches[event.detail];
+  if (branch.isSwitch || branch.isDecided || !branch.from.isLoaded() || branch.from.splitsLanes() || event.isOnTheSide)
+    return kNoEvent;
+  for (const Branch::Arm &arm : branch.arms)
+    if (arm.lanes == 0 && arm.onlyContinues)
+      for (const Event &later : llvm::drop_begin(trace.events, trace.idOf(event)))
+        if (later.site == branch.loop && (later.kind == Event::Kind::Iteration || later.kind == Event::Kind::Loop))
+          return later.kind == Event::Kind::Iteration ? trace.idOf(later) : kNoEvent;
+  return branch.arms[1].lanes == 0 && branch.arms[1].isEmpty && !branch.arms[0].endsInJump ? branch.arms[0].end
+                                                                                           : kNoEvent;
+}
+
+/// For each branch that may lead past a barrier: from the barrier ahead of it, by that way, to the next.
+std::map<SiteId, Stretch> bypassesOf(const Trace &trace) {
+  std::map<SiteId, Stretch> stretches;
+  const llvm::BitVector doubtful = doubtfulEventsOf(trace);
+  const llvm::ArrayRef<Event> events = trace.events;
+  for (const Event &event : events) {
+    const EventId id = trace.idOf(event),
+                  resumed = event.kind == Event::Kind::Branch && !doubtful[id] && !stretches.contains(event.site)
+                                ? bypassOf(trace, event)
+                                : kNoEvent;
+    if (resumed <= id || llvm::none_of(events.slice(id, resumed - id), endsStretch))
       continue;
-    const Access &access = trace.accessOf(event);
-    if (access.space != Space::Shared || !access.isUsed || !access.isMergeable || doubtful[trace.idOf(event)] ||
-        !access.address.from.isExact() || access.address.from.isSampled())
-      continue;
-    (event.kind == Event::Kind::Load ? stretches.back().loads : stretches.back().stores).push_back(&event);
-    stretches.back().firsts.try_emplace(event.site, trace.idOf(event));
+    Stretch &stretch = stretches[event.site] = {&trace, event.site};
+    const llvm::ArrayRef<Event> before = events.take_front(id);
+    for (const llvm::ArrayRef<Event> part :
+         {before.take_back(llvm::find_if(llvm::reverse(before), endsStretch) - before.rbegin()),
+          events.drop_front(resumed).take_until(endsStretch)})
+      for (const Event &own : part)
+        addTo(stretch, own, doubtful);
   }
   return stretches;
 }
@@ -57,39 +106,64 @@ template <typename Visit> void forEachWord(const Trace &trace, const Event &even
   }
 }
 
-bool isWriteLater(const Stretch &writer, SiteId write, const Stretch &reader, SiteId read) {
+/// Completes a race with the order of its sides in the program.
+void order(Race &race, const Stretch &writer, const Stretch &reader) {
   for (const Stretch *both : {&writer, &reader})
-    if (both->firsts.contains(write) && both->firsts.contains(read))
-      return both->firsts.at(write) > both->firsts.at(read);
-  return false;
+    if (both->firsts.contains(race.write.site) && both->firsts.contains(race.read.site)) {
+      const EventId write = both->firsts.at(race.write.site), read = both->firsts.at(race.read.site);
+      race.isWriteLater = write > read;
+      race.isInNextPass = llvm::any_of(both->trace->loops, [&](const Loop &loop) {
+        const auto passOf = [&](EventId id) {
+          return llvm::upper_bound(loop.iterations, id) - loop.iterations.begin();
+        };
+        return passOf(std::min(write, read)) > 0 && std::max(write, read) < loop.end && passOf(write) != passOf(read);
+      });
+      return;
+    }
 }
 
-void findRaces(llvm::ArrayRef<const Stretch *> warps, std::map<SiteId, Race> &races) {
+void findRaces(llvm::ArrayRef<const Stretch *> warps, SiteId bypass, std::map<SiteId, Race> &races) {
   struct Writers {
     const Stretch *first;
     Race::Side side;
     unsigned bytes;
+    RegionId region;
     uint64_t warps = 0;
   };
-  llvm::DenseMap<int64_t, Writers> written;
+  llvm::MapVector<int64_t, Writers> written;
   for (const Stretch *stretch : warps)
     for (const Trace &trace = *stretch->trace; const Event *store : stretch->stores)
       forEachWord(trace, *store, [&](unsigned lane, int64_t word, unsigned bytes) {
-        written.try_emplace(word, Writers{stretch, {store->site, trace.warp * trace.width + lane}, bytes})
+        written
+            .try_emplace(word, Writers{stretch,
+                                       {store->site, trace.warp * trace.width + lane},
+                                       bytes,
+                                       trace.accessOf(*store).address.from.region})
             .first->second.warps |= uint64_t{1} << trace.warp;
       });
   for (const Stretch *stretch : warps.take_front(written.empty() ? 0 : warps.size()))
     for (const Trace &trace = *stretch->trace; const Event *load : stretch->loads)
       forEachWord(trace, *load, [&](unsigned lane, int64_t word, unsigned bytes) {
+        // Data with no offset of the thread's own may pick any word of the array.
+        const Provenance &from = trace.accessOf(*load).address.from;
+        const auto found =
+            from.isLoaded() && from.step.size == 0 && !written.contains(word)
+                ? llvm::find_if(written,
+                                [&](const auto &own) {
+                                  return own.second.region == from.region && !hasLane(own.second.warps, trace.warp);
+                                })
+                : written.find(word);
         // Where the reader's warp writes there too, all warps mostly write the same.
-        const auto found = written.find(word);
-        if (found == written.end() || (found->second.bytes & bytes) == 0 || hasLane(found->second.warps, trace.warp))
+        if (found == written.end() || (found->second.bytes & bytes) == 0 || hasLane(found->second.warps, trace.warp) ||
+            found->second.region != from.region)
           return;
-        const Race race{found->second.side,
-                        {load->site, trace.warp * trace.width + lane},
-                        isWriteLater(*found->second.first, found->second.side.site, *stretch, load->site),
-                        trace.accessOf(*load).address.from.region,
-                        word * kWord + std::countr_zero(found->second.bytes & bytes)};
+        Race race{.write = found->second.side,
+                  .read = {load->site, trace.warp * trace.width + lane},
+                  .isAtomic = load->kind == Event::Kind::Atomic,
+                  .bypass = bypass,
+                  .region = from.region,
+                  .address = found->first * kWord + std::countr_zero(found->second.bytes & bytes)};
+        order(race, *found->second.first, *stretch);
         races.try_emplace(race.isWriteLater ? race.write.site : race.read.site, race);
       });
 }
@@ -107,9 +181,16 @@ std::map<SiteId, Race> measureRaces(llvm::ArrayRef<Trace> traces) {
     const SiteId opening = warps.front()[index].opening;
     std::erase_if(warps, [&](const std::vector<Stretch> &own) { return own[index].opening != opening; });
     findRaces(llvm::to_vector(llvm::map_range(warps, [&](const std::vector<Stretch> &own) { return &own[index]; })),
-              races);
+              kNoSite, races);
     std::erase_if(warps, [&](const std::vector<Stretch> &own) { return own.size() == index + 1; });
   }
+  std::map<SiteId, std::vector<Stretch>> bypasses;
+  for (const Trace &trace : traces)
+    if (trace.gap.empty() && !trace.isContradicted)
+      for (auto &[site, stretch] : bypassesOf(trace))
+        bypasses[site].push_back(std::move(stretch));
+  for (const auto &[site, stretches] : bypasses)
+    findRaces(llvm::to_vector(llvm::make_pointer_range(stretches)), site, races);
   return races;
 }
 

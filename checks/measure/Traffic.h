@@ -14,7 +14,7 @@ namespace warplint {
 
 class Traffic {
 public:
-  explicit Traffic(const Target &target) : target(target), rates(ratesOf(target)) {}
+  explicit Traffic(const Target &target) : target(target), rates(target.rates) {}
 
   /// Takes one warp's requests, already merged.
   void add(llvm::ArrayRef<Request> requests, Measures &measures);
@@ -48,7 +48,7 @@ private:
   double usedShare(const AccessObservation &access, const Tally &tally) const;
 
   const Target &target;
-  const Rates rates;
+  const Rates &rates;
   /// Of the current warp's first lane.
   Reuse reuse;
   std::map<SiteId, Tally> tallies;

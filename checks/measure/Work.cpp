@@ -12,25 +12,40 @@ constexpr double kFolded = 0.4, kAddress = 1, kUniform = 0.4;
 /// A loop's count, test and jump, once it is unrolled.
 constexpr double kPass = 0.5;
 
-/// A routine's cycles of an H100's multiprocessor, and its latency, from `benchmark/rates.cu`.
-struct Routine {
-  double cycles, latency;
-};
-
 std::optional<Routine> routineOf(Operation operation, Operands operands) {
   using enum Operation;
-  const bool isDouble = operands == Operands::Double;
+  const auto inPrecision = [&](Routine single) {
+    return static_cast<Routine>(static_cast<unsigned>(single) + (operands == Operands::Double ? 1 : 0));
+  };
   switch (operation) {
-  // The reciprocal of an integer divisor is mostly hoisted, which leaves half of what is measured.
-  case Divide: return operands < Operands::Float ? Routine{4.5, 70} : isDouble ? Routine{7.4, 125} : Routine{3.3, 59};
-  case SquareRoot: return isDouble ? Routine{7.4, 92} : Routine{3.3, 57};
-  case ReciprocalRoot: return isDouble ? Routine{4, 60} : Routine{2, 30};
-  case Exponential: return isDouble ? Routine{10.5, 150} : Routine{2.4, 45};
-  case Hyperbolic: return isDouble ? Routine{16, 232} : Routine{4.5, 64};
-  case Logarithm: return isDouble ? Routine{29, 290} : Routine{7.2, 87};
-  case Trigonometric: return isDouble ? Routine{16, 232} : Routine{8.1, 113};
-  case Power: return isDouble ? Routine{68, 813} : Routine{23, 258};
-  default: return std::nullopt;
+  case Reciprocal: return Routine::Reciprocal;
+  case DivideLong: return Routine::LongQuotient;
+  case Divide: return operands < Operands::Float ? Routine::Quotient : inPrecision(Routine::Divide);
+  case SquareRoot: return inPrecision(Routine::SquareRoot);
+  case ReciprocalRoot: return inPrecision(Routine::ReciprocalRoot);
+  case Exponential: return inPrecision(Routine::Exponential);
+  case Hyperbolic: return inPrecision(Routine::Hyperbolic);
+  case Logarithm: return inPrecision(Routine::Logarithm);
+  case Trigonometric: return inPrecision(Routine::Trigonometric);
+  default: return isPower(operation) ? std::optional(inPrecision(Routine::Power)) : std::nullopt;
+  }
+}
+
+/// A multiplier and a shift in place of a division; products, a root or an exponential in place of a power.
+Cost costOfSimplified(const Event &event, const Rates &rates) {
+  using enum Operation;
+  const auto times = [&](double count, Operation operation) {
+    const Cost one = costOf(operation, event.operands, rates);
+    return Cost{count * one.instructions, one.pipe, count * one.cycles, count * one.latency};
+  };
+  switch (event.operation) {
+  case Reciprocal: return {};
+  case Divide: return times(1, DivideByConstant);
+  case DivideLong: return times(2, DivideByConstant);
+  case SmallPower: return times(2, Multiply);
+  case RootPower: return times(1, SquareRoot);
+  case PowerOfConstant: return times(1, Exponential);
+  default: return times(1, event.operation);
   }
 }
 
@@ -63,14 +78,15 @@ bool isFusedWithProduct(const Event &sum, const Trace &trace) {
 
 Cost costOf(Operation operation, Operands operands, const Rates &rates) {
   using enum Operation;
-  constexpr Rates kMeasured;
   const bool isDouble = operands == Operands::Double;
   if (const std::optional<Routine> routine = routineOf(operation, operands)) {
+    const Rates::OfRoutine &own = rates.routines[static_cast<unsigned>(*routine)];
     const double share = operands == Operands::Uniform ? kUniform : 1;
-    // A routine in double precision keeps its pipe about as busy as its issue slots.
-    return {share * routine->cycles / kMeasured.issue * (isDouble ? 0.75 : 1), isDouble ? Unit::Double : Unit::Special,
-            share * (isDouble ? routine->cycles / kMeasured.doubleFloat * rates.doubleFloat : rates.special),
-            routine->latency};
+    return {share * own.instructions, isDouble ? Unit::Double : Unit::Special,
+            share * (isDouble                        ? own.cycles
+                     : *routine == Routine::Quotient ? 0
+                                                     : rates.special),
+            own.latency};
   }
   if (operands == Operands::Uniform)
     return {kUniform, Unit::Issue, 0, rates.arithmeticLatency * kUniform};
@@ -83,17 +99,21 @@ Cost costOf(Operation operation, Operands operands, const Rates &rates) {
                        : operation == DivideByConstant   ? 4
                        : operation == DivideByPowerOfTwo ? 2
                                                          : 1;
+  if (operands == Operands::Float && rates.singleFloat > rates.issue && operation != Compare && operation != Select)
+    return {1, Unit::Float, rates.singleFloat, rates.arithmeticLatency};
   const bool isOnIntegerPipe = llvm::is_contained({Bitwise, Compare, Select, DivideByPowerOfTwo}, operation);
   return {count, isOnIntegerPipe ? Unit::Integer : Unit::Issue, isOnIntegerPipe ? count * rates.integer : 0,
           count * rates.arithmeticLatency};
 }
 
-Cost costOf(const Event &event, const Trace &trace, const Rates &rates, bool isNarrowed) {
+Cost costOf(const Event &event, const Trace &trace, const Rates &rates, Form form) {
   using enum Event::Kind;
   switch (event.kind) {
   case Start: return {kStart};
   case Arithmetic: {
-    const bool narrows = isNarrowed && event.operands == Operands::Double;
+    if (form == Form::Simplified)
+      return costOfSimplified(event, rates);
+    const bool narrows = form == Form::Single && event.operands == Operands::Double;
     if (narrows && (event.operation == Operation::Narrow || event.operation == Operation::Convert))
       return {};
     const Cost cost = costOf(event.operation, narrows ? Operands::Float : event.operands, rates);
@@ -107,7 +127,7 @@ Cost costOf(const Event &event, const Trace &trace, const Rates &rates, bool isN
     return {access.space == Space::Constant && trace.valueOf(access.address).mayVary() ? 1.0 : 0.0};
   }
   case Branch: return {kBranch};
-  case Iteration: return {kPass};
+  case Iteration: return {trace.loops[event.detail].isUnrolled ? 0 : kPass};
   case Barrier: return {1, Unit::L1, 0, rates.barrierLatency};
   case Exchange: return {1, Unit::L1, rates.exchange, rates.exchangeLatency};
   case Instruction: {
@@ -120,7 +140,7 @@ Cost costOf(const Event &event, const Trace &trace, const Rates &rates, bool isN
 }
 
 std::vector<double> measureWork(const Trace &trace, const Target &target, Measures &measures) {
-  const Rates rates = ratesOf(target);
+  const Rates &rates = target.rates;
   std::vector<double> work{0};
   work.reserve(trace.events.size() + 1);
   SiteId site = kNoSite;

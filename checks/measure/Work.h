@@ -18,8 +18,9 @@ struct Cost {
 };
 
 Cost costOf(Operation operation, Operands operands, const Rates &rates);
-/// With `isNarrowed`, as if what is `double` were `float`.
-Cost costOf(const Event &event, const Trace &trace, const Rates &rates, bool isNarrowed = false);
+/// How an event's arithmetic is written: as it is, with `float` for `double`, or without its general routine.
+enum class Form : uint8_t { AsWritten, Single, Simplified };
+Cost costOf(const Event &event, const Trace &trace, const Rates &rates, Form form = Form::AsWritten);
 
 /// Adds to the measures' sums. Gives, for each event and for the end, the weighted instructions ahead of it.
 std::vector<double> measureWork(const Trace &trace, const Target &target, Measures &measures);

@@ -17,6 +17,12 @@ struct Contention {
   /// The bytes that the block's updates cover; without bound where the addresses are not understood.
   double bytes = 0;
 
+  /// Whether the block's warps all come to the same addresses, however many those are.
+  bool isSharedByWarps() const {
+    return access->space == Space::Global && access->from.isExact() && access->actual >= 8 * access->flow.distinct &&
+           isOfSeveralWarps;
+  }
+  bool isOfSeveralWarps = false;
   /// Updates of the busiest address in a warp's request, once the compiler has summed what it can.
   double turns() const { return access->flow.turns / access->understood; }
 };
@@ -40,8 +46,17 @@ std::map<SiteId, Contention> contentionOf(const Observations &run) {
           sites[trace[input].site].isResultUsed = true;
     }
   }
-  for (auto &[site, seen] : sites)
-    seen.bytes = spans.contains(site) ? spans[site].bytes() : INFINITY;
+  for (auto &[site, seen] : sites) {
+    seen.bytes = seen.access->footprint.value_or(spans.contains(site) ? spans[site].bytes() : INFINITY);
+    seen.isDoubtful &= !run.isOnOwnData;
+    const auto firstAddressIn = [&](const Trace &trace) {
+      const auto event =
+          llvm::find_if(trace.events, [&](const Event &own) { return own.site == site && own.isAccess(); });
+      return event == trace.events.end() ? std::nullopt : std::optional(trace.accessOf(*event).address.number);
+    };
+    seen.isOfSeveralWarps =
+        run.traces.size() > 1 && firstAddressIn(run.traces.front()) == firstAddressIn(run.traces.back());
+  }
   return sites;
 }
 
@@ -51,9 +66,9 @@ bool isContended(const Observations &, const Contention &seen) {
   if (access.from.hasOpenStride() || (access.from.isLaneData() && access.space == Space::Shared))
     return false;
   // Made-up data meets at the bounds that it is clamped to, where real data does not.
-  if (access.from.sharedBy() < kSeveralLanes && seen.bytes > kLargestTable)
+  if (!access.footprint && access.from.sharedBy() < kSeveralLanes && seen.bytes > kLargestTable)
     return false;
-  return seen.turns() >= kSeveralLanes ||
+  return seen.turns() >= kSeveralLanes || seen.isSharedByWarps() ||
          (access.space == Space::Global && seen.bytes <= kLargestTable && access.actual > 2 * access.flow.distinct);
 }
 
@@ -65,7 +80,8 @@ bool isCertain(const KernelView &view, const Evidence<Contention> &atomic, const
            2 * view.launch->recorded->currentMicroseconds().value_or(finding.microseconds) >= finding.microseconds;
   const bool isSummedByCompiler =
       !seen.access->isFloat && seen.turns() <= 1 && seen.access->actual <= seen.access->understood;
-  return !seen.isDoubtful && !isSummedByCompiler && (seen.turns() > 1 || atomic.run().isSized());
+  return !seen.isDoubtful && !isSummedByCompiler &&
+         (seen.turns() > 1 || seen.isSharedByWarps() || atomic.run().isSized());
 }
 
 } // namespace

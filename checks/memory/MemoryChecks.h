@@ -11,6 +11,7 @@ std::vector<Finding> checkContendedAtomic(const KernelView &view);
 std::vector<Finding> checkRedundantAccess(const KernelView &view);
 std::vector<Finding> checkNarrowAccess(const KernelView &view);
 std::vector<Finding> checkSharedRace(const KernelView &view);
+std::vector<Finding> checkEmulatedAtomic(const KernelView &view);
 
 using AccessEvidence = Evidence<AccessObservation>;
 

@@ -37,13 +37,24 @@ std::vector<Finding> checkSharedRace(const KernelView &view) {
     finding = view.findingAt(evidence.site, evidence.run());
     finding.cause = Cause::Barrier;
     finding.picture = {};
+    const llvm::StringRef reads = race.isAtomic ? "updates" : "reads", earlierOne = !race.isWriteLater ? "write"
+                                                                                    : race.isAtomic    ? "update"
+                                                                                                       : "read";
     finding.message = view.say(
-        "$thread {0} {1} byte {2} of {3}, which $thread {4} of another $warp {5} with no barrier between", later.thread,
-        race.isWriteLater ? "writes" : "reads", race.address - view.exploration.sites().baseOf(race.region),
-        view.nameOf(race.region), earlier.thread, race.isWriteLater ? "reads" : "writes");
-    finding.notes.insert(finding.notes.begin(),
-                         {view.placeOf(earlier.site), race.isWriteLater ? "the read is here" : "the write is here"});
-    finding.help = view.say("put a barrier for the whole $block between the two");
+        "{6}$thread {0} {1} byte {2} of {3}, which $thread {4} of another $warp {5}{7} with no barrier between",
+        later.thread, race.isWriteLater ? "writes" : reads, race.address - view.exploration.sites().baseOf(race.region),
+        view.nameOf(race.region), earlier.thread, race.isWriteLater ? reads : "writes",
+        race.isInNextPass ? "in the loop's next pass, " : "", race.isInNextPass ? " in the pass before," : "");
+    if (race.bypass != kNoSite)
+      finding.notes.insert(finding.notes.begin(),
+                           {view.placeOf(race.bypass), "where data says so, this branch leads past the barrier"});
+    finding.notes.insert(finding.notes.begin(), {view.placeOf(earlier.site), ("the " + earlierOne + " is here").str()});
+    finding.help =
+        race.bypass != kNoSite
+            ? view.say("put a barrier for the whole $block on that way too, after the {0}", earlierOne)
+        : race.isInNextPass
+            ? view.say("put a barrier for the whole $block after the {0}, ahead of the next pass", earlierOne)
+            : view.say("put a barrier for the whole $block between the two");
   }
   const auto findings = llvm::make_second_range(arrays);
   return {findings.begin(), findings.end()};

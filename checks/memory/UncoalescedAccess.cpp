@@ -189,6 +189,10 @@ std::vector<Finding> checkUncoalescedAccess(const KernelView &view) {
       finding.help = "move each record of four floats as one `float4`, or keep each field in an array of its own";
     if (&cause == &kThreadPerRow)
       considerSharing(view, worst, finding);
+    // Rows that start where data says have lengths of their own, and so no transposed form.
+    if (&cause == &kThreadPerRow && access.from.isLaneData() &&
+        Enclosure(worst.run().traces, worst.site).loop.isLaneData())
+      finding.help = view.say("give each long row a $warp, or a few lanes, and let the inner index follow the lane");
     // Reading every other element, or one for each point of a coarser grid, is what decimation is; there is no better
     // way to write it.
     const bool decimates = !isStore && !view.matches(worst.site, memberExpr()) &&
@@ -197,7 +201,12 @@ std::vector<Finding> checkUncoalescedAccess(const KernelView &view) {
     // The layout of a generator's state is its library's.
     const bool isOpaque = view.matches(
         worst.site, expr(hasType(hasCanonicalType(hasDeclaration(recordDecl(matchesName("::(cu|hip|roc)rand")))))));
-    const bool isInherent = &cause == &kGather || decimates || isOpaque;
+    // A transposition has a side that is scattered. This one is a tile: a few sectors a request, all of which the block
+    // uses.
+    constexpr double kSectorsOfATile = 8;
+    const bool isTile = &cause == &kSwappedAxes && !isStore && access.worst.width < sizeof(float) &&
+                        access.actual <= kSectorsOfATile * access.understood;
+    const bool isInherent = &cause == &kGather || decimates || isOpaque || isTile;
     if (isInherent || mayBeRare(worst))
       finding.caveat = isInherent ? Caveat::Inherent : Caveat::Unsure;
 

@@ -201,6 +201,8 @@ HostValue HostEvaluator::evaluateCall(const CallExpr &call) {
     assign(call.getArg(0), value);
     return value;
   }
+  if (std::optional<HostValue> result = program ? surveyCall(call) : std::nullopt)
+    return std::move(*result);
   if (std::optional<HostValue> result = callee ? evaluateLibraryCall(call) : std::nullopt)
     return std::move(*result);
   // An option that is asked for is not given.
@@ -210,6 +212,9 @@ HostValue HostEvaluator::evaluateCall(const CallExpr &call) {
   }
   if (std::optional<HostValue> result = evaluateInline(call))
     return std::move(*result);
+  // An argument may hold a step, or hand a buffer on.
+  for (const Expr *argument : argumentsOf(call).take_front(program ? SIZE_MAX : 0))
+    noteEscape(evaluate(argument));
   forgetWrites(&call);
   const auto *method = dyn_cast_or_null<CXXMethodDecl>(callee);
   return method && method->isConst() ? evaluateByName(call) : unknown(call.getType());

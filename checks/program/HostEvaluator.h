@@ -7,6 +7,7 @@
 
 #include "checks/ast/Facts.h"
 #include "checks/program/HostValue.h"
+#include "checks/program/Program.h"
 #include "checks/program/UnitIndex.h"
 
 #include <clang/AST/ExprCXX.h>
@@ -22,6 +23,8 @@ public:
 
   /// Reads `function` up to `call`. Its parameters are unknown unless `enter` bound them.
   void advanceTo(const clang::FunctionDecl &function, const clang::Expr &call);
+  /// Reads all of `entry`, and of what it calls.
+  Program survey(const clang::FunctionDecl &entry);
   /// Binds the parameters and the object of the function that `call` calls.
   void enter(const clang::CallExpr &call, const clang::FunctionDecl &callee);
 
@@ -52,6 +55,7 @@ private:
   using Arguments = llvm::ArrayRef<const clang::Expr *>;
 
   // Statements. Those that return a bool say whether the target was reached.
+  void startIn(const clang::FunctionDecl &function);
   bool walk(const clang::Stmt *stmt);
   bool walkDeclarations(const clang::DeclStmt &declarations);
   bool walkIf(const clang::IfStmt &branch);
@@ -91,6 +95,8 @@ private:
   }
   void set(HostObject object, HostValue value);
   void setPart(Slot slot, const HostValue &part, clang::QualType type);
+  /// The same for a write by the program, through which a buffer may escape.
+  void store(Slot slot, const HostValue &part, clang::QualType type);
   std::optional<Slot> slotOf(const clang::Expr *expr);
   std::optional<Slot> slotOfElement(const clang::Expr *array, const clang::Expr *subscript, clang::QualType element);
   /// Where a pointer leads, if that shows with nothing run.
@@ -141,6 +147,13 @@ private:
   std::optional<HostValue> callTensor(const clang::CallExpr &call, const clang::Expr &tensor);
   std::optional<HostValue> makeTensor(const clang::CallExpr &call);
   TermId sizeOfAxis(TermId tensor, int64_t axis);
+  std::optional<HostValue> callDescriptor(const clang::CallExpr &call, llvm::StringRef name);
+
+  // The survey.
+  /// Unset for a call that is nothing to the GPU.
+  std::optional<HostValue> surveyCall(const clang::CallExpr &call);
+  void surveyLoop(const clang::Stmt &loop, const clang::Expr *condition, const clang::Stmt *body);
+  void noteEscape(const HostValue &value);
 
   Facts &facts;
   const UnitIndex &index;
@@ -168,7 +181,15 @@ private:
   bool isForgetting = false;
   /// Whether that code reads the command line, so that what it overwrites are defaults.
   bool readsOptions = false;
+
+  /// Set during a survey, with where it stands and how many arms it has entered.
+  Program *program = nullptr;
+  Program::Scope scope;
+  unsigned arms = 0;
 };
+
+/// A descriptor of cuBLASLt is an object of what it was created with, and then of its first attributes by their keys.
+constexpr int64_t kDescriptorArguments = 4, kDescriptorAttributes = 8;
 
 /// The object of a call of a method or of a member operator; else null.
 const clang::Expr *receiverOf(const clang::CallExpr &call);

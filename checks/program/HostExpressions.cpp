@@ -2,6 +2,8 @@
 #include "checks/ast/Types.h"
 #include "checks/program/HostEvaluator.h"
 
+#include <llvm/Support/SaveAndRestore.h>
+
 namespace warplint {
 using namespace clang;
 
@@ -34,6 +36,7 @@ HostValue HostEvaluator::evaluate(const Expr *expr) {
     return evaluateConstruction(*construction);
   if (const auto *choice = dyn_cast<ConditionalOperator>(expr)) {
     const TermId condition = scalar(choice->getCond());
+    const llvm::SaveAndRestore ownArm(scope.arm, ++arms);
     const bool writes = choice->HasSideEffects(context);
     Objects other = writes ? objects : Objects();
     const HostValue ifTrue = evaluate(choice->getTrueExpr());
@@ -79,6 +82,7 @@ HostValue HostEvaluator::evaluateLambda(const LambdaExpr &lambda) {
     if (!field->getType()->isReferenceType())
       closure.embed(offsetOf(*field), evaluate(init));
   }
+  noteEscape(closure);
   if (mayWrite)
     forgetWrites(lambda.getBody());
   return closure;

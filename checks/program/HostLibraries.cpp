@@ -223,6 +223,40 @@ std::optional<HostValue> HostEvaluator::makeTensor(const CallExpr &call) {
   return HostValue::of(tensor);
 }
 
+std::optional<HostValue> HostEvaluator::callDescriptor(const CallExpr &call, StringRef name) {
+  constexpr int64_t kField = sizeof(int64_t), kBatchCount = 5;
+  if (call.getNumArgs() == 0)
+    return std::nullopt;
+  if (const std::optional<Slot> handle =
+          name == "MatmulDescCreate" || name == "MatrixLayoutCreate" ? targetOf(call.getArg(0)) : std::nullopt) {
+    HostValue fields;
+    for (int64_t at = 0; at < kDescriptorArguments + kDescriptorAttributes; ++at)
+      fields.scalars[kField * at] =
+          at < kDescriptorArguments && at + 1 < call.getNumArgs()
+              ? scalar(call.getArg(at + 1))
+              : terms.constant(name.contains("Layout") && at == kDescriptorArguments + kBatchCount ? 1 : 0);
+    store(*handle, allocate(call, std::move(fields)), context.VoidPtrTy);
+    return unknown(call.getType());
+  }
+  if (name.ends_with("SetAttribute") && call.getNumArgs() == 4) {
+    const std::optional<Slot> descriptor = targetOf(call.getArg(0));
+    const std::optional<int64_t> key = terms.constantValue(scalar(call.getArg(1)));
+    if (!descriptor || !key)
+      return std::nullopt;
+    if (const HostValue value = pointeeOf(evaluate(call.getArg(2)->IgnoreParenCasts()));
+        key >= 0 && key < kDescriptorAttributes)
+      setPart(*descriptor + kField * (kDescriptorArguments + *key),
+              HostValue::of(value.scalars.contains(0) ? value.scalars.at(0) : terms.unknown(kLong)), context.LongTy);
+    return unknown(call.getType());
+  }
+  // The library's other calls only read the descriptors that they are given.
+  for (const Expr *argument : call.arguments())
+    if (!targetOf(argument) || isa<UnaryOperator>(argument->IgnoreParenCasts()) ||
+        argument->IgnoreParenCasts()->getType()->isArrayType())
+      forgetWrites(argument);
+  return unknown(call.getType());
+}
+
 std::optional<TermId> HostEvaluator::evaluateMath(const CallExpr &call, StringRef name) {
   const ScalarType type = scalarType(call.getType());
   if (call.getNumArgs() == 2 && (name == "min" || name == "max") && call.getType()->isArithmeticType()) {
@@ -265,6 +299,8 @@ std::optional<HostValue> HostEvaluator::evaluateLibraryCall(const CallExpr &call
     return makeOwned(call);
   if (callee.isInStdNamespace() && call.getNumArgs() == 1 && (name == "forward" || name == "move"))
     return evaluate(call.getArg(0));
+  if (StringRef rest = name; rest.consume_front("cublasLt"))
+    return callDescriptor(call, rest);
   if (name == "clSetKernelArg" && call.getNumArgs() == 4) {
     const HostValue pointer = evaluate(call.getArg(3));
     if (const std::optional<int64_t> at = terms.constantValue(scalar(call.getArg(1)));

@@ -74,6 +74,13 @@ bool HostEvaluator::unroll(const Stmt &loop, const Expr &condition, const Stmt *
 bool HostEvaluator::walkLoop(const Stmt &loop, const Stmt *init, const Expr *condition, const Stmt *body) {
   if (walk(init))
     return true;
+  bool hasStep = false;
+  forEachStmt(program ? &loop : nullptr,
+              [&](const Stmt &part) { hasStep |= isa<CallExpr>(part) && kindOfStep(cast<CallExpr>(part), context); });
+  if (hasStep) {
+    surveyLoop(loop, condition, body);
+    return false;
+  }
   if (condition && !path.contains(&loop) && unroll(loop, *condition, body))
     return false;
   const auto *counting = dyn_cast<ForStmt>(&loop);

@@ -50,6 +50,17 @@ void HostEvaluator::setPart(Slot slot, const HostValue &part, QualType type) {
   set(slot.object, std::move(whole));
 }
 
+static bool isOwnVariable(HostObject object) {
+  const auto *variable = dyn_cast_or_null<VarDecl>(dyn_cast<const Decl *>(object));
+  return variable && variable->hasLocalStorage() && !variable->getType()->isReferenceType();
+}
+
+void HostEvaluator::store(Slot slot, const HostValue &part, QualType type) {
+  if (!isOwnVariable(slot.object))
+    noteEscape(part);
+  setPart(slot, part, type);
+}
+
 HostValue HostEvaluator::allocate(const Expr &maker, HostValue value) {
   // The expression names one object, so the pointers to the one that it made before lead nowhere now.
   if (objects.contains(&maker))
@@ -141,6 +152,8 @@ std::optional<Slot> HostEvaluator::slotOf(const Expr *expr) {
 
 void HostEvaluator::assign(const Expr *object, const HostValue &value) {
   const std::optional<Slot> slot = slotOf(object);
+  if (!slot || !isOwnVariable(slot->object))
+    noteEscape(value);
   if (!slot) {
     // It may be any part of what the expression starts from.
     forgetWrites(object);

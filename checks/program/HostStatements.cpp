@@ -6,6 +6,7 @@
 
 #include <clang/AST/ASTLambda.h>
 #include <clang/AST/StmtCXX.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 namespace warplint {
 using namespace clang;
@@ -35,7 +36,7 @@ static bool breaksEarly(const Stmt *stmt, bool isGuarded = false) {
          });
 }
 
-void HostEvaluator::advanceTo(const FunctionDecl &function, const Expr &call) {
+void HostEvaluator::startIn(const FunctionDecl &function) {
   // A generic lambda's instance is a function of its own, whose captures are set in the one around it.
   const CXXRecordDecl *closure = isLambdaCallOperator(&function) ? cast<CXXMethodDecl>(function).getParent() : nullptr;
   if (const auto *holder = closure && objects.empty() ? dyn_cast<FunctionDecl>(closure->getDeclContext()) : nullptr)
@@ -55,6 +56,10 @@ void HostEvaluator::advanceTo(const FunctionDecl &function, const Expr &call) {
     self = assumeObject(*method);
   if (const auto *constructor = dyn_cast<CXXConstructorDecl>(&function))
     initialiseMembers(*constructor);
+}
+
+void HostEvaluator::advanceTo(const FunctionDecl &function, const Expr &call) {
+  startIn(function);
   target = &call;
   path.clear();
   spelled.clear();
@@ -102,6 +107,10 @@ bool HostEvaluator::walk(const Stmt *stmt) {
     return walkDeclarations(*declarations);
   if (const auto *exit = dyn_cast<ReturnStmt>(stmt); exit && depth > 0) {
     noteReturn(terms.constant(1, kBool), evaluate(exit->getRetValue()));
+    return false;
+  }
+  if (const auto *exit = dyn_cast<ReturnStmt>(stmt); exit && program) {
+    noteEscape(evaluate(exit->getRetValue()));
     return false;
   }
   return llvm::any_of(stmt->children(), [&](const Stmt *child) { return walk(child); });
@@ -167,6 +176,7 @@ bool HostEvaluator::walkIf(const IfStmt &branch) {
 
   const auto walkArm = [&](const Stmt *arm, TermId condition) {
     const size_t known = conditions.size();
+    const llvm::SaveAndRestore ownArm(scope.arm, ++arms);
     assume(condition);
     walk(arm);
     conditions.resize(known);
@@ -188,6 +198,7 @@ bool HostEvaluator::walkIf(const IfStmt &branch) {
 
 bool HostEvaluator::walkSwitch(const SwitchStmt &choice) {
   const TermId chosen = scalar(choice.getCond());
+  const llvm::SaveAndRestore ownArm(scope.arm);
   const Objects before = objects;
   const size_t known = conditions.size();
   std::vector<std::pair<TermId, Objects>> outcomes;
@@ -212,6 +223,7 @@ bool HostEvaluator::walkSwitch(const SwitchStmt &choice) {
       if (!fallsThrough)
         objects = before;
       fallsThrough = true;
+      scope.arm = ++arms;
       conditions.resize(known);
       assume(entered);
     }

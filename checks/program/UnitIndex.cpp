@@ -75,7 +75,7 @@ void UnitIndex::indexFunction(const FunctionDecl &function) {
   }
 }
 
-void UnitIndex::indexCalls(const Stmt *stmt, const FunctionDecl &caller, const Stmt *loop) {
+void UnitIndex::indexCalls(const Stmt *stmt, const FunctionDecl &caller, const Stmt *loop, const Stmt *arm) {
   if (!stmt)
     return;
   if (const auto *lambda = dyn_cast<LambdaExpr>(stmt); lambda && lambda->isGenericLambda()) {
@@ -90,15 +90,17 @@ void UnitIndex::indexCalls(const Stmt *stmt, const FunctionDecl &caller, const S
   if (named && isOffload(*named) && definitionOf(*named))
     indexFunction(*definitionOf(*named));
   if (const auto *call = dyn_cast<CallExpr>(stmt)) {
-    calls.push_back({call, &caller, loop});
+    calls.push_back({call, &caller, loop, arm});
     if (const FunctionDecl *callee = call->getDirectCallee())
       callers[callee->getCanonicalDecl()].push_back(calls.back());
   }
 
   if (loop && repeats(*stmt))
     outerLoops[stmt] = loop;
-  for (const Stmt *child : stmt->children())
-    indexCalls(child, caller, repeats(*stmt) ? stmt : loop);
+  for (const Stmt *child : stmt->children()) {
+    arm = isa<IfStmt, ConditionalOperator>(stmt) || isa_and_nonnull<SwitchCase>(child) ? child : arm;
+    indexCalls(child, caller, repeats(*stmt) ? stmt : loop, arm);
+  }
 }
 
 } // namespace warplint

@@ -13,6 +13,8 @@ struct CallSite {
   const clang::FunctionDecl *caller;
   /// The innermost around it in its function; null if there is none.
   const clang::Stmt *loop = nullptr;
+  /// The innermost arm of a branch around it; likewise.
+  const clang::Stmt *arm = nullptr;
 };
 
 class UnitIndex {
@@ -32,7 +34,8 @@ public:
 
 private:
   void indexFunction(const clang::FunctionDecl &function);
-  void indexCalls(const clang::Stmt *stmt, const clang::FunctionDecl &caller, const clang::Stmt *loop = nullptr);
+  void indexCalls(const clang::Stmt *stmt, const clang::FunctionDecl &caller, const clang::Stmt *loop = nullptr,
+                  const clang::Stmt *arm = nullptr);
   void indexScope(const clang::DeclContext &scope);
 
   std::vector<const clang::FunctionDecl *> definitions;

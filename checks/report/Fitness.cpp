@@ -41,9 +41,15 @@ void addEstimate(const KernelView &view, const Observations &run, Fitness &row) 
     row.intensity = (run.laneFlops + run.matrixFlops) * estimate.blocks / estimate.dramBytes;
   if (!run.isSized())
     return;
-  const Rates rates = ratesOf(view.target);
+  const Rates &rates = view.target.rates;
   row.microseconds = estimate.microseconds + rates.kernelOverhead;
-  row.instructions = run.instructions * estimate.blocks;
+  if (run.hasLoopThatDataEnds()) {
+    row.leastMicroseconds = view.estimate(run, {.openTrips = 1 / kAssumedTrips}).microseconds + rates.kernelOverhead;
+    row.mostMicroseconds =
+        view.estimate(run, {.openTrips = kSampledSize / kAssumedTrips}).microseconds + rates.kernelOverhead;
+  }
+  std::tie(row.instructions, row.wavefronts, row.l2Sectors, row.dramBytes) =
+      std::tie(estimate.instructions, estimate.wavefronts, estimate.l2Sectors, estimate.dramBytes);
   for (const auto [unit, cycles] : llvm::enumerate(estimate.units.cycles))
     if (cycles > 0) {
       double &busy = row.units[nameOf(static_cast<Unit>(unit)).str()];
@@ -53,8 +59,8 @@ void addEstimate(const KernelView &view, const Observations &run, Fitness &row) 
 
 Fitness rowFor(const HostView &view, const clang::CallExpr &call, bool isOnLanes, bool isEligible,
                std::optional<double> intensity) {
-  const TypicalGpu &gpu = view.target.gpu;
-  const double ridge = 1000 * (isOnLanes ? gpu.laneTeraflops : gpu.matrixTeraflops) / gpu.gigabytesPerSecond;
+  const Gpu &gpu = view.target.gpu;
+  const double ridge = 1000 * (isOnLanes ? view.target.laneTeraflops() : gpu.matrixTeraflops) / gpu.gigabytesPerSecond;
   return {.name = calleeName(call).str(),
           .place = placeOf(call.getCallee()->getSourceRange(), view.ast),
           .target = view.target.name.str(),
@@ -84,6 +90,7 @@ Fitness fitnessOf(const KernelView &view, llvm::ArrayRef<Finding> findings, bool
     addEstimate(view, run, row);
   if (view.launch && view.launch->recorded) {
     row.symbol = view.launch->kernel;
+    row.localBytes = view.launch->recorded->localBytes;
     row.launches = view.launch->recorded->count;
     row.recordedMicroseconds = view.launch->recorded->microseconds;
   }

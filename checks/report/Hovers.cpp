@@ -34,9 +34,9 @@ std::string describePattern(const AccessObservation &access) {
 std::vector<Remark> hoversOf(const KernelView &view) {
   const Observations &run = view.exploration.plainRuns().front();
   const Estimate estimate = view.estimate(run);
-  const std::string time = llvm::formatv("about {0} µs on the {1}{2}",
-                                         formatCount(estimate.microseconds + ratesOf(view.target).kernelOverhead),
-                                         view.target.gpu.name, run.isSized() ? "" : " at assumed sizes");
+  const std::string time =
+      llvm::formatv("about {0} µs on the {1}{2}", formatCount(estimate.microseconds + view.target.rates.kernelOverhead),
+                    view.target.gpu.name, run.isSized() ? "" : " at assumed sizes");
   std::vector<Remark> hovers{
       {placeOf(authorOf(view.kernel).getLocation(), view.ast()),
        llvm::formatv("`{0}`: {1}, bound by {2}", kernelNameOf(view.kernel), time, nameOf(estimate.bound()))}};

@@ -13,15 +13,16 @@ namespace {
 struct LocalIndexObservation {
   const VarDecl *variable = nullptr;
   double executions = 0;
+  bool isWritten = false;
 };
 
 std::map<SiteId, LocalIndexObservation> subscriptsOf(const Observations &run) {
   std::map<SiteId, LocalIndexObservation> sites;
   for (const Trace &trace : run.traces)
     for (const Event &event : trace.events)
-      if (event.kind == Event::Kind::Subscript)
+      if (event.kind == Event::Kind::Subscript && trace.subscripts[event.detail].array)
         sites[event.site] = {static_cast<const VarDecl *>(trace.subscripts[event.detail].array),
-                             sites[event.site].executions + event.weight};
+                             sites[event.site].executions + event.weight, trace.subscripts[event.detail].isWritten};
   return sites;
 }
 
@@ -43,7 +44,8 @@ Finding findingFor(const KernelView &view, const VarDecl &array,
   const bool isList = llvm::any_of(subscripts, [](const Evidence<LocalIndexObservation> &subscript) {
     return Enclosure(subscript.run().traces, subscript.site).loop.isLaneData();
   });
-  if (!isSpilled || isList || bytes > kAlwaysSpilled)
+  const bool isArgument = isa<ParmVarDecl>(array);
+  if (!isSpilled || isList || (bytes > kAlwaysSpilled && !isArgument))
     finding.caveat = Caveat::Inherent;
   finding.cause = isSpilled ? Cause::Stack : Cause::Selects;
   finding.message = llvm::formatv("this {0} is not known at compile time, so the {1} bytes of `{2}` {3}",
@@ -54,6 +56,9 @@ Finding findingFor(const KernelView &view, const VarDecl &array,
   finding.help =
       view.say("index it only with constants and the counters of loops of constant length, selecting the wanted "
                "element on the way; or keep it in $shared");
+  if (isArgument)
+    finding.help = view.say("leave the argument unwritten, so that no $thread needs a copy of it: work in local "
+                            "variables, or add a kernel for flat data");
   return finding;
 }
 
@@ -63,6 +68,12 @@ std::vector<Finding> checkLocalMemory(const KernelView &view) {
   llvm::MapVector<const VarDecl *, std::vector<Evidence<LocalIndexObservation>>> arrays;
   for (const Evidence<LocalIndexObservation> &subscript : view.evidence(subscriptsOf, expr()))
     arrays[subscript.seen().variable].push_back(subscript);
+  // It is the write that copies an argument.
+  for (auto &[array, subscripts] : arrays)
+    if (isa<ParmVarDecl>(array))
+      std::iter_swap(subscripts.begin(), llvm::max_element(subscripts, [](const auto &a, const auto &b) {
+                       return a.seen().isWritten < b.seen().isWritten;
+                     }));
   std::vector<Finding> findings;
   for (const auto &[array, subscripts] : arrays)
     if (sizeOf(array->getType(), view.ast()) > static_cast<int64_t>(sizeof(double)))

@@ -117,18 +117,26 @@ std::optional<Fault> smallGrid(const KernelView &view, const Observations &run) 
   const double spread = std::floor(strides ? std::min(view.threadCapacity() / threads, trips)
                                            : processors / static_cast<double>(scenario.blocks()));
   const std::vector<SiteId> loops = strides ? std::vector<SiteId>() : loopsToSpread(view, sized, spread);
-  // One block that ignores its place in the grid, and has no loop to share, was written to be alone.
-  const bool isAlone =
-      scenario.blocks() == 1 && !strides && loops.empty() &&
-      llvm::none_of(run.accesses, [](const auto &access) { return access.second.from.followsBlock(); });
+  // With no loop to share, only threads that have nothing to do with each other can be dealt to more blocks.
+  const auto isOfBlock = [](const Loop &loop) { return loop.from.followsThread() && !loop.from.isLoaded(); };
+  const double pieces = std::min(spread, std::floor(static_cast<double>(scenario.threads()) / view.target.warpSize));
+  const bool splitsBlocks =
+      !strides && loops.empty() && pieces >= 2 && run.syncs.empty() && view.exploration.sharedBytes(scenario) == 0 &&
+      llvm::none_of(run.traces.front().loops, isOfBlock) &&
+      llvm::any_of(run.accesses, [](const auto &access) { return access.second.from.followsBlock(); });
+  const bool canSpread = strides || !loops.empty() || splitsBlocks;
   const std::string grid = view.say("a $grid of {0} $block{1}", scenario.blocks(), scenario.blocks() == 1 ? "" : "s");
   if (leavesProcessors)
     return Fault{
         Cause::SmallGrid,
-        {.spread = spread},
-        (grown || run.isSized()) && !isAlone,
+        splitsBlocks ? Cure{.packing = 1 / pieces} : Cure{.spread = spread},
+        (grown || run.isSized()) && canSpread,
         llvm::formatv("{0} leaves most of the GPU idle: the {1} has {2} SMs", grid, view.target.gpu.name, processors),
-        view.say("spread the work over more $blocks, a few for each SM"),
+        view.say(
+            splitsBlocks ? "launch the same $threads in smaller $blocks, so that more SMs get some"
+            : canSpread
+                ? "spread the work over more $blocks, a few for each SM"
+                : "no loop here can be dealt to more $blocks; give one launch more items, or run it beside other work"),
         std::move(grown),
         loops};
   return Fault{Cause::FewWarps,

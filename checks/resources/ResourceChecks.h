@@ -9,6 +9,8 @@ std::vector<Finding> checkDoublePrecision(const KernelView &view);
 std::vector<Finding> checkLocalMemory(const KernelView &view);
 std::vector<Finding> checkLowOccupancy(const KernelView &view);
 std::vector<Finding> checkSerialWork(const KernelView &view);
+std::vector<Finding> checkIntegerDivision(const KernelView &view);
+std::vector<Finding> checkCostlyMath(const KernelView &view);
 
 struct GridStrideLoop {
   const Loop *loop;

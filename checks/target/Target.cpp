@@ -1,6 +1,7 @@
 #include "checks/target/Target.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/ADT/StringExtras.h>
 
 #include <array>
@@ -17,87 +18,53 @@ constexpr std::array<uint32_t, 4> kLdsGroups{0x00F0000F, 0x000F00F0, 0xF0000F00,
 
 constexpr unsigned kXe = kHalf | kBFloat | kInt8;
 
-constexpr auto kTargets = std::to_array<Target>({
-    // clang-format off
+std::vector<Target> architectures() {
+  return {
+      // clang-format off
     {.name = "sm_70", .capability = 70, .fp64Slowdown = 2, .residentWarps = 64, .residentBlocks = 32, .sharedKiB = 96,
-     .matrixTypes = kHalf,
-     .gpu = {.name = "V100", .processors = 80, .laneTeraflops = 15.7, .matrixTeraflops = 125,
-             .gigabytesPerSecond = 900, .floatLanes = 64, .cacheMiB = 6}},
+     .matrixTypes = kHalf, .typicalGpu = "V100", .floatLanes = 64},
     {.name = "sm_72", .capability = 72, .fp64Slowdown = 32, .residentWarps = 64, .residentBlocks = 32, .sharedKiB = 96,
-     .matrixTypes = kHalf | kInt8,
-     .gpu = {.name = "AGX Xavier", .processors = 8, .laneTeraflops = 1.4, .matrixTeraflops = 11,
-             .gigabytesPerSecond = 137, .floatLanes = 64, .cacheMiB = 0.5}},
+     .matrixTypes = kHalf | kInt8, .typicalGpu = "AGX Xavier", .floatLanes = 64},
     {.name = "sm_75", .capability = 75, .fp64Slowdown = 32, .residentWarps = 32, .residentBlocks = 16, .sharedKiB = 64,
-     .matrixTypes = kTuring,
-     .gpu = {.name = "T4", .processors = 40, .laneTeraflops = 8.1, .matrixTeraflops = 65,
-             .gigabytesPerSecond = 320, .floatLanes = 64, .cacheMiB = 4}},
+     .matrixTypes = kTuring, .typicalGpu = "T4", .floatLanes = 64, .memoryLanes = 16},
     {.name = "sm_80", .capability = 80, .fp64Slowdown = 2, .residentWarps = 64, .residentBlocks = 32, .sharedKiB = 164,
-     .matrixTypes = kAmpere | kFp64,
-     .gpu = {.name = "A100", .processors = 108, .laneTeraflops = 19.5, .matrixTeraflops = 312,
-             .gigabytesPerSecond = 2039, .floatLanes = 64, .cacheMiB = 40}},
+     .matrixTypes = kAmpere | kFp64, .typicalGpu = "A100-80GB", .floatLanes = 64},
     {.name = "sm_86", .capability = 86, .fp64Slowdown = 64, .residentWarps = 48, .residentBlocks = 16, .sharedKiB = 100,
-     .matrixTypes = kAmpere,
-     .gpu = {.name = "A10", .processors = 72, .laneTeraflops = 31, .matrixTeraflops = 125,
-             .gigabytesPerSecond = 600, .floatLanes = 128, .cacheMiB = 6}},
+     .matrixTypes = kAmpere, .typicalGpu = "A10", .memoryLanes = 16},
     {.name = "sm_87", .capability = 87, .fp64Slowdown = 64, .residentWarps = 48, .residentBlocks = 16, .sharedKiB = 164,
-     .matrixTypes = kAmpere,
-     .gpu = {.name = "AGX Orin", .processors = 16, .laneTeraflops = 5.3, .matrixTeraflops = 43,
-             .gigabytesPerSecond = 205, .floatLanes = 128, .cacheMiB = 4}},
+     .matrixTypes = kAmpere, .typicalGpu = "AGX Orin", .memoryLanes = 16},
     {.name = "sm_89", .capability = 89, .fp64Slowdown = 64, .residentWarps = 48, .residentBlocks = 24, .sharedKiB = 100,
-     .matrixTypes = kAmpere | kFp8,
-     .gpu = {.name = "L40S", .processors = 142, .laneTeraflops = 92, .matrixTeraflops = 362,
-             .gigabytesPerSecond = 864, .floatLanes = 128, .cacheMiB = 96}},
+     .matrixTypes = kAmpere | kFp8, .typicalGpu = "L40S", .memoryLanes = 16},
     {.name = "sm_90", .capability = 90, .fp64Slowdown = 2, .residentWarps = 64, .residentBlocks = 32, .sharedKiB = 228,
-     .matrixTypes = kHopper | kFp64,
-     .gpu = {.name = "H100", .processors = 132, .laneTeraflops = 67, .matrixTeraflops = 989,
-             .gigabytesPerSecond = 3350, .floatLanes = 128, .cacheMiB = 50}},
+     .matrixTypes = kHopper | kFp64, .typicalGpu = "H100"},
     {.name = "sm_100", .capability = 100, .fp64Slowdown = 2, .residentWarps = 64, .residentBlocks = 32, .sharedKiB = 228,
-     .matrixTypes = kHopper | kFp64,
-     .gpu = {.name = "B200", .processors = 148, .laneTeraflops = 75, .matrixTeraflops = 2250,
-             .gigabytesPerSecond = 8000, .floatLanes = 128, .cacheMiB = 126}},
+     .matrixTypes = kHopper | kFp64, .typicalGpu = "B200"},
     {.name = "sm_103", .capability = 103, .fp64Slowdown = 64, .residentWarps = 64, .residentBlocks = 32, .sharedKiB = 228,
-     .matrixTypes = kHopper,
-     .gpu = {.name = "B300", .processors = 148, .laneTeraflops = 75, .matrixTeraflops = 2250,
-             .gigabytesPerSecond = 8000, .floatLanes = 128, .cacheMiB = 126}},
+     .matrixTypes = kHopper, .typicalGpu = "B300"},
     {.name = "sm_110", .capability = 110, .fp64Slowdown = 64, .residentWarps = 48, .residentBlocks = 24, .sharedKiB = 228,
-     .matrixTypes = kHopper,
-     .gpu = {.name = "Jetson Thor", .processors = 20, .laneTeraflops = 8, .matrixTeraflops = 258,
-             .gigabytesPerSecond = 273, .floatLanes = 128, .cacheMiB = 32}},
+     .matrixTypes = kHopper, .typicalGpu = "Jetson Thor"},
     {.name = "sm_120", .capability = 120, .fp64Slowdown = 64, .residentWarps = 48, .residentBlocks = 24, .sharedKiB = 100,
-     .matrixTypes = kHopper,
-     .gpu = {.name = "RTX 5090", .processors = 170, .laneTeraflops = 105, .matrixTeraflops = 419,
-             .gigabytesPerSecond = 1792, .floatLanes = 128, .cacheMiB = 96}},
+     .matrixTypes = kHopper, .typicalGpu = "RTX 5090", .memoryLanes = 16},
     {.name = "sm_121", .capability = 121, .fp64Slowdown = 64, .residentWarps = 48, .residentBlocks = 24, .sharedKiB = 100,
-     .matrixTypes = kHopper,
-     .gpu = {.name = "GB10", .processors = 48, .laneTeraflops = 31, .matrixTeraflops = 125,
-             .gigabytesPerSecond = 273, .floatLanes = 128, .cacheMiB = 24}},
+     .matrixTypes = kHopper, .typicalGpu = "GB10", .memoryLanes = 16},
     {.name = "gfx90a", .capability = 80, .fp64Slowdown = 1, .residentWarps = 32, .residentBlocks = 32, .sharedKiB = 64,
-     .matrixTypes = kCdna,
-     .gpu = {.name = "MI210", .processors = 104, .laneTeraflops = 23, .matrixTeraflops = 181,
-             .gigabytesPerSecond = 1638, .floatLanes = 64, .cacheMiB = 8},
+     .matrixTypes = kCdna, .typicalGpu = "MI210", .floatLanes = 64,
      .ownL1KiB = 16, .warpSize = 64, .lineBytes = 64, .wideReadGroups = kLdsGroups, .matrixSides = 16 | 32},
     {.name = "gfx942", .capability = 80, .fp64Slowdown = 2, .residentWarps = 32, .residentBlocks = 32, .sharedKiB = 64,
-     .matrixTypes = kCdna | kTf32 | kFp8,
-     .gpu = {.name = "MI300X", .processors = 304, .laneTeraflops = 163, .matrixTeraflops = 1307,
-             .gigabytesPerSecond = 5300, .floatLanes = 128, .cacheMiB = 256},
+     .matrixTypes = kCdna | kTf32 | kFp8, .typicalGpu = "MI300X",
      .ownL1KiB = 32, .warpSize = 64, .wideReadGroups = kLdsGroups, .matrixSides = 16 | 32},
     {.name = "gfx1100", .capability = 80, .fp64Slowdown = 32, .residentWarps = 32, .residentBlocks = 32, .sharedKiB = 64,
-     .matrixTypes = kHalf | kBFloat | kInt8 | kInt4,
-     .gpu = {.name = "RX 7900 XTX", .processors = 96, .laneTeraflops = 61, .matrixTeraflops = 123,
-             .gigabytesPerSecond = 960, .floatLanes = 128, .cacheMiB = 96},
+     .matrixTypes = kHalf | kBFloat | kInt8 | kInt4, .typicalGpu = "RX 7900 XTX",
      .ownL1KiB = 32, .wideReadGroups = kLdsGroups, .matrixSides = 16},
     {.name = "intel_gpu_pvc", .capability = 80, .fp64Slowdown = 1, .residentWarps = 64, .residentBlocks = 64, .sharedKiB = 128,
-     .matrixTypes = kXe | kTf32,
-     .gpu = {.name = "Data Center GPU Max 1550", .processors = 128, .laneTeraflops = 52, .matrixTeraflops = 839,
-             .gigabytesPerSecond = 3277, .floatLanes = 128, .cacheMiB = 408},
+     .matrixTypes = kXe | kTf32, .typicalGpu = "Data Center GPU Max 1550",
      .warpSize = 16, .lineBytes = 64, .banks = 16, .matrixColumns = 16},
     {.name = "intel_gpu_dg2_g10", .capability = 80, .fp64Slowdown = 64, .residentWarps = 128, .residentBlocks = 64, .sharedKiB = 128,
-     .matrixTypes = kXe,
-     .gpu = {.name = "Arc A770", .processors = 32, .laneTeraflops = 17, .matrixTeraflops = 138,
-             .gigabytesPerSecond = 560, .floatLanes = 128, .cacheMiB = 16},
+     .matrixTypes = kXe, .typicalGpu = "Arc A770",
      .warpSize = 16, .lineBytes = 64, .banks = 16, .matrixColumns = 8},
-    // clang-format on
-});
+      // clang-format on
+  };
+}
 
 } // namespace
 
@@ -105,13 +72,27 @@ llvm::StringRef nameOf(MatrixType type) {
   return std::array{"FP16", "BF16", "TF32", "FP64", "INT8", "FP8", "INT4", "FP32"}[std::countr_zero<unsigned>(type)];
 }
 
-llvm::ArrayRef<Target> allTargets() { return kTargets; }
+Target Target::on(Gpu device) const {
+  Target target = *this;
+  if (const Gpu &typical = *gpuNamed(typicalGpu); device.matrixTeraflops == 0)
+    device.matrixTeraflops =
+        typical.matrixTeraflops * device.processors * device.megahertz / typical.processors / typical.megahertz;
+  target.gpu = std::move(device);
+  target.rates = ratesOf(target);
+  return target;
+}
+
+llvm::ArrayRef<Target> allTargets() {
+  static const auto all = llvm::map_to_vector<0>(
+      architectures(), [](const Target &target) { return target.on(*gpuNamed(target.typicalGpu)); });
+  return all;
+}
 
 const Target &defaultTarget() { return targetNamed("sm_90"); }
 
 const Target &targetNamed(llvm::StringRef name) {
-  const auto *found = llvm::find_if(kTargets, [&](const Target &target) { return target.name == name; });
-  assert(found != kTargets.end() && "not a target's own name");
+  const auto *found = llvm::find_if(allTargets(), [&](const Target &target) { return target.name == name; });
+  assert(found != allTargets().end() && "not a target's own name");
   return *found;
 }
 

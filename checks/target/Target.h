@@ -1,6 +1,9 @@
 // What a GPU is, as data.
 #pragma once
 
+#include "checks/target/Gpu.h"
+#include "checks/target/Rates.h"
+
 #include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/StringRef.h>
 #include <llvm/Support/Error.h>
@@ -37,20 +40,12 @@ enum MatrixType : uint8_t {
   kFp32 = 128
 };
 
-/// The vendor's nominal figures for a well-known GPU of a target.
-struct TypicalGpu {
-  llvm::StringLiteral name;
-  unsigned processors;
-  /// FP32 on the lanes, and dense FP16 on the matrix units.
-  double laneTeraflops, matrixTeraflops;
-  double gigabytesPerSecond;
-  /// FP32 multiply-adds of one multiprocessor in a cycle.
-  unsigned floatLanes;
-  /// The last level of cache.
-  double cacheMiB;
-};
-
 struct Target {
+  /// This architecture, on that device.
+  Target on(Gpu device) const;
+  /// FP32 on the lanes.
+  double laneTeraflops() const { return 2e-6 * gpu.processors * floatLanes * gpu.megahertz; }
+
   llvm::StringLiteral name;
   /// Compute capability times ten. For an AMD target, what CUDA source is told.
   unsigned capability;
@@ -59,7 +54,10 @@ struct Target {
   /// What one multiprocessor holds at once.
   unsigned residentWarps, residentBlocks, sharedKiB;
   unsigned matrixTypes;
-  TypicalGpu gpu;
+  /// The device that stands for it where none is named.
+  llvm::StringLiteral typicalGpu;
+  /// The lanes of one multiprocessor for FP32, and for the addresses of loads and stores.
+  unsigned floatLanes = 128, memoryLanes = 32;
   /// A first cache of its own; 0 where it is what shared memory leaves.
   unsigned ownL1KiB = 0;
   unsigned warpSize = 32;
@@ -76,6 +74,8 @@ struct Target {
   unsigned matrixColumns = 0;
   /// The `a` of `sm_90a` or the `f` of `sm_100f`, which unlock instructions; 0 for a plain target.
   char variant = 0;
+  Gpu gpu;
+  Rates rates;
 
   bool isNvidia() const { return name.starts_with("sm_"); }
   bool isAmd() const { return name.starts_with("gfx"); }

@@ -1,6 +1,7 @@
 #include "checks/tensor/GemmCalls.h"
 
 #include "checks/ast/Types.h"
+#include "checks/program/HostEvaluator.h"
 
 #include <clang/ASTMatchers/ASTMatchFinder.h>
 #include <llvm/ADT/StringExtras.h>
@@ -63,14 +64,14 @@ Gemm readCall(const HostView &view, const CallSite &site, const Arguments &argum
 /// `cublasLtMatmul(handle, operation, alpha, A, aLayout, B, bLayout, beta, C, cLayout, D, dLayout, ...)`.
 class LtReader {
 public:
-  LtReader(const HostView &view, const CallSite &site) : view(view), site(site) {}
+  LtReader(const HostView &view, const CallSite &site, const Arguments &own) : view(view), site(site), own(own) {}
 
   std::optional<Gemm> read() const {
     enum Attribute : uint8_t { Order = 1, TransA = 3, TransB = 4, Batches = 5, BatchOffset = 6 };
     constexpr unsigned kOperation = 1, kLastLayout = 11;
     if (site.call->getNumArgs() <= kLastLayout)
       return std::nullopt;
-    const Arguments own = commonArguments(view, site), operation = created(kOperation, "cublasLtMatmulDescCreate");
+    const Arguments operation = created(kOperation, "cublasLtMatmulDescCreate");
     Gemm gemm{.call = site.call, .math = cublas::DefaultMath, .isLt = true};
     gemm.parts[Gemm::ComputeType] = operation.size() > 1 ? operation[1] : HostNumber{};
     gemm.parts[Gemm::OpA] = attribute(kOperation, "cublasLtMatmulDesc", TransA, 0);
@@ -96,11 +97,22 @@ public:
   }
 
 private:
+  /// Empty unless the descriptor was followed from its making to the call. One that was not is sought by its name.
+  llvm::ArrayRef<HostNumber> fieldsOf(unsigned descriptor) const {
+    const llvm::ArrayRef<HostNumber> fields = own[descriptor].pointee;
+    return fields.size() == kDescriptorArguments + kDescriptorAttributes && fields[0].constant ? fields
+                                                                                               : fields.take_front(0);
+  }
+
   Arguments created(unsigned descriptor, StringRef creator) const {
+    if (const llvm::ArrayRef<HostNumber> fields = fieldsOf(descriptor); !fields.empty())
+      return {own[descriptor], fields[0], fields[1], fields[2], fields[3]};
     return commonArguments(view, settersOf(view, site, objectOf(*site.call->getArg(descriptor)), creator));
   }
 
   HostNumber attribute(unsigned descriptor, const std::string &family, int64_t key, int64_t fallback) const {
+    if (const llvm::ArrayRef<HostNumber> fields = fieldsOf(descriptor); !fields.empty())
+      return fields[kDescriptorArguments + key];
     const ValueDecl *object = objectOf(*site.call->getArg(descriptor));
     const Arguments set =
         commonArguments(view, settersOf(view, site, object, family + "SetAttribute", [&](const CallExpr &call) {
@@ -115,6 +127,7 @@ private:
 
   const HostView &view;
   const CallSite &site;
+  const Arguments &own;
 };
 
 } // namespace
@@ -218,8 +231,9 @@ std::vector<Gemm> readGemms(const HostView &view) {
   for (const CallSite &site : view.index.hostCalls()) {
     const StringRef name = calleeName(*site.call);
     if (name == "cublasLtMatmul") {
-      if (std::optional<Gemm> gemm = LtReader(view, site).read())
-        gemms.push_back(std::move(*gemm));
+      for (const Arguments &arguments : readArguments(view, site))
+        if (std::optional<Gemm> gemm = LtReader(view, site, arguments).read())
+          gemms.push_back(std::move(*gemm));
     } else if (name.contains("blas") && site.call->getNumArgs() > 0 &&
                !match(product, *site.call->getDirectCallee(), view.ast).empty()) {
       for (const Arguments &arguments : readArguments(view, site))

@@ -16,7 +16,7 @@ constexpr double kFp32Slowdown = 7.7, kPedanticSlowdown = 18, kPlanarSlowdown = 
 /// Another GPU's matrix units have another lead over its lanes.
 void weigh(const HostView &view, const LibraryProduct &product, double measuredSlowdown, bool keepsResults,
            Finding &finding) {
-  const auto leadOf = [](const Target &target) { return target.gpu.matrixTeraflops / target.gpu.laneTeraflops; };
+  const auto leadOf = [](const Target &target) { return target.gpu.matrixTeraflops / target.laneTeraflops(); };
   weighSlowdown(finding, product, std::max(measuredSlowdown * leadOf(view.target) / leadOf(defaultTarget()), 1.0),
                 view.target);
   finding.caveat = keepsResults ? Caveat::None : Caveat::Inherent;

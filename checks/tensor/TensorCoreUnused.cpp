@@ -1,3 +1,4 @@
+#include "checks/measure/Iterations.h"
 #include "checks/measure/LibraryTime.h"
 #include "checks/measure/Products.h"
 #include "checks/tensor/TensorChecks.h"
@@ -35,16 +36,43 @@ std::string adviceFor(MatrixType type, const Target &target) {
   }
 }
 
+/// Whether the whole grid's sums are a contraction, however its index is split: each operand holds many rows of a sum's
+/// length, and each of its elements meets many of the other's. A filter's taps that slide over one plane are none.
+bool isContraction(const KernelView &view, const Observations &run, const ProductObservation &product) {
+  double results = 0;
+  for (const Trace &trace : run.traces)
+    for (const Event &event : trace.events)
+      results += event.kind == Event::Kind::Store && trace.accessOf(event).space == Space::Global
+                     ? event.weight * std::popcount(event.lanes)
+                     : 0;
+  const double length = product.multiplications / std::max(results, 1.0);
+  const std::map<SiteId, LoopObservation> loops =
+      product.slides ? measureIterations(run.traces) : std::map<SiteId, LoopObservation>();
+  const auto isOverPlanes = [&](const auto &loop) {
+    return loop.first != product.loop && loop.second.sites.contains(product.loop) &&
+           loop.second.trips >= kFragmentSide && loop.second.dependence == LoopDependence::Reduction &&
+           !loop.second.from.followsThread();
+  };
+  if (length < kFragmentSide || product.isStaged || (product.slides && llvm::none_of(loops, isOverPlanes)))
+    return false;
+  const std::map<SiteId, Span> &spans = view.exploration.gridSampleOf(run).spans;
+  return llvm::all_of(product.operands, [&](SiteId site) {
+    const double elements = spans.contains(site) ? spans.at(site).bytes() / product.operandBytes : 0;
+    return elements >= kFragmentSide * length &&
+           product.multiplications * static_cast<double>(run.scenario.blocks()) >= kFragmentSide * elements;
+  });
+}
+
 /// Whether a product's operands are rows and columns, and it is the kernel's main work.
-bool isMatrixProduct(const Observations &run, const ProductObservation &product) {
+bool isMatrixProduct(const KernelView &view, const Observations &run, const ProductObservation &product) {
   constexpr double kLeastShare = 0.1;
   // A long loop has only a few iterations run, so its trips speak for it.
   constexpr unsigned kShortestSum = 4;
   const bool isLong = product.longestSum >= kShortestSum || run.branches.at(product.loop).mostTrips >= kShortestSum;
-  return isLong && !product.isRecurrent && product.isOuter && product.advances[0] && product.advances[1] &&
-         !product.slides && run.matrixFlops == 0 &&
+  return isLong && !product.isRecurrent && product.advances[0] && product.advances[1] && run.matrixFlops == 0 &&
          product.multiplications >= static_cast<double>(kFragmentSide * run.scenario.threads()) &&
-         product.multiplications >= kLeastShare * run.laneFlops;
+         product.multiplications >= kLeastShare * run.laneFlops &&
+         ((product.isOuter && !product.slides) || isContraction(view, run, product));
 }
 
 } // namespace
@@ -58,7 +86,8 @@ std::vector<Finding> checkTensorCoreUnused(const KernelView &view) {
        view.evidence([](const Observations &run) { return measureProducts(run.traces); },
                      expr(anyOf(binaryOperator(), callExpr())))) {
     const ProductObservation &seen = product.seen();
-    if (!product.always(isMatrixProduct) || (sumsAcrossLanes && !seen.isTiled) || !view.matches(seen.loop, stmt()))
+    if (!product.always(std::bind_front(isMatrixProduct, std::cref(view))) || (sumsAcrossLanes && !seen.isTiled) ||
+        !view.matches(seen.loop, stmt()))
       continue;
     const auto [entry, isNew] = loops.try_emplace(seen.loop, view.findingAt(seen.loop, product.run()));
     Finding &finding = entry->second;
@@ -82,6 +111,11 @@ std::vector<Finding> checkTensorCoreUnused(const KernelView &view) {
     finding.cause = seen.isTiled ? Cause::Tiled : Cause::Naive;
     finding.message = "this loop is a matrix product in scalar arithmetic, and leaves the matrix units idle";
     finding.help = view.say(adviceFor(type, view.target));
+    if (seen.slides && fits) {
+      finding.message = "this convolution is a matrix product over its channels and taps, in scalar arithmetic, and "
+                        "leaves the matrix units idle";
+      finding.help = view.say("call the vendor's convolution library, or gather patches into tiles for $matrix");
+    }
     if (const BranchObservation &loop = product.run().branches.at(seen.loop); !loop.from.isOpen())
       finding.notes.insert(
           finding.notes.begin(),

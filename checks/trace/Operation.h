@@ -13,6 +13,9 @@ enum class Operation : uint8_t {
   Multiply,
   Compare,
   Divide,
+  /// Of integers: a divisor's reciprocal, which all divisions by it share; and a division in 64 bits, which has none.
+  Reciprocal,
+  DivideLong,
   DivideByConstant,
   DivideByPowerOfTwo,
   /// Adds an index that differs by lane to a pointer.
@@ -31,6 +34,10 @@ enum class Operation : uint8_t {
   Approximate,
   // The math library's functions, by their length.
   Power,
+  /// The same routine, where the exponent is a small integer, or half of one, or the base is known.
+  SmallPower,
+  RootPower,
+  PowerOfConstant,
   Trigonometric,
   Logarithm,
   Hyperbolic,
@@ -38,6 +45,10 @@ enum class Operation : uint8_t {
   SquareRoot,
   ReciprocalRoot,
 };
+
+constexpr bool isPower(Operation operation) {
+  return operation >= Operation::Power && operation <= Operation::PowerOfConstant;
+}
 
 /// What an operation works on. `Uniform` is an integer that is the same in every lane.
 enum class Operands : uint8_t { Uniform, Integer, Float, Double };

@@ -12,6 +12,7 @@
 
 #include <llvm/ADT/SmallVector.h>
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -72,6 +73,8 @@ struct Event {
   SiteId site = kNoSite;
   uint32_t detail = kNoDetail;
   std::array<EventId, 2> inputs{};
+  /// The innermost statement around it; for a loop's tests and its `Iteration`, the loop.
+  SiteId statement = kNoSite;
   LaneMask lanes = 0;
   double weight = 0;
 
@@ -120,6 +123,10 @@ struct Branch {
     /// Its events, up to but not including `end`.
     EventId first = kNoEvent, end = kNoEvent;
     bool endsInJump = false, endsKernel = false;
+    /// Whether it goes on to its loop's next pass, and calls nothing on the way.
+    bool onlyContinues = false;
+    /// Whether it has no code at all.
+    bool isEmpty = false;
   };
 
   Provenance from;
@@ -146,6 +153,8 @@ struct Loop {
   bool isSplitByData = false;
   /// Whether it steps a counter evenly; and one that may wrap, so that the compiler cannot tell its trips as it starts.
   bool isCountable = false, mayWrap = false;
+  /// Whether the source has it unrolled in full, and its bounds allow that.
+  bool isUnrolled = false;
   /// Whether `trips` are the true ones.
   bool isDecided = false;
 };
@@ -160,6 +169,7 @@ struct Guard {
   EventId start = kNoEvent;
   /// For a loop: the most trips that keep its subscripts within their arrays.
   int64_t room = INT64_MAX;
+  bool isUnrolled = false;
 };
 
 struct Sync {
@@ -190,7 +200,7 @@ struct Instruction {
 
 struct Subscript {
   Provenance from;
-  bool differsByLane = false;
+  bool differsByLane = false, isWritten = false;
   /// The declaration of a thread's own array, with its size; or the length of any other.
   const void *array = nullptr;
   int64_t bytes = 0, length = 0;
@@ -262,6 +272,10 @@ struct Trace {
   std::vector<Test> tests;
   std::vector<Alternative> alternatives;
   std::vector<int64_t> pool;
+  /// Each integer division by a run-time value that all lanes share, with that value.
+  std::vector<std::pair<SiteId, Value>> divisors;
+  /// Where they are asked for: how often each statement was run, and each loop's body.
+  std::map<SiteId, double> executions;
 
   /// The axes of the thread index that were read, one bit each.
   unsigned threadAxes = 0;

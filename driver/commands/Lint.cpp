@@ -28,6 +28,7 @@ std::map<std::string, std::string> settingOf(const Workspace &workspace) {
           {"launch files", hashOf(launches)},
           {"checks", llvm::join(options.checks, ",")},
           {"targets", options.targets.empty() ? "" : options.targets.front().name},
+          {"GPUs", options.gpu ? hashOf(llvm::formatv("{0}", toJSON(*options.gpu)).str()) : ""},
           {"versions of warplint", WARPLINT_VERSION},
           {"options", hashOf(llvm::formatv("{0} {1} {2} {3} {4} {5}", options.block, options.showsNotes,
                                            options.isThorough, options.since, hashOfFile(options.baseline), macros)

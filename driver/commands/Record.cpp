@@ -4,6 +4,7 @@
 #include "driver/cache/Store.h"
 #include "driver/commands/CaptureFolder.h"
 #include "driver/commands/SourceHashes.h"
+#include "driver/commands/Toolkit.h"
 #include "driver/project/Installation.h"
 #include "driver/project/Paths.h"
 #include "record/library/Tally.h"
@@ -22,24 +23,12 @@ namespace warplint {
 namespace fs = llvm::sys::fs;
 namespace {
 
-/// Looks for the driver of a discrete GPU, of an integrated one, or of WSL. A static program cannot load libcuda to
-/// ask.
-llvm::Error requireGpu() {
-  if (llvm::any_of(std::array{"/dev/nvidiactl", "/proc/driver/nvidia", "/dev/nvmap", "/dev/dxg"},
-                   [](const char *path) { return fs::exists(path); }))
-    return llvm::Error::success();
-  return llvm::createStringError("there is no NVIDIA driver here; `record` needs a GPU");
-}
-
 /// Builds it with the toolkit's own compiler and CUPTI, or takes it from the cache.
 llvm::Error makeRecorder(const std::string &library, const std::string &headers) {
   const llvm::StringRef toolkit = llvm::sys::path::parent_path(headers);
-  // conda keeps the headers and libraries in `targets/PLATFORM`, and nvcc beside `targets`.
-  const llvm::ErrorOr<std::string> nvcc = llvm::sys::findProgramByName(
-      "nvcc", {joinPath(toolkit, toolkit.contains("/targets/") ? "../../bin" : "bin"), "/usr/bin"});
+  llvm::Expected<std::string> nvcc = findNvcc(headers, "record");
   if (!nvcc)
-    return llvm::createStringError(
-        "`record` needs a CUDA toolkit, and nvcc was not found; name the toolkit with --cuda-path");
+    return nvcc.takeError();
   const std::string extras = joinPath(toolkit, "extras/CUPTI"),
                     cupti = fs::exists(joinPath(extras, "include/cupti.h")) ? extras : toolkit.str();
   if (!headers.empty() && !fs::exists(joinPath(cupti, "include/cupti.h")))
@@ -101,6 +90,7 @@ std::vector<RecordedLaunch> readJournal(const std::string &lines) {
     };
     launch.tally = {static_cast<int64_t>(tally.count), static_cast<int64_t>(tally.registers),
                     meanOf(tally.nanoseconds, tally.timed), meanOf(tally.idleNanoseconds, tally.idleCount)};
+    launch.tally.localBytes = static_cast<int64_t>(tally.localBytes);
   }
   // A graph's node may never have run.
   std::erase_if(launches, [](const RecordedLaunch &launch) { return launch.tally.count == 0; });
@@ -168,7 +158,7 @@ llvm::Expected<int> record(const Options &options) {
   // A long run must not end in finding that its result has nowhere to go.
   if (fs::is_directory(output) || !fs::can_write(llvm::sys::path::parent_path(canonicalPath(output))))
     return llvm::createStringError("cannot write " + output);
-  if (llvm::Error error = requireGpu())
+  if (llvm::Error error = requireGpu("record"))
     return error;
   llvm::SmallString<128> folder;
   if (const std::error_code error = fs::createUniqueDirectory("warplint-record", folder))

@@ -30,6 +30,7 @@ llvm::Error addSourceHashes(llvm::MutableArrayRef<RecordedLaunch> launches, cons
   // Programs of one repository may each have a kernel of the name, and then it is not known whose this was.
   std::map<unsigned, std::set<std::string>> kernels, calls;
   for (const MatchedLine &match : summary->matchedLines) {
+    launches[match.line - 1].counts = llvm::expectedToOptional(llvm::json::parse<DataCounts>(match.counts));
     kernels[match.line].insert(match.kernelHash);
     calls[match.line].insert(match.launchHashes.begin(), match.launchHashes.end());
   }

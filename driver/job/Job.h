@@ -13,6 +13,8 @@ struct Job {
   /// Where missing headers are looked for.
   std::string repository;
   std::string config, target;
+  /// Unset where the target's typical one stands for it.
+  std::optional<Gpu> gpu;
   /// The toolkit's include folder, or empty.
   std::string toolkit;
   std::vector<std::string> flags;

@@ -1,4 +1,5 @@
 #include "driver/adoption/Baseline.h"
+#include "driver/commands/Calibrate.h"
 #include "driver/commands/Lint.h"
 #include "driver/commands/Proven.h"
 #include "driver/commands/Record.h"
@@ -126,6 +127,10 @@ ExitStatus run(const Options &options) {
   if (options.command == Command::Explain || options.command == Command::Completion) {
     orExit(options.command == Command::Explain ? explain(options.paths, llvm::outs())
                                                : writeCompletion(llvm::join(options.paths, " "), llvm::outs()));
+    return Clean;
+  }
+  if (options.command == Command::Calibrate) {
+    orExit(calibrate(options));
     return Clean;
   }
   for (llvm::raw_fd_ostream *stream : {&llvm::outs(), &llvm::errs()})

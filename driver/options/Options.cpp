@@ -26,6 +26,8 @@ constexpr const char *kOverview = R"(finds the lines of CUDA code that waste the
   warplint report --format html .     one row a kernel: which of the GPU's peaks it can reach
   warplint record -- ./solver input   note a program's launches in launches.jsonl
   warplint --launches launches.jsonl  judge the kernels under those
+  warplint --gpu rtx4090 .            judge for one device, or for the one that a file describes
+  warplint calibrate -o gpu.json      measure this machine's GPU, and write that file
   warplint trace --kernel scale a.cu  print what the model saw of a kernel
   warplint --since origin/main .      only what a change introduced
   warplint merge 1.json 2.json        join the output of --shard
@@ -57,6 +59,10 @@ llvm::Error checkCombination(const Options &options) {
     return llvm::createStringError("--kernel belongs to `warplint trace`, which prints text for one target");
   if (llvm::Error error = llvm::GlobPattern::create(options.kernel).takeError())
     return llvm::createStringError("--kernel: " + llvm::toString(std::move(error)));
+  if (options.command == Options::Command::Calibrate)
+    return options.paths.empty() && options.compilerFlags.empty() && !options.captures
+               ? llvm::Error::success()
+               : llvm::createStringError("to measure this machine's GPU: warplint calibrate [-o FILE]");
   if (options.command == Options::Command::Record ? options.compilerFlags.empty() || !options.paths.empty()
                                                   : !options.output.empty() || options.captures)
     return llvm::createStringError("to record a program: warplint record [-o FILE] [--capture] -- PROGRAM ARGS...");
@@ -82,6 +88,7 @@ Options::Command commandNamed(llvm::StringRef word) {
       .Case("report", Options::Command::Report)
       .Case("trace", Options::Command::Trace)
       .Case("record", Options::Command::Record)
+      .Case("calibrate", Options::Command::Calibrate)
       .Case("merge", Options::Command::Merge)
       .Case("completion", Options::Command::Completion)
       .Default(Options::Command::Lint);
@@ -97,6 +104,18 @@ llvm::Error parseTargets(llvm::ArrayRef<std::string> names, Options &options) {
     if (!llvm::is_contained(options.targets, *found))
       options.targets.push_back(*found);
   }
+  return llvm::Error::success();
+}
+
+llvm::Error parseGpu(llvm::StringRef name, Options &options) {
+  if (name.empty())
+    return llvm::Error::success();
+  if (llvm::Error error = loadGpu(name, "").moveInto(options.gpu))
+    return error;
+  const Target *own = Architecture::nearest(options.gpu->arch).target;
+  if (llvm::any_of(options.targets, [&](const Architecture &named) { return named.target != own; }))
+    return llvm::createStringError("the " + options.gpu->name + " is " + options.gpu->arch +
+                                   ", and --arch says otherwise");
   return llvm::Error::success();
 }
 
@@ -119,7 +138,8 @@ llvm::Expected<Options> parseOptions(llvm::ArrayRef<const char *> arguments) {
   static cl::list<std::string> paths(cl::Positional, cl::desc("[paths...] [-- compiler flags]"));
   static cl::opt<std::string> database("p", cl::value_desc("dir"), cl::desc("The folder of compile_commands.json"));
   static cl::list<std::string> targets("arch", cl::CommaSeparated, cl::value_desc("sm_90,..."),
-                                       cl::desc("The GPUs to judge for"));
+                                       cl::desc("The architectures to judge for"));
+  static cl::opt<std::string> gpu("gpu", cl::value_desc("name|file"), cl::desc("The device to judge for"));
   static cl::opt<std::string> block("block", cl::value_desc("16x16"),
                                     cl::desc("The block shape where no launch shows it"));
   static cl::list<std::string> checks("checks", cl::CommaSeparated, cl::value_desc("list"),
@@ -174,7 +194,7 @@ llvm::Expected<Options> parseOptions(llvm::ArrayRef<const char *> arguments) {
   static cl::opt<std::string> launches("launches", cl::value_desc("file"),
                                        cl::desc("Judge kernels under the launches that `record` wrote"));
   static cl::opt<std::string> output("o", cl::value_desc("file"),
-                                     cl::desc("record: the launch file (default: launches.jsonl)"));
+                                     cl::desc("record, calibrate: what to write (default: launches.jsonl, gpu.json)"));
   static cl::opt<bool> capture("capture", cl::desc("record: also save the memory that launches run on, for validate"));
   cl::SetVersionPrinter(
       [](llvm::raw_ostream &out) { out << "warplint " WARPLINT_VERSION " (Clang " LLVM_VERSION_STRING ")\n"; });
@@ -205,6 +225,8 @@ llvm::Expected<Options> parseOptions(llvm::ArrayRef<const char *> arguments) {
   if (options.command != Options::Command::Lint)
     options.paths.erase(options.paths.begin());
   if (llvm::Error error = parseTargets(targets, options))
+    return error;
+  if (llvm::Error error = parseGpu(gpu, options))
     return error;
   if (llvm::Error error = block.empty() ? llvm::Error::success() : parseBlock(block).takeError())
     return error;

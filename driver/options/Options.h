@@ -16,7 +16,7 @@ class Workers;
 enum class Format : uint8_t { Text, Json, Sarif, Github, Gitlab, Rdjson, Markdown, Html };
 
 struct Options {
-  enum class Command : uint8_t { Lint, Explain, Validate, Report, Merge, Completion, Trace, Record };
+  enum class Command : uint8_t { Lint, Explain, Validate, Report, Merge, Completion, Trace, Record, Calibrate };
 
   Command command = Command::Lint;
   /// Files and folders; for `explain` and `completion`, a name.
@@ -25,6 +25,7 @@ struct Options {
   std::string database;
   /// Empty where the config or the compile command is to say.
   std::vector<Architecture> targets;
+  std::optional<Gpu> gpu;
   /// Whether the command line names one of AMD's, also while another is being linted.
   bool hasAmdTarget = false;
   std::string block;
@@ -47,7 +48,7 @@ struct Options {
   std::vector<std::string> program;
   std::string baseline, newBaseline, since;
   bool captures = false;
-  /// The launch file to read, and the one that `record` writes.
+  /// The launch file to read, and the file that `record` or `calibrate` writes.
   std::string launches, output;
   /// From 1.
   unsigned shard = 1, shards = 1;

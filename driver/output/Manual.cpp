@@ -28,12 +28,13 @@ llvm::Error explain(llvm::ArrayRef<std::string> checks, llvm::raw_ostream &out) 
 }
 
 llvm::Error writeCompletion(llvm::StringRef shell, llvm::raw_ostream &out) {
-  constexpr const char *kCommands = "explain report validate record trace merge completion";
+  constexpr const char *kCommands = "explain report validate record calibrate trace merge completion";
   const std::string checks = llvm::join(checkNames(), " ");
   const std::map<std::string, std::string> values{
       {"arch",
        llvm::join(llvm::map_range(allTargets(), [](const Target &target) -> llvm::StringRef { return target.name; }),
                   " ")},
+      {"gpu", llvm::join(llvm::map_range(knownGpus(), [](const Gpu &gpu) { return gpu.key(); }), " ")},
       {"checks", "all " + checks},
       {"format", "text json sarif github gitlab rdjson markdown html"}};
   if (shell == "fish") {

@@ -118,6 +118,11 @@ std::string microsecondsIn(std::optional<double> time) {
   return time ? llvm::formatv(*time < 10 ? "{0:f1}" : "{0:f0}", *time).str() : "-";
 }
 
+std::string describeTime(const Fitness &row) {
+  return row.leastMicroseconds ? microsecondsIn(row.leastMicroseconds) + " to " + microsecondsIn(row.mostMicroseconds)
+                               : microsecondsIn(row.microseconds);
+}
+
 Table tableOf(llvm::ArrayRef<Row> rows, bool isMeasured) {
   constexpr size_t kLongestName = 40;
   Table table{{{"kernel or call", "place", "bucket", "lanes", "sectors", "~flop/byte", "~roof", "~occupancy",
@@ -142,7 +147,7 @@ Table tableOf(llvm::ArrayRef<Row> rows, bool isMeasured) {
             : llvm::formatv("{0}:{1}{2}", nameOf(row.findings.front().check), row.findings.front().place.line,
                             row.findings.front().severity == Severity::Note ? " (note)" : "")
                   .str(),
-        microsecondsIn(fitness.microseconds), describeLines(fitness)});
+        describeTime(fitness), describeLines(fitness)});
     if (isRecorded)
       llvm::append_values(cells, fitness.launches > 0 ? std::to_string(fitness.launches) : "-",
                           percent(row.predictedShare), microsecondsIn(fitness.recordedMicroseconds),
@@ -156,11 +161,20 @@ Table tableOf(llvm::ArrayRef<Row> rows, bool isMeasured) {
   return table;
 }
 
+/// Those that some row was judged for.
+std::vector<Target> targetsOf(const Summary &summary, llvm::ArrayRef<Row> rows) {
+  std::vector<Target> targets;
+  for (const Target &target : allTargets())
+    if (const auto named = summary.gpus.find(target.name.str());
+        llvm::any_of(rows, [&](const Row &row) { return row.fitness.target == target.name; }))
+      targets.push_back(named == summary.gpus.end() ? target : target.on(named->second));
+  return targets;
+}
+
 std::vector<std::string> remarksOn(const Summary &summary, llvm::ArrayRef<Row> rows) {
   std::vector<std::string> remarks{kKey.str()};
-  for (const Target &target : allTargets())
-    if (!ratesOf(target).isMeasured &&
-        llvm::any_of(rows, [&](const Row &row) { return row.fitness.target == target.name; }))
+  for (const Target &target : targetsOf(summary, rows))
+    if (!target.rates.isMeasured)
       remarks.push_back(llvm::formatv(
           "The times for {0} come from the {1}'s nominal peaks and an H100's latencies, and are not measured.",
           target.name, target.gpu.name));
@@ -198,13 +212,12 @@ json::Object jsonOf(const Summary &summary, llvm::ArrayRef<Row> rows) {
                                         {"peak", row.shareOfPeak().second}};
     list.push_back(std::move(value));
   }
-  for (const Target &target : allTargets())
-    if (llvm::any_of(rows, [&](const Row &row) { return row.fitness.target == target.name; }))
-      peaks[target.name] = json::Object{{"gpu", target.gpu.name},
-                                        {"laneTeraflops", target.gpu.laneTeraflops},
-                                        {"matrixTeraflops", target.gpu.matrixTeraflops},
-                                        {"gigabytesPerSecond", target.gpu.gigabytesPerSecond},
-                                        {"ratesMeasured", ratesOf(target).isMeasured}};
+  for (const Target &target : targetsOf(summary, rows))
+    peaks[target.name] = json::Object{{"gpu", target.gpu.name},
+                                      {"laneTeraflops", rounded(target.laneTeraflops())},
+                                      {"matrixTeraflops", target.gpu.matrixTeraflops},
+                                      {"gigabytesPerSecond", target.gpu.gigabytesPerSecond},
+                                      {"ratesMeasured", target.rates.isMeasured}};
   json::Object root{
       {"version", 1}, {"rows", std::move(list)}, {"skipped", gapsOf(summary)}, {"peaks", std::move(peaks)}};
   if (!summary.unmatchedLaunches.empty())

@@ -133,6 +133,9 @@ void readEntry(const std::string &key, const YAML::Node &value, Config &config) 
     });
   } else if (key == "target") {
     config.target = require(value, Architecture::parse(scalar<std::string>(value, "a target such as sm_90")));
+  } else if (key == "gpu") {
+    config.gpu = require(
+        value, loadGpu(scalar<std::string>(value, "a GPU's name or the path of its description"), config.directory));
   } else if (key == "exclude") {
     for (const std::string &pattern : strings(value, "\n"))
       require(value, config.excluded.add(pattern, config.directory));
@@ -156,12 +159,15 @@ llvm::Expected<Config> Config::parse(const std::string &text, StringRef path) {
   Config config{.directory = llvm::sys::path::parent_path(path).str()};
   try {
     forEachEntry(YAML::Load(withLineFeeds(text)),
-                 {"checks", "severities", "thresholds", "target", "exclude", "flags", "launches", "kernels"},
+                 {"checks", "severities", "thresholds", "target", "gpu", "exclude", "flags", "launches", "kernels"},
                  [&](const std::string &key, const YAML::Node &value) { readEntry(key, value, config); });
   } catch (const YAML::Exception &problem) {
     return llvm::createStringError(
         llvm::formatv("{0}:{1}:{2}: {3}", path, problem.mark.line + 1, problem.mark.column + 1, problem.msg));
   }
+  if (config.gpu && config.target && Architecture::nearest(config.gpu->arch).target != config.target->target)
+    return llvm::createStringError(path + ": the " + config.gpu->name + " is " + config.gpu->arch +
+                                   ", and `target` says otherwise");
   return config;
 }
 

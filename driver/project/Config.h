@@ -24,6 +24,7 @@ struct Config {
   std::map<CheckId, Severity> severities;
   Thresholds thresholds;
   std::optional<Architecture> target;
+  std::optional<Gpu> gpu;
   PathPatterns excluded;
   std::vector<std::string> flags;
   /// The launch file's path, or empty.

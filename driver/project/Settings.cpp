@@ -2,8 +2,11 @@
 
 #include "checks/finding/Names.h"
 #include "checks/target/Target.h"
+#include "driver/project/Paths.h"
 
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/GlobPattern.h>
 
 namespace warplint {
@@ -36,6 +39,26 @@ llvm::Expected<Dim3> parseBlock(StringRef text) {
   if (block[0] == 0 || block[0] * block[1] * block[2] > kMaxBlockThreads)
     return llvm::createStringError("'" + text + "' is not a block shape such as 256 or 16x16, of at most 1024 threads");
   return block;
+}
+
+llvm::Expected<Gpu> loadGpu(StringRef name, StringRef directory) {
+  constexpr uint64_t kLargestDescription = 1 << 16;
+  if (const Gpu *known = gpuNamed(name))
+    return *known;
+  const std::string path = canonicalPath(name, directory);
+  if (!llvm::sys::fs::exists(path) && !name.contains('/') && !name.contains('.')) {
+    const auto keys = llvm::map_to_vector(knownGpus(), [](const Gpu &gpu) { return gpu.key(); });
+    return unknownName("GPU", name, llvm::to_vector_of<StringRef>(keys));
+  }
+  if (uint64_t size = 0; !llvm::sys::fs::file_size(path, size) && size > kLargestDescription)
+    return llvm::createStringError(name + ": larger than the limit of 64 KiB");
+  llvm::Expected<std::string> text = readText(path);
+  if (!text)
+    return text.takeError();
+  llvm::Expected<Gpu> gpu = llvm::json::parse<Gpu>(*text, "gpu");
+  if (!gpu)
+    return llvm::createStringError(name + " does not describe a GPU: " + llvm::toString(gpu.takeError()));
+  return gpu;
 }
 
 CheckSelection::CheckSelection() {

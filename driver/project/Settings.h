@@ -18,6 +18,9 @@ llvm::Error unknownName(llvm::StringRef what, llvm::StringRef word, llvm::ArrayR
 llvm::Expected<Dim3> parseBlock(llvm::StringRef text);
 llvm::Expected<Dim3> parseGrid(llvm::StringRef text);
 
+/// A known GPU's name, or the path of a description from `directory`.
+llvm::Expected<Gpu> loadGpu(llvm::StringRef name, llvm::StringRef directory);
+
 struct CheckSelection {
   /// Starts with every check on.
   CheckSelection();

@@ -57,6 +57,7 @@ Summary combine(llvm::ArrayRef<Summary> parts) {
           (merged.*list).push_back(remark);
     llvm::append_range(merged.files, part.files);
     llvm::append_range(merged.rows, part.rows);
+    merged.gpus.insert(part.gpus.begin(), part.gpus.end());
     merged.known += part.known;
     merged.recordedMicroseconds = part.recordedMicroseconds;
     merged.unmatchedLaunches = part.unmatchedLaunches;

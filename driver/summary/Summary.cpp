@@ -195,6 +195,8 @@ private:
   /// A unit that was read only for a header's sake, or for its launches, contributes only what touches the request.
   void collect(FinishedJob &done) {
     const Architecture architecture = Architecture::nearest(done.job.target);
+    if (done.job.gpu)
+      summary.gpus.try_emplace(architecture.target->name.str(), *done.job.gpu);
     if (architecture.hasStandIn() && standIns.insert(architecture.name).second)
       summary.advice.push_back({{"warplint"},
                                 llvm::formatv("there are no figures for {0}, so it is judged as {1}", architecture.name,

@@ -31,6 +31,8 @@ struct Summary {
   size_t analysed = 0, skipped = 0, warnings = 0, notes = 0;
   /// One for each kernel that was analysed, and for each library call.
   std::vector<Fitness> rows;
+  /// The devices that were named, by their targets.
+  std::map<std::string, Gpu> gpus;
   std::string traces;
   std::vector<Remark> hovers;
   /// The time of all recorded launches, also of kernels that are in no source; 0 where they were not timed.

@@ -12,7 +12,11 @@ json::Value toJSON(const Summary &summary) {
   json::Object setting;
   for (const auto &[name, hash] : summary.setting)
     setting[name] = hash;
+  json::Object gpus;
+  for (const auto &[target, gpu] : summary.gpus)
+    gpus[target] = gpu;
   return json::Object{{"findings", summary.findings},
+                      {"gpus", std::move(gpus)},
                       {"unread", summary.unread},
                       {"recordedMicroseconds", summary.recordedMicroseconds},
                       {"setting", std::move(setting)},
@@ -48,7 +52,7 @@ bool fromJSON(const json::Value &json, Summary &summary, json::Path path) {
          fields.map("instancesLeft", summary.instancesLeft) && fields.map("shard", summary.shard) &&
          fields.map("shards", summary.shards) && fields.mapOptional("unread", summary.unread) &&
          fields.mapOptional("recordedMicroseconds", summary.recordedMicroseconds) &&
-         fields.mapOptional("setting", summary.setting);
+         fields.mapOptional("gpus", summary.gpus) && fields.mapOptional("setting", summary.setting);
 }
 
 } // namespace warplint

@@ -76,10 +76,10 @@ StringRef obstacleToValidating(const Job &job) {
 }
 
 Analysis analyseFor(const Job &job, ParsedUnit &unit, const Config &config, const Recording &recording) {
-  const Target target = architectureOf(job).withVariant();
+  const Target typical = architectureOf(job).withVariant(), target = job.gpu ? typical.on(*job.gpu) : typical;
   const AnalysisOptions options{.target = target,
                                 .language = job.language == Dialect::OpenCl ? openClLanguage() : cudaLanguage(),
-                                .isTargetAssumed = job.isTargetAssumed,
+                                .isTargetAssumed = job.isTargetAssumed && !job.gpu,
                                 .isThorough = job.isThorough,
                                 .triesEveryFix = job.triesEveryFix,
                                 .thresholds = config.thresholds,

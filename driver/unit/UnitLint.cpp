@@ -20,9 +20,12 @@ Recording recordingFor(const Job &job, Inputs &inputs) {
   Recording recording = Recording::parse(withLineFeeds(textOrNothing(job.recording)), job.recording);
   for (RecordedLaunch &launch : recording.launches) {
     const std::string path = canonicalPath(launch.capture, llvm::sys::path::parent_path(job.recording));
-    const bool isUsable = job.plansValidation && !launch.capture.empty() && inputs.exists(path) &&
-                          !llvm::errorToBool(Capture::read(path).takeError());
-    launch.capture = isUsable ? path : "";
+    const std::optional<Capture> capture =
+        !launch.capture.empty() && inputs.exists(path) ? llvm::expectedToOptional(Capture::read(path)) : std::nullopt;
+    launch.capture = capture && job.plansValidation ? path : "";
+    if (capture)
+      for (const auto [file, place] : llvm::zip(capture->files, capture->places))
+        launch.memory.push_back({place.first, file, place.second});
   }
   return recording;
 }

@@ -5,6 +5,7 @@
 #include "driver/project/OtherLanguages.h"
 #include "driver/project/Paths.h"
 #include "driver/project/PythonStrings.h"
+#include "driver/workspace/Device.h"
 #include "validation/Capture.h"
 
 #include <llvm/Support/FileSystem.h>
@@ -255,6 +256,7 @@ llvm::Expected<Job> Workspace::jobFor(const std::string &file) {
           .triesEveryFix = options.isThorough || options.fixes || options.showsDiff ||
                            options.command == Options::Command::Validate};
 
+  static const Recording kNoRecording;
   std::optional<Architecture> built;
   const auto add = [&](llvm::Expected<CompilerFlags> flags) {
     if (flags) {
@@ -280,9 +282,12 @@ llvm::Expected<Job> Workspace::jobFor(const std::string &file) {
     llvm::append_range(job.flags, flagsOfPython(textOf(file)));
   if (const std::string cutlass = job.flagsAreExact ? "" : repositoryOf(file).cutlassNear(file); !cutlass.empty())
     llvm::append_values(job.flags, "-I", joinPath(cutlass, "include"), "-I", joinPath(cutlass, "tools/util/include"));
-  const std::optional<Architecture> target = !options.targets.empty() ? options.targets.front()
-                                             : config->target         ? config->target
-                                                                      : built;
+  llvm::Expected<const Recording &> recording =
+      job.recording.empty() ? llvm::Expected<const Recording &>(kNoRecording) : recordingAt(job.recording);
+  if (!recording)
+    return recording.takeError();
+  const auto [target, gpu] = chooseDevice(options, *config, *recording, built);
+  job.gpu = gpu;
   job.hasAmdTarget = options.hasAmdTarget;
   job.isTargetAssumed = !target || !llvm::any_of(target->name, llvm::isDigit);
   job.target = target ? target->name : defaultTarget().name.str();

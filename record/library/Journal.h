@@ -36,7 +36,7 @@ struct Shape {
 
 /// The GPU that a launch goes to.
 struct Device {
-  std::string name, arch;
+  std::string name, arch, sizes = {};
 };
 
 /// Each argument's bytes.
@@ -150,7 +150,7 @@ private:
         line += {"0123456789abcdef"[byte / 16], "0123456789abcdef"[byte % 16]};
       line += '"';
     }
-    line += R"(], "gpu": ")" + device.name + R"(", "arch": ")" + device.arch + '"';
+    line += R"(], "gpu": ")" + device.name + R"(", "arch": ")" + device.arch + '"' + device.sizes;
     if (shape.cluster[0] != 0)
       line += R"(, "cluster": )" + list(shape.cluster);
     return line + R"(, "capture": ")" + snapshot.name + R"(", "captureProblem": ")" + snapshot.problem + "\"}\n";

@@ -66,6 +66,24 @@ Parameters parametersOf(const std::string &kernel, const Call &call) {
   return parameters;
 }
 
+/// As fields of the launch file; empty where the driver does not give them all.
+std::string sizesOf(CUdevice device) {
+  const auto attribute = [&](CUdevice_attribute which) {
+    int value = 0;
+    return cuDeviceGetAttribute(&value, which, device) == CUDA_SUCCESS ? int64_t{value} : 0;
+  };
+  // Clocks are in kHz, and memory moves twice in a cycle of its own.
+  const int64_t processors = attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
+                megahertz = attribute(CU_DEVICE_ATTRIBUTE_CLOCK_RATE) / 1000,
+                bandwidth = attribute(CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE) *
+                            attribute(CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH) / 4'000'000,
+                cacheKiB = attribute(CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE) / 1024;
+  if (processors <= 0 || megahertz <= 0 || bandwidth <= 0 || cacheKiB <= 0)
+    return "";
+  return R"(, "processors": )" + std::to_string(processors) + R"(, "megahertz": )" + std::to_string(megahertz) +
+         R"(, "gigabytesPerSecond": )" + std::to_string(bandwidth) + R"(, "cacheKiB": )" + std::to_string(cacheKiB);
+}
+
 const Device &describe(CUdevice device) {
   const auto [known, isNew] = state->devices.try_emplace(device);
   char name[256] = "";
@@ -73,7 +91,7 @@ const Device &describe(CUdevice device) {
   if (isNew && cuDeviceGetName(name, sizeof(name), device) == CUDA_SUCCESS &&
       cuDeviceGetAttribute(&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device) == CUDA_SUCCESS &&
       cuDeviceGetAttribute(&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device) == CUDA_SUCCESS)
-    known->second = {name, "sm_" + std::to_string(major) + std::to_string(minor)};
+    known->second = {name, "sm_" + std::to_string(major) + std::to_string(minor), sizesOf(device)};
   return known->second;
 }
 
@@ -277,6 +295,7 @@ void noteActivity(const CUpti_ActivityKernel9 &run) {
   if (!tally || run.end <= run.start)
     return;
   tally->registers = run.registersPerThread;
+  tally->localBytes = run.localMemoryPerThread;
   tally->nanoseconds += run.end - run.start;
   uint64_t &lastEnd = state->lastEnds[run.deviceId];
   // A first launch waits for its module to load.

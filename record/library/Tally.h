@@ -25,8 +25,8 @@ struct Tally {
   /// How long the GPU had nothing to do just ahead of them, and how many that is summed over.
   uint64_t idleNanoseconds, idleCount;
   uint64_t registers;
-  /// Keeps the size that programs which stand in for the recorder write.
-  uint64_t spare;
+  /// Of each thread's stack, with the registers that were spilled to it.
+  uint64_t localBytes;
 };
 
 } // namespace warplint::recorder

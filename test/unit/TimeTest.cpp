@@ -1,5 +1,6 @@
 #include "checks/measure/Time.h"
 
+#include "checks/measure/Cure.h"
 #include "test/unit/HandTrace.h"
 
 #include <gtest/gtest.h>
@@ -13,7 +14,8 @@ Estimate estimate(Trace trace, int64_t blocks, const Cure &cure = {}, int64_t re
                   const Target &target = defaultTarget()) {
   for (Event &event : trace.events)
     event.weight *= 8;
-  return estimateTime(trace, measureBlock(trace, target), {}, {{blocks, 1, 1}, 256, 0, registers}, target, cure);
+  return estimateTime(
+      cure.appliedTo({trace, measureBlock(trace, target), {}, {{blocks, 1, 1}, 256, 0, registers}, target}));
 }
 
 /// Loads that each wait for the one before, or for nothing.
@@ -30,14 +32,14 @@ HandTrace loads(int count, bool areChained, int64_t stride = 4) {
 TEST(Time, OfAStreamIsItsBytesAtDramSpeed) {
   constexpr int64_t kBlocks = 1 << 20;
   const Estimate stream = estimate(loads(7, false), kBlocks);
-  const Rates rates;
+  const Rates &rates = defaultTarget().rates;
   EXPECT_EQ(stream.bound(), Unit::Dram);
   EXPECT_NEAR(stream.microseconds / (kBlocks * 256 * 4 * 8 / rates.dramBytes / rates.cyclesPerMicrosecond), 1, 0.1);
   EXPECT_GT(stream.shares.at(0), 4 * stream.shares.at(1));
 }
 
 TEST(Time, OfAChainIsItsLatenciesUnlessManyWarpsHideThem) {
-  const Rates rates;
+  const Rates &rates = defaultTarget().rates;
   const Estimate chain = estimate(loads(16, true), 1);
   EXPECT_EQ(chain.bound(), Unit::Latency);
   EXPECT_NEAR(chain.microseconds / (16 * rates.dramLatency / rates.cyclesPerMicrosecond), 1, 0.1);
@@ -77,7 +79,7 @@ TEST(Time, AtomicsOnOneAddressTakeTurns) {
 
 TEST(Time, FollowsTheTargetsOwnRates) {
   const Target &older = targetNamed("sm_80");
-  EXPECT_FALSE(ratesOf(older).isMeasured);
+  EXPECT_FALSE(older.rates.isMeasured);
   EXPECT_NEAR(estimate(loads(7, false), 1 << 20, {}, 0, older).microseconds /
                   estimate(loads(7, false), 1 << 20).microseconds,
               defaultTarget().gpu.gigabytesPerSecond / older.gpu.gigabytesPerSecond, 0.1);

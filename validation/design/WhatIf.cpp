@@ -226,6 +226,37 @@ public:
     return "launch bounds that make room for one more block";
   }
 
+  StringRef fixDivisors() {
+    constexpr size_t kMostValues = 4;
+    llvm::MapVector<const Stmt *, llvm::SmallSetVector<int64_t, kMostValues>> values;
+    for (const SiteId site : sites)
+      for (const auto &[own, divisor] : inputs.run.traces.front().divisors)
+        if (own == site && divisor.number > 0 && values[view.site(site).stmt].size() < kMostValues)
+          values[view.site(site).stmt].insert(divisor.number);
+    for (const auto &[division, known] : values)
+      editor.wrap(cast<BinaryOperator>(division)->getRHS()->getSourceRange(),
+                  llvm::formatv("::warplint::divisor<{0:$[, ]}>(", llvm::iterator_range(known)), ")");
+    return "each divisor as the constant that it is in this launch";
+  }
+
+  /// Gives each site's call to one of the runner's functions.
+  void redirectCalls(StringRef function) {
+    llvm::SmallPtrSet<const Stmt *, 8> done;
+    for (const SiteId site : sites)
+      if (const auto *call = cast<CallExpr>(view.site(site).stmt); done.insert(call).second)
+        editor.replace(call->getCallee()->getSourceRange(), ("::warplint::" + function).str());
+  }
+
+  StringRef multiplyPowers() {
+    redirectCalls("shortPower");
+    return "products, roots and exponentials in place of the powers";
+  }
+
+  StringRef swapOnce() {
+    redirectCalls("swapOnce");
+    return "one atomic sum in place of the loop";
+  }
+
   StringRef narrowConstants() {
     for (const SiteId site : sites)
       for (const Promotion promotion(*cast<Expr>(view.site(site).stmt), view.ast());
@@ -302,6 +333,12 @@ void makeWhatIf(const KernelView &view, const Finding &finding, Inputs &inputs, 
     experiment.change = twin.computeLinks();
   else if (finding.check == CheckId::LocalMemory)
     experiment.change = twin.pinSubscripts();
+  else if (finding.check == CheckId::IntegerDivision)
+    experiment.change = twin.fixDivisors();
+  else if (finding.check == CheckId::CostlyMath)
+    experiment.change = twin.multiplyPowers();
+  else if (finding.check == CheckId::EmulatedAtomic)
+    experiment.change = twin.swapOnce();
   else if (finding.check == CheckId::DoublePrecision)
     experiment.change = twin.narrowConstants();
   else if (finding.cause == Cause::InterleavedGuard)

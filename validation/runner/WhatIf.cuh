@@ -213,4 +213,43 @@ __device__ __forceinline__ auto computedLinks(T &object) {
   return value;
 }
 
+/// A divisor that is likely to be one of `Values`, for each of which the compiler makes a multiplier.
+template <typename T, long long... Values> struct Divisor {
+  T value;
+};
+template <long long... Values, typename T> __host__ __device__ __forceinline__ Divisor<T, Values...> divisor(T value) { return {value}; }
+template <typename N, typename T> __host__ __device__ __forceinline__ auto operator/(N number, Divisor<T> by) { return number / by.value; }
+template <typename N, typename T, long long First, long long... Rest>
+__host__ __device__ __forceinline__ auto operator/(N number, Divisor<T, First, Rest...> by) {
+  return by.value == T(First) ? number / T(First) : number / Divisor<T, Rest...>{by.value};
+}
+template <typename N, typename T, long long... Values>
+__host__ __device__ __forceinline__ auto operator%(N number, Divisor<T, Values...> by) { return number - number / by * by.value; }
+template <typename N, typename T, long long... Values>
+__host__ __device__ __forceinline__ N &operator/=(N &number, Divisor<T, Values...> by) { return number = number / by; }
+template <typename N, typename T, long long... Values>
+__host__ __device__ __forceinline__ N &operator%=(N &number, Divisor<T, Values...> by) { return number = number % by; }
+
+/// The tests fold away where the exponent is a constant.
+template <typename B, typename E> __host__ __device__ __forceinline__ auto shortPower(B base, E exponent) {
+  using Real = decltype(1.f * base * exponent);
+  const Real x = base, size = exponent < 0 ? -Real(exponent) : Real(exponent);
+  if (size > 8 || 2 * size != Real(int(2 * size)))
+    return Real(exp2(Real(exponent) * log2(x)));
+  Real product = size == Real(int(size)) ? 1 : sqrt(x);
+#pragma unroll
+  for (int factor = 0; factor < 8; ++factor)
+    product = factor < int(size) ? product * x : product;
+  return exponent < 0 ? 1 / product : product;
+}
+
+/// Never fails, as the hardware's own update does not.
+template <typename T, typename E, typename D> __device__ __forceinline__ T swapOnce(T *address, E expected, D desired) {
+  if constexpr (sizeof(T) < sizeof(unsigned))
+    atomicAdd((unsigned *)((size_t)address & ~size_t{3}), unsigned(desired - expected));
+  else
+    atomicAdd(address, T(desired - expected));
+  return expected;
+}
+
 } // namespace warplint

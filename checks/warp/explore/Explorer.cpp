@@ -1,5 +1,6 @@
 #include "checks/warp/explore/Explorer.h"
 
+#include "checks/warp/explore/OwnData.h"
 #include "checks/warp/explore/Unreached.h"
 #include "checks/warp/explore/Wishes.h"
 
@@ -71,6 +72,13 @@ Exploration::Exploration(const Subject &subject, const Target &target, const Par
   };
   if (!llvm::all_of(first, isContradicted))
     llvm::erase_if(first, isContradicted);
+  if (const Launch *launch = subject.launch; launch && launch->counts) {
+    slowestOnData = launch->counts->slowest;
+    for (Observations &run : first) {
+      run = runAgain(run, run.scenario, {.countsExecutions = true});
+      applyCounts(*launch->counts, run, model);
+    }
+  }
   groups.push_back(std::move(first));
   // Guessed instances would each need their own wishes, and are guesses already.
   if (instances.size() == 1) {
@@ -102,6 +110,8 @@ Observations Exploration::runBlock(const KernelEntry &entry, Scenario scenario, 
     if (areLongAndAlike(traces.front(), traces.back())) {
       for (Event &event : traces.back().events)
         event.weight *= 2;
+      for (double &count : llvm::make_second_range(traces.back().executions))
+        count *= 2;
     } else {
       run((others / 2) | 1, weight);
       std::swap(traces[1], traces[2]);
@@ -350,7 +360,8 @@ Estimate Exploration::estimate(const Observations &run, int64_t registers, const
   Estimate whole =
       &run == &special ? estimateAlone(plainRuns().front(), registers, {}) : estimateAlone(run, registers, cure);
   const LaunchShape shape{{1, 1, 1}, special.scenario.threads(), sharedBytes(special.scenario), registers};
-  whole.append(estimateTime(special.traces, special, {}, shape, model.target, &run == &special ? cure : Cure{}));
+  whole.append(estimateTime(
+      (&run == &special ? cure : Cure{}).appliedTo({special.traces, special, GridSample{}, shape, model.target})));
   return whole;
 }
 
@@ -364,11 +375,17 @@ double Exploration::microsecondsAsWritten(const Observations &run, int64_t regis
   return isNew ? entry->second = work() : entry->second;
 }
 
-Estimate Exploration::estimateAlone(const Observations &run, int64_t registers, const Cure &cure) const {
+const GridSample &Exploration::gridSampleOf(const Observations &run) const {
   if (!run.gridSample) {
     const BlockChoice choice = instanceOf(run).choice.value_or(BlockChoice{});
     run.gridSample = {choice.mean, choice.slowest, spansOfGrid(model, run)};
+    if (run.isOnOwnData)
+      std::tie(run.gridSample->mean, run.gridSample->slowest) = std::tie(choice.busyShare, slowestOnData);
   }
+  return *run.gridSample;
+}
+
+Estimate Exploration::estimateAlone(const Observations &run, int64_t registers, const Cure &cure) const {
   const Scenario &scenario = run.scenario;
   LaunchShape shape{scenario.grid, scenario.threads(),   sharedBytes(scenario),
                     registers,     scenario.gridSampled, scenario.blockSampled};
@@ -376,12 +393,12 @@ Estimate Exploration::estimateAlone(const Observations &run, int64_t registers, 
   for (unsigned axis = 0; axis < 3 && !scenario.isGridGiven; ++axis)
     if (llvm::none_of(run.accesses, [&](const auto &access) { return hasLane(access.second.from.blockAxes(), axis); }))
       shape.grid[axis] = 1;
-  return estimateTime(run.traces, run, *run.gridSample, shape, model.target, cure);
+  return estimateTime(cure.appliedTo({run.traces, run, gridSampleOf(run), shape, model.target}));
 }
 
 double Exploration::roughMicroseconds() const {
   const Observations &run = groups.front().front();
-  const Rates rates = ratesOf(model.target);
+  const Rates &rates = model.target.rates;
   double sectors = 0, streamed = 0;
   for (const AccessObservation &access : llvm::make_second_range(run.accesses)) {
     sectors += access.flow.sectors;

@@ -4,6 +4,7 @@
 // can. Assumes: an interior block, and a few of its warps, stand for the grid.
 #pragma once
 
+#include "checks/measure/Cure.h"
 #include "checks/warp/explore/Blocks.h"
 #include "checks/warp/explore/Observations.h"
 #include "checks/warp/explore/Sampler.h"
@@ -91,6 +92,8 @@ public:
   Scenario resize(const Observations &run, Sizing sizing) const;
   /// The share of the grid along x that lies ahead of the end of the data.
   double busyShare(const Observations &run) const;
+  /// What a few warps of other blocks show. It is kept with the run.
+  const GridSample &gridSampleOf(const Observations &run) const;
   /// The least time that the launch's instructions and sectors take, which costs nothing to work out.
   double roughMicroseconds() const;
   /// `registers` is 0 where no recording gives them.
@@ -140,6 +143,8 @@ private:
   std::vector<std::vector<Observations>> groups;
   /// The last group is the grid's first block, whose work no other block has.
   bool hasSpecialBlock = false;
+  /// The work of the slowest block on the program's own data, over the mean one's.
+  double slowestOnData = 1;
   unsigned searchesMade = 0;
   mutable uint64_t steps = 0;
   mutable std::map<std::tuple<const Observations *, int64_t, double>, double> timesAsWritten;

@@ -20,7 +20,8 @@ struct Observations : Measures {
     return llvm::any_of(traces, [](const Trace &trace) { return trace.isContradicted; });
   }
   bool hasLoopThatDataEnds() const {
-    return llvm::any_of(traces.front().loops, [](const Loop &loop) { return loop.isOpen && loop.from.isLoaded(); });
+    return !isOnOwnData &&
+           llvm::any_of(traces.front().loops, [](const Loop &loop) { return loop.isOpen && loop.from.isLoaded(); });
   }
   /// Whether no assumed size decides how much work the launch is.
   bool isSized() const {
@@ -33,6 +34,8 @@ struct Observations : Measures {
   std::vector<Trace> traces;
   /// Whether a size was chosen only to make a loop run, with no evidence for it.
   bool isSought = false;
+  /// Whether the weights and the measures are those of the program's own data.
+  bool isOnOwnData = false;
   /// Made when a time is first asked for.
   mutable std::optional<GridSample> gridSample;
 };

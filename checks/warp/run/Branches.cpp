@@ -23,6 +23,13 @@ bool isBareJump(const Stmt *stmt) {
   return exit ? !exit->getRetValue() : isa_and_nonnull<BreakStmt, ContinueStmt>(stmt);
 }
 
+bool onlyContinues(const Stmt *stmt) {
+  const auto *block = dyn_cast_or_null<CompoundStmt>(stmt);
+  return block ? !block->body_empty() && isa<ContinueStmt>(block->body_back()) &&
+                     llvm::all_of(llvm::drop_end(block->body()), llvm::IsaPred<BinaryOperator, UnaryOperator>)
+               : isa_and_nonnull<ContinueStmt>(stmt);
+}
+
 /// An arm that reports a fault and stops the kernel.
 bool isFailure(const Stmt *stmt) {
   if (const auto *block = dyn_cast_or_null<CompoundStmt>(stmt); block && !block->body_empty())
@@ -79,7 +86,7 @@ std::optional<unsigned> rareArmOf(const Expr &condition, const Decision &decisio
 } // namespace
 
 void Branches::speculate(SiteId site, unsigned arm, llvm::function_ref<void()> run) {
-  if (warp.options.machine || speculations[{site, arm}]++ >= kSpeculationsPerArm)
+  if (warp.options.machine || warp.options.captured || speculations[{site, arm}]++ >= kSpeculationsPerArm)
     return;
   Locals::Snapshot savedLocals = warp.memory.locals.snapshot();
   Frame savedFrame = *warp.stack.frame;
@@ -96,7 +103,10 @@ void Branches::speculate(SiteId site, unsigned arm, llvm::function_ref<void()> r
 
 size_t Branches::open(SiteId site, llvm::ArrayRef<Arm> arms, Branch branch) {
   for (const Arm &arm : arms)
-    branch.arms.push_back({.lanes = arm.lanes, .endsInJump = alwaysJumps(arm.stmt)});
+    branch.arms.push_back({.lanes = arm.lanes,
+                           .endsInJump = alwaysJumps(arm.stmt),
+                           .onlyContinues = onlyContinues(arm.stmt),
+                           .isEmpty = !arm.stmt});
   branch.loop = warp.stack.frame->innermostLoop();
   const Event event{.kind = Event::Kind::Branch, .site = site, .inputs = {branch.from.maker}};
   return warp.writer.trace[warp.writer.add(event, &Trace::branches, std::move(branch))].detail;

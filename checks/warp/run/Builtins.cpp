@@ -102,6 +102,8 @@ void Builtins::recordBarrier(const Stmt &call) {
                   &Trace::syncs, {warp.stack.live(), {warp.stack.guards.begin(), warp.stack.guards.end()}});
   if (warp.options.machine)
     warp.options.machine->waitAtBarrier();
+  if (warp.options.captured)
+    warp.options.captured->waitAtBarrier();
 }
 
 EventId Builtins::recordExchange(const Expr &call, const Value &mask, const Value &value) {
@@ -187,6 +189,8 @@ Value Builtins::atomic(const Call &builtin) {
     warp.registers.access(address, kNoEvent);
     if (warp.options.machine && !operands.empty() && !builtin.destination)
       return warp.memory.update(address, type, operands.back());
+    if (warp.options.captured && !operands.empty() && !builtin.destination && address.from.isExact())
+      return warp.memory.updateCaptured(address, type, plainName(*call.getDirectCallee()), operands);
   }
   const Value result = resultOfAtomic(address, warp.model.scalarType(call.getType()));
   if (builtin.destination)

@@ -11,6 +11,40 @@ constexpr unsigned kMaxRecursion = 3;
 
 } // namespace
 
+/// Which kind of power the library's general routine is asked for.
+static Operation kindOfPower(llvm::ArrayRef<Value> inputs, llvm::ArrayRef<ScalarType> types) {
+  constexpr double kLargestSmall = 8;
+  const auto isKnown = [](const Value &value) {
+    return value.from.isExact() && !value.lanes && !value.from.isOpen() && value.from.step.size == 0 &&
+           !value.from.followsThread() && !value.from.followsBlock();
+  };
+  if (inputs.size() != 2)
+    return Operation::Power;
+  if (const double exponent = toReal(convert(inputs[1].number, types[1], kDouble));
+      isKnown(inputs[1]) && std::abs(exponent) <= kLargestSmall && std::fmod(exponent, 0.5) == 0)
+    return std::fmod(exponent, 1) == 0 ? Operation::SmallPower : Operation::RootPower;
+  return isKnown(inputs[0]) && inputs[0].number > 0 ? Operation::PowerOfConstant : Operation::Power;
+}
+
+/// On a program's own data, a function of the math library has its true value.
+static std::optional<Value> computeCall(const Expr &call, llvm::ArrayRef<Value> inputs,
+                                        llvm::ArrayRef<ScalarType> types, Warp &warp) {
+  const FunctionDecl *callee = isa<CallExpr>(call) ? cast<CallExpr>(call).getDirectCallee() : nullptr;
+  const ScalarType type = warp.model.scalarType(call.getType());
+  if (!callee || !computeFunction(plainName(*callee), {}, type) ||
+      !llvm::all_of(inputs, [](const Value &input) { return input.from.isExact(); }))
+    return std::nullopt;
+  Provenance from = Provenance::warpWide();
+  for (const Value &input : inputs)
+    from.dependOn(input.from);
+  return warp.lanes.generate(from, [&](unsigned lane) {
+    llvm::SmallVector<double, 3> numbers;
+    for (const auto [input, own] : llvm::zip(inputs, types))
+      numbers.push_back(toReal(convert(input.at(lane), own, kDouble)));
+    return computeFunction(plainName(*callee), numbers, type).value_or(0);
+  });
+}
+
 const FunctionDecl *Calls::calleeOf(const CallExpr &call) {
   if (const FunctionDecl *direct = call.getDirectCallee())
     return direct;
@@ -180,6 +214,13 @@ Value Calls::callUnknown(const Expr &call, llvm::ArrayRef<const Expr *> argument
   Value result = warp.lanes.unknownFunctionOf(inputs, destination ? kInt : warp.model.scalarType(call.getType()));
   if (warp.options.machine)
     result = applyOnMachine(inputs, types, destination ? kInt : warp.model.scalarType(call.getType()));
+  if (warp.options.captured)
+    result = computeCall(call, inputs, types, warp).value_or(result);
+  if (operation == Operation::Power)
+    operation = kindOfPower(inputs, types);
+  const llvm::SaveAndRestore own(warp.writer.site, operation && isPower(*operation)
+                                                       ? warp.stack.siteOf(Site::Kind::Routine, call, call)
+                                                       : kNoSite);
   // The compiler folds a function of constants.
   if (operation && (inputs.empty() || !llvm::all_of(inputs, [](const Value &input) {
                       return input.isConstant() && input.from.step.size == 0 && input.from.region == kNoRegion;

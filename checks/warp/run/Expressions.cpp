@@ -259,6 +259,7 @@ Value Expressions::valueOfBinary(const BinaryOperator &binary) {
   }
   const Value left = valueOf(binary.getLHS());
   const Value right = valueOf(binary.getRHS());
+  current = &binary;
   Value result = combine(*op, left, binary.getLHS()->getType(), right, binary.getRHS()->getType());
   if (*op == Op::Mul && result.from.maker + 1 == warp.writer.nextId())
     noteProduct(binary, left, right);
@@ -288,7 +289,7 @@ void Expressions::noteNarrowing(const Expr &conversion, QualType from, Value &va
   if (!from->isDoubleType() || conversion.getType()->isDoubleType() || warp.stack.frame->userCall)
     return;
   // A conversion has its operand's place, so it is named by itself.
-  const llvm::SaveAndRestore own(warp.writer.statement,
+  const llvm::SaveAndRestore own(warp.writer.site,
                                  warp.model.sites.idOf({Site::Kind::Narrowing, &conversion, conversion.getSourceRange(),
                                                         warp.stack.frame->context}));
   warp.writer.compute(Operation::Narrow, Operands::Double, value, value);
@@ -350,7 +351,9 @@ Value Expressions::combine(Op op, const Value &left, QualType leftType, const Va
   }
   const ScalarType type = warp.model.scalarType(leftType);
   Value result = warp.lanes.apply(op, left, right, type);
-  if (!result.isConstant())
+  if ((op == Op::Div || op == Op::Rem) && !type.isFloat && !right.isConstant())
+    noteDivision(op, type, result, left, right);
+  else if (!result.isConstant())
     warp.registers.compute(op, operationOf(op, left, right, type), operandsOf(result, type), result, left, right);
   if (op == Op::Div && right.from.hasGridSize() && warp.options.onShareOfGrid &&
       warp.options.onShareOfGrid(left.from.arguments()))
@@ -365,10 +368,34 @@ Value Expressions::combine(Op op, const Value &left, QualType leftType, const Va
       result.from.cancelData();
     // A buffer that is passed may be optional.
     if (left.from.region >= kFirstRegion && left.from.hasArgument() && right.isConstant() && right.number == 0 &&
-        !warp.options.machine)
+        !warp.options.machine && !warp.options.captured)
       result.from.markGuessed();
   }
   return result;
+}
+
+void Expressions::noteDivision(Op op, ScalarType type, Value &result, const Value &left, const Value &right) {
+  const SiteId site = warp.stack.siteOf(Site::Kind::Routine, *current, *current);
+  const llvm::SaveAndRestore own(warp.writer.site, site);
+  Value divisor = right;
+  if (type.bits <= 32)
+    warp.registers.compute(Op::Rem, Operation::Reciprocal, Operands::Integer, divisor, right, {});
+  // A quotient and a remainder of the same operands are one routine.
+  if (warp.registers.compute(Op::Div, type.bits <= 32 ? Operation::Divide : Operation::DivideLong,
+                             operandsOf(result, type), result, left, divisor) &&
+      !right.mayVary())
+    warp.writer.trace.divisors.emplace_back(site, right);
+  if (op == Op::Rem)
+    warp.writer.compute(Operation::Multiply, operandsOf(result, type), result, result, right);
+}
+
+Value Expressions::addressOfTarget(const Expr *target) {
+  std::vector<Subscript> &subscripts = warp.writer.trace.subscripts;
+  const size_t known = subscripts.size();
+  const Value address = addressOf(target);
+  if (subscripts.size() > known && address.from.region == kLocalRegion)
+    subscripts.back().isWritten |= subscripts.back().array == warp.memory.locals.tagAt(address);
+  return address;
 }
 
 Value Expressions::advanced(Value updated, const Value &before, const Value &by, QualType type) const {
@@ -385,11 +412,12 @@ Value Expressions::assign(const BinaryOperator &assignment) {
   if (isAggregate(type))
     return notUnderstood(assignment);
   Value value = valueOf(assignment.getRHS());
-  const Value address = addressOf(target);
+  const Value address = addressOfTarget(target);
   const std::optional<Op> op = opOf(assignment.getOpcode());
   if (const auto *compound = dyn_cast<CompoundAssignOperator>(&assignment); compound && op) {
     const QualType wide = compound->getComputationLHSType();
     const Value before = warp.memory.load(address, type, {*target});
+    current = &assignment;
     Value result = combine(*op, convert(before, type, wide), wide, value, assignment.getRHS()->getType());
     noteNarrowing(assignment, wide, result);
     const Value updated = warp.lanes.convert(result, warp.model.scalarType(wide), warp.model.scalarType(type));
@@ -406,7 +434,7 @@ Value Expressions::assign(const BinaryOperator &assignment) {
 Value Expressions::increment(const UnaryOperator &unary, Value *before) {
   const Expr *target = unary.getSubExpr();
   const QualType type = target->getType();
-  const Value address = addressOf(target);
+  const Value address = addressOfTarget(target);
   const Value old = warp.memory.load(address, type, {*target});
   const Value one = constantValue(warplint::convert(1, kLong, warp.model.scalarType(type)));
   const Value updated = combine(unary.isIncrementOp() ? Op::Add : Op::Sub, old, type, one, warp.ast.IntTy);

@@ -47,6 +47,7 @@ public:
     const llvm::SaveAndRestore ownLimit(warp.loops.loopLimit, std::optional(limit));
     const EventId start = warp.writer.add({.kind = Event::Kind::Loop, .site = site}, &Trace::loops, {});
     index = warp.writer.trace[start].detail;
+    const llvm::SaveAndRestore ownStatement(warp.writer.statement, site);
     const size_t firstWrite = warp.memory.locals.writeCount();
     warp.stack.frame->breakables.push_back({.loop = site});
     warp.stack.guards.push_back({site, 0, {}, /*isLoop=*/true, /*isSplit=*/false, start});
@@ -72,7 +73,8 @@ public:
     record(cutShort);
     control.dependOn(state.exits);
     warp.memory.dependOnControl(firstWrite, control);
-    if (cutShort || isOpen) {
+    // On real data, stale numbers are as good a sample as the true ones.
+    if ((cutShort && !warp.options.captured) || isOpen) {
       // Cursors that all made as many steps are still as far apart as they were.
       const bool isEven = counted && !isOpen && !warp.writer.trace.loops[index].from.followsThread();
       warp.memory.locals.revise(firstWrite, [&](Value &value) {
@@ -99,6 +101,7 @@ private:
     warp.statements.execute(parts.conditionVariable);
     const Decision decision = warp.conditions.test(*parts.condition, /*endsLoop=*/true);
     seen.from.dependOn(decision.from);
+    warp.stack.guards.back().isUnrolled = seen.isUnrolled = isHinted && seen.from.isConstant();
     if (decision.maybe != 0) {
       isOpen = true;
       control.dependOn(decision.from);
@@ -175,6 +178,12 @@ private:
       return false;
     if (warp.options.machine && !isOpen)
       return true;
+    if (warp.options.captured && !isOpen && warp.writer.trace.steps < warp.options.captured->stepsInFull) {
+      tripsDone = iteration + 1;
+      if (!counted)
+        noteTrips();
+      return true;
+    }
     if (!counted || isOpen) {
       // Three iterations are needed to see a gap close, and two to see a load depend on itself.
       const bool isDataDriven = isOpen || warp.stack.frame->breakables.back().exits.isLoaded();
@@ -208,6 +217,7 @@ private:
   }
 
   void runBody() {
+    warp.writer.countExecution();
     seen.iterations.push_back(
         warp.writer.add({.kind = Event::Kind::Iteration, .site = site, .detail = index, .inputs = {seen.from.maker}}));
     warp.statements.execute(parts.element);
@@ -230,6 +240,7 @@ private:
   Warp &warp;
   const Parts &parts;
   const SiteId site;
+  const bool isHinted = warp.loops.unrolled == &parts.loop;
   Loop seen;
   /// Its place among the trace's loops.
   uint32_t index = 0;
@@ -248,6 +259,13 @@ private:
   LaneMask finished = 0;
   Provenance control;
 };
+
+void Loops::noteHints(const AttributedStmt &loop) {
+  for (const Attr *attribute : loop.getAttrs())
+    if (const auto *hint = dyn_cast<LoopHintAttr>(attribute);
+        hint && hint->getOption() == LoopHintAttr::Unroll && hint->getState() != LoopHintAttr::Disable)
+      unrolled = loop.getSubStmt();
+}
 
 void Loops::executeLoop(const Parts &parts) {
   if (warp.writer.active == 0)

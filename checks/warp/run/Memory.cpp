@@ -105,6 +105,49 @@ Value Memory::update(const Value &address, QualType type, const Value &operand) 
   return lanes.generate(Provenance::warpWide(), [&](unsigned lane) { return numbers[lane]; });
 }
 
+Value Memory::readCaptured(const Value &address, QualType type, const Provenance &loaded) {
+  Provenance from = Provenance::warpWide();
+  if (loaded.load() != kNoEvent)
+    from.comeFromLoad(loaded.load(), address.from);
+  from.maker = loaded.maker;
+  const ScalarType scalar = model.scalarType(type);
+  const bool isPointer = type->isPointerType() || type->isReferenceType();
+  if (isPointer)
+    from.region = regionStart({Space::Global, ""}).from.region;
+  const unsigned first = std::countr_zero(writer.active);
+  return lanes.generate(from, [&](unsigned lane) {
+    const int64_t number = options.captured->read(address.at(hasLane(writer.active, lane) ? lane : first), scalar);
+    return isPointer && number != 0 ? model.sites.baseOf(from.region) + CapturedMemory::onDevice(number) : number;
+  });
+}
+
+Value Memory::updateCaptured(const Value &address, QualType type, StringRef name, llvm::ArrayRef<Value> operands) {
+  const ScalarType scalar = model.scalarType(type);
+  const std::optional<Op> op = llvm::StringSwitch<std::optional<Op>>(name)
+                                   .StartsWith("atomicAdd", Op::Add)
+                                   .StartsWith("atomicSub", Op::Sub)
+                                   .StartsWith("atomicMin", Op::Min)
+                                   .StartsWith("atomicMax", Op::Max)
+                                   .StartsWith("atomicAnd", Op::And)
+                                   .StartsWith("atomicOr", Op::Or)
+                                   .StartsWith("atomicXor", Op::Xor)
+                                   .Default(std::nullopt);
+  Provenance from = Provenance::warpWide();
+  from.maker = writer.nextId() - 1;
+  return lanes.generate(from, [&](unsigned lane) {
+    const int64_t old = options.captured->read(address.at(lane), scalar), operand = operands.back().at(lane);
+    const int64_t next = op                              ? fold(*op, old, operand, scalar)
+                         : name.starts_with("atomicInc") ? (old >= operand ? 0 : fold(Op::Add, old, 1, scalar))
+                         : name.starts_with("atomicDec")
+                             ? (old == 0 || old > operand ? operand : fold(Op::Sub, old, 1, scalar))
+                             : operand;
+    // A compare-and-swap has what it expects ahead of that.
+    if (hasLane(writer.active, lane) && (operands.size() == 1 || old == operands.front().at(lane)))
+      options.captured->write(address.at(lane), scalar, next);
+    return old;
+  });
+}
+
 void Memory::noteIfLost(const Value &address, const Expr &site) {
   if (options.machine && address.from.region == kNoRegion && writer.active != 0)
     options.machine->isUnsure = true;
@@ -143,13 +186,16 @@ Value Memory::load(const Value &address, QualType type, const Use &use) {
   if (options.machine)
     return readMachine(address, type);
   value.from.maker = writer.nextId() - 1;
+  const bool isCaptured = options.captured && address.from.isExact();
   if (made->space == Space::Constant)
-    return value;
+    return isCaptured ? readCaptured(address, type, value.from) : value;
   made->isMergeable = use.mergeable && !type.isVolatileQualified();
   made->isUsed = !use.lazy;
   made->isFollowed = true;
   value.from.comeFromLoad(value.from.maker, address.from);
   value.from.maker = registers.access(address, kNoEvent);
+  if (isCaptured)
+    return readCaptured(address, type, value.from);
   return options.contents ? givenContents(value, address, type) : value;
 }
 
@@ -165,6 +211,9 @@ void Memory::store(const Value &address, QualType type, const Value &value, cons
   if (Access *made = request(Event::Kind::Store, address, model.bytesOf(type), use.site, value)) {
     made->isMergeable = use.mergeable && !type.isVolatileQualified();
     registers.access(address, value.from.maker);
+    for (LaneMask rest = options.captured && address.from.isExact() ? writer.active : 0; rest != 0; rest &= rest - 1)
+      options.captured->write(address.at(std::countr_zero(rest)), model.scalarType(type),
+                              value.at(std::countr_zero(rest)));
     if (options.machine)
       forEachThread(address, value, [&](unsigned lane, unsigned thread) {
         options.machine->write(address.from.region, address.at(lane), model.scalarType(type), value.at(lane), thread);

@@ -55,7 +55,13 @@ public:
   /// On a machine: applies an atomic lane by lane, and gives the old values.
   Value update(const Value &address, clang::QualType type, const Value &operand);
 
+  /// The same on a program's own data. `name` is the atomic's.
+  Value updateCaptured(const Value &address, clang::QualType type, llvm::StringRef name,
+                       llvm::ArrayRef<Value> operands);
+
 private:
+  /// `loaded` says which event the value waits for.
+  Value readCaptured(const Value &address, clang::QualType type, const Provenance &loaded);
   /// On a machine. Calls `visit` with each active lane and its thread, if all is understood.
   void forEachThread(const Value &address, const Value &value,
                      llvm::function_ref<void(unsigned lane, unsigned thread)> visit) const;

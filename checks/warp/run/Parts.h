@@ -59,6 +59,10 @@ private:
   Value addressOfMember(const clang::MemberExpr &member);
   Value addressOfElement(const clang::ArraySubscriptExpr &element);
   Value combine(Op op, const Value &left, clang::QualType leftType, const Value &right, clang::QualType rightType);
+  /// Adds the events of an integer division by a run-time value.
+  void noteDivision(Op op, ScalarType type, Value &result, const Value &left, const Value &right);
+  /// Of the object that is about to be written.
+  Value addressOfTarget(const clang::Expr *target);
   /// Runs an assignment or an increment, and gives the address written. `before` receives the old value.
   Value assign(const clang::BinaryOperator &assignment);
   Value increment(const clang::UnaryOperator &unary, Value *before);
@@ -72,6 +76,8 @@ private:
                           const Value &index);
 
   Warp &warp;
+  /// The operator whose operands are being combined.
+  const clang::Expr *current = nullptr;
 };
 
 /// Evaluates expressions into objects.
@@ -183,6 +189,7 @@ public:
   explicit Loops(Warp &warp) : warp(warp) {}
 
   void executeLoop(const Parts &parts);
+  void noteHints(const clang::AttributedStmt &loop);
 
 private:
   class LoopRun;
@@ -190,6 +197,8 @@ private:
   Warp &warp;
   /// Loops are cut short once the steps pass this.
   std::optional<uint64_t> loopLimit;
+  /// The last that `#pragma unroll` stood ahead of.
+  const clang::Stmt *unrolled = nullptr;
 };
 
 class Calls {

@@ -7,16 +7,23 @@ constexpr size_t kMostHeld = 48;
 
 } // namespace
 
-uint64_t Registers::keyOf(const Value &value) const {
+uint64_t Registers::keyOf(const Value &value, int64_t origin) const {
   constexpr uint64_t kOdd = 0x9E3779B97F4A7C15ULL;
   uint64_t key = value.from.threadAxes() | value.from.blockAxes() << 3 | value.from.arguments() << 6;
   for (const int64_t part : {value.number, value.at(1), value.at(writer.trace.width - 1)})
-    key = (key ^ key >> 29) * kOdd + part;
+    key = (key ^ key >> 29) * kOdd + part - origin;
   return key;
 }
 
 bool Registers::compute(Op op, Operation operation, Operands operands, Value &result, const Value &a, const Value &b) {
-  const uint64_t key = scramble(scramble(keyOf(a) + a.from.maker) + keyOf(b) +
+  // In unrolled code the counters are constants, and an index's constant part goes into the access itself.
+  const bool isUnrolled = !stack.guards.empty() && stack.guards.back().isUnrolled;
+  if (isUnrolled && operation == Operation::Offset)
+    return false;
+  const bool isLinear = isUnrolled && operands < Operands::Float &&
+                        llvm::is_contained({Operation::Add, Operation::Address, Operation::Multiply}, operation);
+  const auto keyFor = [&](const Value &value) { return keyOf(value, isLinear && value.lanes ? value.number : 0); };
+  const uint64_t key = scramble(scramble(keyFor(a) + a.from.maker) + keyFor(b) +
                                 (uint64_t{b.from.maker} << 8 | static_cast<unsigned>(op)) * 0x1000193);
   Computed &known = computed[key % computed.size()];
   if (known.key == key && isOpen(known.scope)) {
@@ -24,7 +31,10 @@ bool Registers::compute(Op op, Operation operation, Operands operands, Value &re
     return false;
   }
   writer.compute(operation, operands, result, a, b);
-  known = {key, result.from.maker, scope()};
+  size_t depth = stack.guards.size();
+  while (depth > 0 && stack.guards[depth - 1].isUnrolled)
+    --depth;
+  known = {key, result.from.maker, scope(depth)};
   return true;
 }
 
@@ -39,7 +49,7 @@ EventId Registers::access(const Value &address, EventId stored) {
   std::erase_if(held, [&](const Held &earlier) { return !isOpen(earlier.scope); });
   const auto same = llvm::find_if(
       held, [&](const Held &earlier) { return isPlain && earlier.key == key && (event.lanes & ~earlier.lanes) == 0; });
-  Held own{key, made, event.detail, isLoad ? id : stored, event.lanes, scope(), !isLoad};
+  Held own{key, made, event.detail, isLoad ? id : stored, event.lanes, scope(stack.guards.size()), !isLoad};
   if (same != held.end()) {
     const bool repeats = isLoad || same->isUnreadStore, isSpoiled = isLoad ? same->isStale : same->isReadByAlias;
     made.isElided = repeats && !isSpoiled;

@@ -43,12 +43,12 @@ private:
     bool isStale = false, isReadByAlias = false;
   };
 
-  Scope scope() const { return {stack.guards.size(), stack.guards.empty() ? kNoEvent : stack.guards.back().start}; }
+  Scope scope(size_t depth) const { return {depth, depth == 0 ? kNoEvent : stack.guards[depth - 1].start}; }
   bool isOpen(Scope scope) const {
     return scope.depth == 0 ||
            (scope.depth <= stack.guards.size() && stack.guards[scope.depth - 1].start == scope.start);
   }
-  uint64_t keyOf(const Value &value) const;
+  uint64_t keyOf(const Value &value, int64_t origin = 0) const;
 
   TraceWriter &writer;
   const CallStack &stack;

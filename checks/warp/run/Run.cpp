@@ -2,6 +2,18 @@
 
 namespace warplint {
 
+/// The hardware can index a kernel's argument where it lies, as long as nothing writes to it so.
+static void forgetReadOnlyArguments(Trace &trace) {
+  llvm::SmallPtrSet<const void *, 2> written;
+  for (const Subscript &subscript : trace.subscripts)
+    if (subscript.isWritten)
+      written.insert(subscript.array);
+  for (Subscript &subscript : trace.subscripts)
+    if (llvm::isa_and_nonnull<clang::ParmVarDecl>(static_cast<const clang::VarDecl *>(subscript.array)) &&
+        !written.contains(subscript.array))
+      subscript.array = nullptr;
+}
+
 Trace runWarp(Model &model, const KernelEntry &entry, const Scenario &scenario, unsigned index, double weight,
               const RunOptions &options) {
   const unsigned width = model.target.warpSize;
@@ -11,12 +23,14 @@ Trace runWarp(Model &model, const KernelEntry &entry, const Scenario &scenario, 
   // A trial is many runs, and one that is given up has been for nothing.
   if (options.machine)
     warp.writer.mostSteps /= 10;
+  warp.writer.countsExecutions = options.countsExecutions;
   warp.writer.trace.events.reserve(model.usualEvents + model.usualEvents / 8);
   warp.stack.frame->function = entry.function;
   warp.variables.bindArguments();
   warp.statements.execute(entry.body);
   warp.writer.setActive(launched);
   assert(warp.stack.guards.empty() && warp.writer.weight == weight);
+  forgetReadOnlyArguments(warp.writer.trace);
   model.usualEvents = warp.writer.trace.events.size();
   return std::move(warp.writer.trace);
 }

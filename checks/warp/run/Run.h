@@ -6,6 +6,7 @@
 #pragma once
 
 #include "checks/launch/Language.h"
+#include "checks/warp/run/CapturedMemory.h"
 #include "checks/warp/run/Machine.h"
 #include "checks/warp/run/Model.h"
 #include "checks/warp/run/Scenario.h"
@@ -19,6 +20,9 @@ struct RunOptions {
   std::function<bool(uint64_t arguments)> onShareOfGrid;
   /// Adds the events that only a person, or the planning of inputs, needs.
   bool isDetailed = false;
+  bool countsExecutions = false;
+  /// Set to run on a program's own data.
+  CapturedMemory *captured = nullptr;
   /// Set to compute with what it holds, and to run every iteration of every loop.
   Machine *machine = nullptr;
 };

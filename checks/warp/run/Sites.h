@@ -27,6 +27,7 @@ struct Site {
     Product,
     Narrowing,
     LocalIndex,
+    Routine,
     Statement
   };
 

@@ -14,6 +14,8 @@ void Statements::execute(const Stmt *stmt) {
   warp.noteReached(*stmt);
   const llvm::SaveAndRestore own(warp.writer.statement,
                                  isa<CompoundStmt>(stmt) ? warp.writer.statement : warp.stack.statementOf(*stmt));
+  if (!isa<CompoundStmt>(stmt))
+    warp.writer.countExecution();
   if (const auto *expr = dyn_cast<Expr>(stmt)) {
     warp.expressions.discard(expr);
     return;
@@ -60,7 +62,10 @@ void Statements::execute(const Stmt *stmt) {
   case Stmt::BreakStmtClass:
   case Stmt::ContinueStmtClass:
   case Stmt::GotoStmtClass: executeJump(*stmt); break;
-  case Stmt::AttributedStmtClass: execute(cast<AttributedStmt>(stmt)->getSubStmt()); break;
+  case Stmt::AttributedStmtClass:
+    warp.loops.noteHints(*cast<AttributedStmt>(stmt));
+    execute(cast<AttributedStmt>(stmt)->getSubStmt());
+    break;
   case Stmt::CaseStmtClass:
   case Stmt::DefaultStmtClass: execute(cast<SwitchCase>(stmt)->getSubStmt()); break;
   case Stmt::LabelStmtClass: execute(stmt); break;

@@ -13,12 +13,14 @@ namespace warplint {
 class TraceWriter {
 public:
   /// AST nodes that one warp may evaluate.
-  uint64_t mostSteps = 4'000'000;
+  static constexpr uint64_t kMostSteps = 4'000'000;
+  uint64_t mostSteps = kMostSteps;
 
   TraceWriter(unsigned warp, unsigned width, LaneMask launched, double weight, bool isDetailed);
 
   EventId add(Event event) {
     event.isOnTheSide = isOnTheSide;
+    event.statement = statement;
     event.lanes = active;
     event.weight = weight;
     trace.events.push_back(event);
@@ -36,7 +38,7 @@ public:
     result.from.maker = add({.kind = Event::Kind::Arithmetic,
                              .operation = operation,
                              .operands = operands,
-                             .site = statement,
+                             .site = site == kNoSite ? statement : site,
                              .inputs = {a.from.maker, b.from.maker}});
   }
   /// The load behind `value` is one that the compiler keeps.
@@ -54,6 +56,10 @@ public:
   /// Lanes that stop wait on account of `blame`.
   void setActive(LaneMask mask, SiteId blame = kNoSite);
 
+  void countExecution() {
+    if (countsExecutions)
+      trace.executions[statement] += weight;
+  }
   bool step() { return ++trace.steps <= mostSteps || giveUp(); }
 
   Trace trace;
@@ -61,10 +67,11 @@ public:
   LaneMask active;
   /// How many executions in the block the current one stands for.
   double weight;
-  SiteId statement = kNoSite;
+  /// Arithmetic is charged to the statement, unless it has a site of its own.
+  SiteId statement = kNoSite, site = kNoSite;
   /// Inside an arm that only some lanes may take, it is not known which.
   bool isUncertain = false;
-  bool isOnTheSide = false;
+  bool isOnTheSide = false, countsExecutions = false;
   const bool isDetailed;
 
 private:

@@ -23,6 +23,7 @@ void Variables::bindArguments() {
     const Value address = warp.memory.allocate(input.variable->getType());
     warp.memory.locals.fill(address, {.from = Provenance::guessed()});
     warp.stack.frame->addresses[input.variable] = address;
+    warp.memory.locals.tagAt(address) = dyn_cast<ParmVarDecl>(input.variable);
   }
   for (const auto [index, argument] : llvm::enumerate(warp.scenario.arguments)) {
     Value value{.number = argument.number, .from = Provenance::givenArgument()};
@@ -136,7 +137,7 @@ Value Variables::addressOfStatic(const VarDecl &variable) {
       warp.memory.regionStart({warp.entry.language->spaceOf(variable), name, &variable, 1, /*isExclusive=*/true});
   if (const unsigned bits = variable.getMaxAlignment())
     start.from.alignTo(bits / CHAR_BIT);
-  return start;
+  return warp.options.captured ? warp.memory.offsetBy(start, warp.options.captured->addressOf(name)) : start;
 }
 
 void Variables::declare(const VarDecl &variable) {

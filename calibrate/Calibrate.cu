@@ -1,10 +1,8 @@
-// Measures the rates and latencies that the time model takes for a GPU, and prints them as CSV.
-//
-//   nvcc -O3 -std=c++20 --extended-lambda -arch=native benchmark/rates.cu -o rates && ./rates
+// Measures the rates and latencies that the time model takes for a GPU, and prints its description.
+// `warplint calibrate` builds and runs it.
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
-#include <cuda_fp16.h>
 #include <vector>
 
 namespace {
@@ -12,10 +10,21 @@ namespace {
 int processors;
 double cyclesPerMicrosecond;
 char *memory;
-constexpr size_t kBytes = size_t{1} << 31;
-constexpr int kTrips = 1024, kUnrolled = 8;
+/// The size of `memory`, and the most of it that is sure to stay in L2. Each is a power of two.
+size_t allBytes = size_t{1} << 31, cachedBytes = size_t{1} << 30;
+constexpr int kTrips = 2048, kUnrolled = 8;
 
-void print(const char *name, const char *unit, double value) { std::printf("%s,%s,%.4g\n", name, unit, value); }
+void print(const char *name, const char *unit, double value) {
+  static const char *separator = "";
+  std::printf("%s\n    \"%s, %s\": %.4g", separator, name, unit, std::max(value, 1e-3));
+  separator = ",";
+}
+
+int attribute(cudaDeviceAttr which) {
+  int value = 0;
+  cudaDeviceGetAttribute(&value, which, 0);
+  return value;
+}
 
 /// The best of five, in microseconds.
 template <typename Launch> double timed(Launch launch) {
@@ -88,30 +97,29 @@ __constant__ int constants[1024];
 void arithmetic() {
   OPERATION("float fma", float, 0.5f, fmaf(x, y, y));
   OPERATION("integer mad", int, 3, x *x + y);
-  OPERATION("integer logic", int, 3, __funnelshift_l(x, y, x));
   OPERATION("double fma", double, 0.5, fma(x, y, y));
   OPERATION("special function", float, 0.5f, __sinf(x));
-  OPERATION("two conversions", float, 0.5f, __int2float_rn(__float2int_rz(x) ^ 1));
-  OPERATION("two double conversions and a sum", float, 0.5f, (float)((double)x + 0.1));
   OPERATION("integer division", int, 3, (x + 77777) / (y + (x & 1)));
+  OPERATION("integer division by an invariant", int, 3, (x + 77777) / y);
   OPERATION("long division", long long, 3, (x + 77777) / (y + (x & 1)));
   OPERATION("float division", float, 0.5f, y / x);
   OPERATION("double division", double, 0.5, y / x);
   OPERATION("sqrtf", float, 0.5f, sqrtf(x + y));
+  OPERATION("rsqrtf", float, 0.5f, rsqrtf(x + y));
   OPERATION("expf", float, 0.5f, expf(-x));
   OPERATION("logf", float, 2.f, logf(x + y));
   OPERATION("sinf", float, 0.5f, sinf(x + y));
   OPERATION("tanhf", float, 0.5f, tanhf(x + y));
   OPERATION("powf", float, 0.5f, powf(x + y, y));
   OPERATION("sqrt", double, 0.5, sqrt(x + y));
+  OPERATION("rsqrt", double, 0.5, rsqrt(x + y));
+  OPERATION("tanh", double, 0.5, tanh(x + y));
   OPERATION("exp", double, 0.5, exp(-x));
   OPERATION("log", double, 2., log(x + y));
   OPERATION("sin", double, 0.5, sin(x + y));
   OPERATION("pow", double, 0.5, pow(x + y, y));
   OPERATION("shuffle", int, 0, __shfl_xor_sync(~0u, x, 1));
   OPERATION("shared load", int, 0, table[x]);
-  OPERATION("shared atomic", int, 0, atomicAdd(&table[threadIdx.x], y) + x);
-  OPERATION("shared atomic on one word", int, 0, atomicMax(&table[y], x));
   OPERATION("shared float atomic", float, 0.f, atomicAdd((float *)&table[threadIdx.x], x));
   OPERATION("shared float atomic on one word", float, 0.f, atomicAdd((float *)&table[0], 0x1p-10f) * 0 + x);
   OPERATION("barrier", int, 0, (__syncthreads(), x + y));
@@ -120,9 +128,9 @@ void arithmetic() {
 
 void loads() {
   unsigned *words = (unsigned *)memory;
-  cudaMemset(memory, 0, kBytes);
+  cudaMemset(memory, 0, allBytes);
   // Every word is 0, so a chain goes where its stride takes it.
-  for (const auto [name, bytes] : {std::pair{"L1", size_t{1} << 14}, {"L2", size_t{1} << 23}, {"DRAM", kBytes}}) {
+  for (const auto [name, bytes] : {std::pair{"L1", size_t{1} << 14}, {"L2", cachedBytes / 2}, {"DRAM", allBytes}}) {
     const unsigned mask = bytes / 4 - 1, steps = 1 << 14;
     const auto chase = [&](unsigned offset) {
       return [=] __device__(unsigned id, unsigned) {
@@ -133,7 +141,7 @@ void loads() {
       };
     };
     unsigned round = 0;
-    print(name, "latency", cyclesOf([&] { run<<<1, 32>>>(chase(bytes == kBytes ? 64 * ++round : 0)); }) / steps);
+    print(name, "latency", cyclesOf([&] { run<<<1, 32>>>(chase(bytes == allBytes ? 64 * ++round : 0)); }) / steps);
   }
   const auto stream = [&](const char *name, size_t bytes, int blocks, int rounds) {
     const unsigned count = bytes / 16;
@@ -150,11 +158,10 @@ void loads() {
     print(name, "bytes read a cycle", bytes * rounds / read);
     print(name, "bytes written a cycle", bytes * rounds / written);
   };
-  stream("DRAM", kBytes, 2 * processors, 1);
-  for (const auto [name, mebibytes] : {std::pair{"L2 at 8 MiB", 8}, {"L2 at 24 MiB", 24}, {"L2 at 40 MiB", 40}})
-    stream(name, size_t(mebibytes) << 20, 2 * processors, 64);
-  stream("one SM", 1 << 23, 2, 4);
-  for (const auto [name, bytes] : {std::pair{"L1", size_t{1} << 15}, {"L2", size_t{1} << 24}, {"DRAM", kBytes}}) {
+  stream("DRAM", allBytes, 2 * processors, 1);
+  stream("L2", cachedBytes / 2 * 3, 2 * processors, 64);
+  stream("one SM", cachedBytes / 2, 2, 4);
+  for (const auto [name, bytes] : {std::pair{"L1", size_t{1} << 15}, {"L2", cachedBytes}, {"DRAM", allBytes}}) {
     const unsigned mask = bytes / 4 - 1, blocks = 16 * processors, sectors = blocks * 256 * 64;
     print(name, "scattered sectors read a cycle",
           sectors / CYCLES(blocks, 256, unsigned sum = 0;
@@ -183,6 +190,8 @@ void atomics() {
         CYCLES(kBlocks, 256, for (int i = 0; i < 16; ++i) atomicAdd(sums + id, 1.f)) / kLanes * 2);
   print("float atomic scattered", "cycles a lane",
         CYCLES(kBlocks, 256, atomicAdd(sums + (id * 2654435761u >> 12), 1.f)) / kLanes);
+  print("float atomic on a word for each warp", "cycles a lane",
+        CYCLES(kBlocks, 256, atomicAdd(sums + (id / 32 * 2654435761u >> 12), 1.f)) / kLanes);
   print("atomic", "latency",
         CYCLES(1, 1, int x = 0; for (int i = 0; i < 4096; ++i) x = atomicAdd(counts + (x & 1), 2)) / 4096);
 }
@@ -215,16 +224,31 @@ void launches() {
 }
 
 int main() {
-  cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, 0);
-  if (const cudaError_t status = cudaMalloc(&memory, kBytes); status != cudaSuccess)
+  cudaDeviceProp device{};
+  size_t available = 0, total = 0;
+  cudaGetDeviceProperties(&device, 0);
+  cudaMemGetInfo(&available, &total);
+  while (allBytes > available / 2 && allBytes > size_t{1} << 27)
+    allBytes /= 2;
+  if (const cudaError_t status = cudaMalloc(&memory, allBytes); status != cudaSuccess)
     return std::fprintf(stderr, "%s\n", cudaGetErrorString(status)), 1;
+  processors = device.multiProcessorCount;
+  while (cachedBytes > size_t(device.l2CacheSize) / 2)
+    cachedBytes /= 2;
   constexpr long long kSpin = 100'000'000;
   cyclesPerMicrosecond = kSpin / timed([] { spin<<<1, 1>>>(kSpin); });
-  std::puts("subject,figure,value");
-  print("clock", "cycles a microsecond", cyclesPerMicrosecond);
+
+  std::printf("{\n  \"version\": 1,\n  \"name\": \"%s\",\n  \"arch\": \"sm_%d%d\",\n  \"processors\": %d,\n",
+              device.name, device.major, device.minor, processors);
+  // Memory moves twice in a cycle of its clock, which is given in kHz.
+  std::printf("  \"megahertz\": %.0f,\n  \"gigabytesPerSecond\": %.0f,\n  \"cacheMiB\": %g,\n  \"measured\": {",
+              cyclesPerMicrosecond, 2e-6 * attribute(cudaDevAttrMemoryClockRate) * device.memoryBusWidth / 8,
+              device.l2CacheSize / 1048576.0);
   arithmetic();
   loads();
   atomics();
   launches();
-  return cudaDeviceSynchronize() != cudaSuccess;
+  std::puts("\n  }\n}");
+  const cudaError_t status = cudaDeviceSynchronize() == cudaSuccess ? cudaGetLastError() : cudaDeviceSynchronize();
+  return status == cudaSuccess ? 0 : (std::fprintf(stderr, "%s\n", cudaGetErrorString(status)), 1);
 }

@@ -1,5 +1,6 @@
 #include "checks/control/ControlChecks.h"
 #include "checks/measure/Iterations.h"
+#include "checks/measure/Paths.h"
 
 #include <llvm/Support/FormatVariadic.h>
 
@@ -13,7 +14,10 @@ static std::optional<Cure> cureOfNest(const BranchEvidence &inner) {
   const std::map<SiteId, LoopObservation> loops = measureIterations(run.traces);
   const auto isOfItem = [&](SiteId site) {
     const BranchObservation &seen = run.branches.at(site);
-    return seen.splitByData && seen.from.load() != kNoEvent && seen.from.load() == inner.seen().from.load();
+    const Trace &trace = run.traces.front();
+    const EventId load = seen.from.load();
+    return seen.splitByData && load != kNoEvent && load < trace.events.size() &&
+           !Enclosure(trace, trace[load].site).loop.isLaneData();
   };
   Cure cure;
   for (const auto &[site, loop] : loops)

@@ -108,11 +108,15 @@ private:
              });
     });
     const double trips = static_cast<double>(*llvm::max_element(loop.trips));
-    return std::clamp<double>(loop.isUnrolled && !storesWhereItLoads            ? 16
-                              : body.size() <= kTinyBody && !storesWhereItLoads ? (loop.from.isConstant() ? 16 : 6)
-                              : body.size() <= kSmallBody                       ? 4
-                                                                                : 1,
-                              1, std::max(trips, 1.0));
+    const double most = loop.isUnrolled && !storesWhereItLoads            ? 16
+                        : body.size() <= kTinyBody && !storesWhereItLoads ? (loop.from.isConstant() ? 16 : 6)
+                        : body.size() <= kSmallBody                       ? 4
+                                                                          : 1;
+    // Trips that come at run time go in fours, and those that are left over go one by one.
+    const double ofFours = loop.from.isConstant() || loop.isOpen
+                               ? trips
+                               : trips / (std::floor(trips / 4) * 4 / most + std::fmod(trips, 4));
+    return trips < 1 ? 1 : std::max(std::min(most, ofFours), 1.0);
   }
 
   /// An index that steps is no chain, since the compiler works each iteration's out from the first.

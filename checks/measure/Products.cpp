@@ -70,18 +70,20 @@ void readSums(const Trace &trace, std::map<SiteId, ProductObservation> &sites) {
   struct Partial { /// The product that it is or, for a sum, the last that it took.
     SiteId product = kNoSite;
     unsigned terms = 0;
-    bool isBent = false;
+    bool isBent = false, isSum = false;
   };
   std::vector<Partial> values(trace.events.size());
   for (const Event &event : trace.events) {
     if (event.kind != Event::Kind::Arithmetic)
       continue;
     Partial &value = values[trace.idOf(event)];
-    const auto [lesser, greater] = std::minmax(values[event.inputs[0]], values[event.inputs[1]],
-                                               [](const Partial &a, const Partial &b) { return a.terms < b.terms; });
+    const auto [lesser, greater] =
+        std::minmax(values[event.inputs[0]], values[event.inputs[1]], [](const Partial &a, const Partial &b) {
+          return std::pair(a.terms, a.isSum) < std::pair(b.terms, b.isSum);
+        });
     const bool isProduct = event.detail != Event::kNoDetail;
     // A sum that the same loop goes on to multiply is a state, which each step needs of the one before.
-    if (const auto own = isProduct && greater.terms > 1 ? sites.find(event.site) : sites.end(),
+    if (const auto own = isProduct && greater.isSum ? sites.find(event.site) : sites.end(),
         source = sites.find(greater.product);
         own != sites.end() && source != sites.end() && own->second.loop == source->second.loop &&
         event.operation != Operation::FusedProduct)
@@ -100,6 +102,7 @@ void readSums(const Trace &trace, std::map<SiteId, ProductObservation> &sites) {
       value = greater;
       value.isBent |= event.operation == Operation::Select || event.operation >= Operation::Approximate;
     }
+    value.isSum = value.terms > 0 && event.operation == Operation::Add;
   }
 }
 

@@ -75,6 +75,16 @@ double cyclesOfStarts(const Profile &profile, const Placement &placement) {
   return starts * profile.startedShare / profile.target.gpu.processors * profile.target.rates.blockStart;
 }
 
+/// Barriers keep a block's warps in one phase, so while they compute they queue behind each other, and only other
+/// blocks can fill their waits.
+double cyclesInStep(const Profile &profile, const Placement &placement, const Demand &units) {
+  const auto isBarrier = [](const Event &event) { return event.kind == Event::Kind::Barrier; };
+  if (placement.waves <= 1 || profile.measures.syncs.empty() || llvm::none_of(profile.traces.front().events, isBarrier))
+    return 0;
+  const double busiest = *std::max_element(units.cycles.begin(), &units.cycles[static_cast<size_t>(Unit::Port)]);
+  return busiest / static_cast<double>(std::max<int64_t>(placement.occupancy.blocks, 1));
+}
+
 double normOf(const Demand &units, double sharpness) {
   // The arithmetic pipes are fed by the issue slots, and the port is a part of the way to L2, so these do not add up.
   double sum = 0;
@@ -146,6 +156,7 @@ Estimate estimateTime(Profile profile) {
     estimate.units.add(demand);
   }
   estimate.units[Unit::BlockStart] = cyclesOfStarts(profile, placement);
+  estimate.units[Unit::Latency] += cyclesInStep(profile, placement, estimate.units);
   const double sharpness = std::lerp(kSharpnessOfMany, kSharpnessOfOneWave, std::min(1 / placement.waves, 1.0));
   estimate.microseconds = normOf(estimate.units, sharpness) / rates.cyclesPerMicrosecond;
   estimate.leastMicroseconds = leastCyclesOf(estimate.units, rates) / rates.cyclesPerMicrosecond;

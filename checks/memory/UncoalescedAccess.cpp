@@ -123,6 +123,19 @@ void considerSharing(const KernelView &view, const AccessEvidence &worst, Findin
       view.say("give each row a $warp and let the inner index follow the lane, or store the data transposed");
 }
 
+/// Rows with lengths of their own have no transposed form. Lanes that share one also end together.
+void considerRaggedRows(const KernelView &view, const AccessEvidence &worst, Finding &finding) {
+  Cure cure{.ideal = {finding.sites.begin(), finding.sites.end()}};
+  for (const auto &[site, loop] : measureIterations(worst.run().traces))
+    if (loop.sites.contains(worst.site) && loop.from.isLaneData())
+      cure.evened.insert(site);
+  if (cure.evened.empty())
+    return;
+  if (finding.sharedLoops.empty())
+    view.weigh(finding, worst.runs(), cure);
+  finding.help = view.say("give each long row a $warp, or a few lanes, and let the inner index follow the lane");
+}
+
 std::vector<Finding> checkConstantTables(const KernelView &view) {
   constexpr double kFewestAddresses = 3;
   std::map<RegionId, std::vector<AccessEvidence>> tables;
@@ -189,10 +202,8 @@ std::vector<Finding> checkUncoalescedAccess(const KernelView &view) {
       finding.help = "move each record of four floats as one `float4`, or keep each field in an array of its own";
     if (&cause == &kThreadPerRow)
       considerSharing(view, worst, finding);
-    // Rows that start where data says have lengths of their own, and so no transposed form.
-    if (&cause == &kThreadPerRow && access.from.isLaneData() &&
-        Enclosure(worst.run().traces, worst.site).loop.isLaneData())
-      finding.help = view.say("give each long row a $warp, or a few lanes, and let the inner index follow the lane");
+    if (&cause == &kThreadPerRow && access.from.isLaneData())
+      considerRaggedRows(view, worst, finding);
     // Reading every other element, or one for each point of a coarser grid, is what decimation is; there is no better
     // way to write it.
     const bool decimates = !isStore && !view.matches(worst.site, memberExpr()) &&

@@ -32,11 +32,9 @@ std::optional<Program::Step::Kind> kindOfStep(const CallExpr &call, const ASTCon
         .Cases({"Memcpy", "MemcpyFromSymbol", "MemcpyToSymbol"}, Kind::BlockingCopy)
         .Cases({"MemcpyAsync", "MemcpyFromSymbolAsync", "MemcpyToSymbolAsync"}, Kind::AsyncCopy)
         .Cases({"Memset", "MemsetAsync"}, Kind::Fill)
-        .Cases({"Malloc", "MallocPitch", "MallocManaged"}, Kind::Allocate)
-        .Case("Free", Kind::Free)
-        .Cases({"GetLastError", "PeekAtLastError", "GetErrorString", "GetErrorName", "MallocAsync", "FreeAsync",
-                "EventRecord"},
-               std::nullopt)
+        .Cases({"Malloc", "MallocPitch", "MallocManaged", "MallocAsync"}, Kind::Allocate)
+        .Cases({"Free", "FreeAsync"}, Kind::Free)
+        .Cases({"GetLastError", "PeekAtLastError", "GetErrorString", "GetErrorName", "EventRecord"}, std::nullopt)
         .Default(Kind::Unknown);
   const bool isPlain = callee.isInStdNamespace() || callee.getBuiltinID() != 0 || callee.isOverloadedOperator() ||
                        isa<CXXMethodDecl>(callee) || name.ends_with("printf") || name == "min" || name == "max";

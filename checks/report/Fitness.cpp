@@ -31,7 +31,11 @@ std::vector<LineShare> linesOf(const KernelView &view, const Estimate &estimate)
 }
 
 void addEstimate(const KernelView &view, const Observations &run, Fitness &row) {
-  const Estimate estimate = view.estimate(run);
+  const Target profiled = view.target.underProfiler();
+  const auto estimateWith = [&](double openTrips) {
+    return view.exploration.estimateOn(profiled, run, view.launch && view.launch->recorded ? view.launch->recorded->registers : 0, {.openTrips = openTrips});
+  };
+  const Estimate estimate = estimateWith(1);
   row.roof = nameOf(estimate.bound());
   row.occupancy = static_cast<double>(estimate.occupancy.warps) / view.target.residentWarps;
   row.limiter = estimate.occupancy.limiter;
@@ -41,12 +45,12 @@ void addEstimate(const KernelView &view, const Observations &run, Fitness &row) 
     row.intensity = (run.laneFlops + run.matrixFlops) * estimate.blocks / estimate.dramBytes;
   if (!run.isSized())
     return;
-  const Rates &rates = view.target.rates;
+  const Rates &rates = profiled.rates;
   row.microseconds = estimate.microseconds + rates.kernelOverhead;
   if (run.hasLoopThatDataEnds()) {
-    row.leastMicroseconds = view.estimate(run, {.openTrips = 1 / kAssumedTrips}).microseconds + rates.kernelOverhead;
+    row.leastMicroseconds = estimateWith(1 / kAssumedTrips).microseconds + rates.kernelOverhead;
     row.mostMicroseconds =
-        view.estimate(run, {.openTrips = kSampledSize / kAssumedTrips}).microseconds + rates.kernelOverhead;
+        estimateWith(kSampledSize / kAssumedTrips).microseconds + rates.kernelOverhead;
   }
   std::tie(row.instructions, row.wavefronts, row.l2Sectors, row.dramBytes) =
       std::tie(estimate.instructions, estimate.wavefronts, estimate.l2Sectors, estimate.dramBytes);

@@ -1,5 +1,6 @@
 // `integer-division` and `costly-math`: arithmetic that takes a general routine where a few instructions would do.
 #include "checks/ast/Source.h"
+#include "checks/program/Offload.h"
 #include "checks/resources/ResourceChecks.h"
 
 using namespace clang;
@@ -72,6 +73,11 @@ std::vector<Finding> checkIntegerDivision(const KernelView &view) {
   // The cure takes new arguments and work on the host, so it must promise this much.
   constexpr double kLeastSpeedup = 1.5;
   std::vector<Evidence<Use>> sites = view.evidence(divisionsOf, binaryOperator());
+  // Those that split a collapsed nest's index are the compiler's own.
+  std::erase_if(sites, [&](const Evidence<Use> &site) {
+    return isOffload(view.kernel) &&
+           compactText(view.site(site.site).range, view.ast()).find_first_of("/%") == std::string::npos;
+  });
   std::optional<Finding> finding = weighRoutines(view, sites);
   if (!finding)
     return {};

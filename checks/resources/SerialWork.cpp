@@ -109,6 +109,20 @@ Cure cureFor(const KernelView &view, Cause cause, llvm::ArrayRef<LoopEvidence> l
   return cure;
 }
 
+/// A fold over all of a block's threads costs the same whatever the sizes, so it counts where the block's own loops are
+/// short. Unset for any other loop, and where the sizes are known.
+std::optional<Observations> withShortLoops(const KernelView &view, const LoopEvidence &loop) {
+  constexpr int64_t kFewTrips = 4;
+  constexpr double kLongFold = 128;
+  const Observations &run = loop.run();
+  if (loop.seen().from.isOpen() ||
+      loop.seen().trips < std::max(kLongFold, static_cast<double>(run.scenario.threads()) / 2) ||
+      llvm::none_of(run.traces.front().loops, [](const Loop &own) { return own.from.isSampled(); }))
+    return std::nullopt;
+  Observations shorter = view.exploration.runAgain(run, view.exploration.resize(run, {.rest = kFewTrips}));
+  return shorter.reaches(loop.site) ? std::optional(std::move(shorter)) : std::nullopt;
+}
+
 void describe(const KernelView &view, const LoopEvidence &loop, Finding &finding) {
   const LoopObservation &seen = loop.seen();
   const Scenario &scenario = loop.run().scenario;
@@ -191,6 +205,14 @@ std::vector<Finding> checkSerialWork(const KernelView &view) {
       view.weigh(finding, &run, cure);
     else
       view.weigh(finding, group.front().runs(), cure);
+    if (const std::optional<Observations> shorter = key.first == Cause::IdleThreads && finding.speedup < kLeastSpeedup
+                                                        ? withShortLoops(view, group.front())
+                                                        : std::nullopt) {
+      view.weigh(finding, &*shorter, cure);
+      finding.notes.insert(
+          finding.notes.begin(),
+          {finding.place, view.say("this holds where each $thread's own loops make only a few trips")});
+    }
     if (finding.speedup < kLeastNotedSpeedup ||
         (best && std::pair(best->speedup, best->place) >= std::pair(finding.speedup, finding.place)))
       continue;

@@ -27,28 +27,28 @@ std::string keyOf(llvm::StringRef name) {
   return key;
 }
 
-/// From the vendors' data sheets, at the boost clock.
+/// From the vendors' data sheets.
 std::vector<Gpu> nominalGpus() {
   // clang-format off
   return {
-      // Name, architecture, multiprocessors, MHz, GB/s, MiB of cache, matrix TFLOP/s.
-      {"V100",        "sm_70",  80,  1530, 900,  6,   125},
+      // Name, architecture, multiprocessors, boost MHz, GB/s, MiB of cache, matrix TFLOP/s, base MHz.
+      {"V100",        "sm_70",  80,  1530, 900,  6,   125, 1290},
       {"AGX Xavier",  "sm_72",  8,   1377, 137,  0.5, 11},
-      {"T4",          "sm_75",  40,  1590, 320,  4,   65},
-      {"A100-80GB",   "sm_80",  108, 1410, 2039, 40,  312},
-      {"A100-40GB",   "sm_80",  108, 1410, 1555, 40,  312},
-      {"A10",         "sm_86",  72,  1695, 600,  6,   125},
-      {"A4000",       "sm_86",  48,  1560, 448,  4,   77},
-      {"RTX 3080",    "sm_86",  68,  1710, 760,  5,   119},
-      {"RTX 3090",    "sm_86",  82,  1695, 936,  6,   142},
+      {"T4",          "sm_75",  40,  1590, 320,  4,   65, 585},
+      {"A100-80GB",   "sm_80",  108, 1410, 2039, 40,  312, 1275},
+      {"A100-40GB",   "sm_80",  108, 1410, 1555, 40,  312, 1095},
+      {"A10",         "sm_86",  72,  1695, 600,  6,   125, 885},
+      {"A4000",       "sm_86",  48,  1560, 448,  4,   77, 735},
+      {"RTX 3080",    "sm_86",  68,  1710, 760,  5,   119, 1440},
+      {"RTX 3090",    "sm_86",  82,  1695, 936,  6,   142, 1395},
       {"AGX Orin",    "sm_87",  16,  1300, 205,  4,   43},
-      {"L40S",        "sm_89",  142, 2520, 864,  96,  362},
-      {"L4",          "sm_89",  58,  2040, 300,  48,  121},
-      {"RTX 4090",    "sm_89",  128, 2520, 1008, 72,  330},
+      {"L40S",        "sm_89",  142, 2520, 864,  96,  362, 1110},
+      {"L4",          "sm_89",  58,  2040, 300,  48,  121, 795},
+      {"RTX 4090",    "sm_89",  128, 2520, 1008, 72,  330, 2235},
       {"B200",        "sm_100", 148, 1980, 8000, 126, 2250},
       {"B300",        "sm_103", 148, 1980, 8000, 126, 2250},
       {"Jetson Thor", "sm_110", 20,  1575, 273,  32,  258},
-      {"RTX 5090",    "sm_120", 170, 2407, 1792, 96,  419},
+      {"RTX 5090",    "sm_120", 170, 2407, 1792, 96,  419, 2017},
       {"GB10",        "sm_121", 48,  2520, 273,  24,  125},
       {"MI210",       "gfx90a", 104, 1700, 1638, 8,   181},
       {"MI300X",      "gfx942", 304, 2100, 5300, 256, 1307},
@@ -72,13 +72,13 @@ bool readFields(const json::Value &json, Gpu &gpu, json::Path path) {
   if (!fields.map("name", gpu.name) || !fields.map("arch", gpu.arch) || !fields.map("processors", processors) ||
       !fields.map("megahertz", gpu.megahertz) || !fields.map("gigabytesPerSecond", gpu.gigabytesPerSecond) ||
       !fields.map("cacheMiB", gpu.cacheMiB) || !fields.mapOptional("matrixTeraflops", gpu.matrixTeraflops) ||
-      !fields.mapOptional("measured", gpu.measured))
+      !fields.mapOptional("baseMegahertz", gpu.baseMegahertz) || !fields.mapOptional("measured", gpu.measured))
     return false;
   const auto isInRange = [](double figure) { return figure >= 1e-4 && figure <= 1e6; };
   for (const auto [key, figure] : {std::pair{"processors", static_cast<double>(processors)},
                                    {"megahertz", gpu.megahertz},
                                    {"gigabytesPerSecond", gpu.gigabytesPerSecond},
-                                   {"cacheMiB", gpu.cacheMiB},
+                                   {"cacheMiB", gpu.cacheMiB},{"baseMegahertz", gpu.baseMegahertz == 0 ? 1 : gpu.baseMegahertz},
                                    {"matrixTeraflops", gpu.matrixTeraflops == 0 ? 1 : gpu.matrixTeraflops}})
     if (!isInRange(figure))
       return refuse(key, "expected a number above 0 and up to a million");
@@ -118,7 +118,7 @@ const Gpu *gpuNamed(llvm::StringRef name) {
 
 Gpu completed(const Gpu &gpu) {
   const Gpu *known = llvm::find_if(knownGpus(), [&](const Gpu &other) { return other.isLike(gpu); });
-  return known == knownGpus().end() ? gpu : *known;
+  return known == knownGpus().end() || known->measured.empty() ? gpu : *known;
 }
 
 json::Value toJSON(const Gpu &gpu) {
@@ -128,6 +128,8 @@ json::Value toJSON(const Gpu &gpu) {
                       {"cacheMiB", gpu.cacheMiB}};
   if (gpu.matrixTeraflops > 0)
     fields["matrixTeraflops"] = gpu.matrixTeraflops;
+  if (gpu.baseMegahertz > 0)
+    fields["baseMegahertz"] = gpu.baseMegahertz;
   json::Object measured;
   for (const auto &[name, figure] : gpu.measured)
     measured[name] = figure;

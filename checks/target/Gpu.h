@@ -22,6 +22,8 @@ struct Gpu {
   double cacheMiB = 0;
   /// Dense FP16 on the matrix units; 0 to go by the architecture.
   double matrixTeraflops = 0;
+  /// The clock that the vendor guarantees, and at which Nsight Compute runs kernels; 0 where the real one is known.
+  double baseMegahertz = 0;
   /// By the names that `calibrate/Calibrate.cu` prints.
   std::map<std::string, double> measured;
 };
@@ -29,7 +31,7 @@ struct Gpu {
 llvm::ArrayRef<Gpu> knownGpus();
 /// Null if none has the key. Case, spaces and the vendor's prefixes do not matter.
 const Gpu *gpuNamed(llvm::StringRef name);
-/// The known GPU of the same size where there is one, since that may have been measured.
+/// The known GPU of the same size, where there is one that was measured.
 Gpu completed(const Gpu &gpu);
 
 llvm::json::Value toJSON(const Gpu &gpu);

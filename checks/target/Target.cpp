@@ -82,6 +82,15 @@ Target Target::on(Gpu device) const {
   return target;
 }
 
+Target Target::underProfiler() const {
+  Gpu slower = gpu;
+  if (gpu.baseMegahertz > 0) {
+    slower.matrixTeraflops *= gpu.baseMegahertz / gpu.megahertz;
+    slower.megahertz = gpu.baseMegahertz;
+  }
+  return on(std::move(slower));
+}
+
 llvm::ArrayRef<Target> allTargets() {
   static const auto all = llvm::map_to_vector<0>(
       architectures(), [](const Target &target) { return target.on(*gpuNamed(target.typicalGpu)); });

@@ -43,6 +43,8 @@ enum MatrixType : uint8_t {
 struct Target {
   /// This architecture, on that device.
   Target on(Gpu device) const;
+  /// As the profiler runs it: at its base clock, unless its real one is known.
+  Target underProfiler() const;
   /// FP32 on the lanes.
   double laneTeraflops() const { return 2e-6 * gpu.processors * floatLanes * gpu.megahertz; }
 

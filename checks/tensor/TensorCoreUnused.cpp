@@ -63,6 +63,18 @@ bool isContraction(const KernelView &view, const Observations &run, const Produc
   });
 }
 
+/// A convolution's patches are no matrix in memory. The loops still fetch them, but once for each side of a fragment.
+double timeOfGathering(const Observations &run, const ProductObservation &product, const Estimate &now) {
+  llvm::DenseSet<SiteId> inside;
+  for (const auto &[site, loop] : measureIterations(run.traces))
+    if (loop.sites.contains(product.loop) && loop.dependence == LoopDependence::Reduction)
+      inside.insert_range(loop.sites);
+  double left = 0;
+  for (const auto [site, share] : now.shares)
+    left += inside.contains(site) ? share / kFragmentSide : share;
+  return left * now.microseconds;
+}
+
 /// Whether a product's operands are rows and columns, and it is the kernel's main work.
 bool isMatrixProduct(const KernelView &view, const Observations &run, const ProductObservation &product) {
   constexpr double kLeastShare = 0.1;
@@ -98,7 +110,9 @@ std::vector<Finding> checkTensorCoreUnused(const KernelView &view) {
     const Estimate now = view.estimate(product.run());
     const bool fits = view.target.multiplies(type);
     const LibraryProduct library{seen.multiplications * now.blocks, now.dramBytes, type};
-    view.weigh(finding, {now.microseconds, fits ? library.microseconds(view.target) : now.microseconds});
+    const double gathering = seen.slides ? timeOfGathering(product.run(), seen, now) : 0;
+    view.weigh(finding,
+               {now.microseconds, fits ? std::max(library.microseconds(view.target), gathering) : now.microseconds});
     // A kernel that stages an operand is often fused, or a fallback that was written on purpose. TF32 changes results.
     // No library's product takes its operands through indices, or scatters its results.
     const bool isIndirect =

@@ -50,7 +50,7 @@ __device__ int fetch(const int *table, int at) { return table[at]; }
 
 __global__ void quiet(const int *table, const float *values, float *out, int *counter, int n) {
   float sum = values[table[ID]];
-  sum += values[fetch(table, fetch(table, fetch(table, ID)))];
+  sum += values[fetch(table, fetch(table, ID))];
   for (int page = 0; page < n; ++page)
     sum += values[table[page] * 128 + threadIdx.x];
   for (int k = 0, offset = 0; k < n; ++k) {

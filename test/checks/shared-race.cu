@@ -14,7 +14,7 @@ __global__ void reverse(float *x) {
 __global__ void refill(float *x, int rounds) {
   __shared__ float tile[128];
   for (int r = 0; r < rounds; ++r) {
-    // CHECK: finding [[@LINE+1]]: warning: thread {{[0-9]+}} writes byte {{[0-9]+}} of `tile`, which thread {{[0-9]+}} of another warp reads
+    // CHECK: finding [[@LINE+1]]: warning: in the loop's next pass, thread {{[0-9]+}} writes byte {{[0-9]+}} of `tile`, which thread {{[0-9]+}} of another warp reads in the pass before
     tile[T] = x[r * 128 + T];
     __syncthreads();
     x[r * 128 + T] = tile[127 - T];

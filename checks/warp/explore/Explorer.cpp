@@ -353,15 +353,15 @@ const Exploration::Instance &Exploration::instanceOf(const Observations &run) co
   return *llvm::find_if(instances, [&](const Instance &known) { return &known.entry == run.entry; });
 }
 
-Estimate Exploration::estimate(const Observations &run, int64_t registers, const Cure &cure) const {
+Estimate Exploration::estimateOn(const Target &target, const Observations &run, int64_t registers, const Cure &cure) const {
   if (!hasSpecialBlock)
-    return estimateAlone(run, registers, cure);
+    return estimateAlone(target, run, registers, cure);
   const Observations &special = groups.back().front();
   Estimate whole =
-      &run == &special ? estimateAlone(plainRuns().front(), registers, {}) : estimateAlone(run, registers, cure);
+      &run == &special ? estimateAlone(target, plainRuns().front(), registers, {}) : estimateAlone(target, run, registers, cure);
   const LaunchShape shape{{1, 1, 1}, special.scenario.threads(), sharedBytes(special.scenario), registers};
   whole.append(estimateTime(
-      (&run == &special ? cure : Cure{}).appliedTo({special.traces, special, GridSample{}, shape, model.target})));
+      (&run == &special ? cure : Cure{}).appliedTo({special.traces, special, GridSample{}, shape, target})));
   return whole;
 }
 
@@ -385,7 +385,7 @@ const GridSample &Exploration::gridSampleOf(const Observations &run) const {
   return *run.gridSample;
 }
 
-Estimate Exploration::estimateAlone(const Observations &run, int64_t registers, const Cure &cure) const {
+Estimate Exploration::estimateAlone(const Target &target, const Observations &run, int64_t registers, const Cure &cure) const {
   const Scenario &scenario = run.scenario;
   LaunchShape shape{scenario.grid, scenario.threads(),   sharedBytes(scenario),
                     registers,     scenario.gridSampled, scenario.blockSampled};
@@ -393,7 +393,7 @@ Estimate Exploration::estimateAlone(const Observations &run, int64_t registers, 
   for (unsigned axis = 0; axis < 3 && !scenario.isGridGiven; ++axis)
     if (llvm::none_of(run.accesses, [&](const auto &access) { return hasLane(access.second.from.blockAxes(), axis); }))
       shape.grid[axis] = 1;
-  return estimateTime(cure.appliedTo({run.traces, run, gridSampleOf(run), shape, model.target}));
+  return estimateTime(cure.appliedTo({run.traces, run, gridSampleOf(run), shape, target}));
 }
 
 double Exploration::roughMicroseconds() const {

@@ -97,7 +97,9 @@ public:
   /// The least time that the launch's instructions and sectors take, which costs nothing to work out.
   double roughMicroseconds() const;
   /// `registers` is 0 where no recording gives them.
-  Estimate estimate(const Observations &run, int64_t registers, const Cure &cure = {}) const;
+  Estimate estimate(const Observations &run, int64_t registers, const Cure &cure = {}) const { return estimateOn(model.target, run, registers, cure); }
+  /// `target` may differ from its own in the clock.
+  Estimate estimateOn(const Target &target, const Observations &run, int64_t registers, const Cure &cure) const;
   /// Every finding asks for it.
   double microsecondsAsWritten(const Observations &run, int64_t registers, double openTrips) const;
   /// Runs one more block, which changes no evidence.
@@ -136,7 +138,7 @@ private:
   /// Gives a scenario in which no thread has work sizes under which some have.
   void findWork(Instance &instance, std::vector<Observations> &runs);
   void reachLoops(const Instance &instance);
-  Estimate estimateAlone(const Observations &run, int64_t registers, const Cure &cure) const;
+  Estimate estimateAlone(const Target &target, const Observations &run, int64_t registers, const Cure &cure) const;
 
   mutable Model model;
   std::deque<Instance> instances;

@@ -386,7 +386,7 @@ void Expressions::noteDivision(Op op, ScalarType type, Value &result, const Valu
       !right.mayVary())
     warp.writer.trace.divisors.emplace_back(site, right);
   if (op == Op::Rem)
-    warp.writer.compute(Operation::Multiply, operandsOf(result, type), result, result, right);
+    warp.registers.compute(Op::Rem, Operation::Multiply, operandsOf(result, type), result, Value(result), right);
 }
 
 Value Expressions::addressOfTarget(const Expr *target) {

@@ -187,7 +187,8 @@ private:
     } else if (event.kind == Event::Kind::Loop) {
       // The iterations of a short loop of known length are laid end to end, as if there were no loop.
       const Loop &loop = trace.loops[event.detail];
-      if (loop.from.isConstant() && loop.countedTrips == std::ssize(loop.iterations) && loop.end - id <= kMostLaidOut &&
+      const bool isWhole = loop.isDecided && *llvm::max_element(loop.trips) == std::ssize(loop.iterations);
+      if (loop.from.isConstant() && isWhole && (loop.isUnrolled || loop.end - id <= kMostLaidOut) &&
           timingOf(event).tripScale == 1 && timingOf(event).batch == 1)
         return;
       closeWindow();

@@ -105,3 +105,26 @@ void run(float *x, int n) {
   byAssembly<<<n, 128>>>(x);
   mayBeOneWarp<<<1, n>>>(x);
 }
+
+__global__ void clearsAndCounts(const int *values, int *out) {
+  __shared__ int bins[128];
+  bins[T] = 0;
+  // CHECK: finding [[@LINE+1]]: warning: thread {{[0-9]+}} updates byte {{[0-9]+}} of `bins`, which thread {{[0-9]+}} of another warp writes
+  atomicAdd(&bins[values[T]], 1);
+  __syncthreads();
+  out[T] = bins[T];
+}
+
+__global__ void countsByWarp(const int *values, int *out) {
+  __shared__ int bins[4][32];
+  bins[T / 32][T % 32] = 0;
+  __syncwarp();
+  atomicAdd(&bins[T / 32][values[T] & 31], 1);
+  __syncthreads();
+  out[T] = bins[0][T % 32];
+}
+
+void count(const int *values, int *out) {
+  clearsAndCounts<<<1, 128>>>(values, out);
+  countsByWarp<<<1, 128>>>(values, out);
+}

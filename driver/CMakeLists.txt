@@ -10,7 +10,7 @@ warplint_library(offload offload CLANG USES ast instances launch program)
 warplint_library(precompile precompile CLANG USES ast cache finding frontend job project)
 warplint_library(parse parse CLANG USES ast cache frontend job offload precompile)
 warplint_library(recovery recovery CLANG USES ast finding job launch offload program project)
-warplint_library(unit unit CLANG USES analysis ast cache job launch parse project recovery validation)
+warplint_library(unit unit CLANG USES analysis ast cache job launch pairs parse project recovery validation)
 
 warplint_library(options options CLANG USES project target)
 warplint_library(workspace workspace CLANG USES buildfiles cache job launch options project unit validation)
@@ -18,7 +18,8 @@ warplint_library(summary summary CLANG USES finding launch project target valida
 warplint_library(adoption adoption CLANG USES finding project summary validation)
 warplint_library(rewrite rewrite CLANG USES finding project)
 warplint_library(output output CLANG USES finding options project rewrite summary target validation)
-warplint_library(commands commands CLANG USES adoption cache finding launch options project recorder rewrite summary validation)
+warplint_library(commands commands CLANG USES adoption cache finding launch options project recorder rewrite summary
+  unit validation)
 warplint_library(editor editor CLANG USES cache commands finding job options output project summary unit)
 foreach(versioned options output commands editor)
   target_compile_definitions(warplint_${versioned} PRIVATE WARPLINT_VERSION="${PROJECT_VERSION}")

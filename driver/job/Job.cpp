@@ -41,7 +41,8 @@ json::Value toJSON(const Job &job) {
                       {"readsOpenMp", job.readsOpenMp},
                       {"shortcutsOff", job.shortcuts.off},
                       {"isThorough", job.isThorough},
-                      {"triesEveryFix", job.triesEveryFix}};
+                      {"triesEveryFix", job.triesEveryFix},
+                      {"earlier", job.earlier}};
 }
 
 json::Value toJSON(const Lookup &lookup) {
@@ -66,6 +67,7 @@ json::Value toJSON(const JobResult &result) {
                       {"files", jsonTexts(result.files)},
                       {"problems", jsonTexts(result.problems)},
                       {"lookups", result.lookups},
+                      {"comparisons", result.comparisons},
                       {"modelSeconds", result.modelSeconds}};
 }
 
@@ -86,7 +88,8 @@ bool fromJSON(const json::Value &json, Job &job, json::Path path) {
          fields.map("timesKernels", job.timesKernels) && fields.map("wantsHovers", job.wantsHovers) &&
          fields.map("tracedKernels", job.tracedKernels) && fields.map("tracesAllWarps", job.tracesAllWarps) &&
          fields.map("readsOpenMp", job.readsOpenMp) && fields.map("shortcutsOff", job.shortcuts.off) &&
-         fields.map("isThorough", job.isThorough) && fields.map("triesEveryFix", job.triesEveryFix);
+         fields.map("isThorough", job.isThorough) && fields.map("triesEveryFix", job.triesEveryFix) &&
+         fields.map("earlier", job.earlier);
 }
 
 bool fromJSON(const json::Value &json, JobResult &result, json::Path path) {
@@ -96,7 +99,7 @@ bool fromJSON(const json::Value &json, JobResult &result, json::Path path) {
          fields.map("functorsRun", result.functorsRun) && fields.map("otherFunctors", result.otherFunctors) &&
          fields.map("launches", result.launches) && fields.map("files", result.files) &&
          fields.map("problems", result.problems) && fields.map("lookups", result.lookups) &&
-         fields.map("modelSeconds", result.modelSeconds);
+         fields.map("comparisons", result.comparisons) && fields.map("modelSeconds", result.modelSeconds);
 }
 
 } // namespace warplint

@@ -1,6 +1,7 @@
 // What a worker process is asked to do with one translation unit, and its answer.
 #pragma once
 
+#include "checks/finding/Comparison.h"
 #include "checks/finding/UnitResult.h"
 #include "checks/launch/Launch.h"
 #include "driver/project/Repository.h"
@@ -44,6 +45,9 @@ struct Job {
   Shortcuts shortcuts;
   bool isThorough = false, triesEveryFix = false;
 
+  /// For `compare`: the one job that reads the unit's old version.
+  std::vector<Job> earlier;
+
   // What one parse finds that the next one needs. These never leave the worker.
   /// Whether PyTorch's own headers are read where the flags lead to them, and not the far shorter stand-in.
   bool readsPyTorch = false;
@@ -83,6 +87,7 @@ struct JobResult {
   /// Clang's errors, and the headers that were not found.
   std::vector<std::string> problems;
   std::vector<Lookup> lookups;
+  std::vector<Comparison> comparisons;
   /// In the warp model and the checks. Not cached.
   double modelSeconds = 0;
 };

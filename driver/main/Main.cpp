@@ -1,10 +1,12 @@
 #include "driver/adoption/Baseline.h"
 #include "driver/commands/Calibrate.h"
+#include "driver/commands/Compare.h"
 #include "driver/commands/Lint.h"
 #include "driver/commands/Proven.h"
 #include "driver/commands/Record.h"
 #include "driver/commands/Validate.h"
 #include "driver/editor/Server.h"
+#include "driver/output/ComparisonOutput.h"
 #include "driver/output/Manual.h"
 #include "driver/output/Output.h"
 #include "driver/output/Report.h"
@@ -123,6 +125,16 @@ bool deliver(const Options &options, Summary &summary) {
   return true;
 }
 
+ExitStatus runComparison(const Options &options) {
+  const ComparisonSummary summary = orExit(compare(options));
+  writeComparisons(options.format, summary, llvm::outs());
+  llvm::outs().flush();
+  writeComparisonStatus(summary, llvm::errs());
+  return !summary.failures.empty()                                             ? CouldNotRun
+         : llvm::all_of(summary.comparisons, std::mem_fn(&Comparison::passes)) ? Clean
+                                                                               : Warnings;
+}
+
 ExitStatus run(const Options &options) {
   if (options.command == Command::Explain || options.command == Command::Completion) {
     orExit(options.command == Command::Explain ? explain(options.paths, llvm::outs())
@@ -135,6 +147,8 @@ ExitStatus run(const Options &options) {
   }
   for (llvm::raw_fd_ostream *stream : {&llvm::outs(), &llvm::errs()})
     stream->enable_colors(options.colour.value_or(stream->has_colors() && !std::getenv("NO_COLOR")));
+  if (options.command == Command::Compare)
+    return runComparison(options);
   Summary summary = summaryOf(options);
   const bool failed = summary.hasFailed();
   keepNew(options, summary);

@@ -30,10 +30,12 @@ constexpr const char *kOverview = R"(finds the lines of CUDA code that waste the
   warplint calibrate -o gpu.json      measure this machine's GPU, and write that file
   warplint trace --kernel scale a.cu  print what the model saw of a kernel
   warplint --since origin/main .      only what a change introduced
+  warplint compare old.cu new.cu      are the results the same, and which is faster?
+  warplint compare --since main .     the same, against a commit
   warplint merge 1.json 2.json        join the output of --shard
   warplint completion bash            print a script for bash, zsh or fish
 
-Exit status: 0 no warning, 1 warnings, 2 warplint could not do the job.
+Exit status: 0 no warning, 1 warnings or results that may differ, 2 warplint could not do the job.
 )";
 
 llvm::Error checkCombination(const Options &options) {
@@ -59,6 +61,11 @@ llvm::Error checkCombination(const Options &options) {
     return llvm::createStringError("--kernel belongs to `warplint trace`, which prints text for one target");
   if (llvm::Error error = llvm::GlobPattern::create(options.kernel).takeError())
     return llvm::createStringError("--kernel: " + llvm::toString(std::move(error)));
+  if (options.command == Options::Command::Compare &&
+      ((options.since.empty() && options.paths.size() != 2) || options.targets.size() > 1 || options.shards > 1 ||
+       !options.baseline.empty()))
+    return llvm::createStringError("to compare, for one target and with no --shard or --baseline: warplint compare OLD "
+                                   "NEW, or warplint compare --since REF [paths...]");
   if (options.command == Options::Command::Calibrate)
     return options.paths.empty() && options.compilerFlags.empty() && !options.captures
                ? llvm::Error::success()
@@ -88,6 +95,7 @@ Options::Command commandNamed(llvm::StringRef word) {
       .Case("report", Options::Command::Report)
       .Case("trace", Options::Command::Trace)
       .Case("record", Options::Command::Record)
+      .Case("compare", Options::Command::Compare)
       .Case("calibrate", Options::Command::Calibrate)
       .Case("merge", Options::Command::Merge)
       .Case("completion", Options::Command::Completion)

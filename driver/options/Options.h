@@ -16,7 +16,18 @@ class Workers;
 enum class Format : uint8_t { Text, Json, Sarif, Github, Gitlab, Rdjson, Markdown, Html };
 
 struct Options {
-  enum class Command : uint8_t { Lint, Explain, Validate, Report, Merge, Completion, Trace, Record, Calibrate };
+  enum class Command : uint8_t {
+    Lint,
+    Explain,
+    Validate,
+    Report,
+    Merge,
+    Completion,
+    Trace,
+    Record,
+    Calibrate,
+    Compare
+  };
 
   Command command = Command::Lint;
   /// Files and folders; for `explain` and `completion`, a name.

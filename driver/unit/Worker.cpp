@@ -3,6 +3,7 @@
 #include "driver/cache/Results.h"
 #include "driver/project/Installation.h"
 #include "driver/project/Paths.h"
+#include "driver/unit/UnitComparison.h"
 #include "driver/unit/UnitLint.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -80,8 +81,9 @@ int workerMain(llvm::StringRef path) {
     const llvm::ExitOnError orExit("warplint: error: ", 2);
     const Job job = orExit(readJson<Job>(path));
     const auto inputs = llvm::makeIntrusiveRefCnt<Inputs>(job.overlays);
-    const JobResult result = lintUnit(job, *inputs);
-    storeResult(job, result, *inputs);
+    const JobResult result = job.earlier.empty() ? lintUnit(job, *inputs) : compareWithEarlier(job);
+    if (job.earlier.empty())
+      storeResult(job, result, *inputs);
     orExit(writeJson(path, result));
     // The thread's end would go through its free lists.
     std::_Exit(0);

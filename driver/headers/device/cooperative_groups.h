@@ -1,6 +1,9 @@
 // Cooperative groups, written in terms of the builtins that the model knows.
 #ifndef _COOPERATIVE_GROUPS_H_
 #define _COOPERATIVE_GROUPS_H_
+#ifdef __WARPLINT_EXACT
+#include <warplint/groups.h>
+#else
 #pragma clang force_cuda_host_device begin
 
 namespace cooperative_groups {
@@ -198,4 +201,5 @@ template <unsigned Stages, typename Group> void wait_prior(const Group &group) {
 } // namespace cooperative_groups
 
 #pragma clang force_cuda_host_device end
+#endif
 #endif

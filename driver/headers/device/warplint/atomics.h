@@ -17,7 +17,14 @@ enum {
 
 namespace __warplint_atomics {
 template <typename T, typename U> T atomicAdd(T *, U);
+template <typename T, typename U> T atomicSub(T *, U);
+template <typename T, typename U> T atomicMin(T *, U);
+template <typename T, typename U> T atomicMax(T *, U);
+template <typename T, typename U> T atomicAnd(T *, U);
+template <typename T, typename U> T atomicOr(T *, U);
+template <typename T, typename U> T atomicXor(T *, U);
 template <typename T, typename U> T atomicExch(T *, U);
+template <typename T, typename U> T atomicCAS(T *, T, U);
 } // namespace __warplint_atomics
 
 #define __WARPLINT_ORDERED(name, plain)                                                                                \
@@ -28,12 +35,12 @@ template <typename T, typename U> T atomicExch(T *, U);
     __warplint_atomics::plain(to, value);                                                                              \
   }
 __WARPLINT_ORDERED(add, atomicAdd)
-__WARPLINT_ORDERED(sub, atomicExch)
-__WARPLINT_ORDERED(min, atomicExch)
-__WARPLINT_ORDERED(max, atomicExch)
-__WARPLINT_ORDERED(and, atomicExch)
-__WARPLINT_ORDERED(or, atomicExch)
-__WARPLINT_ORDERED(xor, atomicExch)
+__WARPLINT_ORDERED(sub, atomicSub)
+__WARPLINT_ORDERED(min, atomicMin)
+__WARPLINT_ORDERED(max, atomicMax)
+__WARPLINT_ORDERED(and, atomicAnd)
+__WARPLINT_ORDERED(or, atomicOr)
+__WARPLINT_ORDERED(xor, atomicXor)
 
 template <typename T> T __nv_atomic_load_n(T *from, int, int = 0) { return *(volatile T *)from; }
 template <typename T, typename U> void __nv_atomic_load(T *from, U *to, int, int = 0) { *to = *(volatile T *)from; }
@@ -48,7 +55,7 @@ template <typename T> void __nv_atomic_exchange(T *to, T *from, T *old, int, int
 template <typename T, typename U>
 bool __nv_atomic_compare_exchange_n(T *to, T *expected, U value, bool, int, int, int = 0) {
   const T wanted = *expected;
-  return (*expected = __warplint_atomics::atomicExch(to, value)) == wanted;
+  return (*expected = __warplint_atomics::atomicCAS(to, wanted, value)) == wanted;
 }
 template <typename T> bool __nv_atomic_compare_exchange(T *to, T *expected, T *from, bool, int, int, int = 0) {
   return __nv_atomic_compare_exchange_n(to, expected, *from, false, 0, 0);

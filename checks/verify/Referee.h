@@ -1,0 +1,73 @@
+// Runs both versions on one input, and says what that shows.
+//
+// Guarantees: an input counts only if the old version is sound on it. A buffer is as large as what the old version can
+// touch of it on any data.
+#pragma once
+
+#include "checks/verify/Results.h"
+
+namespace warplint::verify {
+
+struct Outcome {
+  enum class Kind : uint8_t {
+    Agrees,
+    Differs,
+    /// They may differ, or not.
+    Doubtful,
+    /// A version does what the model lacks.
+    Unmodelled,
+    /// The old version is wrong on this input, or refuses it.
+    Invalid,
+    TooLong
+  };
+
+  Kind kind;
+  std::string reason;
+  /// Of the reason; for a mismatch, the two stores.
+  std::optional<Place> place, otherPlace;
+  std::optional<Mismatch> mismatch;
+  std::array<Record, 2> records;
+  /// Of the old version.
+  int64_t steps = 0, accesses = 0;
+  int64_t compared = 0;
+  bool isExact = false;
+  /// Of a sample: whether the versions reach about as far into each buffer, and whether it then shows them to agree.
+  bool reachAlike = true, isDecisive = false;
+  /// The part of each buffer that was touched, in bytes.
+  std::map<unsigned, std::pair<int64_t, int64_t>> extents;
+};
+
+class Referee {
+public:
+  /// `mostSteps` is for all runs together.
+  Referee(Interface &interface, int64_t mostSteps) : interface(interface), mostSteps(mostSteps) {}
+
+  /// `steps` is what the old version may take.
+  Outcome judge(const Input &input, int64_t steps);
+  /// Unset if the run does not end well.
+  std::optional<Record> recordOf(Side side, const Input &input, int64_t steps);
+  bool isSpent() const { return spent >= mostSteps; }
+
+  Interface &interface;
+  int64_t spent = 0;
+
+private:
+  std::optional<Halt> run(Machine &machine);
+  Outcome ended(const Halt &halt, const Machine &machine) const;
+  void judgeResults(Machine &before, Machine &after, Outcome &outcome);
+  /// Drops the mismatches that the order of the threads explains. Returns false if that cannot be told.
+  bool allowForOrder(Machine &before, Machine &after, Agreement &agreement);
+  void judgeExtents(Machine &before, Machine &after, Outcome &outcome);
+  bool canReach(const Machine &before, unsigned buffer, const Object &touched);
+  bool goesBelowBuffers(const Machine &before);
+
+  const int64_t mostSteps;
+  /// The buffers that the old version indexes below 0 on its first sound input, as a stencil does its halo.
+  std::optional<std::set<unsigned>> haloed;
+  /// Other data to show how far the old version can reach; what last did so comes first.
+  std::vector<Data> probes;
+};
+
+std::optional<Place> placeIn(const Program &program, PlaceId place);
+
+} // namespace warplint::verify

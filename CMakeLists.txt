@@ -30,7 +30,6 @@ find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
 
 include(cmake/Libraries.cmake)
 add_subdirectory(checks)
-add_subdirectory(checks/verify)
 add_subdirectory(validation)
 add_subdirectory(checks/analysis)
 add_subdirectory(driver)

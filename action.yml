@@ -16,6 +16,12 @@ inputs:
   fail-on-warnings:
     description: Whether a warning fails the step.
     default: "true"
+  compare:
+    description: With `since`, whether to say which entries got faster or slower, and which changed their results.
+    default: "true"
+  fail-on-changed-results:
+    description: Whether an entry whose results differ, or are not known to be the same, fails the step.
+    default: "false"
 outputs:
   sarif:
     description: The path of the SARIF file.
@@ -32,4 +38,6 @@ runs:
         INPUT_SINCE: ${{ inputs.since }}
         INPUT_BASELINE: ${{ inputs.baseline }}
         INPUT_FAIL: ${{ inputs.fail-on-warnings }}
+        INPUT_COMPARE: ${{ inputs.compare }}
+        INPUT_FAIL_ON_CHANGE: ${{ inputs.fail-on-changed-results }}
       run: '"$GITHUB_ACTION_PATH/scripts/github-action.sh"'

@@ -18,4 +18,10 @@ lint markdown >>"$GITHUB_STEP_SUMMARY" 2>/dev/null
 lint sarif >"$RUNNER_TEMP/warplint.sarif" 2>/dev/null
 lint github
 echo "sarif=$RUNNER_TEMP/warplint.sarif" >>"$GITHUB_OUTPUT"
+
+if [[ -n $INPUT_SINCE && $INPUT_COMPARE == true ]]; then
+  compare() { warplint compare "--format=$1" "--since=$INPUT_SINCE" "$(realpath -- "$INPUT_PATH")"; }
+  compare markdown >>"$GITHUB_STEP_SUMMARY" 2>/dev/null || true
+  compare github || [[ $INPUT_FAIL_ON_CHANGE != true ]] || exit 1
+fi
 [[ $status == 1 && $INPUT_FAIL != true ]] || exit "$status"

@@ -2,9 +2,8 @@
 
 #include "checks/ast/Types.h"
 #include "checks/fix/Accounting.h"
-#include "checks/fix/CodeToReach.h"
-#include "checks/measure/Iterations.h"
-#include "checks/warp/explore/WholeRun.h"
+#include "checks/verify/Variations.h"
+#include "checks/verify/lower/Entries.h"
 
 #include <llvm/ADT/MapVector.h>
 
@@ -13,16 +12,17 @@ using namespace clang;
 namespace warplint {
 namespace {
 
-using Likeness = Machine::Likeness;
-using Data = Machine::Data;
+using verify::Input;
+using Slot = verify::Interface::Slot;
+using Kind = verify::Outcome::Kind;
 
 /// The first three are always tried. The others are for loops that those leave too short to tell anything.
-constexpr std::array<int64_t, 5> kAwkwardSizes{11, 37, 71, 1201, 20011};
-/// Scattered integers come first. As indices or row offsets they make threads race, which rising ones do not.
-constexpr std::array<int64_t, 5> kRises{0, 1, 19, 421, 2111};
-constexpr size_t kMostLaunches = 12, kMostChangedArguments = 24;
-/// For one launch. A fix that has a proof of its own gets one small launch, as a cross-check.
-constexpr uint64_t kMostSteps = 3'000'000, kStepsIfProved = 100'000;
+constexpr std::array<int64_t, 5> kAwkwardSizes{37, 11, 71, 1201, 20011};
+constexpr size_t kMostLaunches = 12;
+/// For one run, and for all. A fix that has a proof of its own gets one small run, as a cross-check.
+constexpr int64_t kSteps = 60'000'000, kStepsIfProved = 3'000'000, kAllSteps = 600'000'000;
+/// Past this, only data that may reach an arm is tried.
+constexpr int64_t kStepsForOtherData = 20'000'000;
 
 bool haveSameArguments(const Scenario &a, const Scenario &b) {
   return llvm::equal(a.arguments, b.arguments, [](const Argument &x, const Argument &y) {
@@ -30,22 +30,37 @@ bool haveSameArguments(const Scenario &a, const Scenario &b) {
   });
 }
 
+/// A few blocks, and for each large size a small one from `least` on, in the same order.
+Scenario shrink(Scenario scenario, int64_t least) {
+  constexpr int64_t kLargestKept = 32, kApart = 6;
+  const auto isSize = [&](const Argument &argument) {
+    return argument.type->isIntegerType() && !argument.type->isEnumeralType() &&
+           argument.number > std::min(kLargestKept, least);
+  };
+  std::set<int64_t> sizes;
+  for (const Argument &argument : llvm::make_filter_range(scenario.arguments, isSize))
+    sizes.insert(argument.number);
+  for (Argument &argument : llvm::make_filter_range(scenario.arguments, isSize))
+    argument.number = least + kApart * std::distance(sizes.begin(), sizes.find(argument.number));
+  scenario.grid = {std::min<int64_t>(scenario.grid[0], 2),
+                   std::min<int64_t>(scenario.grid[1], scenario.isGridGiven ? 2 : 1), 1};
+  return scenario;
+}
+
 /// The trial of one instance.
-class Comparison {
+class InstanceTrial {
 public:
-  Comparison(const KernelView &view, const Observations &witness, const Proposal &proposal,
-             const Surroundings &surroundings, const EditedKernels &edited, const FunctionDecl &kernel,
-             const FunctionDecl &counterpart)
+  InstanceTrial(const KernelView &view, const Observations &witness, const Proposal &proposal,
+                const Surroundings &surroundings, const EditedKernels &edited,
+                std::array<const FunctionDecl *, 2> kernels, verify::Interface &interface)
       : view(view), witness(witness), proposal(proposal), surroundings(surroundings), edited(edited),
-        original(witness.entry->language->entryOf(kernel)), changed(witness.entry->language->entryOf(counterpart)),
-        toReach(kernel) {}
+        entries{witness.entry->language->entryOf(*kernels[0]), witness.entry->language->entryOf(*kernels[1])},
+        interface(interface), runs(interface, kAllSteps), steps(proposal.isProved ? kStepsIfProved : kSteps) {}
 
   std::optional<Objection> run(llvm::ArrayRef<const Launch *> launches, size_t &launchesLeft) {
-    if (!proposal.isProved)
-      listWanted();
     std::vector<Scenario> tried;
     for (const Launch *launch : launches) {
-      Scenario scenario = scenariosOf(launch, kAwkwardSizes[1]).first;
+      Scenario scenario = scenarioOf(verify::kOld, launch, kAwkwardSizes.front());
       if (llvm::any_of(tried, [&](const Scenario &other) {
             return other.block == scenario.block && other.grid == scenario.grid && haveSameArguments(other, scenario);
           }))
@@ -54,154 +69,149 @@ public:
       if (launchesLeft == 0)
         return proposal.isProved ? std::nullopt : std::optional(Objection::TooManyVariants);
       --launchesLeft;
-      const std::optional<Input> sound = trySizes(launch);
-      if (sound && !proposal.isProved)
-        tryOtherInputs(*sound);
-      if (differs)
+      const bool isTried = tryLaunch(launch);
+      if (runs.hasDifference())
         return Objection::ChangesResults;
-      if (!sound && !proposal.isProved)
+      if (!proposal.isProved && (!isTried || runs.hasDoubt()))
         return Objection::Untried;
     }
-    return wanted.empty() ? std::nullopt : std::optional(Objection::Unreached);
+    return proposal.isProved || llvm::none_of(runs.coverage.goals(), [&](const auto &goal) { return isOpen(goal); })
+               ? std::nullopt
+               : std::optional(Objection::Unreached);
   }
 
 private:
-  struct Input {
-    /// Of the original and of the edited kernel.
-    std::pair<Scenario, Scenario> scenarios;
-    Data data;
-  };
+  Scenario scenarioOf(verify::Side side, const Launch *launch, int64_t size) const {
+    const std::optional<Launch> relaunch =
+        side == verify::kNew ? edited.launchOf(*entries[side].function, launch) : std::nullopt;
+    return shrink(Sampler(entries[side], relaunch ? &*relaunch : launch, view.hints, std::nullopt)
+                      .sample(0, witness.scenario.block, {}),
+                  size);
+  }
 
-  LaunchChange smallChange() const {
+  std::optional<unsigned> slotAt(const ValueDecl *variable, int64_t offset) const {
+    const auto *parameter = dyn_cast_or_null<ParmVarDecl>(variable);
+    const auto slot = llvm::find_if(interface.slots, [&](const Slot &each) {
+      return parameter && each.holder == parameter->getFunctionScopeIndex() && each.field->offset == offset;
+    });
+    return slot == interface.slots.end() ? std::nullopt : std::optional<unsigned>(slot - interface.slots.begin());
+  }
+
+  std::vector<double> numbersOf(const Scenario &scenario, verify::Side side) const {
+    // A global that the host sets is a small number.
+    std::vector<double> numbers;
+    for (const Slot &slot : interface.slots)
+      numbers.push_back(slot.kind == Slot::Kind::Pointer  ? 0
+                        : slot.kind == Slot::Kind::Choice ? static_cast<double>(slot.field->choices.back())
+                                                          : 5);
+    for (const Argument &argument : scenario.arguments)
+      if (const std::optional<unsigned> slot =
+              slotAt(entries[side].inputs[argument.parameter].variable, argument.offset))
+        numbers[*slot] =
+            interface.slots[*slot].kind != Slot::Kind::Pointer
+                ? toReal(convert(argument.number, scalarTypeOf(argument.type, entries[side].function->getASTContext()),
+                                 kDouble))
+            : argument.isNull ? Input::kNull
+                              : static_cast<double>(argument.number);
+    return numbers;
+  }
+
+  /// Unset where the edit changes the arguments too, as that of a library's index space does.
+  std::optional<Input> inputOf(const Launch *launch, int64_t size) const {
     // An iteration that needs one a multiple of this earlier gets the same block, so it is a number that code seldom
     // has.
     constexpr int64_t kFewMore = 7;
+    auto [before, after] = std::array{scenarioOf(verify::kOld, launch, size), scenarioOf(verify::kNew, launch, size)};
     LaunchChange change = proposal.launch;
     for (int64_t &factor : change.gridFactors)
       factor = proposal.suitsAnyGrid ? std::min(factor, kFewMore) : factor;
-    return change;
+    after.grid[0] = before.grid[0] *= change.gridDivisor;
+    change.applyTo(after.grid, after.block);
+    const int64_t room = (48 << 10) - std::max(interface.programs[0]->routines[1].sharedBytes,
+                                               interface.programs[1]->routines[1].sharedBytes);
+    Input input{.numbers = numbersOf(before, verify::kOld),
+                .data = {.bound = 8},
+                .shapes = {{{before.grid, before.block, std::max<int64_t>(room, 0)},
+                            {after.grid, after.block, std::max<int64_t>(room, 0)}}}};
+    if (numbersOf(after, verify::kNew) != input.numbers)
+      return std::nullopt;
+    for (const Overlap &overlap :
+         launch ? overlapsIn(*launch, *entries[verify::kOld].function, surroundings) : std::vector<Overlap>())
+      if (const auto first = slotAt(overlap.first.root, overlap.first.offset),
+          second = slotAt(overlap.second.root, overlap.second.offset);
+          overlap.isExact && first && second)
+        input.aliases[*second] = input.aliases.contains(*first) ? input.aliases[*first] : *first;
+    return input;
   }
 
-  void listWanted() {
-    for (const Stmt *code : toReach.code)
-      wanted[code] = 1;
-    if (original.function != witness.entry->function)
-      return;
-    // A loop must go round again for some thread of the edited kernel, or the trial could not fail.
-    for (const auto &[site, loop] : witness.branches)
-      if (loop.mostTrips > 1)
-        wanted[view.site(site).stmt] = std::min<int64_t>(
-            loop.mostTrips, loop.from.hasGridSize() || loop.from.followsThread() || !proposal.sharesLoops
-                                ? 2
-                                : proposal.sharersUnder(smallChange()) + 1);
+  /// The sizes here are not the program's, so an arm that larger ones come nearer to may be live.
+  bool isOpen(const verify::Coverage::Goal &goal) const {
+    const verify::Coverage::Progress &progress = runs.coverage.progressOf(goal);
+    return runs.coverage.isOpen(goal) || (runs.coverage.matters(goal) && progress.gaps.size() > 1 && progress.best &&
+                                          largest && progress.best->numbers == largest->numbers);
   }
 
-  std::pair<Scenario, Scenario> scenariosOf(const Launch *launch, int64_t size) const {
-    const std::optional<Launch> relaunch = edited.launchOf(*changed.function, launch);
-    const std::vector<Overlap> overlaps =
-        launch ? overlapsIn(*launch, *original.function, surroundings) : std::vector<Overlap>();
-    const auto sample = [&](const KernelEntry &entry, const Launch *own) {
-      Scenario scenario =
-          shrink(Sampler(entry, own, view.hints, std::nullopt).sample(0, witness.scenario.block, {}), size);
-      // The machine knows a buffer by its name.
-      const auto argumentOf = [&](const Buffer &buffer) {
-        return llvm::find_if(scenario.arguments, [&](const Argument &argument) {
-          return original.inputs[argument.parameter].variable == buffer.root && argument.offset == buffer.offset;
-        });
-      };
-      for (const Overlap &overlap : overlaps)
-        if (overlap.isExact &&
-            !llvm::is_contained({argumentOf(overlap.first), argumentOf(overlap.second)}, scenario.arguments.end()))
-          argumentOf(overlap.second)->name = argumentOf(overlap.first)->name;
-      return scenario;
-    };
-    return {sample(original, launch), sample(changed, relaunch ? &*relaunch : launch)};
+  bool lacksArms() const {
+    return !runs.isOver() && llvm::any_of(runs.coverage.goals(), [&](const auto &goal) {
+      return runs.coverage.matters(goal) && isOpen(goal);
+    });
   }
 
-  /// Returns whether the run counts.
-  bool runBoth(const Input &input, bool *readsIntegers = nullptr) {
-    const uint64_t steps = proposal.isProved ? kStepsIfProved : kMostSteps;
-    auto [launch, relaunch] = input.scenarios;
-    relaunch.grid[0] = launch.grid[0] *= proposal.launch.gridDivisor;
-    smallChange().applyTo(relaunch.grid, relaunch.block);
-    Model first(view.ast(), view.target, surroundings.errors), second(edited.unit.ast, view.target, edited.unit.errors);
-    Machine before(first.sites, input.data), after(second.sites, input.data);
-    after.twin = &before;
-    const std::optional<Coverage> made = runWhole(first, original, launch, before, steps);
-    if (readsIntegers)
-      *readsIntegers = before.hasReadIntegers;
-    if (!made || before.hasRace)
-      return false;
-    const bool isWhole = runWhole(second, changed, relaunch, after, steps).has_value();
-    differs |= after.isUnsure || after.hasStrayed || after.hasRace ||
-               (isWhole && before.compareWith(after) < (proposal.fix.isSafe ? Likeness::Same : Likeness::Rounded));
-    if (!isWhole || !before.hasStored())
-      return false;
-    for (const auto [code, count] : *made)
-      if (count >= wanted.lookup(code))
-        wanted.erase(code);
-    return true;
-  }
-
-  bool wantsLongerLoops() const {
-    return llvm::any_of(llvm::make_second_range(wanted), [](int64_t count) { return count > 1; });
-  }
-
-  /// Gives one of the inputs that counted.
-  std::optional<Input> trySizes(const Launch *launch) {
+  /// Returns whether the original was sound on some input.
+  bool tryLaunch(const Launch *launch) {
+    using enum verify::Data::Integers;
     std::optional<Input> sound;
-    std::optional<Scenario> previous;
-    for (const int64_t size :
-         llvm::ArrayRef(kAwkwardSizes).slice(proposal.isProved ? 1 : 0, proposal.isProved ? 1 : kAwkwardSizes.size())) {
-      if (differs || (size > kAwkwardSizes[2] && sound && !wantsLongerLoops()))
+    for (const auto [index, size] :
+         llvm::enumerate(llvm::ArrayRef(kAwkwardSizes).take_front(proposal.isProved ? 1 : kAwkwardSizes.size()))) {
+      if (index > 2 && sound && !lacksArms())
         break;
-      Input input{scenariosOf(launch, size), {.special = toReach.numbers}};
-      if (previous && haveSameArguments(*previous, input.scenarios.first))
-        continue;
-      previous = input.scenarios.first;
-      for (const int64_t rise : llvm::ArrayRef(kRises).take_front(proposal.isProved ? 1 : kRises.size())) {
-        input.data.rise = rise;
-        bool readsIntegers = false;
-        const bool counts = runBoth(input, &readsIntegers);
-        if (counts && (!sound || (size <= kAwkwardSizes[1] && rise == 0)))
-          sound = input;
-        if (differs || !readsIntegers || (counts && !wantsLongerLoops()))
+      const std::optional<Input> given = inputOf(launch, size);
+      if (!given)
+        break;
+      Input input = *given;
+      for (const auto integers : {Small, Distinct, Rising}) {
+        input.data.integers = integers;
+        const verify::Runs::Summary summary = runs.attempt(input, steps);
+        if (summary.agrees() && summary.compared > 0) {
+          sound = sound ? sound : input;
+          largest = index >= 2 && input.numbers != sound->numbers ? input : largest;
+        }
+        if (summary.kind != Kind::Invalid || proposal.isProved)
           break;
       }
     }
-    return sound;
+    if (sound && !proposal.isProved)
+      tryOtherInputs(*sound);
+    return sound.has_value();
   }
 
-  void tryOtherInputs(Input input) {
-    using enum Data::Kind;
-    for (const Data::Kind kind : {Mixed, Negative, Zero, Large, Small, Mixed, Mixed}) {
-      if (differs || (input.data.seed > 0 && wanted.empty()))
-        return;
-      input.data.kind = kind;
-      ++input.data.seed;
-      runBoth(input);
-    }
+  void tryOtherInputs(const Input &sound) {
+    const int64_t enough = runs.referee.spent + kStepsForOtherData;
+    for (const Input &input : essentialData(sound, runs))
+      attemptData(runs, input, sound, steps);
+    for (const Input &input : otherData(sound, runs))
+      if (runs.referee.spent < enough || lacksArms())
+        attemptData(runs, input, sound, steps / 4);
     // A flag, a mode or an optional buffer may turn code off under every launch that is known.
-    size_t triesLeft = kMostChangedArguments;
-    input.data.kind = Usual;
-    std::vector<double> numbers{0, 1};
-    llvm::append_range(numbers, toReach.numbers);
-    for (const double number : numbers)
-      for (size_t index = 0;
-           index < std::min(input.scenarios.first.arguments.size(), input.scenarios.second.arguments.size()); ++index) {
-        Input other = input;
-        for (Argument *argument : {&other.scenarios.first.arguments[index], &other.scenarios.second.arguments[index]})
-          if (argument->type->isPointerType())
-            argument->isNull = number == 0 ? !argument->isNull : argument->isNull;
-          else
-            argument->number = convert(fromReal(number), kDouble,
-                                       scalarTypeOf(input.scenarios.first.arguments[index].type, view.ast()));
-        if (haveSameArguments(other.scenarios.first, input.scenarios.first))
-          continue;
-        if (differs || wanted.empty() || triesLeft-- == 0)
-          return;
-        runBoth(other);
-      }
+    for (const verify::Coverage::Goal &goal : runs.coverage.goals()) {
+      if (!runs.coverage.matters(goal) || !runs.coverage.progressOf(goal).best)
+        continue;
+      const verify::Outcomes seen = runs.coverage.progressOf(goal).outcomes;
+      std::vector<Input> inputs = seen.isFromData ? dataTowards(goal, runs) : std::vector<Input>();
+      if (seen.gap <= 1 || seen.gap > INT32_MAX ||
+          llvm::any_of(interface.slots, [](const Slot &slot) { return slot.kind == Slot::Kind::Choice; }))
+        llvm::append_range(inputs, otherScalars(sound, runs));
+      for (const auto [slot, number] : llvm::enumerate(sound.numbers))
+        if (const std::optional<verify::Value> threshold = runs.coverage.siteOf(goal).threshold;
+            threshold && interface.slots[slot].kind == Slot::Kind::Size && llvm::is_contained(seen.operands, number))
+          for (const double step : {0, 1, -1})
+            inputs.emplace_back(sound).numbers[slot] = threshold->real() + step;
+      for (const Input &input : inputs)
+        if (!runs.coverage.isSeen(goal))
+          runs.attempt(input, steps / 4, [&](const verify::Outcome &outcome) {
+            return input.numbers == sound.numbers || outcome.kind == Kind::Agrees || goal.isSeenIn(outcome);
+          });
+    }
   }
 
   const KernelView &view;
@@ -209,10 +219,12 @@ private:
   const Proposal &proposal;
   const Surroundings &surroundings;
   const EditedKernels &edited;
-  const KernelEntry original, changed;
-  const CodeToReach toReach;
-  Coverage wanted;
-  bool differs = false;
+  const std::array<KernelEntry, 2> entries;
+  const verify::Interface &interface;
+  verify::Runs runs;
+  const int64_t steps;
+  /// The last input that larger sizes gave.
+  std::optional<Input> largest;
 };
 
 } // namespace
@@ -229,8 +241,18 @@ std::optional<Objection> tryResults(const KernelView &view, const Observations &
     const FunctionDecl *counterpart = kernel->getBody() ? edited.counterpartOf(*kernel) : nullptr;
     if (!counterpart)
       return Objection::Untried;
+    if (launchesLeft == 0)
+      return proposal.isProved ? std::nullopt : std::optional(Objection::TooManyVariants);
+    const verify::Program before = verify::lowerKernel(*kernel, surroundings.errors, view.target),
+                          after = verify::lowerKernel(*counterpart, edited.unit.errors, view.target);
+    // A library's kernel takes what its function captures, which an edit may change.
+    if (!before.takesSameAs(after) && proposal.isProved)
+      continue;
+    if (!before.takesSameAs(after))
+      return Objection::Untried;
+    verify::Interface interface(before, after);
     if (const std::optional<Objection> objection =
-            Comparison(view, witness, proposal, surroundings, edited, *kernel, *counterpart)
+            InstanceTrial(view, witness, proposal, surroundings, edited, {kernel, counterpart}, interface)
                 .run(launches, launchesLeft))
       return objection;
   }

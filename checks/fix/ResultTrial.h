@@ -1,12 +1,12 @@
-// Runs a kernel and its edited form whole, on a few blocks, and compares what they leave in memory.
+// Compares a kernel with its edited form, as `warplint compare` does, under each launch that the analysis has read.
 //
-// Each distinct launch is run at a few awkward sizes. Other data and other arguments are then tried until all of the
-// kernel has been reached. A run counts only if the original is sound in it: understood, and free of races.
+// The host's code is not run, so it may be anything. Each distinct launch is cut to a few blocks and awkward sizes.
 //
-// Guarantees: without a proof of its own, an edit passes only if all that `CodeToReach` lists was run.
+// Guarantees: without a proof of its own, an edit passes only if the runs reached all arms that matter.
 // Assumes: what depends on a size, such as how far apart two iterations are that meet, is left to `facts`.
 #pragma once
 
+#include "checks/core/Check.h"
 #include "checks/fix/EditedKernels.h"
 #include "checks/fix/Objection.h"
 

@@ -70,8 +70,8 @@ std::vector<Coverage::Goal> Coverage::goals() const {
 
 bool Coverage::matters(const Goal &goal) const {
   const Need need = siteOf(goal).needs[goal.holds];
-  return need == Need::Always ||
-         (!hasTwin(goal.side, siteOf(goal), goal.holds) && (need == Need::IfChanged || goal.side == kNew));
+  return need == Need::Always || (need != Need::Wished && !hasTwin(goal.side, siteOf(goal), goal.holds) &&
+                                  (need == Need::IfChanged || goal.side == kNew));
 }
 
 bool Coverage::isOpen(const Goal &goal) const {
@@ -82,6 +82,11 @@ bool Coverage::isOpen(const Goal &goal) const {
   const bool isApproached = progress.sampleGap < progress.outcomes.gap && progress.best &&
                             (interface.hasSizes() || siteOf(goal).isEquality || progress.isSampleCutShort);
   return progress.outcomes.isFromData || isApproached || (progress.seenInSamples >> goal.holds & 1) != 0;
+}
+
+bool Coverage::doesDataDecide() const {
+  return llvm::any_of(llvm::concat<const Progress>(sites[kOld], sites[kNew]),
+                      [](const Progress &site) { return site.outcomes.isFromData; });
 }
 
 std::vector<Value> Coverage::thresholds(bool ofData, bool onlyChanged) const {

@@ -43,6 +43,7 @@ public:
   /// Whether it matters, some input may reach it, and no sample has.
   bool isOpen(const Goal &goal) const;
 
+  bool doesDataDecide() const;
   /// The constants that data is compared with, or those that sizes are. `onlyChanged` leaves out what both versions
   /// have.
   std::vector<Value> thresholds(bool ofData, bool onlyChanged = false) const;

@@ -52,7 +52,7 @@ std::optional<Place> placeIn(const Program &program, PlaceId place) {
 
 std::optional<Halt> Referee::run(Machine &machine) {
   std::optional<Halt> halt = machine.run();
-  spent += machine.stepsTaken();
+  spent += machine.record.steps = machine.stepsTaken();
   return halt;
 }
 
@@ -208,11 +208,13 @@ void Referee::judgeExtents(Machine &before, Machine &after, Outcome &outcome) {
   const bool isComplete = !before.record.isCutShort && !after.record.isCutShort;
   for (const Object &own : openBuffersOf(before)) {
     const Object &other = after.memory.objectOfBuffer(*own.buffer);
-    // The last block of a loop over the grid does not end at the end.
-    if (isSample && isComplete && !own.isGathered && (other.isTouched() || own.lastWrite != 0))
-      outcome.reachAlike &= other.high >= own.high / 8 * 7 && own.high >= other.high / 8 * 7;
+    if (isSample && isComplete && !own.isGathered &&
+        (other.isTouched() || (own.lastWrite != 0 && !after.record.usedAtomics)))
+      outcome.reach =
+          std::min(outcome.reach, static_cast<double>(std::max<int64_t>(std::min(own.high, other.high), 1)) /
+                                      static_cast<double>(std::max<int64_t>({own.high, other.high, 1})));
   }
-  outcome.isDecisive = isSample && isComplete && outcome.reachAlike && outcome.compared > 0;
+  outcome.isDecisive = isSample && isComplete && outcome.reach >= kFullReach && outcome.compared > 0;
   for (const Object &touched : openBuffersOf(after)) {
     const unsigned buffer = *touched.buffer;
     const Object &own = before.memory.objectOfBuffer(buffer);

@@ -8,6 +8,9 @@
 
 namespace warplint::verify {
 
+/// The last block of a loop over the grid does not end at the end, but past half of it.
+constexpr double kFullReach = 0.875, kLeastReach = 0.45;
+
 struct Outcome {
   enum class Kind : uint8_t {
     Agrees,
@@ -31,8 +34,10 @@ struct Outcome {
   int64_t steps = 0, accesses = 0;
   int64_t compared = 0;
   bool isExact = false;
-  /// Of a sample: whether the versions reach about as far into each buffer, and whether it then shows them to agree.
-  bool reachAlike = true, isDecisive = false;
+  /// Of a sample: how far one version gets into a buffer, as a share of how far the other does; the least of all.
+  double reach = 1;
+  /// And whether it shows them to agree.
+  bool isDecisive = false;
   /// The part of each buffer that was touched, in bytes.
   std::map<unsigned, std::pair<int64_t, int64_t>> extents;
 };

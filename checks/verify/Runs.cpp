@@ -87,14 +87,26 @@ Runs::Summary Runs::add(const Input &input, const Outcome &outcome) {
     } else if (outcome.compared > 0) {
       ++wholeRuns;
       isExact &= outcome.isExact;
-      sawFineData |= input.data.reals == Data::Reals::Fine;
       longest = std::max(longest, {outcome.steps, input.scale});
       for (const auto [slot, number] : llvm::zip(interface.slots, input.numbers))
         largestSize = std::max(largestSize, slot.kind == Slot::Kind::Size ? number : 0);
     }
   }
-  return {outcome.kind, outcome.steps, outcome.accesses, outcome.reachAlike,
-          outcome.records[kOld].isCutShort || outcome.records[kNew].isCutShort};
+  return {outcome.kind,     outcome.steps, outcome.accesses,
+          outcome.compared, outcome.reach, outcome.records[kOld].isCutShort || outcome.records[kNew].isCutShort};
+}
+
+void Runs::testRounding(Input input, int64_t steps) {
+  // Two orders of a sum round alike by chance about one time in three.
+  constexpr int64_t kEnough = 12;
+  input.roundsCoarsely = true;
+  input.data.reals = Data::Reals::Fine;
+  for (int64_t compared = 0; compared < kEnough && isExact && !isOver(); ++input.data.seed) {
+    const Outcome outcome = referee.judge(input, 2 * steps);
+    isExact = outcome.kind == Kind::Invalid || outcome.kind == Kind::TooLong ||
+              (outcome.kind == Kind::Agrees && outcome.isExact);
+    compared += referee.spent < kStepsAfterDoubt ? std::max<int64_t>(outcome.compared, 1) : kEnough;
+  }
 }
 
 bool Runs::isUnmodelled() const {
@@ -169,9 +181,8 @@ Comparison Runs::conclude() {
               .cause = placeIn(*interface.programs[goal.side], site.place)};
   if (referee.isSpent())
     return {.reason = "the budget ended before all inputs were tried"};
-  const bool isSame = isExact && sawFineData;
-  return {.results = isSame ? Results::Same : Results::Reordered,
-          .reason = (isSame ? "bit for bit " : "equal over the reals ") + describeRuns()};
+  return {.results = isExact ? Results::Same : Results::Reordered,
+          .reason = (isExact ? "bit for bit " : "equal over the reals ") + describeRuns()};
 }
 
 } // namespace warplint::verify

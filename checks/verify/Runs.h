@@ -13,8 +13,9 @@ public:
     bool agrees() const { return kind == Outcome::Kind::Agrees; }
 
     Outcome::Kind kind;
-    int64_t steps = 0, accesses = 0;
-    bool reachAlike = true, isCutShort = false;
+    int64_t steps = 0, accesses = 0, compared = 0;
+    double reach = 1;
+    bool isCutShort = false;
   };
 
   Runs(Interface &interface, int64_t mostSteps)
@@ -24,7 +25,14 @@ public:
   Summary attempt(const Input &input, int64_t steps, llvm::function_ref<bool(const Outcome &)> counts = nullptr);
   Summary add(const Input &input, const Outcome &outcome);
   void doubt(const std::string &reason) { doubts.push_back({Outcome::Kind::Doubtful, reason}); }
-  bool isOver() const { return difference || referee.isSpent() || doubts.size() >= kMostDoubts; }
+  /// Where all runs have agreed bit for bit, sees whether that is because the operations are the same.
+  void testRounding(Input input, int64_t steps);
+  bool hasDifference() const { return difference.has_value(); }
+  bool hasDoubt() const { return !doubts.empty() || referee.isSpent(); }
+  /// After a doubt, only a witness can change the answer, and it is worth less.
+  bool isOver() const {
+    return difference || referee.isSpent() || (!doubts.empty() && referee.spent > kStepsAfterDoubt);
+  }
   bool isUnmodelled() const;
   /// Its entry, its place and its times are left to the caller.
   Comparison conclude();
@@ -34,7 +42,7 @@ public:
   Coverage coverage;
 
 private:
-  static constexpr size_t kMostDoubts = 24;
+  static constexpr int64_t kStepsAfterDoubt = 100'000'000;
   struct Attempt {
     Input input;
     int64_t steps;
@@ -50,7 +58,7 @@ private:
   /// The first run that did not count.
   std::optional<Outcome> failure;
   int64_t wholeRuns = 0, samples = 0;
-  bool isExact = true, sawFineData = false;
+  bool isExact = true;
   /// The largest size of a whole run, and the scale of the longest.
   double largestSize = 0;
   std::pair<int64_t, std::map<int64_t, int64_t>> longest;

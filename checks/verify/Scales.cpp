@@ -51,6 +51,17 @@ std::vector<Scale> scalesOf(Referee &referee, Input input) {
           return ofOld.contains(next) || ofNew.contains(next);
         }))
       open[size] = size;
+  // A constant that stays in the host's code, and that the launches do not show, has nothing to do with the work.
+  std::set<int64_t> ofKernels;
+  for (const LaunchRecord &launch : full[kOld]->launches)
+    ofKernels.merge(sizesIn(before->routines[launch.routine]));
+  std::erase_if(open, [&](const auto &size) {
+    input.scale = {{size.first, size.first / 2}};
+    const std::optional<Record> halved =
+        ofKernels.contains(size.first) ? std::nullopt : referee.recordOf(kOld, input, kHostSteps);
+    return halved && halved->launches == full[kOld]->launches && halved->products == full[kOld]->products &&
+           halved->steps == full[kOld]->steps && halved->steps < kHostSteps;
+  });
   const auto keepsForm = [&](int64_t size, int64_t smaller) {
     input.scale = scales.back();
     input.scale[size] = smaller;

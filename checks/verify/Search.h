@@ -12,10 +12,6 @@ namespace warplint::verify {
 /// sound if it is on any.
 Input search(Runs &runs);
 
-/// A launch of a kernel that nothing launches, with these blocks, that has a thread for each of the largest size's
-/// items.
-void fitLaunch(Input &input, const Interface &interface, bool fillsGpu = false);
-
 /// For all runs of one comparison.
 constexpr int64_t kMostSteps = 1'500'000'000;
 

@@ -36,6 +36,7 @@ public:
     if (llvm::Error error = then.jobFor(before).moveInto(job->earlier.emplace_back()))
       return error;
     job->earlier.front().target = job->target;
+    job->wantsOnlyWitnesses = options[1].command != Options::Command::Compare;
     jobs.push_back(std::move(*job));
     return llvm::Error::success();
   }
@@ -68,16 +69,6 @@ llvm::Error pairFolders(Plan &plan, const std::string &before, const std::string
     summary.comparisons.push_back({.entry = llvm::sys::path::filename(file).str(),
                                    .place = {file, 1, 1, 1},
                                    .reason = "the new version has no such file"});
-  return llvm::Error::success();
-}
-
-llvm::Error pairCommits(Plan &plan, ComparisonSummary &summary) {
-  llvm::Expected<std::set<std::string>> units = unitsOf(plan.now, summary);
-  if (!units)
-    return units.takeError();
-  for (const std::string &file : *units)
-    if (llvm::Error error = plan.options[0].overlays.empty() ? llvm::Error::success() : plan.add(file, file))
-      return error;
   return llvm::Error::success();
 }
 
@@ -122,6 +113,19 @@ void collect(const Plan &plan, const Options &options, ComparisonSummary &summar
 
 } // namespace
 
+llvm::Expected<ComparisonSummary> compareOverlays(const Options &before, const Options &after) {
+  ComparisonSummary summary;
+  Plan plan(before, after);
+  llvm::Expected<std::set<std::string>> units = unitsOf(plan.now, summary);
+  if (!units)
+    return units.takeError();
+  for (const std::string &file : *units)
+    if (llvm::Error error = before.overlays == after.overlays ? llvm::Error::success() : plan.add(file, file))
+      return error;
+  collect(plan, after, summary);
+  return summary;
+}
+
 llvm::Expected<ComparisonSummary> compare(const Options &options) {
   ComparisonSummary summary;
   Options before = options, after = options;
@@ -131,11 +135,7 @@ llvm::Expected<ComparisonSummary> compare(const Options &options) {
             tree.checkOut(options.since, options.paths.empty() ? std::vector<std::string>{"."} : options.paths)
                 .moveInto(before.overlays))
       return error;
-    Plan plan(before, after);
-    if (llvm::Error error = pairCommits(plan, summary))
-      return error;
-    collect(plan, options, summary);
-    return summary;
+    return compareOverlays(before, after);
   }
   for (const std::string &path : options.paths)
     if (!llvm::sys::fs::exists(path))

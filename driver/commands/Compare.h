@@ -7,5 +7,7 @@
 namespace warplint {
 
 llvm::Expected<ComparisonSummary> compare(const Options &options);
+/// The same paths, as each side's overlays have them.
+llvm::Expected<ComparisonSummary> compareOverlays(const Options &before, const Options &after);
 
 } // namespace warplint

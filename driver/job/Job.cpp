@@ -42,7 +42,8 @@ json::Value toJSON(const Job &job) {
                       {"shortcutsOff", job.shortcuts.off},
                       {"isThorough", job.isThorough},
                       {"triesEveryFix", job.triesEveryFix},
-                      {"earlier", job.earlier}};
+                      {"earlier", job.earlier},
+                      {"wantsOnlyWitnesses", job.wantsOnlyWitnesses}};
 }
 
 json::Value toJSON(const Lookup &lookup) {
@@ -89,7 +90,7 @@ bool fromJSON(const json::Value &json, Job &job, json::Path path) {
          fields.map("tracedKernels", job.tracedKernels) && fields.map("tracesAllWarps", job.tracesAllWarps) &&
          fields.map("readsOpenMp", job.readsOpenMp) && fields.map("shortcutsOff", job.shortcuts.off) &&
          fields.map("isThorough", job.isThorough) && fields.map("triesEveryFix", job.triesEveryFix) &&
-         fields.map("earlier", job.earlier);
+         fields.map("earlier", job.earlier) && fields.map("wantsOnlyWitnesses", job.wantsOnlyWitnesses);
 }
 
 bool fromJSON(const json::Value &json, JobResult &result, json::Path path) {

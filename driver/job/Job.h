@@ -47,6 +47,8 @@ struct Job {
 
   /// For `compare`: the one job that reads the unit's old version.
   std::vector<Job> earlier;
+  /// Whether it checks fixes, and so looks only for a difference.
+  bool wantsOnlyWitnesses = false;
 
   // What one parse finds that the next one needs. These never leave the worker.
   /// Whether PyTorch's own headers are read where the flags lead to them, and not the far shorter stand-in.

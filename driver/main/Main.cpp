@@ -1,6 +1,7 @@
 #include "driver/adoption/Baseline.h"
 #include "driver/commands/Calibrate.h"
 #include "driver/commands/Compare.h"
+#include "driver/commands/FixCheck.h"
 #include "driver/commands/Lint.h"
 #include "driver/commands/Proven.h"
 #include "driver/commands/Record.h"
@@ -47,7 +48,8 @@ void rewrite(const Options &options, Summary &summary) {
     keepProvenFixes(summary);
   Rewrite text;
   Summary latest = summary;
-  FixRound round(latest.findings, options.allowsUnsafeFixes, /*sparesReadOnly=*/options.fixes);
+  FixCheck check(options);
+  FixRound round = orExit(check.roundOf(latest.findings, text));
   size_t fixed = 0;
   for (unsigned rounds = 1; !round.cured.empty(); ++rounds) {
     orExit(text.add(round.edits));
@@ -58,7 +60,7 @@ void rewrite(const Options &options, Summary &summary) {
     edited.overlays = orExit(text.overlays());
     latest = summaryOf(edited);
     keepNew(options, latest);
-    round = FixRound(latest.findings, options.allowsUnsafeFixes, /*sparesReadOnly=*/options.fixes);
+    round = orExit(check.roundOf(latest.findings, text));
   }
   if (options.fixes)
     orExit(text.apply());
@@ -77,6 +79,7 @@ void rewrite(const Options &options, Summary &summary) {
     summary = std::move(latest);
     summary.remove([&](const Finding &finding) { return round.cured.contains(finding.fingerprint); });
   }
+  llvm::append_range(summary.advice, llvm::make_second_range(check.refused));
   for (const std::string &file : round.readOnly)
     summary.advice.push_back({{file}, "the file or its folder is read-only, so it is not fixed"});
 }

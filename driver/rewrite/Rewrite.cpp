@@ -58,6 +58,12 @@ FixRound::FixRound(llvm::ArrayRef<Finding> findings, bool allowsUnsafe, bool spa
   }
 }
 
+Rewrite Rewrite::branch() const {
+  Rewrite other;
+  other.changes = changes;
+  return other;
+}
+
 llvm::Error Rewrite::add(llvm::ArrayRef<Edit> edits) {
   std::set<std::string> files;
   for (const Edit &edit : edits)

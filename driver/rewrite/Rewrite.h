@@ -27,6 +27,8 @@ class Rewrite {
 public:
   /// The edits are to the text as earlier ones have left it.
   llvm::Error add(llvm::ArrayRef<Edit> edits);
+  /// One with the same texts, to try further edits on.
+  Rewrite branch() const;
   /// Temporary files with the new texts, by the path that each stands in for. They last as long as this does.
   llvm::Expected<std::map<std::string, std::string>> overlays();
   /// Each file keeps its links, its owner and its mode. Changes none if one has changed since it was read, or cannot be

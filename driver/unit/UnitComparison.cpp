@@ -16,6 +16,8 @@ namespace {
 llvm::Error parseExactly(Job job, llvm::function_ref<void(ParsedUnit &)> use) {
   constexpr unsigned kMostParses = 4;
   job.flags.insert(job.flags.begin(), {"-D__WARPLINT_EXACT", "-isystem", resourcePath("headers/exact")});
+  // Every instance is run, and its errors may call for another parse.
+  job.shortcuts.remove(Shortcut::LazyInstances);
   const auto inputs = llvm::makeIntrusiveRefCnt<Inputs>(job.overlays);
   for (unsigned parses = 1;; ++parses) {
     std::optional<Retry> next;
@@ -54,10 +56,12 @@ std::vector<std::string> disabledTextOf(const ParsedUnit &unit) {
   return texts;
 }
 
-bool readsOverlay(const ParsedUnit &unit, const Job &earlier) {
-  return earlier.overlays.contains(earlier.file) || llvm::any_of(unit.userFiles, [&](clang::FileID file) {
-           return earlier.overlays.contains(
-               placeOf(unit.ast.getSourceManager().getLocForStartOfFile(file), unit.ast).file);
+bool readsOverlay(const ParsedUnit &unit, const Job &job) {
+  const auto isOverlaid = [&](const std::string &file) {
+    return job.overlays.contains(file) || job.earlier.front().overlays.contains(file);
+  };
+  return isOverlaid(job.file) || llvm::any_of(unit.userFiles, [&](clang::FileID file) {
+           return isOverlaid(placeOf(unit.ast.getSourceManager().getLocForStartOfFile(file), unit.ast).file);
          });
 }
 
@@ -68,7 +72,7 @@ JobResult compareWithEarlier(const Job &job) {
   const Target typical = architectureOf(job).withVariant(), target = job.gpu ? typical.on(*job.gpu) : typical;
   JobResult result;
   const auto compare = [&](ParsedUnit &before, ParsedUnit &after) {
-    result.comparisons = verify::compareUnits(before, after, target);
+    result.comparisons = verify::compareUnits(before, after, target, job.wantsOnlyWitnesses);
     if (std::optional<Comparison> doubt = doubtOf(after, "new"); doubt || (doubt = doubtOf(before, "old"))) {
       doubt->entry = llvm::sys::path::filename(job.file);
       doubt->place = {job.file, 1, 1, 1};
@@ -79,7 +83,7 @@ JobResult compareWithEarlier(const Job &job) {
           {{job.file, 1, 1, 1}, "code that these flags leave out has changed too, and is not compared"});
   };
   if (llvm::Error error = parseExactly(job, [&](ParsedUnit &after) {
-        if (earlier.file != job.file || readsOverlay(after, earlier))
+        if (earlier.file != job.file || readsOverlay(after, job))
           if (llvm::Error inner = parseExactly(earlier, [&](ParsedUnit &before) { compare(before, after); }))
             result.failure = "in the old version, " + llvm::toString(std::move(inner));
       }))

@@ -210,6 +210,8 @@ struct Global {
 /// Whether an outcome of a condition must be seen before two versions are said to agree.
 enum class Need : uint8_t {
   Never,
+  /// It is looked for, but not missed.
+  Wished,
   /// It stops with an error, so it matters only where the new version brings it.
   IfAdded,
   /// It does little, so it is excused if the other version has the same condition.

@@ -72,7 +72,7 @@ Register Lowering::call(const CallExpr &expr, std::optional<Address> result) {
   if (isa<CXXPseudoDestructorExpr>(expr.getCallee()->IgnoreParens()))
     return code.number(0);
   if (!callee)
-    return refuse(expr, "a call through a pointer");
+    return callPointer(expr, result);
   if (const std::optional<StringRef> name = libraryNameOf(*callee))
     for (const auto lower : {lowerHostCall, lowerDeviceCall, lowerMath})
       if (const std::optional<Register> known = lower(*this, expr, *name, result))
@@ -105,6 +105,34 @@ Register Lowering::call(const CallExpr &expr, std::optional<Address> result) {
     return target;
   }
   return callDefinition(expr, *callee, pointer(), arguments, result);
+}
+
+Register Lowering::callPointer(const CallExpr &expr, std::optional<Address> result) {
+  const QualType type = expr.getCallee()->getType()->getPointeeType();
+  if (type.isNull() || !type->isFunctionType())
+    return refuse(expr, "a call through a pointer to a member");
+  const Register pointer = value(*expr.getCallee()), returned = code.temporary();
+  std::vector<Register> given;
+  for (const Expr *each : expr.arguments())
+    given.push_back(argument(*each));
+  at(expr);
+  const Label done = code.label();
+  for (const FunctionDecl *candidate : llvm::to_vector(tables.addressed.functions)) {
+    const auto *method = dyn_cast<CXXMethodDecl>(candidate);
+    const FunctionDecl *definition = tables.definitionOf(*candidate);
+    // Clang gives the function behind a lambda's pointer no real body.
+    if (!definition || libraryNameOf(*definition) || (method && method->isLambdaStaticInvoker()) ||
+        !ast.hasSameFunctionTypeIgnoringExceptionSpec(type, definition->getType()))
+      continue;
+    const Label next = code.label();
+    code.emit({.op = Op::Branch, .to = next, .a = pointer, .b = code.number(tables.pointerTo(*candidate))});
+    code.move(returned, invoke(*definition, std::nullopt, given, result));
+    code.jump(done);
+    code.bind(next);
+  }
+  stop("has a call through a pointer to a function that is not known");
+  code.bind(done);
+  return returned;
 }
 
 Register Lowering::callDefinition(const Expr &site, const FunctionDecl &callee, std::optional<Register> object,
@@ -168,7 +196,7 @@ void Lowering::lowerFunction(const FunctionDecl &definition) {
   const auto isModelled = [&](const ParmVarDecl *each) {
     return scalarOf(each->getType(), ast) || each->getType()->isRecordType();
   };
-  if (const std::optional<ParseErrors::Damage> damage = tables.unit.errors.damageTo(definition);
+  if (const std::optional<ParseErrors::Damage> damage = tables.source.errors.damageTo(definition);
       damage || definition.isInvalidDecl() || !llvm::all_of(definition.parameters(), isModelled)) {
     tables.program.isComplete = false;
     stop(damage ? "did not compile: " + damage->message

@@ -27,7 +27,7 @@ void listDeclarations(const DeclContext &scope, Declarations &all) {
   }
 }
 
-Routine lowerKernel(const FunctionDecl &kernel, Tables &tables) {
+Routine routineOf(const FunctionDecl &kernel, Tables &tables) {
   Lowering lowering(tables, /*isDevice=*/true);
   Emitter &code = lowering.code;
   std::vector<Register> arguments;
@@ -131,7 +131,7 @@ void lowerProgram(const FunctionDecl &entry, Tables &tables) {
   for (host.lowerCallees(); routines.size() <= tables.kernels.size() || !tables.uninitialised.empty();
        host.lowerCallees())
     if (routines.size() <= tables.kernels.size()) {
-      routines.push_back(lowerKernel(*tables.kernels[routines.size() - 1], tables));
+      routines.push_back(routineOf(*tables.kernels[routines.size() - 1], tables));
     } else {
       // What an initialiser needs is found after it, and so runs ahead of it.
       const VarDecl &variable = *tables.uninitialised.back();
@@ -180,27 +180,30 @@ std::vector<const FunctionDecl *> standInsFor(const FunctionDecl &pattern, Parse
   return instances;
 }
 
-} // namespace
-
 Device deviceOf(const Target &target) {
   // The driver keeps 1 KiB of each block's shared memory.
   return {target.gpu.processors, target.capability, (target.sharedKiB - (target.capability >= 80 ? 1 : 0)) * 1024,
           target.residentWarps * target.warpSize, target.warpSize};
 }
 
-Entry lowerEntry(const FunctionDecl &function, ParsedUnit &unit, const Device &device) {
+Declarations declarationsOf(const ASTContext &ast) {
   Declarations declarations;
-  listDeclarations(*unit.ast.getTranslationUnitDecl(), declarations);
-  for (llvm::DenseSet<const ValueDecl *> inMemory;;) {
-    const size_t known = inMemory.size();
-    Tables tables(unit, inMemory);
+  listDeclarations(*ast.getTranslationUnitDecl(), declarations);
+  return declarations;
+}
+
+Entry lowerEntry(const FunctionDecl &function, const Source &source, const Declarations &declarations,
+                 const Target &target) {
+  for (Addressed addressed;;) {
+    const size_t known = addressed.size();
+    Tables tables(source, addressed);
     Program &program = tables.program;
     program.name = displayName(function);
-    program.place = placeOf(function.getLocation(), unit.ast);
-    program.device = device;
+    program.place = placeOf(function.getLocation(), source.ast);
+    program.device = deviceOf(target);
     program.isKernel = isKernel(function);
     lowerProgram(function, tables);
-    if (inMemory.size() != known)
+    if (addressed.size() != known)
       continue;
     for (const Decl *declared : declarations)
       if (const auto *variable = dyn_cast<VarDecl>(declared))
@@ -212,20 +215,26 @@ Entry lowerEntry(const FunctionDecl &function, ParsedUnit &unit, const Device &d
   }
 }
 
-std::vector<Entry> lowerEntries(ParsedUnit &unit, const Device &device) {
+} // namespace
+
+Program lowerKernel(const FunctionDecl &kernel, const ParseErrors &errors, const Target &target) {
+  return lowerEntry(kernel, {kernel.getASTContext(), errors, nullptr}, declarationsOf(kernel.getASTContext()), target)
+      .program;
+}
+
+std::vector<Entry> lowerEntries(ParsedUnit &unit, const Target &target) {
+  const Declarations declarations = declarationsOf(unit.ast);
   const UnitIndex index(unit.ast);
   std::vector<Entry> entries;
   llvm::DenseSet<const FunctionDecl *> reached;
   const auto add = [&](const FunctionDecl &function, bool launches) {
-    entries.push_back(lowerEntry(function, unit, device));
+    entries.push_back(lowerEntry(function, {unit.ast, unit.errors, &unit}, declarations, target));
     entries.back().launches = launches;
     for (const FunctionDecl *each : entries.back().reached)
       reached.insert_range(std::array<const FunctionDecl *, 2>{each, each->getTemplateInstantiationPattern()});
   };
   for (const auto [function, launches] : findLaunchers(index))
     add(*function, launches);
-  Declarations declarations;
-  listDeclarations(*unit.ast.getTranslationUnitDecl(), declarations);
   for (const Decl *declared : declarations)
     if (const FunctionDecl *pattern = declared->getAsFunction();
         pattern && pattern->isDependentContext() && pattern->doesThisDeclarationHaveABody() &&

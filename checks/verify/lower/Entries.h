@@ -18,13 +18,11 @@ struct Entry {
   bool launches = true;
 };
 
-Device deviceOf(const Target &target);
-
-/// A host function, or a kernel, whose launch is then left to each run.
-Entry lowerEntry(const clang::FunctionDecl &function, ParsedUnit &unit, const Device &device);
+/// Its launch is left to each run. It has its body.
+Program lowerKernel(const clang::FunctionDecl &kernel, const ParseErrors &errors, const Target &target);
 
 /// The host functions that launch kernels or call cuBLAS, those that call them, and the kernels that none of them
 /// reaches. A template that nothing instantiates is given plausible arguments.
-std::vector<Entry> lowerEntries(ParsedUnit &unit, const Device &device);
+std::vector<Entry> lowerEntries(ParsedUnit &unit, const Target &target);
 
 } // namespace warplint::verify

@@ -85,7 +85,8 @@ Register Lowering::integer(const Expr &expr, uint64_t bits) {
     return code.number(bits);
   const double number = numberOf({bits}, typeOf(expr));
   tables.program.numbers.try_emplace(number, Value::ofReal(number));
-  return bits >= kLeastSize && bits <= kMostSize ? code.size(bits) : code.number(bits);
+  // A run of ones is a mask.
+  return bits >= kLeastSize && bits <= kMostSize && !llvm::isMask_64(bits) ? code.size(bits) : code.number(bits);
 }
 
 std::optional<Register> Lowering::literal(const Expr &expr) {

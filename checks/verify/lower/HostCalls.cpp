@@ -10,9 +10,6 @@ namespace warplint::verify {
 using namespace clang;
 namespace {
 
-/// Blocks of a grid that has three meet a first, a last and an inner one.
-constexpr uint64_t kFewBlocks = 2;
-
 /// The kernel, the grid, the block, the shared bytes and the stream.
 std::vector<Register> configurationOf(Lowering &lowering, const Expr &kernel, const Expr &grid, const Expr &block,
                                       ArrayRef<const Expr *> rest) {
@@ -20,9 +17,12 @@ std::vector<Register> configurationOf(Lowering &lowering, const Expr &kernel, co
   std::vector<Register> operands{kernel.getType()->isFunctionType() ? lowering.argument(kernel)
                                                                     : lowering.value(kernel)};
   for (const auto [axis, size] : llvm::enumerate(lowering.partsOf(grid))) {
-    lowering.probe({code.number(kFewBlocks), size.type}, size.value, grid,
-                   {.needs = {Need::Never, Need::Always}, .copy = 3 + static_cast<unsigned>(axis)},
-                   std::string("`gridDim.") + "xyz"[axis] + " > 2`");
+    // Two blocks show what blocks do to each other, and three have an inner one.
+    for (const unsigned blocks : {1, 2})
+      lowering.probe({code.number(blocks), size.type}, size.value, grid,
+                     {.needs = {Need::Never, blocks == 1 ? Need::Always : Need::Wished},
+                      .copy = 3 * blocks + static_cast<unsigned>(axis)},
+                     std::string("`gridDim.") + "xyz"[axis] + " > 1`");
     operands.push_back(size.value);
   }
   for (const Part size : lowering.partsOf(block))

@@ -114,6 +114,7 @@ private:
   Register call(const clang::CallExpr &expr, std::optional<Address> result);
   Register callDefinition(const clang::Expr &site, const clang::FunctionDecl &callee, std::optional<Register> self,
                           llvm::ArrayRef<const clang::Expr *> arguments, std::optional<Address> result);
+  Register callPointer(const clang::CallExpr &expr, std::optional<Address> result);
   void lowerFunction(const clang::FunctionDecl &definition);
   void initialiseMembers(const clang::CXXConstructorDecl &constructor);
 

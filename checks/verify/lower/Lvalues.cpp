@@ -92,10 +92,9 @@ Lvalue Lowering::named(const ValueDecl &declared, const Expr &use) {
   if (const auto *binding = dyn_cast<BindingDecl>(&declared); binding && binding->getBinding())
     return locate(*binding->getBinding());
   if (const auto *callee = dyn_cast<FunctionDecl>(&declared)) {
-    const FunctionDecl *kernel = callee->hasAttr<CUDAGlobalAttr>() ? tables.definitionOf(*callee) : nullptr;
-    // No call goes through any other function's address.
-    tables.program.isComplete &= kernel || !isUserCode(callee->getLocation(), ast);
-    return {type, {code.number(kernel ? tables.kernelOf(*kernel) : addressOf(kRoutines))}};
+    // Code that is not lowered may call it.
+    tables.program.isComplete &= callee->hasAttr<CUDAGlobalAttr>() || !isUserCode(callee->getLocation(), ast);
+    return {type, {code.number(tables.pointerTo(*callee))}};
   }
   if (const std::optional<Register> first = code.isDevice ? indexRegisterOf(declared) : std::nullopt) {
     const Address address = local(declared.getNameAsString(), type);
@@ -161,7 +160,7 @@ Address Lowering::memoryOf(const Lvalue &lvalue) {
   if (!lvalue.isRegister)
     return lvalue.address;
   if (lvalue.variable)
-    tables.inMemory.insert(lvalue.variable);
+    tables.addressed.variables.insert(lvalue.variable);
   const Address address = local("a constant", lvalue.type);
   code.store(address, {lvalue.address.base, *scalarOf(lvalue.type, ast)});
   return address;

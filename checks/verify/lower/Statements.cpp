@@ -91,7 +91,7 @@ void Lowering::bindScalar(const VarDecl &variable, std::optional<Register> initi
   const QualType type = variable.getType();
   if (type->isReferenceType() || type->isRecordType()) {
     variables[&variable] = {type.getNonReferenceType(), {*initial}};
-  } else if (tables.inMemory.contains(&variable)) {
+  } else if (tables.addressed.variables.contains(&variable)) {
     const Address address = local(variable.getNameAsString(), type);
     variables[&variable] = {type, address};
     code.store(address, {initial ? *initial : code.compute({Op::Forget}), *scalarOf(type, ast)});

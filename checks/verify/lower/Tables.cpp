@@ -188,9 +188,17 @@ uint64_t Tables::kernelOf(const FunctionDecl &kernel) {
   return addressOf(kRoutines + 1 + (llvm::find(kernels, &kernel) - kernels.begin()));
 }
 
+uint64_t Tables::pointerTo(const FunctionDecl &function) {
+  if (const FunctionDecl *kernel = function.hasAttr<CUDAGlobalAttr>() ? definitionOf(function) : nullptr)
+    return kernelOf(*kernel);
+  addressed.functions.insert(function.getCanonicalDecl());
+  return addressOf(kRoutines,
+                   llvm::find(addressed.functions, function.getCanonicalDecl()) - addressed.functions.begin());
+}
+
 const FunctionDecl *Tables::definitionOf(const FunctionDecl &function) {
-  if (function.isImplicitlyInstantiable() && !function.isInvalidDecl())
-    defineInstance(function, unit);
+  if (source.unit && function.isImplicitlyInstantiable() && !function.isInvalidDecl())
+    defineInstance(function, *source.unit);
   const FunctionDecl *definition = function.getDefinition();
   return definition && definition->getBody() && !definition->isDependentContext() ? definition : nullptr;
 }

@@ -16,10 +16,26 @@ std::optional<Scalar> shortRealOf(clang::QualType type);
 /// Whether it is `__FILE__` or `__LINE__`. They are read as empty and as 0, or no two files would be the same.
 bool namesItsPlace(const clang::Expr &literal, const clang::ASTContext &ast);
 
+struct Source {
+  clang::ASTContext &ast;
+  const ParseErrors &errors;
+  /// Null where no template is to be instantiated.
+  ParsedUnit *unit;
+};
+
+/// What has its address taken. Lowering adds to it, and must then start again.
+struct Addressed {
+  size_t size() const { return variables.size() + functions.size(); }
+
+  /// Scalars, which are otherwise kept in registers.
+  llvm::DenseSet<const clang::ValueDecl *> variables;
+  /// A call through a pointer is a choice among them.
+  llvm::SetVector<const clang::FunctionDecl *> functions;
+};
+
 class Tables {
 public:
-  Tables(ParsedUnit &unit, llvm::DenseSet<const clang::ValueDecl *> &inMemory)
-      : unit(unit), ast(unit.ast), inMemory(inMemory) {}
+  Tables(const Source &source, Addressed &addressed) : source(source), ast(source.ast), addressed(addressed) {}
 
   PlaceId placeAt(clang::SourceRange range);
   /// `copy` tells apart the sites of one condition.
@@ -32,13 +48,13 @@ public:
   /// A byte that says whether a static variable has been initialised.
   uint64_t guardOf(const clang::VarDecl &variable);
   uint64_t kernelOf(const clang::FunctionDecl &kernel);
+  uint64_t pointerTo(const clang::FunctionDecl &function);
   /// With its body, which it is given now if it is an instance; null if the unit has none.
   const clang::FunctionDecl *definitionOf(const clang::FunctionDecl &function);
 
-  ParsedUnit &unit;
+  const Source source;
   clang::ASTContext &ast;
-  /// The scalar variables whose addresses are taken. Lowering adds to it, and must then start again.
-  llvm::DenseSet<const clang::ValueDecl *> &inMemory;
+  Addressed &addressed;
   Program program;
   /// Kernel `i` is routine `i + 1`.
   llvm::SetVector<const clang::FunctionDecl *> kernels, functions;

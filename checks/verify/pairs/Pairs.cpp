@@ -45,17 +45,17 @@ std::string textOf(const clang::FunctionDecl &function) {
 
 class UnitComparison {
 public:
-  UnitComparison(ParsedUnit &before, ParsedUnit &after, const Target &target)
-      : units{&before, &after}, target(target),
-        entries{lowerEntries(before, deviceOf(target)), lowerEntries(after, deviceOf(target))},
+  UnitComparison(ParsedUnit &before, ParsedUnit &after, const Target &target, bool wantsOnlyWitnesses)
+      : units{&before, &after}, target(target), wantsOnlyWitnesses(wantsOnlyWitnesses),
+        entries{lowerEntries(before, target), lowerEntries(after, target)},
         pairs(pairUp(entries[kOld], entries[kNew])) {}
 
   std::vector<Comparison> run() {
     // A helper may rely on what its callers give it, so it is compared by itself only where they tell nothing.
-    for (const bool isHelper : {false, true})
+    for (const bool isHelper : {false, !wantsOnlyWitnesses})
       for (Pair &pair : pairs)
-        if (pair.before && pair.after && isHelperOf(pair, [](const Pair &) { return true; }) == isHelper &&
-            !isHelperOf(pair, isDecided))
+        if (pair.before && pair.after && !pair.comparison && !(wantsOnlyWitnesses && pair.after->program.isKernel) &&
+            isHelperOf(pair, [](const Pair &) { return true; }) == isHelper && !isHelperOf(pair, isDecided))
           compare(pair);
     std::vector<Comparison> comparisons;
     for (const Pair &pair : pairs)
@@ -95,7 +95,11 @@ private:
       return llvm::any_of(
           pairs, [&](const Pair &caller) { return isPaired(caller) && isCalledBy(*(own.*side), caller.*side); });
     };
-    return !pair.after && !isCalled(pair, &Pair::before) &&
+    const auto isLaunchedBy = [&](const Entry &entry) {
+      return llvm::any_of(entry.kernels,
+                          [&](const auto *kernel) { return displayName(*kernel) == pair.before->program.name; });
+    };
+    return !pair.after && !isCalled(pair, &Pair::before) && llvm::none_of(entries[kNew], isLaunchedBy) &&
            (llvm::none_of(pairs, isPaired) ||
             llvm::any_of(pairs, [&](const Pair &added) { return !added.before && !isCalled(added, &Pair::after); }));
   }
@@ -109,11 +113,12 @@ private:
       comparison.reason = "the two versions take different parameters";
     } else {
       Interface interface(before, after);
-      Runs runs(interface, kMostSteps);
+      Runs runs(interface, wantsOnlyWitnesses ? kMostSteps / 20 : kMostSteps);
       const Input input = search(runs);
       comparison = runs.conclude();
       pair.isUnmodelled = comparison.results == Results::Unknown && runs.isUnmodelled();
-      predictTimes({pair.before, pair.after}, units, interface, input, target, comparison);
+      if (!wantsOnlyWitnesses)
+        predictTimes({pair.before, pair.after}, units, interface, input, target, comparison);
     }
     comparison.entry = after.name;
     comparison.place = after.place;
@@ -121,14 +126,16 @@ private:
 
   const std::array<ParsedUnit *, 2> units;
   const Target &target;
+  const bool wantsOnlyWitnesses;
   const std::array<std::vector<Entry>, 2> entries;
   std::vector<Pair> pairs;
 };
 
 } // namespace
 
-std::vector<Comparison> compareUnits(ParsedUnit &before, ParsedUnit &after, const Target &target) {
-  return UnitComparison(before, after, target).run();
+std::vector<Comparison> compareUnits(ParsedUnit &before, ParsedUnit &after, const Target &target,
+                                     bool wantsOnlyWitnesses) {
+  return UnitComparison(before, after, target, wantsOnlyWitnesses).run();
 }
 
 } // namespace warplint::verify

@@ -7,7 +7,10 @@
 
 namespace warplint::verify {
 
-/// In the order of the new version. Places are each version's own.
-std::vector<Comparison> compareUnits(ParsedUnit &before, ParsedUnit &after, const Target &target);
+/// In the order of the new version. Places are each version's own. `wantsOnlyWitnesses` predicts no times, has a
+/// smaller budget, and leaves out helpers and the kernels that nothing launches, of whose callers an edit may assume
+/// much.
+std::vector<Comparison> compareUnits(ParsedUnit &before, ParsedUnit &after, const Target &target,
+                                     bool wantsOnlyWitnesses);
 
 } // namespace warplint::verify

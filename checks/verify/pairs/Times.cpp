@@ -4,7 +4,7 @@
 #include "checks/finding/FindingJson.h"
 #include "checks/measure/LibraryTime.h"
 #include "checks/program/SizeNames.h"
-#include "checks/verify/Search.h"
+#include "checks/verify/Sizing.h"
 #include "checks/verify/lower/Tables.h"
 #include "checks/warp/explore/Explorer.h"
 

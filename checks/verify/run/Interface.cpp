@@ -7,7 +7,7 @@
 namespace warplint::verify {
 namespace {
 
-constexpr size_t kMostSlots = 64;
+constexpr size_t kMostSlots = 256;
 /// A chain of pointers ends here, in null.
 constexpr unsigned kDeepest = 4;
 

@@ -35,6 +35,8 @@ struct Input {
   Extent extent = Extent::Whole;
   /// Whether the last block and the last thread go first.
   bool isReversed = false;
+  /// Whether sums and products keep only eight bits, so that any change of their order shows.
+  bool roundsCoarsely = false;
   /// Whether the entry is called again, on what its first call left.
   bool isRepeated = false;
 

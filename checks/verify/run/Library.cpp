@@ -12,8 +12,9 @@ namespace {
 using Call = const LibraryCall &;
 using Contents = Object::Contents;
 
-/// cudaSuccess.
+/// Of cudaError_t.
 constexpr Value kSuccess;
+constexpr uint64_t kInvalidValue = 1;
 
 Value give(Call call, unsigned pointer, Scalar type, uint64_t bits) {
   call.store(call[pointer], type, {bits});
@@ -234,8 +235,12 @@ constexpr auto kFunctions = std::to_array<LibraryFunction>({
     {"cudaFuncSetAttribute",
      [](Call call) {
        constexpr int64_t kMostDynamicSharedBytes = 8;
-       if (call.number(1) == kMostDynamicSharedBytes)
-         call.machine.sharedLimits[routineOf(call, 0)] = call.number(2);
+       if (call.number(1) != kMostDynamicSharedBytes)
+         return kSuccess;
+       const Program &program = call.machine.program;
+       if (call.number(2) > program.device.sharedBytes - program.routines[routineOf(call, 0)].sharedBytes)
+         return Value{call.machine.lastError = kInvalidValue};
+       call.machine.sharedLimits[routineOf(call, 0)] = call.number(2);
        return kSuccess;
      }},
     {"cudaOccupancyMaxActiveBlocksPerMultiprocessor",

@@ -94,6 +94,16 @@ Value atomicStep(Machine &machine, const Instruction &step, const Value *registe
 
 Value displaced(Value pointer, uint32_t offset) { return {pointer.bits + static_cast<int32_t>(offset), pointer.tag}; }
 
+/// Another thread may have added so little that the bits stayed, which a compare-and-swap loop takes for nothing. Over
+/// the reals it still counts.
+Value swappedIn(Value replacement, Value before, Value expected, Scalar type) {
+  if (replacement.isPoison() || replacement.residue().p == 0 || before.tag == expected.tag || bytesOf(type) < 4)
+    return replacement;
+  const Scalar real = bytesOf(type) == 4 ? Scalar::Float : Scalar::Double;
+  const Residue whole = replacement.residue() + decode(before, real).residue() + -decode(expected, real).residue();
+  return {replacement.bits, encode(Value::ofReal(0, whole, flagsOf(replacement)), real).tag};
+}
+
 } // namespace
 
 Value updated(Update update, Scalar type, Value before, Value operand, Value replacement) {
@@ -115,7 +125,7 @@ Value updated(Update update, Scalar type, Value before, Value operand, Value rep
   case Update::Increment: return integer(isLess ? before.bits + 1 : 0);
   case Update::Decrement:
     return integer(before.bits == 0 || before.bits > operand.bits ? operand.bits : before.bits - 1);
-  default: return before.bits == operand.bits ? replacement : before;
+  default: return before.bits == operand.bits ? swappedIn(replacement, before, operand, type) : before;
   }
 }
 
@@ -124,6 +134,7 @@ void advance(Machine &machine, Thread &thread) {
   Value *const registers = thread.registers.data();
   Memory &memory = machine.memory;
   memory.frame = &thread.frame;
+  const bool isCoarse = machine.input.roundsCoarsely;
   const auto jump = [&](uint64_t target) {
     machine.budget.spend(next - counted);
     next = counted = code + target;
@@ -135,6 +146,7 @@ void advance(Machine &machine, Thread &thread) {
     const auto to = [&]() -> Value & { return registers[step.to]; };
     const auto a = [&] { return registers[step.a]; };
     const auto b = [&] { return registers[step.b]; };
+    const auto rounding = [&] { return isCoarse ? Scalar::BFloat : type; };
     switch (step.op) {
     case Op::Move: to() = a(); break;
     case Op::Forget: to() = {0, undefinedAt(step.place)}; break;
@@ -150,9 +162,9 @@ void advance(Machine &machine, Thread &thread) {
     case Op::ShiftLeft: to() = integerStep<Op::ShiftLeft>(type, a(), b()); break;
     case Op::ShiftRight: to() = divisionStep<Op::ShiftRight>(machine, thread, step, a(), b()); break;
     case Op::Index: to() = integerStep<Op::Add>(Scalar::UInt64, a(), {b().bits * step.c, b().tag}); break;
-    case Op::AddReals: to() = add(a(), b(), type); break;
-    case Op::SubtractReals: to() = add(a(), negate(b()), type); break;
-    case Op::MultiplyReals: to() = multiply(a(), b(), type); break;
+    case Op::AddReals: to() = add(a(), b(), rounding()); break;
+    case Op::SubtractReals: to() = add(a(), negate(b()), rounding()); break;
+    case Op::MultiplyReals: to() = multiply(a(), b(), rounding()); break;
     case Op::DivideReals:
       machine.budget.left -= kDivisionSteps;
       to() = divide(a(), b(), type);

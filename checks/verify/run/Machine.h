@@ -29,16 +29,21 @@ struct LaunchRecord {
   /// For each parameter, its words by their offsets: one for a scalar. Those that are not defined are left out.
   std::vector<std::map<int64_t, uint64_t>> arguments;
   int64_t count = 1;
+
+  bool operator==(const LaunchRecord &) const = default;
 };
 
 /// A matrix product of a library's.
 struct ProductRecord {
   int64_t rows, columns, depth, batches;
   Scalar type;
+
+  bool operator==(const ProductRecord &) const = default;
 };
 
 /// What a run did, besides what it left in memory.
 struct Record {
+  int64_t steps = 0;
   std::vector<Outcomes> sites;
   std::vector<LaunchRecord> launches;
   std::vector<ProductRecord> products;

@@ -61,18 +61,19 @@ template <typename Group> struct __lanes {
   }
 };
 
+/// It has no body, so a run that comes to it says that it is not modelled.
+unsigned __tile_of_several_warps();
 inline unsigned __tile_mask(unsigned size) { return ~0U >> (32 - size) << (__warplint_lane() & -size); }
 
 template <unsigned Size, typename Parent = void> struct thread_block_tile : __lanes<thread_block_tile<Size, Parent>> {
-  static_assert(Size <= 32, "a tile of several warps is not modelled");
   template <typename Other> thread_block_tile(const thread_block_tile<Size, Other> &other) : __outer(other.__outer) {}
   explicit thread_block_tile(unsigned outer) : __outer(outer) {}
   static constexpr unsigned size() { return Size; }
   static constexpr unsigned num_threads() { return Size; }
-  static unsigned thread_rank() { return __warplint_lane() % Size; }
+  static unsigned thread_rank() { return (Size <= 32 ? __warplint_lane() : thread_block::thread_rank()) % Size; }
   unsigned meta_group_rank() const { return thread_block::thread_rank() % __outer / Size; }
   unsigned meta_group_size() const { return (__outer + Size - 1) / Size; }
-  static unsigned __mask() { return Size == 32 ? ~0U : __tile_mask(Size); }
+  static unsigned __mask() { return Size > 32 ? __tile_of_several_warps() : Size == 32 ? ~0U : __tile_mask(Size); }
   static unsigned __lane(unsigned rank) { return Size == 32 ? rank : (__warplint_lane() & -Size) + rank; }
 
   /// The size of the group that was partitioned.
@@ -112,6 +113,8 @@ private:
 };
 
 inline thread_block this_thread_block() { return {}; }
+template <unsigned MaxBlockSize = 1024> struct block_tile_memory {};
+template <unsigned Size> thread_block this_thread_block(block_tile_memory<Size> &) { return {}; }
 inline grid_group this_grid() { return {}; }
 inline coalesced_group coalesced_threads() { return coalesced_group(__activemask()); }
 inline thread_block_tile<1> this_thread() { return thread_block_tile<1>(1); }

@@ -17,7 +17,7 @@ using Slot = verify::Interface::Slot;
 using Kind = verify::Outcome::Kind;
 
 /// The first three are always tried. The others are for loops that those leave too short to tell anything.
-constexpr std::array<int64_t, 5> kAwkwardSizes{37, 11, 71, 1201, 20011};
+constexpr std::array<int64_t, 6> kAwkwardSizes{37, 11, 71, 601, 4001, 20011};
 constexpr size_t kMostLaunches = 12;
 /// For one run, and for all. A fix that has a proof of its own gets one small run, as a cross-check.
 constexpr int64_t kSteps = 60'000'000, kStepsIfProved = 3'000'000, kAllSteps = 600'000'000;
@@ -159,7 +159,6 @@ private:
 
   /// Returns whether the original was sound on some input.
   bool tryLaunch(const Launch *launch) {
-    using enum verify::Data::Integers;
     std::optional<Input> sound;
     for (const auto [index, size] :
          llvm::enumerate(llvm::ArrayRef(kAwkwardSizes).take_front(proposal.isProved ? 1 : kAwkwardSizes.size()))) {
@@ -169,8 +168,8 @@ private:
       if (!given)
         break;
       Input input = *given;
-      for (const auto integers : {Small, Distinct, Rising}) {
-        input.data.integers = integers;
+      for (const auto &kinds : verify::kFirstData) {
+        std::tie(input.data.reals, input.data.integers) = kinds;
         const verify::Runs::Summary summary = runs.attempt(input, steps);
         if (summary.agrees() && summary.compared > 0) {
           sound = sound ? sound : input;
@@ -198,9 +197,10 @@ private:
         continue;
       const verify::Outcomes seen = runs.coverage.progressOf(goal).outcomes;
       std::vector<Input> inputs = seen.isFromData ? dataTowards(goal, runs) : std::vector<Input>();
-      if (seen.gap <= 1 || seen.gap > INT32_MAX ||
+      // A pointer is far from null.
+      if (seen.gap > INT32_MAX ||
           llvm::any_of(interface.slots, [](const Slot &slot) { return slot.kind == Slot::Kind::Choice; }))
-        llvm::append_range(inputs, otherScalars(sound, runs));
+        llvm::append_range(inputs, otherChoices(sound, runs));
       for (const auto [slot, number] : llvm::enumerate(sound.numbers))
         if (const std::optional<verify::Value> threshold = runs.coverage.siteOf(goal).threshold;
             threshold && interface.slots[slot].kind == Slot::Kind::Size && llvm::is_contained(seen.operands, number))

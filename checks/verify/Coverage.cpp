@@ -30,15 +30,17 @@ Coverage::Coverage(const Interface &interface) : interface(interface) {
   }
 }
 
-void Coverage::add(const Input &input, const Outcome &outcome) {
+bool Coverage::add(const Input &input, const Outcome &outcome, bool isWhole) {
+  bool isNews = false;
   const uint64_t sizes = hashOfSizes(input, interface);
   for (const Side side : {kOld, kNew})
-    for (const auto [progress, run] : llvm::zip(sites[side], outcome.records[side].sites)) {
+    for (const auto [progress, run, site] :
+         llvm::zip(sites[side], outcome.records[side].sites, interface.programs[side]->sites)) {
       Outcomes &all = progress.outcomes;
       if (run.seen == 0)
         continue;
       all.isFromData |= run.isFromData;
-      if (input.extent != Input::Extent::Whole) {
+      if (!isWhole) {
         if ((run.seen & ~(all.seen | progress.seenInSamples)) != 0 || (run.gap < all.gap && !progress.sample))
           progress.sample = input;
         progress.seenInSamples |= run.seen;
@@ -47,13 +49,17 @@ void Coverage::add(const Input &input, const Outcome &outcome) {
         progress.sampleGap = std::min(progress.sampleGap, run.gap);
         continue;
       }
+      isNews |= (run.seen & ~all.seen) != 0;
       all.seen |= run.seen;
+      // A block that was not run may have the very index.
+      progress.seenInSamples |= input.extent != Input::Extent::Whole && site.isEquality ? 2 : 0;
       if (all.seen == 3)
         continue;
       all.isFromData |= progress.gaps.try_emplace(sizes, run.gap).first->second != run.gap;
       if (run.gap < all.gap || !progress.best)
         std::tie(all.gap, all.operands, progress.best) = std::tie(run.gap, run.operands, input);
     }
+  return isNews;
 }
 
 std::vector<Coverage::Goal> Coverage::goals() const {

@@ -32,7 +32,8 @@ public:
   };
 
   explicit Coverage(const Interface &interface);
-  void add(const Input &input, const Outcome &outcome);
+  /// Returns whether it saw an outcome for the first time. A sample may have to stand for a whole run.
+  bool add(const Input &input, const Outcome &outcome, bool isWhole);
 
   std::vector<Goal> goals() const;
   const Site &siteOf(const Goal &goal) const { return interface.programs[goal.side]->sites[goal.site]; }

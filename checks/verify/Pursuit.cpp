@@ -33,7 +33,7 @@ public:
     if (isFromData || progress.sample)
       sizing.climb(best, most, [&] { return isDone(); });
     if (isElsewhere && progress.gaps.size() <= 2)
-      tryData(otherScalars(best, runs));
+      tryData(otherChoices(best, runs));
     if (isElsewhere && isFromData)
       tryData(otherData(best, runs));
   }

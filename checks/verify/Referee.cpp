@@ -10,6 +10,8 @@ using Kind = Outcome::Kind;
 
 /// A faster version may have far more threads, which cost steps even where they have nothing to do.
 constexpr int64_t kNewSteps = 100'000'000, kNewStepsForEach = 50;
+/// One that stores as it runs away fills the run's memory in about this many.
+constexpr int64_t kRunawaySteps = 10'000'000;
 
 void settle(Outcome &outcome, Kind kind, std::string reason, std::optional<Place> place = std::nullopt) {
   outcome.kind = kind;
@@ -102,7 +104,8 @@ Outcome Referee::judge(const Input &input, int64_t steps) {
       outcome.extents[*object.buffer] = {object.low, object.high};
   for (const Object &object : openBuffersOf(before))
     outcome.accesses += object.accesses;
-  if (outcome.kind == Kind::TooLong && !isSample && after.stepsTaken() >= allowed)
+  if (outcome.kind == Kind::TooLong && !isSample &&
+      after.stepsTaken() >= kRunawaySteps + kNewStepsForEach * before.stepsTaken() && !isSpent())
     settle(outcome, Kind::Doubtful, "the new version runs far longer than the old, and may never end");
   try {
     // Comparing reads what only one of them has touched.
@@ -147,6 +150,11 @@ void Referee::judgeResults(Machine &before, Machine &after, Outcome &outcome) {
   outcome.isExact =
       agreement.isExact && !goesByDownloads && first.printed == 0 &&
       !(first.overruledRounding || second.overruledRounding || first.usedRealAtomics || second.usedRealAtomics);
+  outcome.isBlockForBlock =
+      agreement.unmatched == 0 &&
+      llvm::equal(first.launches, second.launches, [](const LaunchRecord &a, const LaunchRecord &b) {
+        return a.shape.grid == b.shape.grid && a.shape.block == b.shape.block && a.count == b.count;
+      });
   const auto mismatches = llvm::make_second_range(agreement.mismatches);
   if (const auto clear =
           llvm::min_element(mismatches, [](const Mismatch &a, const Mismatch &b) { return !a.isNear && b.isNear; });

@@ -36,8 +36,8 @@ struct Outcome {
   bool isExact = false;
   /// Of a sample: how far one version gets into a buffer, as a share of how far the other does; the least of all.
   double reach = 1;
-  /// And whether it shows them to agree.
-  bool isDecisive = false;
+  /// Whether it shows them to agree; and whether they have the same launches, whose blocks store the same elements.
+  bool isDecisive = false, isBlockForBlock = false;
   /// The part of each buffer that was touched, in bytes.
   std::map<unsigned, std::pair<int64_t, int64_t>> extents;
 };

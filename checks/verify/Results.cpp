@@ -82,6 +82,7 @@ private:
     forEachStored(layout, machines, objects, [&](const Element &element) {
       const auto [before, after] = element.values;
       const Scalar type = element.field->type;
+      agreement.unmatched += isSample && llvm::is_contained(element.places, 0) ? 1 : 0;
       if (before.isPoison() || after.tag == kUndecided || (isSample && llvm::is_contained(element.places, 0)))
         return;
       ++agreement.compared;

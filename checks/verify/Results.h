@@ -18,6 +18,8 @@ struct Mismatch {
 struct Agreement {
   /// The elements that one run or both stored; in a sample, both.
   int64_t compared = 0;
+  /// In a sample, those that only one did.
+  int64_t unmatched = 0;
   /// Whether those that agree do so bit for bit.
   bool isExact = true;
   /// The clearest in each buffer.

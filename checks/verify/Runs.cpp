@@ -81,8 +81,11 @@ Runs::Summary Runs::add(const Input &input, const Outcome &outcome) {
     failure =
         failure && failure->kind == Kind::Invalid ? failure : Outcome{outcome.kind, outcome.reason, outcome.place};
   } else {
-    coverage.add(input, outcome);
-    if (input.extent != Input::Extent::Whole) {
+    const bool isWhole =
+        input.extent == Input::Extent::Whole || (takesSamplesForWhole && outcome.isDecisive && outcome.isBlockForBlock);
+    if (coverage.add(input, outcome, isWhole))
+      pioneers.push_back(input);
+    if (!isWhole) {
       ++samples;
     } else if (outcome.compared > 0) {
       ++wholeRuns;
@@ -96,16 +99,22 @@ Runs::Summary Runs::add(const Input &input, const Outcome &outcome) {
           outcome.compared, outcome.reach, outcome.records[kOld].isCutShort || outcome.records[kNew].isCutShort};
 }
 
-void Runs::testRounding(Input input, int64_t steps) {
+void Runs::testRounding(const Input &base, int64_t steps) {
   // Two orders of a sum round alike by chance about one time in three.
   constexpr int64_t kEnough = 12;
-  input.roundsCoarsely = true;
-  input.data.reals = Data::Reals::Fine;
-  for (int64_t compared = 0; compared < kEnough && isExact && !isOver(); ++input.data.seed) {
-    const Outcome outcome = referee.judge(input, 2 * steps);
-    isExact = outcome.kind == Kind::Invalid || outcome.kind == Kind::TooLong ||
-              (outcome.kind == Kind::Agrees && outcome.isExact);
-    compared += referee.spent < kStepsAfterDoubt ? std::max<int64_t>(outcome.compared, 1) : kEnough;
+  const int64_t most = referee.spent + kStepsAfterDoubt / 4;
+  pioneers.insert(pioneers.begin(), base);
+  for (Input input : pioneers) {
+    input.roundsCoarsely = true;
+    input.data.reals = input.data.reals == Data::Reals::Plain || input.data.integers != base.data.integers
+                           ? Data::Reals::Fine
+                           : input.data.reals;
+    for (int64_t compared = 0; compared < kEnough && isExact && !isOver() && referee.spent < most; ++input.data.seed) {
+      const Outcome outcome = referee.judge(input, 2 * steps);
+      const bool isLost = outcome.kind == Kind::Invalid || outcome.kind == Kind::TooLong;
+      isExact = isLost || (outcome.kind == Kind::Agrees && (outcome.isExact || outcome.compared == 0));
+      compared += outcome.compared > 0 ? outcome.compared : kEnough;
+    }
   }
 }
 
@@ -149,11 +158,13 @@ Comparison Runs::conclusionOfDifference() {
 
 std::string Runs::describeRuns() const {
   std::string text = llvm::formatv("in {0} run{1}", wholeRuns, wholeRuns == 1 ? "" : "s");
+  if (takesSamplesForWhole)
+    text += " of only a few blocks of each launch";
   if (largestSize > 0)
     text += llvm::formatv(" with sizes up to {0}", static_cast<int64_t>(largestSize));
   if (!longest.second.empty())
     text += ", with " + describe(longest.second);
-  if (samples > 0 && (largestSize > 0 || !longest.second.empty()))
+  if (samples > 0 && !takesSamplesForWhole && (largestSize > 0 || !longest.second.empty()))
     text += longest.second.empty() ? ", and in a sample of the blocks at larger sizes"
                                    : ", and in a sample of the blocks at full size";
   if (interface.programs[kOld]->isKernel && !attempts.empty())

@@ -26,7 +26,7 @@ public:
   Summary add(const Input &input, const Outcome &outcome);
   void doubt(const std::string &reason) { doubts.push_back({Outcome::Kind::Doubtful, reason}); }
   /// Where all runs have agreed bit for bit, sees whether that is because the operations are the same.
-  void testRounding(Input input, int64_t steps);
+  void testRounding(const Input &base, int64_t steps);
   bool hasDifference() const { return difference.has_value(); }
   bool hasDoubt() const { return !doubts.empty() || referee.isSpent(); }
   /// After a doubt, only a witness can change the answer, and it is worth less.
@@ -40,6 +40,8 @@ public:
   Interface &interface;
   Referee referee;
   Coverage coverage;
+  /// Set where nothing else can be run. It then holds for a sample that agrees block for block.
+  bool takesSamplesForWhole = false;
 
 private:
   static constexpr int64_t kStepsAfterDoubt = 100'000'000;
@@ -53,6 +55,8 @@ private:
   std::string describeRuns() const;
 
   std::vector<Attempt> attempts;
+  /// Those that were the first to reach an arm.
+  std::vector<Input> pioneers;
   std::optional<std::pair<Input, Outcome>> difference;
   std::vector<Outcome> doubts;
   /// The first run that did not count.

@@ -20,8 +20,12 @@ public:
     if (!findStart(sizing))
       return sizing.small;
     tryData(essentialData(base, runs), kSpentForNeeded);
-    tryData(otherScalars(base, runs), kSpentForNeeded);
+    tryData(otherChoices(base, runs), kSpentForNeeded);
     tryData(otherData(base, runs), 2 * kSpentForExtra);
+    for (const size_t slot : sizing.slots)
+      if (sizing.mayAfford(kSpentForNeeded))
+        sizing.attemptWith(sizing.small, slot, 2, sizing.steps);
+    tryData(otherReals(base, runs), kSpentForUseful);
     for (const int64_t size : {1, 2, 32, 64, 256, 1024})
       if (sizing.slots.empty() || !sizing.mayAfford(kSpentForUseful) ||
           runs.attempt(sizing.sized(base, size, 0), sizing.steps).kind == Kind::TooLong)
@@ -49,7 +53,7 @@ private:
 
   void varySize(size_t slot) {
     const Input &small = sizing.small;
-    for (const double size : {1, 2, 33, 64, 257, 1031})
+    for (const double size : {1, 33, 64, 257, 1031})
       if (!sizing.mayAfford(kSpentForUseful) ||
           sizing.attemptWith(small, slot, size, sizing.steps).kind == Kind::TooLong)
         break;

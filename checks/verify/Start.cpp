@@ -20,9 +20,9 @@ public:
     Input input = sizing.base;
     for (const std::array<int64_t, 3> &block : blocksFor(runs.interface))
       for (const auto [first, apart] : kSmall)
-        for (const Data::Integers integers : kFirstIntegers) {
+        for (const auto &kinds : kFirstData) {
           input.shapes[kOld].block = block;
-          input.data.integers = integers;
+          std::tie(input.data.reals, input.data.integers) = kinds;
           sizing.small = input = sizing.sized(input, first, apart);
           const Runs::Summary summary = runs.attempt(input, kUsualSteps);
           if (summary.kind == Kind::Agrees || summary.kind == Kind::Doubtful)
@@ -34,9 +34,7 @@ public:
             break;
           }
         }
-    // A size that the caller gives is better kept small than a constant scaled.
-    return tooLong && ((!sizing.slots.empty() && runWhole(*tooLong, kLongSteps)) || scaleDown(*tooLong) ||
-                       runWhole(*tooLong, kLongestSteps));
+    return tooLong && startLarge(*tooLong);
   }
 
   void grow() {
@@ -56,6 +54,23 @@ public:
   }
 
 private:
+  bool startLarge(Input input) {
+    for (const auto &kinds : kFirstData)
+      if (std::tie(input.data.reals, input.data.integers) = kinds;
+          runs.attempt(sampleOf(input), kSampleSteps).kind != Kind::Invalid)
+        break;
+    // A size that the caller gives is better kept small than a constant scaled.
+    return (!sizing.slots.empty() && runWhole(input, kLongSteps)) || scaleDown(input) ||
+           runWhole(input, kLongestSteps / 2) || runSample(input);
+  }
+
+  bool runSample(Input input) {
+    runs.takesSamplesForWhole = true;
+    input.data.seed = 1;
+    const Runs::Summary summary = runs.attempt(sampleOf(input), kLongSteps);
+    return summary.agrees() && settle(sampleOf(input), kLongSteps / 4);
+  }
+
   bool settle(const Input &input, int64_t taken) {
     sizing.base = sizing.small = input;
     sizing.steps = std::max(kUsualSteps, 4 * taken);
@@ -71,18 +86,13 @@ private:
 
   /// Goes up from the smallest scale. A difference that a larger one lacks came from the scaling.
   bool scaleDown(Input input) {
-    for (const Data::Integers integers : kFirstIntegers)
-      if (input.data.integers = integers; runs.referee.judge(sampleOf(input), kSampleSteps / 4).kind != Kind::Invalid)
-        break;
     const std::vector<Scale> &scales = sizing.scales = scalesOf(runs.referee, input);
     std::optional<int64_t> enough;
     for (size_t next = scales.size() - 1; scales.size() > 1 && !runs.isOver(); next -= std::min<size_t>(next, 2)) {
       input.scale = scales[next];
-      Outcome outcome = runs.referee.judge(input, last ? kLongSteps / 3 : kLongSteps);
+      Outcome outcome = runs.referee.judge(input, last ? kLongSteps / 3 : kLongestSteps / 2);
       if (outcome.kind == Kind::TooLong)
         break;
-      if (outcome.kind == Kind::Differs && !last)
-        runs.attempt(sampleOf(input), kSampleSteps);
       // The smallest scale shows what the launches cost with next to no work.
       enough = enough.value_or(std::min(3 * outcome.steps / 2 + kBaseSteps, kUsualSteps));
       const bool isEnough =

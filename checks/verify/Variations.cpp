@@ -61,6 +61,7 @@ std::vector<Input> otherData(const Input &base, const Runs &runs) {
   data.add(Reals::Negative, Integers::Signed);
   data.add(Reals::Ties, Integers::Medium).isReversed = true;
   data.add(Reals::Large, Integers::Rising);
+  data.add(Reals::Counts, Integers::Medium);
   data.add(Reals::Constant, Integers::Constant, {Value()});
   data.add(Reals::Tiny, Integers::Distinct);
   data.add(Reals::Rising, Integers::Steep);
@@ -78,17 +79,23 @@ std::vector<Input> otherData(const Input &base, const Runs &runs) {
   return std::move(data.all);
 }
 
-std::vector<Input> otherScalars(const Input &base, const Runs &runs) {
+std::vector<Input> otherChoices(const Input &base, const Runs &runs) {
   Variations scalars(base);
   for (const auto [index, slot] : llvm::enumerate(runs.interface.slots)) {
     if (slot.kind == Slot::Kind::Pointer)
       scalars.set(index, base.numbers[index] == Input::kNull ? 0 : Input::kNull);
-    if (slot.kind == Slot::Kind::Real)
-      for (const double number : {0.0, 1.0, -0.625})
-        scalars.set(index, number);
     for (const int64_t choice : slot.field->choices)
       scalars.set(index, static_cast<double>(choice));
   }
+  return std::move(scalars.all);
+}
+
+std::vector<Input> otherReals(const Input &base, const Runs &runs) {
+  Variations scalars(base);
+  for (const double number : {-0.625, 0.0, 1.0})
+    for (const auto [index, slot] : llvm::enumerate(runs.interface.slots))
+      if (slot.kind == Slot::Kind::Real)
+        scalars.set(index, number);
   return std::move(scalars.all);
 }
 
@@ -114,7 +121,7 @@ std::vector<Input> dataTowards(const Coverage::Goal &goal, const Runs &runs) {
 }
 
 Input withMarks(const Input &input, const Runs &runs) {
-  if (runs.coverage.thresholds(/*ofData=*/true).empty())
+  if (runs.coverage.thresholds(/*ofData=*/true).empty() || input.data.reals != Reals::Plain)
     return input;
   return Variations(input).add(Reals::Marked,
                                input.data.integers == Integers::Small ? Integers::Marked : input.data.integers,

@@ -9,6 +9,7 @@ llvm::Expected<std::string> FixCheck::differenceOf(llvm::ArrayRef<Edit> edits, R
   Options before = options;
   Rewrite edited = text.branch();
   before.paths.clear();
+  before.shard = before.shards = 1;
   for (const Edit &edit : edits)
     before.paths.push_back(edit.place.file);
   Options after = before;

@@ -197,3 +197,54 @@ ENTRY {
   normalise<<<(rows * n + 127) / 128, 128>>>(out, in, stats, rows, n);
   cudaFree(stats);
 }
+//--- window
+__global__ void window(float *out, const float *in, int rows, int n) {
+  const int x = blockIdx.x * blockDim.x + threadIdx.x;
+  const int y = blockIdx.y * blockDim.y + threadIdx.y;
+  if (x >= n || y >= rows) return;
+  float sum = 0.f, top = -8.f;
+  int seen = 0;
+  for (int j = -1; j <= 1; j += 1)
+    for (int k = -2; k < 3; k += 2) {
+      if (y + j < 0 || y + j >= rows || x + k < 0 || x + k >= n) continue;
+      sum += in[(y + j) * n + x + k];
+      top = fmaxf(top, in[(y + j) * n + x + k]);
+      seen += 1;
+    }
+  out[y * n + x] = seen > 4 ? sum / seen : top - 1.f;
+}
+ENTRY { window<<<dim3((n + 7) / 8, (rows + 3) / 4), dim3(8, 4)>>>(out, in, rows, n); }
+//--- sorted
+__global__ void sorted(int *counts, const int *keys, int n) {
+  __shared__ int own[32];
+  const int t = threadIdx.x;
+  const int i = blockIdx.x * 32 + t;
+  own[t] = i < n ? keys[i] * 3 + (i & 1) : 1000;
+  __syncthreads();
+  for (int k = 2; k <= 32; k *= 2)
+    for (int j = k / 2; j > 0; j /= 2) {
+      const int other = t ^ j;
+      if (other > t && (own[t] > own[other]) == ((t & k) == 0)) {
+        const int kept = own[t];
+        own[t] = own[other];
+        own[other] = kept;
+      }
+      __syncthreads();
+    }
+  if (i < n) counts[i] = own[t];
+}
+ENTRY { sorted<<<(n + 31) / 32, 32>>>(counts, keys, n); }
+//--- decay
+__global__ void decay(float *out, int *counts, const float *in, float scale, int rows, int n) {
+  const int col = blockIdx.x * blockDim.x + threadIdx.x;
+  if (col >= n) return;
+  float state = out[col];
+  int resets = 0;
+  for (int t = 0; t < rows; t += 1) {
+    state = 0.75f * state + scale * in[t * n + col];
+    if (fabsf(state) > 5.f) { state = 0.f; resets += 1; }
+    if (t % 2 == 1) out[(t / 2 + 1) * n + col] = state;
+  }
+  counts[col] = resets * 2 - rows;
+}
+ENTRY { decay<<<(n + 63) / 64, 64>>>(out, counts, in, scale, rows, n); }

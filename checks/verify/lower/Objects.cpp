@@ -45,7 +45,11 @@ void Lowering::zero(Address address, QualType type) {
 Parts Lowering::partsOf(const Expr &expr) {
   if (scalarOf(expr.getType(), ast))
     return {{value(expr), typeOf(expr)}};
-  const Address address = addressOfObject(expr);
+  // A lone `__half` is read where it is. A larger record is copied first, which needs it to be aligned.
+  const auto *copied = dyn_cast<CXXConstructExpr>(&withoutWrappers(expr));
+  const bool isPlainCopy =
+      copied && shortRealOf(expr.getType()) && copied->getNumArgs() == 1 && copied->getConstructor()->isTrivial();
+  const Address address = addressOfObject(isPlainCopy ? *copied->getArg(0) : expr);
   Parts parts;
   for (const Layout::Field &field : fieldsOf(expr.getType()))
     parts.push_back({code.load(address + field.offset, field.type), field.type});

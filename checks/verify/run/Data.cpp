@@ -30,6 +30,7 @@ double realAt(const Data &data, Reals kind, uint64_t hash, int64_t position, Sca
   case Reals::Ties: return static_cast<double>(hash % 4) - 1;
   case Reals::Large: return plain * (type == Scalar::Half ? 8 : 1024);
   case Reals::Tiny: return plain * (type == Scalar::Half ? 0x1p-6 : 0x1p-24);
+  case Reals::Counts: return static_cast<double>(hash % 256);
   case Reals::Rising: return static_cast<double>(position + 1) / 64;
   case Reals::Falling: return 4 - static_cast<double>(position) / 64;
   case Reals::Around: return 2 * unit * data.numbers.front().real();

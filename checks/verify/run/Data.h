@@ -15,6 +15,8 @@ struct Data {
     Ties,
     Large,
     Tiny,
+    /// Whole and not negative, for floats that serve as indices.
+    Counts,
     Rising,
     Falling,
     /// Plain, with some of `numbers` and their neighbours among them.

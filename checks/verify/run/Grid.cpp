@@ -190,23 +190,25 @@ private:
     waiting.push_back({std::exchange(pool, {}), machine.memory.saveShared()});
   }
 
-  /// Null if all threads have ended.
+  /// Null if all threads have ended. A GPU counts the warps that arrive, so each may wait at a barrier of its own.
   const Instruction *passBarrier() {
     const Instruction *barrier = nullptr;
+    size_t warp = 0;
     Value count;
-    for (const Thread &thread : threads()) {
+    for (const auto [index, thread] : llvm::enumerate(threads())) {
       if (thread.hasEnded)
         continue;
-      if (barrier && barrier != thread.waitsAt)
-        throw Halt{Halt::Kind::Fault, "has threads of one block that wait at different barriers", barrier->place,
+      if (barrier && barrier != thread.waitsAt && (warp == index / kLanes || barrier->detail != thread.waitsAt->detail))
+        throw Halt{Halt::Kind::Fault, "has lanes of one warp that wait at different barriers", barrier->place,
                    thread.waitsAt->place};
       barrier = thread.waitsAt;
+      warp = index / kLanes;
       if (barrier->b > 0)
         count = updated(Update::Add, Scalar::Int32, count, thread.operand(*barrier, 0));
     }
     for (Thread &thread : threads())
-      if (std::exchange(thread.waitsAt, nullptr))
-        thread.registers[barrier->to] = count;
+      if (const Instruction *own = std::exchange(thread.waitsAt, nullptr))
+        thread.registers[own->to] = count;
     machine.order.passBarrier();
     return barrier;
   }

@@ -105,7 +105,7 @@ Value Interface::initial(unsigned buffer, int64_t element, const Layout::Field &
     value.tag |= kFromData;
     return value;
   }
-  const auto whole = static_cast<int64_t>(number);
+  const int64_t whole = convert(Value::ofReal(number), Scalar::Double, Scalar::Int64).integer();
   if (!field.pointee)
     return {wrap(whole, field.type)};
   if (const auto alias = input.aliases.find(slot); alias != input.aliases.end())

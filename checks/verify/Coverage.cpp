@@ -32,6 +32,7 @@ Coverage::Coverage(const Interface &interface) : interface(interface) {
 
 bool Coverage::add(const Input &input, const Outcome &outcome, bool isWhole) {
   bool isNews = false;
+  hasRunUnscaled |= isWhole && input.scale.empty();
   const uint64_t sizes = hashOfSizes(input, interface);
   for (const Side side : {kOld, kNew})
     for (const auto [progress, run, site] :
@@ -87,7 +88,12 @@ bool Coverage::isOpen(const Goal &goal) const {
   // A full-size sample has the first and the last of an index, so it settles whether that stays below a constant.
   const bool isApproached = progress.sampleGap < progress.outcomes.gap && progress.best &&
                             (interface.hasSizes() || siteOf(goal).isEquality || progress.isSampleCutShort);
-  return progress.outcomes.isFromData || isApproached || (progress.seenInSamples >> goal.holds & 1) != 0;
+  // Any index between them may be the one that an equality asks for.
+  const auto hasOtherGap = [&](double gap) { return gap != progress.outcomes.gap && std::isfinite(gap); };
+  const bool mayBeMet =
+      siteOf(goal).isEquality && goal.holds && !hasRunUnscaled &&
+      (hasOtherGap(progress.sampleGap) || llvm::any_of(llvm::make_second_range(progress.gaps), hasOtherGap));
+  return progress.outcomes.isFromData || mayBeMet || isApproached || (progress.seenInSamples >> goal.holds & 1) != 0;
 }
 
 bool Coverage::doesDataDecide() const {

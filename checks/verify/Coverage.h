@@ -57,6 +57,7 @@ private:
   const Interface &interface;
   std::array<std::vector<Progress>, 2> sites;
   std::array<std::set<uint64_t>, 2> keys;
+  bool hasRunUnscaled = false;
 };
 
 } // namespace warplint::verify

@@ -11,7 +11,8 @@ class Pursuit {
 public:
   Pursuit(Sizing &sizing, const Coverage::Goal &goal)
       : sizing(sizing), runs(sizing.runs), goal(goal), progress(runs.coverage.progressOf(goal)),
-        most(runs.coverage.isOpen(goal) ? std::max(2 * sizing.steps, kLongSteps) : sizing.steps) {}
+        most(runs.coverage.isOpen(goal) ? std::max(2 * sizing.steps, (sizing.level > 0 ? 3 : 1) * kLongSteps)
+                                        : sizing.steps) {}
 
   void run() {
     if (!progress.best || isDone())
@@ -30,7 +31,7 @@ public:
     for (const size_t slot : sizing.slots)
       if (isFromData || (progress.sample && progress.sample->numbers[slot] > 0x1p16))
         enlarge(isFromData ? best : *progress.sample, slot);
-    if (isFromData || progress.sample)
+    if (isFromData || progress.sample || runs.coverage.isOpen(goal))
       sizing.climb(best, most, [&] { return isDone(); });
     if (isElsewhere && progress.gaps.size() <= 2)
       tryData(otherChoices(best, runs));

@@ -78,8 +78,7 @@ Runs::Summary Runs::add(const Input &input, const Outcome &outcome) {
   } else if (outcome.kind == Kind::Doubtful || outcome.kind == Kind::Unmodelled) {
     doubts.push_back({outcome.kind, outcome.reason, outcome.place});
   } else if (outcome.kind != Kind::Agrees) {
-    failure =
-        failure && failure->kind == Kind::Invalid ? failure : Outcome{outcome.kind, outcome.reason, outcome.place};
+    failure = failure ? failure : Outcome{outcome.kind, outcome.reason, outcome.place};
   } else {
     const bool isWhole =
         input.extent == Input::Extent::Whole || (takesSamplesForWhole && outcome.isDecisive && outcome.isBlockForBlock);

@@ -27,6 +27,7 @@ public:
   void doubt(const std::string &reason) { doubts.push_back({Outcome::Kind::Doubtful, reason}); }
   /// Where all runs have agreed bit for bit, sees whether that is because the operations are the same.
   void testRounding(const Input &base, int64_t steps);
+  bool hasWholeRun() const { return wholeRuns > 0; }
   bool hasDifference() const { return difference.has_value(); }
   bool hasDoubt() const { return !doubts.empty() || referee.isSpent(); }
   /// After a doubt, only a witness can change the answer, and it is worth less.

@@ -5,7 +5,7 @@
 namespace warplint::verify {
 namespace {
 
-constexpr int64_t kLeastScaled = 64, kHostSteps = 200'000;
+constexpr int64_t kHostSteps = 200'000;
 constexpr size_t kMostScales = 96;
 
 std::set<int64_t> sizesIn(llvm::ArrayRef<Routine> routines) {
@@ -34,7 +34,7 @@ bool haveOneForm(const Record &full, const Record &scaled) {
 
 } // namespace
 
-std::vector<Scale> scalesOf(Referee &referee, Input input) {
+std::vector<Scale> scalesOf(Referee &referee, Input input, int64_t least) {
   const auto [before, after] = referee.interface.programs;
   input.extent = Input::Extent::HostOnly;
   input.scale.clear();
@@ -47,7 +47,7 @@ std::vector<Scale> scalesOf(Referee &referee, Input input) {
   Scale open;
   for (const int64_t size : ofOld)
     // One less than another is a mask, or rounds a division up.
-    if (ofNew.contains(size) && !llvm::any_of(std::array{size - 1, size + 1}, [&](int64_t next) {
+    if (size >= least && ofNew.contains(size) && !llvm::any_of(std::array{size - 1, size + 1}, [&](int64_t next) {
           return ofOld.contains(next) || ofNew.contains(next);
         }))
       open[size] = size;
@@ -65,7 +65,7 @@ std::vector<Scale> scalesOf(Referee &referee, Input input) {
   const auto keepsForm = [&](int64_t size, int64_t smaller) {
     input.scale = scales.back();
     input.scale[size] = smaller;
-    return smaller >= kLeastScaled && llvm::all_of(std::array{kOld, kNew}, [&](Side side) {
+    return smaller >= std::max<int64_t>(least / 8, 2) && llvm::all_of(std::array{kOld, kNew}, [&](Side side) {
              const std::optional<Record> scaled = full[side] ? referee.recordOf(side, input, kHostSteps) : std::nullopt;
              return !full[side] || (scaled && haveOneForm(*full[side], *scaled));
            });
@@ -92,10 +92,13 @@ bool mayBreakRelation(const Interface &interface, const Scale &scale) {
                           ofNew = sizesIn(interface.programs[kNew]->routines);
   std::vector<int64_t> own;
   std::set_symmetric_difference(ofOld.begin(), ofOld.end(), ofNew.begin(), ofNew.end(), std::back_inserter(own));
+  // A kernel keeps its own use of a small constant.
+  if (!scale.empty() && scale.begin()->first < kLeastSize)
+    return true;
   return llvm::any_of(own, [&](int64_t constant) {
-    return llvm::any_of(llvm::make_first_range(scale), [&](int64_t size) {
-      return size % constant == 0 || constant % size == 0 || constant == size - 1;
-    });
+    return constant >= kLeastSize - 1 && llvm::any_of(llvm::make_first_range(scale), [&](int64_t size) {
+             return size % constant == 0 || constant % size == 0 || constant == size - 1;
+           });
   });
 }
 

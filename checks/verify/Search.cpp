@@ -34,6 +34,7 @@ public:
       varySize(slot);
     passThresholds();
     tryFullSize();
+    pursueGoals(sizing);
     // Where no data decides a branch, the results are one formula, which any data tests.
     if (runs.coverage.doesDataDecide())
       tryData(otherData(base, runs), kSpentForNeeded / 2);

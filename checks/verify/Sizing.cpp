@@ -112,7 +112,7 @@ bool Sizing::climb(Input input, int64_t most, llvm::function_ref<bool()> isDone)
     const Runs::Summary summary = attemptMarked(input, most);
     if (next == 0 || summary.kind == Kind::TooLong || summary.steps > most / 2)
       return next == 0 && summary.agrees();
-    stride = summary.steps > most / 5 ? 1 : 2;
+    stride = summary.steps > most / 5 ? 1 : summary.steps > most / 40 ? 2 : 3;
   }
   return false;
 }

@@ -60,15 +60,16 @@ private:
           runs.attempt(sampleOf(input), kSampleSteps).kind != Kind::Invalid)
         break;
     // A size that the caller gives is better kept small than a constant scaled.
-    return (!sizing.slots.empty() && runWhole(input, kLongSteps)) || scaleDown(input) ||
-           runWhole(input, kLongestSteps / 2) || runSample(input);
+    return (!sizing.slots.empty() && runWhole(input, kLongSteps)) || scaleDown(input, kLeastSize) ||
+           runWhole(input, kLongestSteps / 2) || (!last && scaleDown(input, kLeastHostSize)) || runSample(input);
   }
 
   bool runSample(Input input) {
     runs.takesSamplesForWhole = true;
+    sizing.level = 0;
     input.data.seed = 1;
     const Runs::Summary summary = runs.attempt(sampleOf(input), kLongSteps);
-    return summary.agrees() && settle(sampleOf(input), kLongSteps / 4);
+    return summary.agrees() && runs.hasWholeRun() && settle(sampleOf(input), kLongSteps / 4);
   }
 
   bool settle(const Input &input, int64_t taken) {
@@ -85,8 +86,8 @@ private:
   }
 
   /// Goes up from the smallest scale. A difference that a larger one lacks came from the scaling.
-  bool scaleDown(Input input) {
-    const std::vector<Scale> &scales = sizing.scales = scalesOf(runs.referee, input);
+  bool scaleDown(Input input, int64_t least) {
+    const std::vector<Scale> &scales = sizing.scales = scalesOf(runs.referee, input, least);
     std::optional<int64_t> enough;
     for (size_t next = scales.size() - 1; scales.size() > 1 && !runs.isOver(); next -= std::min<size_t>(next, 2)) {
       input.scale = scales[next];

@@ -138,6 +138,9 @@ inline bool relates(Relation relation, Scalar type, uint64_t a, uint64_t b) {
   return relation == Relation::Equal ? a == b : isLess || (relation == Relation::LessOrEqual && a == b);
 }
 
+/// A constant from this on is taken for a size. In host code, one from `kLeastHostSize` on may be.
+constexpr int64_t kLeastSize = 512, kLeastHostSize = 12;
+
 struct Local {
   std::string name;
   uint32_t start, bytes;

@@ -9,7 +9,7 @@ namespace warplint::verify {
 using namespace clang;
 namespace {
 
-constexpr uint64_t kLeastSize = 512, kMostSize = uint64_t{1} << 36;
+constexpr uint64_t kMostSize = uint64_t{1} << 36;
 
 /// Whether it spells one number, as `1 << 20` and `64 * 1024` do. `WIDTH * HEIGHT` is two, each scaled by itself.
 bool spellsNumber(const Expr &expr, FileID file, const ASTContext &ast) {
@@ -86,7 +86,9 @@ Register Lowering::integer(const Expr &expr, uint64_t bits) {
   const double number = numberOf({bits}, typeOf(expr));
   tables.program.numbers.try_emplace(number, Value::ofReal(number));
   // A run of ones is a mask.
-  return bits >= kLeastSize && bits <= kMostSize && !llvm::isMask_64(bits) ? code.size(bits) : code.number(bits);
+  return bits >= (code.isDevice ? kLeastSize : kLeastHostSize) && bits <= kMostSize && !llvm::isMask_64(bits)
+             ? code.size(bits)
+             : code.number(bits);
 }
 
 std::optional<Register> Lowering::literal(const Expr &expr) {

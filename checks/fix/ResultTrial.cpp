@@ -100,6 +100,7 @@ private:
   std::vector<double> numbersOf(const Scenario &scenario, verify::Side side) const {
     // A global that the host sets is a small number.
     std::vector<double> numbers;
+    numbers.reserve(interface.slots.size());
     for (const Slot &slot : interface.slots)
       numbers.push_back(slot.kind == Slot::Kind::Pointer  ? 0
                         : slot.kind == Slot::Kind::Choice ? static_cast<double>(slot.field->choices.back())

@@ -24,6 +24,17 @@ std::string describe(const Mismatch &mismatch) {
                        mismatch.values[1]);
 }
 
+Outcome ended(const Halt &halt, const Machine &machine) {
+  const bool isWhole = machine.input.extent == Input::Extent::Whole;
+  const Kind kind = halt.kind == Halt::Kind::TooLong || (halt.kind == Halt::Kind::Undecided && !isWhole) ? Kind::TooLong
+                    : halt.kind == Halt::Kind::Unmodelled || halt.kind == Halt::Kind::Undecided ? Kind::Unmodelled
+                    : machine.side == kOld                                                      ? Kind::Invalid
+                                                                                                : Kind::Differs;
+  return {kind, (machine.side == kOld ? "the old version " : "the new version ") + halt.message,
+          placeIn(machine.program, halt.place),
+          halt.other == halt.place ? std::nullopt : placeIn(machine.program, halt.other)};
+}
+
 std::vector<Data> probesFor(const Program &program) {
   using enum Data::Reals;
   std::set<double> numbers{0, 1, -1, 255, 4000, -4000};
@@ -64,17 +75,6 @@ std::optional<Record> Referee::recordOf(Side side, const Input &input, int64_t s
   return !halt || halt->kind == Halt::Kind::TooLong || halt->kind == Halt::Kind::Undecided
              ? std::optional(std::move(machine.record))
              : std::nullopt;
-}
-
-Outcome Referee::ended(const Halt &halt, const Machine &machine) const {
-  const bool isWhole = machine.input.extent == Input::Extent::Whole;
-  const Kind kind = halt.kind == Halt::Kind::TooLong || (halt.kind == Halt::Kind::Undecided && !isWhole) ? Kind::TooLong
-                    : halt.kind == Halt::Kind::Unmodelled || halt.kind == Halt::Kind::Undecided ? Kind::Unmodelled
-                    : machine.side == kOld                                                      ? Kind::Invalid
-                                                                                                : Kind::Differs;
-  return {kind, (machine.side == kOld ? "the old version " : "the new version ") + halt.message,
-          placeIn(machine.program, halt.place),
-          halt.other == halt.place ? std::nullopt : placeIn(machine.program, halt.other)};
 }
 
 bool Referee::goesBelowBuffers(const Machine &before) {

@@ -58,7 +58,6 @@ public:
 
 private:
   std::optional<Halt> run(Machine &machine);
-  Outcome ended(const Halt &halt, const Machine &machine) const;
   void judgeResults(Machine &before, Machine &after, Outcome &outcome);
   /// Drops the mismatches that the order of the threads explains. Returns false if that cannot be told.
   bool allowForOrder(Machine &before, Machine &after, Agreement &agreement);

@@ -86,7 +86,8 @@ Runs::Summary Runs::add(const Input &input, const Outcome &outcome) {
       pioneers.push_back(input);
     if (!isWhole) {
       ++samples;
-    } else if (outcome.compared > 0) {
+    } else if (outcome.compared > 0 &&
+               (!outcome.records[kOld].launches.empty() || !outcome.records[kOld].products.empty())) {
       ++wholeRuns;
       isExact &= outcome.isExact;
       longest = std::max(longest, {outcome.steps, input.scale});
@@ -182,7 +183,7 @@ Comparison Runs::conclude() {
                       failure->reason,
             .cause = failure->place};
   if (wholeRuns == 0)
-    return {.reason = "nothing that outlives it was stored in any run"};
+    return {.reason = "no run launched a kernel and stored something that outlives it"};
   for (const Coverage::Goal &goal : coverage.goals())
     if (const Site &site = coverage.siteOf(goal); coverage.isOpen(goal))
       return {.reason =

@@ -43,7 +43,7 @@ void addWitness(const Comparison::Witness &witness, std::vector<std::string> &li
   if (!witness.arguments.empty())
     lines.push_back("with " + joined(witness.arguments));
   for (const auto &[buffer, values] : witness.inputs)
-    lines.push_back("`" + buffer + "` holds " + values);
+    lines.push_back(llvm::formatv("`{0}` holds {1}", buffer, values));
   const auto stores = [](llvm::StringRef version, const std::optional<Place> &place) {
     return ("the " + version + " version " + (place ? "stores it at " + fileAndLine(*place) : "never stores it")).str();
   };
@@ -114,7 +114,7 @@ void writeAsMarkdown(const ComparisonSummary &summary, llvm::raw_ostream &out) {
     parts.push_back("- " + markdownText(note.place.file + ": " + note.message) + '\n');
   size_t length = 0, left = 0;
   for (const std::string &part : parts)
-    if ((length += part.size()) <= kLongestPage)
+    if (length += part.size(); length <= kLongestPage)
       out << (json::isUTF8(part) ? part : json::fixUTF8(part));
     else
       ++left;

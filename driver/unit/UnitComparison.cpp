@@ -4,6 +4,7 @@
 #include "checks/verify/pairs/Pairs.h"
 #include "driver/job/Command.h"
 #include "driver/parse/Parser.h"
+#include "driver/project/GpuCode.h"
 #include "driver/project/Installation.h"
 #include "driver/recovery/Retry.h"
 
@@ -33,11 +34,14 @@ llvm::Error parseExactly(Job job, llvm::function_ref<void(ParsedUnit &)> use) {
 }
 
 /// An error may have cost a whole function, whose launches nothing would then compare.
-std::optional<Comparison> doubtOf(const ParsedUnit &unit, llvm::StringRef version) {
+std::optional<Comparison> doubtOf(const ParsedUnit &unit, const Job &job, llvm::StringRef version) {
   const auto doubt = [&](clang::SourceLocation location, const std::string &problem) {
     return Comparison{.reason = ("the " + version + " version was not read in full: " + problem).str(),
                       .cause = placeOf(location, unit.ast)};
   };
+  const clang::SourceManager &sources = unit.ast.getSourceManager();
+  if (!job.readsOpenMp && holdsOpenMpTarget(sources.getBufferData(sources.getMainFileID())))
+    return doubt(sources.getLocForStartOfFile(sources.getMainFileID()), "its OpenMP regions are not modelled");
   const auto errors = llvm::make_filter_range(
       unit.errors.all(), [&](const ParseErrors::Error &error) { return isUserCode(error.location, unit.ast); });
   if (errors.empty())
@@ -73,7 +77,9 @@ JobResult compareWithEarlier(const Job &job) {
   JobResult result;
   const auto compare = [&](ParsedUnit &before, ParsedUnit &after) {
     result.comparisons = verify::compareUnits(before, after, target, job.wantsOnlyWitnesses);
-    if (std::optional<Comparison> doubt = doubtOf(after, "new"); doubt || (doubt = doubtOf(before, "old"))) {
+    std::optional<Comparison> doubt = doubtOf(after, job, "new");
+    doubt = doubt ? doubt : doubtOf(before, earlier, "old");
+    if (doubt) {
       doubt->entry = llvm::sys::path::filename(job.file);
       doubt->place = {job.file, 1, 1, 1};
       result.comparisons.push_back(std::move(*doubt));

@@ -18,14 +18,15 @@ Residue ofMagnitude(uint64_t number) {
 }
 
 /// What a double's last digit is worth, by its exponent's field.
-const std::array<Residue, 2048> kUnits = [] {
+std::array<Residue, 2048> listUnits() noexcept {
   std::array<Residue, 2048> units;
   const Residue two = ofMagnitude(2);
   units[0] = units[1] = two.inverse().power(kDoubleBias + kDoubleDigits - 1);
   for (size_t exponent = 2; exponent < units.size(); ++exponent)
     units[exponent] = units[exponent - 1] * two;
   return units;
-}();
+}
+const std::array<Residue, 2048> kUnits = listUnits();
 
 uint64_t bitsOfHalf(double number) {
   const uint64_t sign = std::signbit(number) ? 0x8000 : 0;

@@ -15,8 +15,8 @@ bool isSameStep(Instruction a, Instruction b) {
 bool isSameRoutine(const Routine &a, const Routine &b) {
   return llvm::equal(a.code, b.code, isSameStep) &&
          llvm::equal(a.locals, b.locals, [](const Local &x, const Local &y) { return x.bytes == y.bytes; }) &&
-         std::tie(a.registers, a.lists, a.parameters, a.mostThreads) ==
-             std::tie(b.registers, b.lists, b.parameters, b.mostThreads);
+         std::tie(a.registers, a.lists, a.parameters, a.mostThreads, a.cluster) ==
+             std::tie(b.registers, b.lists, b.parameters, b.mostThreads, b.cluster);
 }
 
 /// `assumed` ends the walk through a type that points to itself.

@@ -169,6 +169,7 @@ struct Routine {
   /// The registers of the large constants, which a run may scale down.
   std::vector<Register> sizes;
   int64_t mostThreads = 1024, sharedBytes = 0;
+  std::array<int64_t, 3> cluster{1, 1, 1};
   /// The index registers that it reads, one bit each.
   uint16_t indices = 0;
 };
@@ -203,7 +204,7 @@ struct Global {
   /// Of an array's element.
   unsigned layout = 0;
   /// `isOpen` if it can change, and `isConstant` if it is in constant memory.
-  bool isOpen = false, isConstant = false, hasInitialiser = false, isArray = false;
+  bool isOpen = false, isConstant = false, hasInitialiser = false, isArray = false, isLocal = false;
   /// A string literal's.
   std::string text;
 

@@ -29,6 +29,12 @@ std::optional<StringRef> libraryNameOf(const FunctionDecl &callee) {
   return name;
 }
 
+bool calls(const Stmt *stmt, const FunctionDecl &function) {
+  const auto *call = dyn_cast_or_null<CallExpr>(stmt);
+  return (call && declaresSameEntity(call->getDirectCallee(), &function)) ||
+         (stmt && llvm::any_of(stmt->children(), [&](const Stmt *child) { return calls(child, function); }));
+}
+
 /// Its host functions are stand-ins that only show a launch, or lead deep into the runtime.
 bool isHostLibrary(const FunctionDecl &callee) {
   return !isUserCode(callee.getLocation(), callee.getASTContext()) &&
@@ -77,6 +83,10 @@ Register Lowering::call(const CallExpr &expr, std::optional<Address> result) {
     for (const auto lower : {lowerHostCall, lowerDeviceCall, lowerMath})
       if (const std::optional<Register> known = lower(*this, expr, *name, result))
         return *known;
+  // A run cannot follow recursion, but the compiler has.
+  if (callee->isConstexpr() && expr.getType()->isIntegerType() && calls(callee->getBody(), *callee))
+    if (const std::optional<int64_t> number = constantOf(expr, ast))
+      return code.number(wrap(*number, typeOf(expr)));
   ArrayRef<const Expr *> arguments(expr.getArgs(), expr.getNumArgs());
   const auto *method = dyn_cast<CXXMethodDecl>(callee);
   const auto *access = dyn_cast<MemberExpr>(expr.getCallee()->IgnoreParenImpCasts());
@@ -147,6 +157,8 @@ Register Lowering::callDefinition(const Expr &site, const FunctionDecl &callee, 
   if (callee.isNoReturn())
     return callLibrary("abort", {});
   // It may run a function object's code, which is not lowered.
+  tables.program.isComplete &=
+      !isHostLibrary(callee) || !llvm::is_contained({"__warplint", "sycl", "Kokkos"}, libraryOf(callee));
   tables.program.isComplete &=
       llvm::all_of(arguments, [](const Expr *each) { return usersCallOperators(each->getType()).empty(); });
   // The arguments are part of what the call does.

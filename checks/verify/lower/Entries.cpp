@@ -51,6 +51,10 @@ Routine routineOf(const FunctionDecl &kernel, Tables &tables) {
   if (const auto *bounds = kernel.getAttr<CUDALaunchBoundsAttr>())
     code.routine.mostThreads =
         std::min(constantOf(*bounds->getMaxThreads(), tables.ast).value_or(INT64_MAX), code.routine.mostThreads);
+  if (const auto *cluster = kernel.getAttr<CUDAClusterDimsAttr>())
+    for (const auto [size, given] :
+         llvm::zip(code.routine.cluster, std::array{cluster->getX(), cluster->getY(), cluster->getZ()}))
+      size = given ? std::max<int64_t>(constantOf(*given, tables.ast).value_or(1), 1) : 1;
   return code.finish();
 }
 
@@ -68,9 +72,9 @@ void callEntry(const FunctionDecl &entry, Lowering &host) {
     const QualType type = parameter->getType();
     const std::string name = parameter->getName().empty() ? "argument " + std::to_string(arguments.size() + 1)
                                                           : parameter->getNameAsString();
-    // A program is run with no arguments of its own.
+    // A program's command line cannot be made up.
     if (entry.isMain()) {
-      arguments.push_back(code.number(arguments.empty() ? 1 : addressOf(kInputs + 1)));
+      arguments.push_back(code.constant({0, kUndecided}));
       continue;
     }
     const Address own = input(name, type.getNonReferenceType(), type->isReferenceType());
@@ -243,7 +247,7 @@ std::vector<Entry> lowerEntries(ParsedUnit &unit, const Target &target) {
         add(*instance, true);
   for (const bool isPattern : {false, true})
     for (const FunctionDecl *kernel : index.kernels())
-      if (kernel->isDependentContext() == isPattern && !reached.contains(kernel) &&
+      if (kernel->isDependentContext() == isPattern && !isOffload(*kernel) && !reached.contains(kernel) &&
           !reached.contains(kernel->getDefinition()))
         for (const FunctionDecl *instance : isPattern ? standInsFor(*kernel, unit) : std::vector{kernel})
           add(*instance, true);

@@ -75,8 +75,10 @@ std::optional<Op> operationOf(BinaryOperatorKind kind) {
 } // namespace
 
 const Expr &withoutWrappers(const Expr &expr) {
-  const Expr *inner = wrappedBy(expr);
-  return inner ? withoutWrappers(*inner) : expr;
+  const Expr *bare = &expr;
+  while (const Expr *inner = wrappedBy(*bare))
+    bare = inner;
+  return *bare;
 }
 
 Register Lowering::integer(const Expr &expr, uint64_t bits) {
@@ -145,6 +147,11 @@ Register Lowering::value(const Expr &wrapped) {
     return binary(*operation);
   if (const auto *invocation = dyn_cast<CallExpr>(&expr))
     return call(*invocation, std::nullopt);
+  if (const auto *block = dyn_cast<StmtExpr>(&expr); block && isa<Expr>(block->getSubStmt()->body_back())) {
+    for (const Stmt *each : llvm::drop_end(block->getSubStmt()->body()))
+      statement(each);
+    return value(*llvm::cast<Expr>(block->getSubStmt()->body_back()));
+  }
   if (isa<CXXThisExpr>(expr))
     return self;
   if (const auto *list = dyn_cast<InitListExpr>(&expr))

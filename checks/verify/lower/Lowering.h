@@ -43,8 +43,8 @@ public:
   Lowering(Tables &tables, bool isDevice) : tables(tables), ast(tables.ast), code(isDevice) {}
 
   // Calls.cpp
-  /// `self` and `result` are addresses. So is an argument that is a record or a reference.
-  Register invoke(const clang::FunctionDecl &definition, std::optional<Register> self,
+  /// `object` and `result` are addresses. So is an argument that is a record or a reference.
+  Register invoke(const clang::FunctionDecl &definition, std::optional<Register> object,
                   llvm::ArrayRef<Register> arguments, std::optional<Address> result);
   /// The functions that have been invoked since the last time.
   void lowerCallees();
@@ -58,8 +58,8 @@ public:
 
   // Expressions.cpp
   /// Of a scalar; a glvalue is read.
-  Register value(const clang::Expr &expr);
-  void discard(const clang::Expr &expr);
+  Register value(const clang::Expr &wrapped);
+  void discard(const clang::Expr &wrapped);
   Scalar typeOf(const clang::Expr &expr) const { return scalarOf(expr.getType(), ast).value_or(Scalar::UInt64); }
 
   // Conditions.cpp
@@ -70,7 +70,7 @@ public:
   void probe(Part a, Register b, const clang::Expr &site, const Arms &arms, const std::string &text);
 
   // Lvalues.cpp
-  Lvalue locate(const clang::Expr &expr);
+  Lvalue locate(const clang::Expr &wrapped);
   Address memoryOf(const Lvalue &lvalue);
   Register load(const Lvalue &lvalue);
 
@@ -112,7 +112,7 @@ private:
 
   // Calls.cpp
   Register call(const clang::CallExpr &expr, std::optional<Address> result);
-  Register callDefinition(const clang::Expr &site, const clang::FunctionDecl &callee, std::optional<Register> self,
+  Register callDefinition(const clang::Expr &site, const clang::FunctionDecl &callee, std::optional<Register> object,
                           llvm::ArrayRef<const clang::Expr *> arguments, std::optional<Address> result);
   Register callPointer(const clang::CallExpr &expr, std::optional<Address> result);
   void lowerFunction(const clang::FunctionDecl &definition);

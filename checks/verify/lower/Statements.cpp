@@ -114,8 +114,8 @@ void Lowering::declare(const VarDecl &variable) {
     }
     return;
   }
-  if (variable.isInvalidDecl() ||
-      (!scalarOf(type, ast) && !(isAggregate(type) && hasLayout(type) && !type->isVariableArrayType()))) {
+  const bool isModelled = scalarOf(type, ast) || (isAggregate(type) && hasLayout(type) && !type->isVariableArrayType());
+  if (variable.isInvalidDecl() || !isModelled) {
     tables.program.isComplete = false;
     stop("has a variable `" + variable.getNameAsString() + "` of a type that is not modelled");
     return;

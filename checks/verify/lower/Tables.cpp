@@ -151,14 +151,17 @@ uint64_t Tables::globalOf(const VarDecl &variable) {
     const VarDecl *defined = variable.getDefinition() ? variable.getDefinition() : &variable;
     const QualType type = defined->getType(), element = ast.getBaseElementType(type);
     const auto *construction = dyn_cast_or_null<CXXConstructExpr>(defined->getInit());
-    const bool hasInitialiser =
-        defined->getInit() && !isShared(variable) &&
-        !(construction && construction->getNumArgs() == 0 && construction->getConstructor()->isTrivial());
+    const bool isTrivial =
+        construction && construction->getNumArgs() == 0 && construction->getConstructor()->isTrivial();
+    const bool hasInitialiser = defined->getInit() && !isShared(variable) && !isTrivial;
     if (hasInitialiser && (!defined->isStaticLocal() || defined->hasConstantInitialization()))
       uninitialised.push_back(defined);
     const bool isOnDevice = variable.hasAttr<CUDADeviceAttr>() || variable.hasAttr<CUDAConstantAttr>();
+    std::string name;
+    llvm::raw_string_ostream stream(name);
+    variable.getNameForDiagnostic(stream, ast.getPrintingPolicy(), /*Qualified=*/!variable.isLocalVarDecl());
     const bool isOpen = !element.isConstQualified() || !hasInitialiser;
-    return Global{.name = variable.isLocalVarDecl() ? variable.getNameAsString() : variable.getQualifiedNameAsString(),
+    return Global{.name = name,
                   .space = isShared(variable)      ? Space::Shared
                            : isOnDevice || !isOpen ? Space::Anywhere
                                                    : Space::Host,
@@ -167,7 +170,8 @@ uint64_t Tables::globalOf(const VarDecl &variable) {
                   .isOpen = isOpen,
                   .isConstant = variable.hasAttr<CUDAConstantAttr>(),
                   .hasInitialiser = hasInitialiser || variable.isStaticLocal(),
-                  .isArray = type->isArrayType()};
+                  .isArray = type->isArrayType(),
+                  .isLocal = variable.isLocalVarDecl()};
   });
 }
 
@@ -196,7 +200,7 @@ uint64_t Tables::pointerTo(const FunctionDecl &function) {
                    llvm::find(addressed.functions, function.getCanonicalDecl()) - addressed.functions.begin());
 }
 
-const FunctionDecl *Tables::definitionOf(const FunctionDecl &function) {
+const FunctionDecl *Tables::definitionOf(const FunctionDecl &function) const {
   if (source.unit && function.isImplicitlyInstantiable() && !function.isInvalidDecl())
     defineInstance(function, *source.unit);
   const FunctionDecl *definition = function.getDefinition();

@@ -50,7 +50,7 @@ public:
   uint64_t kernelOf(const clang::FunctionDecl &kernel);
   uint64_t pointerTo(const clang::FunctionDecl &function);
   /// With its body, which it is given now if it is an instance; null if the unit has none.
-  const clang::FunctionDecl *definitionOf(const clang::FunctionDecl &function);
+  const clang::FunctionDecl *definitionOf(const clang::FunctionDecl &function) const;
 
   const Source source;
   clang::ASTContext &ast;

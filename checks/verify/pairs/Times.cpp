@@ -31,6 +31,7 @@ std::optional<Records> recordsOf(Interface &interface, const Input &input) {
 /// The sizes share about 2^24 items among them, or fewer where that cannot be launched.
 std::optional<Records> recordLarge(Interface &interface, Input &input) {
   std::vector<std::string> names;
+  names.reserve(interface.slots.size());
   for (const Interface::Slot &slot : interface.slots)
     names.push_back(slot.name);
   std::vector<double *> sizes;

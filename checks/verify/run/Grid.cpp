@@ -28,6 +28,10 @@ void checkLimits(const Machine &machine, const KernelCall &call) {
   check(block[2], 64, "threads along z");
   check(call.shape.threads(), kernel.mostThreads, "threads in a block");
   check(kernel.sharedBytes, kPlainSharedBytes, "bytes of static shared memory");
+  for (const auto [blocks, cluster] : llvm::zip(grid, kernel.cluster))
+    if (blocks % cluster != 0)
+      throw Halt{Halt::Kind::LaunchLimit, "launches `" + kernel.name + "` with a grid that its clusters do not divide",
+                 call.place};
   const auto raised = machine.sharedLimits.find(call.routine);
   check(dynamicBytes,
         raised == machine.sharedLimits.end()

@@ -28,7 +28,8 @@ struct Halt {
 
 [[noreturn]] inline void haltOnPoison(Value poison, PlaceId place) {
   if (poison.tag == kUndecided)
-    throw Halt{Halt::Kind::Undecided, "depends on the time, or on something else that a run leaves open", place};
+    throw Halt{Halt::Kind::Undecided, "depends on the time, its command line, or something else that a run leaves open",
+               place};
   throw Halt{Halt::Kind::Fault, "uses a value that is undefined, such as memory that nothing has written",
              static_cast<PlaceId>(poison.tag), place};
 }
@@ -43,7 +44,8 @@ inline uint64_t definite(Value value, PlaceId place) {
 /// Work is counted in steps, each about one instruction, so that no answer depends on a clock.
 struct Budget {
   void spend(int64_t steps) {
-    if ((left -= steps) < 0)
+    left -= steps;
+    if (left < 0)
       runOut();
   }
   [[noreturn]] static void runOut() { throw Halt{Halt::Kind::TooLong, "runs too long"}; }

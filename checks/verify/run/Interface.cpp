@@ -49,9 +49,10 @@ void Interface::addGlobals(Side side) {
     const uint32_t object = kGlobals + index;
     if (globals.contains({side, object}) || global.space == Space::Shared || !global.text.empty())
       continue;
-    const auto twin = llvm::find_if(other.globals, [&](const Global &each) { return each.name == global.name; });
+    const auto twin =
+        llvm::find_if(other.globals, [&](const Global &each) { return each.name == global.name && !each.isLocal; });
     const bool isUsedByBoth = twin != other.globals.end();
-    if (!global.isOpen || !other.declared.contains(global.name) ||
+    if (!global.isOpen || global.isLocal || (!isUsedByBoth && !other.declared.contains(global.name)) ||
         (isUsedByBoth && (!twin->isOpen || !areAlike(own, global.layout, other, twin->layout)))) {
       hasOwnState |= global.isOpen;
       continue;

@@ -21,6 +21,12 @@ Value give(Call call, unsigned pointer, Scalar type, uint64_t bits) {
   return kSuccess;
 }
 
+Value giveTime(Call call, unsigned pointer) {
+  for (const uint64_t offset : {0, 8})
+    call.store({call[pointer].bits + offset}, Scalar::Int64, {0, kUndecided});
+  return kSuccess;
+}
+
 uint64_t allocate(Call call, Space space, int64_t size, Contents contents = Contents::Undefined) {
   const Place &place = call.machine.program.places[call.step.place];
   return call.machine.memory.allocate("the allocation of line " + std::to_string(place.line), space, size, contents);
@@ -190,6 +196,8 @@ constexpr auto kFunctions = std::to_array<LibraryFunction>({
        return call[0];
      }},
     {"clock clock64 time omp_get_wtime", [](Call) { return Value{0, kUndecided}; }},
+    {"gettimeofday", [](Call call) { return giveTime(call, 0); }},
+    {"clock_gettime", [](Call call) { return giveTime(call, 1); }},
     {"rand", [](Call call) { return Value{mix(call.machine.randomState++, call.machine.input.data.seed) >> 33, kFromData}; }},
     {"srand", [](Call call) { return call.machine.randomState = mix(call[0].bits, 0), Value(); }},
     {"malloc operator_new", [](Call call) { return Value{allocate(call, heapOf(call), call.number(0))}; }},

@@ -82,7 +82,7 @@ struct Thread {
 
 struct Machine {
   /// `givesUpEarly` ends the run as soon as its first blocks show that the budget will not do.
-  Machine(Interface &interface, Side side, Input input, int64_t steps, bool givesUpEarly);
+  Machine(Interface &interface, Side side, Input given, int64_t steps, bool givesUpEarly);
   Machine(const Machine &) = delete;
 
   /// Unset if the entry returned.

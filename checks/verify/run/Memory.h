@@ -114,7 +114,7 @@ private:
   /// The bytes lie in one page.
   Spot locate(Value pointer, int64_t size, unsigned alignment, PlaceId place);
   Page &findPage(uint64_t address, PlaceId place);
-  void extend(Object &object, int64_t offset, int64_t size, PlaceId place);
+  static void extend(Object &object, int64_t offset, int64_t size, PlaceId place);
   void supply(Page &page, int64_t offset, int64_t size, Scalar type, PlaceId place);
   void note(const Spot &spot, size_t size, Access access, PlaceId place);
   void noteStore(const Spot &spot, const Cells &stored, size_t size, PlaceId place);

@@ -41,6 +41,8 @@ public:
   Interface &interface;
   Referee referee;
   Coverage coverage;
+  /// The inputs that were the first to reach an arm.
+  std::vector<Input> pioneers;
   /// Set where nothing else can be run. It then holds for a sample that agrees block for block.
   bool takesSamplesForWhole = false;
 
@@ -56,8 +58,6 @@ private:
   std::string describeRuns() const;
 
   std::vector<Attempt> attempts;
-  /// Those that were the first to reach an arm.
-  std::vector<Input> pioneers;
   std::optional<std::pair<Input, Outcome>> difference;
   std::vector<Outcome> doubts;
   /// The first run that did not count.

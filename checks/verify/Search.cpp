@@ -39,6 +39,7 @@ public:
     if (runs.coverage.doesDataDecide())
       tryData(otherData(base, runs), kSpentForNeeded / 2);
     pursueGoals(sizing);
+    tryTiesInAllArms();
     tryConstantsAsSizes();
     tryMixtures();
     runs.testRounding(base, sizing.steps);
@@ -106,6 +107,17 @@ private:
       runs.doubt("at full size, the last blocks of the two versions end far apart in a buffer");
     if (sample.kind == Kind::Invalid)
       runs.doubt("the old version goes wrong at full size");
+  }
+
+  /// `base` may be too small for some arms, or for a loop to go round again.
+  void tryTiesInAllArms() {
+    const int64_t spent = runs.referee.spent + 2 * kSpentForExtra;
+    std::vector<Input> tried;
+    for (const Input &pioneer : std::vector(runs.pioneers))
+      if (runs.coverage.doesDataDecide() && llvm::none_of(tried, [&](const Input &other) {
+            return other.numbers == pioneer.numbers && other.scale == pioneer.scale;
+          }))
+        tryData(tiedData(tried.emplace_back(pioneer), runs), spent);
   }
 
   /// Those that indices are newly compared with, and those that only one version has.

@@ -79,6 +79,14 @@ std::vector<Input> otherData(const Input &base, const Runs &runs) {
   return std::move(data.all);
 }
 
+std::vector<Input> tiedData(const Input &base, const Runs &runs) {
+  Variations data(base);
+  data.add(Reals::Ties, base.data.integers).data.bound = std::min<uint64_t>(base.data.bound, 3);
+  data.add(Reals::Constant, Integers::Constant, {Value::ofReal(1)});
+  data.add(Reals::Marked, Integers::Marked, marksFor(base, runs));
+  return std::move(data.all);
+}
+
 std::vector<Input> otherChoices(const Input &base, const Runs &runs) {
   Variations scalars(base);
   for (const auto [index, slot] : llvm::enumerate(runs.interface.slots)) {

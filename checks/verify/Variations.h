@@ -17,6 +17,8 @@ constexpr auto kFirstData =
 std::vector<Input> essentialData(const Input &base, const Runs &runs);
 /// Signs, ties, zeros, extremes and orders.
 std::vector<Input> otherData(const Input &base, const Runs &runs);
+/// What makes `<` and `<=` part: few values, one value, and the thresholds.
+std::vector<Input> tiedData(const Input &base, const Runs &runs);
 /// Each flag, enum and pointer in turn; and each float.
 std::vector<Input> otherChoices(const Input &base, const Runs &runs);
 std::vector<Input> otherReals(const Input &base, const Runs &runs);

@@ -76,7 +76,7 @@ void writeText(const ComparisonSummary &summary, llvm::raw_ostream &out) {
                                                              : Colour::RED,
                     /*Bold=*/true)
         << nameOf(comparison.results) << ": ";
-    out.resetColor() << printable(llvm::join(llvm::ArrayRef(lines).take_front(), "")) << '\n';
+    out.resetColor() << printable(lines.front()) << '\n';
     for (const std::string &line : llvm::drop_begin(lines))
       out << "  " << printable(line) << '\n';
   }

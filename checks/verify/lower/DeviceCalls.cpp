@@ -3,6 +3,7 @@
 #include "checks/verify/lower/Lowering.h"
 
 #include <clang/AST/DeclTemplate.h>
+#include <llvm/ADT/Sequence.h>
 #include <llvm/ADT/StringSwitch.h>
 
 namespace warplint::verify {

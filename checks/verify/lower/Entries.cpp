@@ -9,6 +9,7 @@
 
 #include <clang/AST/ASTLambda.h>
 #include <clang/AST/Attr.h>
+#include <llvm/ADT/Sequence.h>
 
 namespace warplint::verify {
 using namespace clang;

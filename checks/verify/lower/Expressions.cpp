@@ -3,6 +3,8 @@
 #include "checks/ast/Types.h"
 #include "checks/verify/lower/Lowering.h"
 
+#include <clang/AST/ExprConcepts.h>
+#include <clang/Basic/SourceManager.h>
 #include <clang/Lex/Lexer.h>
 
 namespace warplint::verify {

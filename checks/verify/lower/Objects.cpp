@@ -233,7 +233,8 @@ void Lowering::destroy(Address address, QualType type) {
 void Lowering::destroyMembers(Address address, const CXXRecordDecl &record) {
   if (record.isUnion())
     return;
-  for (const FieldDecl *field : llvm::reverse(llvm::to_vector(record.fields())))
+  const auto fields = llvm::to_vector(record.fields());
+  for (const FieldDecl *field : llvm::reverse(fields))
     destroy(address + warplint::offsetOf(*field), field->getType());
   for (const CXXBaseSpecifier &base : llvm::reverse(record.bases()))
     if (!base.isVirtual())

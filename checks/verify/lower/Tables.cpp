@@ -23,6 +23,13 @@ std::vector<int64_t> choicesOf(QualType type) {
   return choices;
 }
 
+/// For what is not read as a scalar, but is copied and compared all the same.
+void addBytes(int64_t begin, int64_t end, const std::string &path, Layout &layout) {
+  for (int64_t offset = begin; offset < end; ++offset)
+    if (layout.fields.empty() || layout.fields.back().offset != offset)
+      layout.fields.push_back({offset, Scalar::UInt8, path});
+}
+
 /// A library's class that manages something, as a vector or a tensor does.
 bool hasInvariants(const CXXRecordDecl &record) {
   return !isUserCode(record.getLocation(), record.getASTContext()) && !record.isTriviallyCopyable() &&
@@ -111,6 +118,8 @@ void Tables::addFields(QualType type, int64_t offset, const std::string &path, c
                                    ? std::nullopt
                                    : std::optional(layoutOf(ast.getBaseElementType(pointee))),
                                choicesOf(type), privateTo});
+    else
+      addBytes(offset, offset + bytesOf(*scalar), path, layout);
   } else if (const ConstantArrayType *array = ast.getAsConstantArrayType(type)) {
     const QualType element = array->getElementType();
     for (uint64_t index = 0; index < array->getZExtSize() && layout.fields.size() < kMostFields; ++index)
@@ -128,7 +137,10 @@ void Tables::addFields(QualType type, int64_t offset, const std::string &path, c
       return sizeOf(a->getType(), ast) < sizeOf(b->getType(), ast);
     });
     for (const FieldDecl *field : record->fields())
-      if (!field->isBitField() && (!record->isUnion() || field == *largest))
+      if (field->isBitField() && !record->isUnion())
+        addBytes(offset + warplint::offsetOf(*field),
+                 offset + llvm::divideCeil(ast.getFieldOffset(field) + field->getBitWidthValue(), 8), path, layout);
+      else if (!record->isUnion() || field == *largest)
         addFields(field->getType(), offset + warplint::offsetOf(*field),
                   plainName(*field).empty() ? path : path + "." + plainName(*field).str(), owner, layout);
   }

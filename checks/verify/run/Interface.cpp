@@ -115,7 +115,7 @@ Value Interface::initial(unsigned buffer, int64_t element, const Layout::Field &
 }
 
 void Interface::settleType(unsigned buffer, Scalar type) {
-  if (buffers[buffer].layout->fields.empty())
+  if (buffers[buffer].layout->bytes == 0)
     buffers[buffer].layout = &settled.emplace_back(bytesOf(type), std::vector<Layout::Field>{{0, type}});
 }
 

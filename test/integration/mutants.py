@@ -34,7 +34,7 @@ def changes(text):
         value = float(number[:-1])
         return [f"{other}f" for other in (value + 1, value * 2 or 0.25, value * 1.125 or -1.0)]
 
-    found = replace(r"(?<![\w.])\d+(?![\w.])", lambda number: [str(int(number) + 1), str(int(number) - 1), str(2 * int(number))])
+    found = replace(r"(?<![\w.])\d+(?![\w.])", lambda whole: map(str, [int(whole) + 1, int(whole) - 1, 2 * int(whole)]))
     found += replace(r"(?<![\w.])\d+(\.\d*|e\d+)f", near)
     for operator, *others in SWAPS:
         found += replace(f"(?<= ){re.escape(operator)}(?= )", lambda _, others=others: others)
@@ -61,7 +61,7 @@ def changing(scratch, texts):
         if built.returncode == 0:
             found = subprocess.run([scratch / "all"], capture_output=True, text=True, check=True)
             return [kept[int(number)] for number in found.stdout.split()]
-        broken = {int(index) for index in re.findall(r"^mutant(\d+):\d+:\d+: (?:error| +required from)", built.stderr, re.MULTILINE)}
+        broken = set(map(int, re.findall(r"(?m)^mutant(\d+):\d+:\d+: (?:error| +required from)", built.stderr)))
         assert broken and 0 not in broken, built.stderr
         kept = [index for index in kept if index not in broken]
 
@@ -77,16 +77,18 @@ def main():
     chosen, made = rng.sample(every, min(count, len(every))), {}
     for name, text in originals.items():
         own = [change for owner, change in chosen if owner == name]
-        texts = [each.replace("ENTRY", ENTRY) for each in [text, *(text[:start] + other + text[end:] for start, end, other in own)]]
+        mutants = [text[:start] + other + text[end:] for start, end, other in own]
+        texts = [each.replace("ENTRY", ENTRY) for each in [text, *mutants]]
         for index in changing(scratch, texts) if own else []:
             start, end, other = own[index - 1]
             made[f"new/{name}{index}.cu"] = f"line {text.count(chr(10), 0, start) + 1}: `{text[start:end]}` to `{other}`"
             (scratch / f"old/{name}{index}.cu").write_text(texts[0])
             (scratch / f"new/{name}{index}.cu").write_text(texts[index])
-    done = subprocess.run(["warplint", "compare", "-j1", "--format=json", "old", "new"], cwd=scratch, stdout=subprocess.PIPE, check=False)
+    done = subprocess.run(["warplint", "compare", "-j1", "--format=json", "old", "new"], cwd=scratch, stdout=subprocess.PIPE)
     (scratch / "answers.json").write_bytes(done.stdout)
-    answers = {each["place"]["file"]: each["results"] for each in json.loads(done.stdout)["comparisons"] if each["entry"] == "entry"}
-    passed = [f"{file}, {change}: {answers.get(file)}" for file, change in made.items() if answers.get(file) not in ("different", "unknown")]
+    comparisons = json.loads(done.stdout)["comparisons"]
+    answers = {each["place"]["file"]: each["results"] for each in comparisons if each["entry"] == "entry"}
+    passed = [f"passed: {file}, {change}" for file, change in made.items() if answers.get(file) not in ("different", "unknown")]
     counts = Counter(answers.values())
     print(f"{len(made)} of {len(chosen)} mutants change results:", dict(counts), *passed, sep="\n")
     assert not passed and counts["different"] >= 0.85 * len(made) >= 0.25 * len(chosen)

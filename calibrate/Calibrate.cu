@@ -12,7 +12,8 @@ double cyclesPerMicrosecond;
 char *memory;
 /// The size of `memory`, and the most of it that is sure to stay in L2. Each is a power of two.
 size_t allBytes = size_t{1} << 31, cachedBytes = size_t{1} << 30;
-constexpr int kTrips = 2048, kUnrolled = 8;
+/// With more trips, a block's float sum would stop growing at 2^24 terms, and its compare-and-swap would never fail.
+constexpr int kTrips = 1024, kUnrolled = 8;
 
 void print(const char *name, const char *unit, double value) {
   static const char *separator = "";

@@ -9,7 +9,7 @@ namespace warplint {
 struct Target;
 
 /// Arithmetic that takes many instructions.
-enum class Routine : uint8_t {
+enum class Routine : uint8_t { // NOLINT(readability-enum-initial-value): most take two places.
   /// An integer divisor's reciprocal, which all divisions by it share; what is then left of one; and one in 64 bits.
   Reciprocal,
   Quotient,

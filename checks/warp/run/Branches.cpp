@@ -86,7 +86,7 @@ std::optional<unsigned> rareArmOf(const Expr &condition, const Decision &decisio
 } // namespace
 
 void Branches::speculate(SiteId site, unsigned arm, llvm::function_ref<void()> run) {
-  if (warp.options.machine || warp.options.captured || speculations[{site, arm}]++ >= kSpeculationsPerArm)
+  if (warp.options.captured || speculations[{site, arm}]++ >= kSpeculationsPerArm)
     return;
   Locals::Snapshot savedLocals = warp.memory.locals.snapshot();
   Frame savedFrame = *warp.stack.frame;
@@ -211,7 +211,6 @@ Value Branches::choose(const AbstractConditionalOperator &choice, llvm::function
   std::optional<Value> result;
   const Provenance from = branch(choice, *choice.getCond(), {{{0, choice.getTrueExpr()}, {0, choice.getFalseExpr()}}},
                                  [&](const Stmt *arm) {
-                                   warp.noteReached(*arm);
                                    const Value value = evaluate(cast<Expr>(arm));
                                    if (result)
                                      warp.writer.noteMeeting(value, *result);

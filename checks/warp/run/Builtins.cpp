@@ -100,15 +100,11 @@ void Builtins::recordBarrier(const Stmt &call) {
   warp.registers.forgetMemory();
   warp.writer.add({.kind = Event::Kind::Barrier, .site = warp.stack.siteOf(Site::Kind::Barrier, call, call)},
                   &Trace::syncs, {warp.stack.live(), {warp.stack.guards.begin(), warp.stack.guards.end()}});
-  if (warp.options.machine)
-    warp.options.machine->waitAtBarrier();
   if (warp.options.captured)
     warp.options.captured->waitAtBarrier();
 }
 
 EventId Builtins::recordExchange(const Expr &call, const Value &mask, const Value &value) {
-  if (warp.options.machine)
-    warp.options.machine->passExchange();
   // A mask of 32 bits was not written for a wider wave.
   const bool isNamed = mask.isConstant() && (warp.lanes.width <= 32 || mask.number >> 32 != 0);
   return warp.writer.add({.kind = Event::Kind::Exchange,
@@ -187,8 +183,6 @@ Value Builtins::atomic(const Call &builtin) {
                                          operands.empty() ? Value{} : operands.back())) {
     made->isFloat = !type->isIntegerType();
     warp.registers.access(address, kNoEvent);
-    if (warp.options.machine && !operands.empty() && !builtin.destination)
-      return warp.memory.update(address, type, operands.back());
     if (warp.options.captured && !operands.empty() && !builtin.destination && address.from.isExact())
       return warp.memory.updateCaptured(address, type, plainName(*call.getDirectCallee()), operands);
   }

@@ -180,20 +180,6 @@ Value Calls::enter(const FunctionDecl &callee, const Expr &site, const Value &se
   return *inner.result;
 }
 
-Value Calls::applyOnMachine(llvm::ArrayRef<Value> inputs, llvm::ArrayRef<ScalarType> types, ScalarType type) {
-  // Only text is not understood there, and only printing takes text.
-  if (llvm::any_of(inputs, [](const Value &input) { return !input.from.isExact(); })) {
-    warp.options.machine->prints += std::popcount(warp.writer.active);
-    return opaqueValue();
-  }
-  return warp.lanes.generate(Provenance::warpWide(), [&](unsigned lane) {
-    llvm::SmallVector<std::pair<int64_t, ScalarType>, 4> numbers;
-    for (const auto [input, own] : llvm::zip(inputs, types))
-      numbers.emplace_back(input.from.region == kNoRegion ? input.at(lane) : 0, own);
-    return Machine::apply(numbers, type);
-  });
-}
-
 Value Calls::callUnknown(const Expr &call, llvm::ArrayRef<const Expr *> arguments, const Value *destination,
                          std::optional<Operation> operation) {
   llvm::SmallVector<Value, 4> inputs, outputs;
@@ -212,8 +198,6 @@ Value Calls::callUnknown(const Expr &call, llvm::ArrayRef<const Expr *> argument
     types.resize(inputs.size(), warp.model.scalarType(isAggregate(type) ? warp.ast.IntTy : type));
   }
   Value result = warp.lanes.unknownFunctionOf(inputs, destination ? kInt : warp.model.scalarType(call.getType()));
-  if (warp.options.machine)
-    result = applyOnMachine(inputs, types, destination ? kInt : warp.model.scalarType(call.getType()));
   if (warp.options.captured)
     result = computeCall(call, inputs, types, warp).value_or(result);
   if (operation == Operation::Power)

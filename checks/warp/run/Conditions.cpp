@@ -74,7 +74,6 @@ Decision Conditions::decide(const Expr *condition) {
   if (undecided == 0)
     return left;
   const llvm::SaveAndRestore narrowed(warp.writer.active, undecided);
-  warp.noteReached(*binary->getRHS());
   const Decision right = decide(binary->getRHS());
   left.from.dependOn(right.from);
   if (isAnd)

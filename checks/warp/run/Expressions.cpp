@@ -182,7 +182,7 @@ Value Expressions::notUnderstood(const Expr &expr) {
 Value Expressions::valueOfRead(const Expr &object) {
   // A function's own variable is what most reads are of.
   if (const auto *name = dyn_cast<DeclRefExpr>(&object);
-      name && !name->isNonOdrUse() && warp.writer.trace.steps + 2 <= warp.writer.mostSteps)
+      name && !name->isNonOdrUse() && warp.writer.trace.steps + 2 <= TraceWriter::kMostSteps)
     if (const auto found = warp.stack.frame->addresses.find(name->getDecl());
         found != warp.stack.frame->addresses.end()) {
       warp.writer.trace.steps += 2;
@@ -357,7 +357,7 @@ Value Expressions::combine(Op op, const Value &left, QualType leftType, const Va
     warp.registers.compute(op, operationOf(op, left, right, type), operandsOf(result, type), result, left, right);
   if (op == Op::Div && right.from.hasGridSize() && warp.options.onShareOfGrid &&
       warp.options.onShareOfGrid(left.from.arguments()))
-    warp.writer.trace.steps = warp.writer.mostSteps;
+    warp.writer.trace.steps = TraceWriter::kMostSteps;
   if (warp.writer.isDetailed && op != Op::Mul)
     warp.writer.noteDoubt(Doubt::AssumedOperand, result, {left, right});
   if (isComparison(op)) {
@@ -368,7 +368,7 @@ Value Expressions::combine(Op op, const Value &left, QualType leftType, const Va
       result.from.cancelData();
     // A buffer that is passed may be optional.
     if (left.from.region >= kFirstRegion && left.from.hasArgument() && right.isConstant() && right.number == 0 &&
-        !warp.options.machine && !warp.options.captured)
+        !warp.options.captured)
       result.from.markGuessed();
   }
   return result;

@@ -174,10 +174,8 @@ private:
     const uint64_t stepsPerIteration = (warp.writer.trace.steps - firstStep) / std::max<int64_t>(iteration, 1) + 1;
     const auto affordable =
         static_cast<int64_t>((std::max(limit, warp.writer.trace.steps) - warp.writer.trace.steps) / stepsPerIteration);
-    if (warp.writer.trace.steps > warp.writer.mostSteps)
+    if (warp.writer.trace.steps > TraceWriter::kMostSteps)
       return false;
-    if (warp.options.machine && !isOpen)
-      return true;
     if (warp.options.captured && !isOpen && warp.writer.trace.steps < warp.options.captured->stepsInFull) {
       tripsDone = iteration + 1;
       if (!counted)

@@ -69,42 +69,6 @@ Value Memory::givenContents(const Value &hashed, const Value &address, QualType 
   });
 }
 
-void Memory::forEachThread(const Value &address, const Value &value,
-                           llvm::function_ref<void(unsigned lane, unsigned thread)> visit) const {
-  ++options.machine->accesses;
-  options.machine->isUnsure |= !address.from.isExact() || !value.from.isExact();
-  for (LaneMask rest = writer.active; rest != 0; rest &= rest - 1)
-    visit(std::countr_zero(rest), writer.trace.warp * lanes.width + std::countr_zero(rest));
-}
-
-Value Memory::readMachine(const Value &address, QualType type) {
-  const bool isPointer = type->isPointerType() || type->isReferenceType();
-  std::array<int64_t, kMaxLanes> numbers{};
-  forEachThread(address, {}, [&](unsigned lane, unsigned thread) {
-    numbers[lane] = options.machine->read(address.from.region, address.at(lane), model.scalarType(type), thread);
-  });
-  const Value value = lanes.generate(Provenance::warpWide(), [&](unsigned lane) { return numbers[lane]; });
-  if (!isPointer)
-    return value;
-  // Each place that holds a pointer leads to memory of its own.
-  constexpr int64_t kRoom = 1 << 20;
-  const Value place = lanes.apply(Op::Add, lanes.apply(Op::Rem, address, constantValue(kRoom), kLong),
-                                  lanes.apply(Op::Mul, value, constantValue(kRoom), kLong), kLong);
-  const Value start = regionStart({Space::Global, ""});
-  return lanes.generate(start.from, [&](unsigned lane) {
-    return fold(Op::Add, start.number, fold(Op::Mul, place.at(lane), kRoom, kLong), kLong);
-  });
-}
-
-Value Memory::update(const Value &address, QualType type, const Value &operand) {
-  std::array<int64_t, kMaxLanes> numbers{};
-  forEachThread(address, operand, [&](unsigned lane, unsigned) {
-    numbers[lane] =
-        options.machine->update(address.from.region, address.at(lane), model.scalarType(type), operand.at(lane));
-  });
-  return lanes.generate(Provenance::warpWide(), [&](unsigned lane) { return numbers[lane]; });
-}
-
 Value Memory::readCaptured(const Value &address, QualType type, const Provenance &loaded) {
   Provenance from = Provenance::warpWide();
   if (loaded.load() != kNoEvent)
@@ -149,8 +113,6 @@ Value Memory::updateCaptured(const Value &address, QualType type, StringRef name
 }
 
 void Memory::noteIfLost(const Value &address, const Expr &site) {
-  if (options.machine && address.from.region == kNoRegion && writer.active != 0)
-    options.machine->isUnsure = true;
   // A local's bit-fields are not followed either, but are no traffic. An argument with no region is null.
   if (address.from.region == kNoRegion && address.from.isOpaque() && !address.from.hasArgument() &&
       writer.active != 0 && writer.trace.gap.empty() && !site.refersToBitField() &&
@@ -183,8 +145,6 @@ Value Memory::load(const Value &address, QualType type, const Use &use) {
   Access *made = request(Event::Kind::Load, address, model.bytesOf(type), use.site);
   if (!made)
     return value;
-  if (options.machine)
-    return readMachine(address, type);
   value.from.maker = writer.nextId() - 1;
   const bool isCaptured = options.captured && address.from.isExact();
   if (made->space == Space::Constant)
@@ -214,10 +174,6 @@ void Memory::store(const Value &address, QualType type, const Value &value, cons
     for (LaneMask rest = options.captured && address.from.isExact() ? writer.active : 0; rest != 0; rest &= rest - 1)
       options.captured->write(address.at(std::countr_zero(rest)), model.scalarType(type),
                               value.at(std::countr_zero(rest)));
-    if (options.machine)
-      forEachThread(address, value, [&](unsigned lane, unsigned thread) {
-        options.machine->write(address.from.region, address.at(lane), model.scalarType(type), value.at(lane), thread);
-      });
   }
 }
 
@@ -238,7 +194,7 @@ void Memory::copy(const Value &to, const Value &from, QualType type, const Expr 
 
   // A copy of a whole struct writes its trailing padding too, which lets the stores merge.
   const int64_t end = leaves.empty() ? 0 : leaves.back().offset + model.bytesOf(leaves.back().type);
-  if (const int64_t padding = model.bytesOf(type) - end; padding > 0 && padding < alignment && !options.machine)
+  if (const int64_t padding = model.bytesOf(type) - end; padding > 0 && padding < alignment)
     if (Access *made = request(Event::Kind::Store, offsetBy(target, end), padding, toSite))
       made->isMergeable = true;
 }

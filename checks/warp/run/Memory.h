@@ -52,20 +52,13 @@ public:
 
   Locals locals;
 
-  /// On a machine: applies an atomic lane by lane, and gives the old values.
-  Value update(const Value &address, clang::QualType type, const Value &operand);
-
-  /// The same on a program's own data. `name` is the atomic's.
+  /// On a program's own data: applies an atomic lane by lane, and gives the old values. `name` is the atomic's.
   Value updateCaptured(const Value &address, clang::QualType type, llvm::StringRef name,
                        llvm::ArrayRef<Value> operands);
 
 private:
   /// `loaded` says which event the value waits for.
   Value readCaptured(const Value &address, clang::QualType type, const Provenance &loaded);
-  /// On a machine. Calls `visit` with each active lane and its thread, if all is understood.
-  void forEachThread(const Value &address, const Value &value,
-                     llvm::function_ref<void(unsigned lane, unsigned thread)> visit) const;
-  Value readMachine(const Value &address, clang::QualType type);
   void noteIfLost(const Value &address, const clang::Expr &site);
   Value givenContents(const Value &hashed, const Value &address, clang::QualType type);
 

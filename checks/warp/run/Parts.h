@@ -216,7 +216,6 @@ public:
                     std::optional<Operation> operation = std::nullopt);
 
 private:
-  Value applyOnMachine(llvm::ArrayRef<Value> inputs, llvm::ArrayRef<ScalarType> types, ScalarType type);
   const clang::FunctionDecl *calleeOf(const clang::CallExpr &call);
   /// Whether a library's function only works out a type, as most of CuTe's layout algebra does.
   bool makesOnlyAType(const clang::FunctionDecl &callee);

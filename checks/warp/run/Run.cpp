@@ -20,9 +20,6 @@ Trace runWarp(Model &model, const KernelEntry &entry, const Scenario &scenario, 
   assert(scenario.threads() <= kMaxBlockThreads && int64_t{index} * width < scenario.threads());
   const LaneMask launched = firstLanes(std::min<int64_t>(scenario.threads() - int64_t{index} * width, width));
   Warp warp{model, entry, scenario, options, TraceWriter(index, width, launched, weight, options.isDetailed)};
-  // A trial is many runs, and one that is given up has been for nothing.
-  if (options.machine)
-    warp.writer.mostSteps /= 10;
   warp.writer.countsExecutions = options.countsExecutions;
   warp.writer.trace.events.reserve(model.usualEvents + model.usualEvents / 8);
   warp.stack.frame->function = entry.function;

@@ -7,9 +7,10 @@
 
 #include "checks/launch/Language.h"
 #include "checks/warp/run/CapturedMemory.h"
-#include "checks/warp/run/Machine.h"
 #include "checks/warp/run/Model.h"
 #include "checks/warp/run/Scenario.h"
+
+#include <functional>
 
 namespace warplint {
 
@@ -23,8 +24,6 @@ struct RunOptions {
   bool countsExecutions = false;
   /// Set to run on a program's own data.
   CapturedMemory *captured = nullptr;
-  /// Set to compute with what it holds, and to run every iteration of every loop.
-  Machine *machine = nullptr;
 };
 
 /// The warp stands for `weight` warps of its block.

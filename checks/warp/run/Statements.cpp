@@ -11,7 +11,6 @@ void Statements::execute(const Stmt *stmt) {
   }
   if (!stmt || warp.writer.active == 0 || !warp.writer.step())
     return;
-  warp.noteReached(*stmt);
   const llvm::SaveAndRestore own(warp.writer.statement,
                                  isa<CompoundStmt>(stmt) ? warp.writer.statement : warp.stack.statementOf(*stmt));
   if (!isa<CompoundStmt>(stmt))

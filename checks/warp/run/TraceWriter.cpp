@@ -44,7 +44,7 @@ void TraceWriter::setActive(LaneMask mask, SiteId blame) {
 }
 
 bool TraceWriter::giveUp() {
-  noteGap("it takes more than " + llvm::Twine(mostSteps) + " steps to run one warp");
+  noteGap("it takes more than " + llvm::Twine(kMostSteps) + " steps to run one warp");
   return false;
 }
 

@@ -14,7 +14,6 @@ class TraceWriter {
 public:
   /// AST nodes that one warp may evaluate.
   static constexpr uint64_t kMostSteps = 4'000'000;
-  uint64_t mostSteps = kMostSteps;
 
   TraceWriter(unsigned warp, unsigned width, LaneMask launched, double weight, bool isDetailed);
 
@@ -60,7 +59,7 @@ public:
     if (countsExecutions)
       trace.executions[statement] += weight;
   }
-  bool step() { return ++trace.steps <= mostSteps || giveUp(); }
+  bool step() { return ++trace.steps <= kMostSteps || giveUp(); }
 
   Trace trace;
   const LaneMask launched;

@@ -152,8 +152,6 @@ void Variables::declare(const VarDecl &variable) {
     const Value address = warp.memory.allocate(type);
     warp.stack.frame->addresses[&variable] = address;
     warp.memory.locals.tagAt(address) = &variable;
-    if (warp.options.machine)
-      warp.memory.locals.fill(address, constantValue(0));
     if (const auto number = variable.isConstexpr() && init ? warp.model.constantOf(*init) : std::nullopt)
       warp.memory.store(address, type, constantValue(*number), {*init});
     else

@@ -5,7 +5,6 @@
 #pragma once
 
 #include "checks/warp/run/Assembly.h"
-#include "checks/warp/run/Machine.h"
 #include "checks/warp/run/Parts.h"
 
 #include <llvm/Support/SaveAndRestore.h>
@@ -13,11 +12,6 @@
 namespace warplint {
 
 struct Warp {
-  void noteReached(const clang::Stmt &code) const {
-    if (options.machine)
-      options.machine->reached.insert(&code);
-  }
-
   Model &model;
   const KernelEntry &entry;
   const Scenario &scenario;
@@ -25,7 +19,7 @@ struct Warp {
   TraceWriter writer;
 
   const clang::ASTContext &ast = model.ast;
-  LaneArithmetic lanes{model.target.warpSize, /*isPrecise=*/options.machine != nullptr};
+  LaneArithmetic lanes{model.target.warpSize};
   CallStack stack{model.sites, writer.launched};
   Registers registers{writer, stack};
   Memory memory{model, options, lanes, writer, stack, registers};

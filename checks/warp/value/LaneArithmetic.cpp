@@ -29,8 +29,6 @@ Value LaneArithmetic::apply(Op op, const Value &a, const Value &b, ScalarType ty
     const Value &data = a.from.sharedBy() <= b.from.sharedBy() ? a : b;
     return {data.number, data.lanes, from};
   }
-  if (isPrecise && type.isFloat)
-    type = kDouble;
   // Real sizes do not overflow, so a product of assumed ones must not either.
   if (from.isSampled() && !type.isFloat && type.bits == 32 && !from.isLoaded() &&
       (op == Op::Mul || op == Op::Add || op == Op::Div || op == Op::Rem) && a.number >= 0 && b.number >= 0 &&
@@ -50,8 +48,7 @@ Value LaneArithmetic::convert(const Value &value, ScalarType from, ScalarType to
   const bool widens = !from.isFloat && !to.isFloat && to.bits == 64;
   const bool keepsLargeSize = !from.isFloat && !to.isFloat && to.bits == 32 && value.from.isSampled() &&
                               !value.from.isLoaded() && value.number > UINT32_MAX;
-  if (from == to || widens || keepsLargeSize ||
-      (to.isFloat && (value.from.isLaneData() || (isPrecise && from.isFloat && !value.isConstant()))))
+  if (from == to || widens || keepsLargeSize || (to.isFloat && value.from.isLaneData()))
     return value;
   Value result = value;
   if (from.isFloat && !to.isFloat) {

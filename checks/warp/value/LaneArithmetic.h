@@ -14,8 +14,7 @@ namespace warplint {
 
 class LaneArithmetic {
 public:
-  /// A precise one computes every float as a double, so that the order of a sum hardly shows.
-  explicit LaneArithmetic(unsigned width, bool isPrecise = false) : width(width), isPrecise(isPrecise) {}
+  explicit LaneArithmetic(unsigned width) : width(width) {}
 
   /// Builds a value from a function of the lane.
   template <typename NumberOfLane> Value generate(Provenance from, NumberOfLane numberOf) {
@@ -45,7 +44,6 @@ public:
 private:
   Value intern(llvm::ArrayRef<int64_t> numbers, Provenance from);
 
-  const bool isPrecise;
   llvm::BumpPtrAllocator arena;
 };
 

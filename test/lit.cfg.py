@@ -11,7 +11,8 @@ config.name = "warplint"
 config.test_format = lit.formats.ShTest(execute_external=True)
 config.suffixes = [".cu", ".test"]
 config.excludes = ["promises", "Inputs"]
-config.excludes += ["basics", "cases", "cute", "device", "fragments", "idioms", "languages", "libraries", "projects", "rules"]
+config.excludes += ["basics", "cases", "cute", "device", "fragments", "idioms", "languages", "libraries"]
+config.excludes += ["projects", "reports", "rules"]
 config.test_source_root = os.path.dirname(__file__)
 config.test_exec_root = os.path.join(build, "test")
 config.environment["PATH"] = os.pathsep.join([os.path.join(build, "bin"), lit_config.params["llvm"], os.environ["PATH"]])

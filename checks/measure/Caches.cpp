@@ -163,7 +163,9 @@ private:
     const AccessObservation &access = *transfer.seen;
     const Flow &flow = transfer.flow;
     timing.latency = timing.groupLatency = rates.atomicLatency;
-    const double stretches = std::max(footprintOf(useOf(access)) / rates.atomicStretchBytes, 1.0);
+    // A program's own data shows how far the blocks spread, also where only a loaded index tells them apart.
+    const double seen = std::min(access.footprint.value_or(0) / rates.atomicStretchBytes, flow.distinct * launched);
+    const double stretches = std::max({footprintOf(useOf(access)) / rates.atomicStretchBytes, seen, 1.0});
     const double turn = access.isFloat ? rates.floatAtomicTurn : rates.integerAtomicTurn;
     // Where data picks another address in each pass, only the lanes of one request can be summed.
     const bool isSummedByWarp = transfer.isSummed && access.from.isLoaded() && flow.turns > 2 * access.requests;

@@ -88,8 +88,18 @@ Update updateOf(const KernelView &view, const Retry &retry) {
     if (view.site(statement).context != own)
       code.insert(view.site(statement).stmt);
   Update update;
+  // The arithmetic of a subscript finds an operand, and is no part of the update.
+  llvm::DenseSet<const Stmt *> subscripts;
   for (const Stmt *stmt : code)
-    forEachStmt(stmt, [&](const Stmt &part) { update.read(part); });
+    forEachStmt(stmt, [&](const Stmt &part) {
+      if (const auto *element = dyn_cast<ArraySubscriptExpr>(&part))
+        forEachStmt(element->getIdx(), [&](const Stmt &inner) { subscripts.insert(&inner); });
+    });
+  for (const Stmt *stmt : code)
+    forEachStmt(stmt, [&](const Stmt &part) {
+      if (!subscripts.contains(&part))
+        update.read(part);
+    });
   return update;
 }
 

@@ -10,6 +10,7 @@ using Integers = Data::Integers;
 using Slot = Interface::Slot;
 
 constexpr size_t kMostThresholds = 8;
+constexpr double kLongestSegment = 1 << 14;
 
 class Variations {
 public:
@@ -118,6 +119,9 @@ std::vector<Input> dataTowards(const Coverage::Goal &goal, const Runs &runs) {
     const Value number = threshold.value_or(Value::ofReal(operand));
     data.add(Reals::Marked, Integers::Marked, {number});
     data.addAbout(number);
+    // A length is often the difference of two offsets.
+    if (!threshold && operand > 0 && operand < kLongestSegment)
+      data.add(Reals::Plain, Integers::Steep).data.bound = static_cast<uint64_t>(2 * operand) + 1;
     for (const double other : {operand + 1, operand - 1, 4 * operand, operand / 4, -operand})
       data.add(Reals::Constant, Integers::Constant, {Value::ofReal(other)});
     for (const auto [index, slot] : llvm::enumerate(runs.interface.slots))

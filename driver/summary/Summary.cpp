@@ -110,7 +110,7 @@ private:
   void accountForLaunches(llvm::ArrayRef<FinishedJob> jobs) {
     for (const auto &[path, recording] : workspace.recordings) {
       std::set<unsigned> matched;
-      std::map<unsigned, std::set<std::string>> stale;
+      std::map<unsigned, std::set<std::string>> stale, refusals;
       std::set<std::string> linted, others;
       for (const FinishedJob &done :
            llvm::make_filter_range(jobs, [&](const FinishedJob &own) { return own.job.recording == path; })) {
@@ -120,11 +120,18 @@ private:
         for (const MatchedLine &match : done.result.unit.matchedLines)
           matched.insert(match.line);
         llvm::append_range(summary.matchedLines, done.result.unit.matchedLines);
-        for (const Remark &remark : done.result.unit.staleLaunches)
-          stale[remark.place.line].insert(remark.message);
+        for (const Remark &remark : done.result.unit.staleLaunches) {
+          const bool isUsed = llvm::is_contained(
+              llvm::map_range(done.result.unit.matchedLines, std::mem_fn(&MatchedLine::line)), remark.place.line);
+          (isUsed ? stale : refusals)[remark.place.line].insert(remark.message);
+        }
         for (const KernelResult &kernel : done.result.unit.kernels)
           linted.insert(unqualified(kernel.name).str());
       }
+      // An entry that one unit refuses may be that of a namesake in another.
+      for (const auto &[line, messages] : refusals)
+        if (!matched.contains(line))
+          stale[line] = messages;
       // A kernel's entries mostly go stale together.
       std::set<std::string> said;
       for (const auto &[line, messages] : stale)

@@ -42,7 +42,7 @@ uint64_t integerAt(const Data &data, Integers kind, uint64_t hash, uint64_t posi
   switch (kind) {
   case Integers::Distinct: return position ^ 1;
   case Integers::Rising: return 3 * position + hash % 4;
-  case Integers::Steep: return 47 * position + hash % 48;
+  case Integers::Steep: return std::max<uint64_t>(data.bound, 47) * position + hash % 48;
   case Integers::Medium: return hash % 300;
   case Integers::Signed: return hash % 9 - 4;
   // Sums and products of signed words must not overflow.

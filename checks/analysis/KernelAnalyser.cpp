@@ -49,6 +49,34 @@ bool hasWarning(llvm::ArrayRef<Finding> findings) {
   return llvm::any_of(findings, [](const Finding &finding) { return finding.severity == Severity::Warning; });
 }
 
+Gap errorGap(const std::optional<ParseErrors::Damage> &damage, std::string message) {
+  return {.message = std::move(message),
+          .kind = Gap::Kind::CompileError,
+          .mayLackLibrary = !damage || damage->mayLackLibrary};
+}
+
+Gap gapOf(const Exploration &exploration, const std::optional<ParseErrors::Damage> &damage, bool hasUnknownTypes) {
+  if (damage)
+    return errorGap(damage, "a part of it did not compile: " + damage->message);
+  if (hasUnknownTypes && hasOpaqueAddress(exploration))
+    return errorGap(damage, "an address depends on what did not compile");
+  return exploration.gap();
+}
+
+/// The warnings of a run in which the sizes that are likely to be small are large, each with that condition.
+std::vector<Finding> notesForLargeSizes(std::vector<Finding> findings, const Exploration &large, SizeLadder &ladder,
+                                        const AnalysisOptions &options) {
+  std::erase_if(findings, [](const Finding &finding) { return finding.severity != Severity::Warning; });
+  for (Finding &finding : findings) {
+    ladder.restrictToLarge(finding, large.plainRuns().front().scenario);
+    finding.severity = severityOf(finding, options.thresholds.speedup);
+    if (options.plansValidation)
+      finding.experiment = {
+          .obstacle = "it rests on a size that is likely to be small; give that in the config, or record the program"};
+  }
+  return findings;
+}
+
 } // namespace
 
 KernelAnalyser::KernelAnalyser(const WrittenKernel &kernel, UnitContext &context)
@@ -115,16 +143,11 @@ std::vector<const Launch *> KernelAnalyser::distinctAmong(llvm::ArrayRef<const L
 void KernelAnalyser::explore(llvm::ArrayRef<const FunctionDecl *> instances, std::vector<const Launch *> launches) {
   const FunctionDecl &kernel = *instances.front();
   const std::optional<ParseErrors::Damage> damage = context.unit.errors.damageTo(authorOf(kernel));
-  const auto errorGap = [&](std::string message) {
-    return Gap{.message = std::move(message),
-               .kind = Gap::Kind::CompileError,
-               .mayLackLibrary = !damage || damage->mayLackLibrary};
-  };
   const bool lacksSize = options.hasUnknownTypes && kernel.getBody() && keepsUnknownTypeInMemory(kernel);
   if (lacksSize || kernel.isInvalidDecl() || !kernel.getBody() || (damage && !damage->recovered)) {
     if (result.coverage == Coverage::Skipped)
-      result.gap = errorGap(lacksSize ? "its addresses need the size of a type that did not compile"
-                                      : "it did not compile" + (damage ? ": " + damage->message : ""));
+      result.gap = errorGap(damage, lacksSize ? "its addresses need the size of a type that did not compile"
+                                              : "it did not compile" + (damage ? ": " + damage->message : ""));
     return;
   }
   if (launches.empty())
@@ -142,10 +165,7 @@ void KernelAnalyser::explore(llvm::ArrayRef<const FunctionDecl *> instances, std
   for (const Launch *launch : launches) {
     const auto viewOf = [&](const Exploration &exploration) {
       steps += exploration.stepsTaken();
-      noteGap(kernel, damage ? errorGap("a part of it did not compile: " + damage->message)
-                      : options.hasUnknownTypes && hasOpaqueAddress(exploration)
-                          ? errorGap("an address depends on what did not compile")
-                          : exploration.gap());
+      noteGap(kernel, gapOf(exploration, damage, options.hasUnknownTypes));
       reached.add(kernel, exploration);
       return KernelView{kernel, launch, exploration, target, options.thresholds, hints, options.isTargetAssumed};
     };
@@ -166,16 +186,8 @@ void KernelAnalyser::explore(llvm::ArrayRef<const FunctionDecl *> instances, std
     for (Finding &finding : llvm::drop_begin(result.findings, known))
       if (finding.severity == Severity::Warning && bounded.insert({finding.check, finding.place}).second)
         ladder.noteLeastSize(finding, usual ? *usual : *large);
-    for (Finding &finding : usual ? findingsOf(viewOf(*large)) : std::vector<Finding>())
-      if (finding.severity == Severity::Warning) {
-        ladder.restrictToLarge(finding, large->plainRuns().front().scenario);
-        finding.severity = severityOf(finding, options.thresholds.speedup);
-        if (options.plansValidation)
-          finding.experiment = {
-              .obstacle =
-                  "it rests on a size that is likely to be small; give that in the config, or record the program"};
-        result.findings.push_back(std::move(finding));
-      }
+    if (usual)
+      llvm::append_range(result.findings, notesForLargeSizes(findingsOf(viewOf(*large)), *large, ladder, options));
   }
 }
 

@@ -146,7 +146,7 @@ void findRaces(llvm::ArrayRef<const Stretch *> warps, SiteId bypass, std::map<Si
       forEachWord(trace, *load, [&](unsigned lane, int64_t word, unsigned bytes) {
         // Data with no offset of the thread's own may pick any word of the array.
         const Provenance &from = trace.accessOf(*load).address.from;
-        const auto found =
+        auto *const found =
             from.isLoaded() && from.step.size == 0 && !written.contains(word)
                 ? llvm::find_if(written,
                                 [&](const auto &own) {

@@ -33,7 +33,9 @@ std::vector<LineShare> linesOf(const KernelView &view, const Estimate &estimate)
 void addEstimate(const KernelView &view, const Observations &run, Fitness &row) {
   const Target profiled = view.target.underProfiler();
   const auto estimateWith = [&](double openTrips) {
-    return view.exploration.estimateOn(profiled, run, view.launch && view.launch->recorded ? view.launch->recorded->registers : 0, {.openTrips = openTrips});
+    return view.exploration.estimateOn(profiled, run,
+                                       view.launch && view.launch->recorded ? view.launch->recorded->registers : 0,
+                                       {.openTrips = openTrips});
   };
   const Estimate estimate = estimateWith(1);
   row.roof = nameOf(estimate.bound());
@@ -49,8 +51,7 @@ void addEstimate(const KernelView &view, const Observations &run, Fitness &row) 
   row.microseconds = estimate.microseconds + rates.kernelOverhead;
   if (run.hasLoopThatDataEnds()) {
     row.leastMicroseconds = estimateWith(1 / kAssumedTrips).microseconds + rates.kernelOverhead;
-    row.mostMicroseconds =
-        estimateWith(kSampledSize / kAssumedTrips).microseconds + rates.kernelOverhead;
+    row.mostMicroseconds = estimateWith(kSampledSize / kAssumedTrips).microseconds + rates.kernelOverhead;
   }
   std::tie(row.instructions, row.wavefronts, row.l2Sectors, row.dramBytes) =
       std::tie(estimate.instructions, estimate.wavefronts, estimate.l2Sectors, estimate.dramBytes);

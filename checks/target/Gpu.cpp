@@ -78,7 +78,8 @@ bool readFields(const json::Value &json, Gpu &gpu, json::Path path) {
   for (const auto [key, figure] : {std::pair{"processors", static_cast<double>(processors)},
                                    {"megahertz", gpu.megahertz},
                                    {"gigabytesPerSecond", gpu.gigabytesPerSecond},
-                                   {"cacheMiB", gpu.cacheMiB},{"baseMegahertz", gpu.baseMegahertz == 0 ? 1 : gpu.baseMegahertz},
+                                   {"cacheMiB", gpu.cacheMiB},
+                                   {"baseMegahertz", gpu.baseMegahertz == 0 ? 1 : gpu.baseMegahertz},
                                    {"matrixTeraflops", gpu.matrixTeraflops == 0 ? 1 : gpu.matrixTeraflops}})
     if (!isInRange(figure))
       return refuse(key, "expected a number above 0 and up to a million");

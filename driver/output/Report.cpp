@@ -178,7 +178,7 @@ std::vector<std::string> remarksOn(const Summary &summary, llvm::ArrayRef<Row> r
       remarks.push_back(llvm::formatv(
           "The times for {0} come from the {1}'s nominal peaks and an H100's latencies, and are not measured.{2}",
           target.name, target.gpu.name,
- target.gpu.baseMegahertz > 0 ? " They are at its base clock, as Nsight Compute runs it." : ""));
+          target.gpu.baseMegahertz > 0 ? " They are at its base clock, as Nsight Compute runs it." : ""));
   if (!summary.measurements)
     return remarks;
   const Measurements &measured = *summary.measurements;

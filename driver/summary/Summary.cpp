@@ -107,31 +107,45 @@ public:
   }
 
 private:
+  /// What the units made of one launch file: the lines that they used, their remarks on lines, and their kernels.
+  struct Use {
+    std::set<unsigned> matched;
+    std::map<unsigned, std::set<std::string>> stale;
+    std::set<std::string> linted;
+  };
+
+  Use useOf(const std::string &path, llvm::ArrayRef<FinishedJob> jobs,
+            const std::map<std::string, const FinishedJob *> &lastJobs) {
+    Use use;
+    auto &[matched, stale, linted] = use;
+    std::map<unsigned, std::set<std::string>> refusals;
+    for (const FinishedJob &done :
+         llvm::make_filter_range(jobs, [&](const FinishedJob &own) { return own.job.recording == path; })) {
+      // A unit's later job knows the launches that other files make.
+      if (lastJobs.at(done.job.file) != &done)
+        continue;
+      for (const MatchedLine &match : done.result.unit.matchedLines)
+        matched.insert(match.line);
+      llvm::append_range(summary.matchedLines, done.result.unit.matchedLines);
+      for (const Remark &remark : done.result.unit.staleLaunches) {
+        const bool isUsed = llvm::is_contained(
+            llvm::map_range(done.result.unit.matchedLines, std::mem_fn(&MatchedLine::line)), remark.place.line);
+        (isUsed ? stale : refusals)[remark.place.line].insert(remark.message);
+      }
+      for (const KernelResult &kernel : done.result.unit.kernels)
+        linted.insert(unqualified(kernel.name).str());
+    }
+    // An entry that one unit refuses may be that of a namesake in another.
+    for (const auto &[line, messages] : refusals)
+      if (!matched.contains(line))
+        stale[line] = messages;
+    return use;
+  }
+
   void accountForLaunches(llvm::ArrayRef<FinishedJob> jobs) {
     for (const auto &[path, recording] : workspace.recordings) {
-      std::set<unsigned> matched;
-      std::map<unsigned, std::set<std::string>> stale, refusals;
-      std::set<std::string> linted, others;
-      for (const FinishedJob &done :
-           llvm::make_filter_range(jobs, [&](const FinishedJob &own) { return own.job.recording == path; })) {
-        // A unit's later job knows the launches that other files make.
-        if (lastJobs[done.job.file] != &done)
-          continue;
-        for (const MatchedLine &match : done.result.unit.matchedLines)
-          matched.insert(match.line);
-        llvm::append_range(summary.matchedLines, done.result.unit.matchedLines);
-        for (const Remark &remark : done.result.unit.staleLaunches) {
-          const bool isUsed = llvm::is_contained(
-              llvm::map_range(done.result.unit.matchedLines, std::mem_fn(&MatchedLine::line)), remark.place.line);
-          (isUsed ? stale : refusals)[remark.place.line].insert(remark.message);
-        }
-        for (const KernelResult &kernel : done.result.unit.kernels)
-          linted.insert(unqualified(kernel.name).str());
-      }
-      // An entry that one unit refuses may be that of a namesake in another.
-      for (const auto &[line, messages] : refusals)
-        if (!matched.contains(line))
-          stale[line] = messages;
+      const auto [matched, stale, linted] = useOf(path, jobs, lastJobs);
+      std::set<std::string> others;
       // A kernel's entries mostly go stale together.
       std::set<std::string> said;
       for (const auto &[line, messages] : stale)

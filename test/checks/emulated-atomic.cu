@@ -11,7 +11,8 @@ __global__ void addsDoubles(double *sums, const int *bin, const double *x) {
   } while (seen != expected);
 }
 
-template <typename Combine> __device__ void update(int *word, Combine combine) {
+template <typename Combine>
+__device__ void update(int *word, Combine combine) {
   int seen = *word, expected;
   do {
     expected = seen;

@@ -30,17 +30,20 @@ TEST(OwnData, CountsOutliveTheCaptureAndEditsToWhiteSpace) {
   const llvm::FileRemover remover(file);
   llvm::raw_fd_ostream(descriptor, /*shouldClose=*/true).write(reinterpret_cast<const char *>(&kTrips), sizeof(kTrips));
 
-  RecordedLaunch recorded{.kernel = "k", .grid = {64, 1, 1}, .block = {32, 1, 1},
+  RecordedLaunch recorded{.kernel = "k",
+                          .grid = {64, 1, 1},
+                          .block = {32, 1, 1},
                           .parameters = {std::string(reinterpret_cast<const char *>(&kStart), sizeof(kStart))}};
   withLaunch("__global__ void k(int *p) { int n = p[0]; for (int i = 0; i < n; ++i) p[i + 1] = i; }", recorded,
              [&](const KernelEntry &entry, const Launch &launch, const ParseErrors &errors) {
-               recorded.counts = countOnData(entry, launch, CapturedRegion{kStart, file.str().str()}, defaultTarget(), errors);
+               recorded.counts =
+                   countOnData(entry, launch, CapturedRegion{kStart, file.str().str()}, defaultTarget(), errors);
              });
   const Recording stored = Recording::parse(toLine(recorded), "launches.jsonl");
   ASSERT_EQ(stored.launches.size(), 1U);
 
-  withLaunch("__global__ void k(int *p) {\n int n = p[0];\n for (int i = 0; i < n; ++i) // All.\n p[i+1] = i;\n}", stored.launches.front(),
-             [&](const KernelEntry &entry, const Launch &launch, const ParseErrors &errors) {
+  withLaunch("__global__ void k(int *p) {\n int n = p[0];\n for (int i = 0; i < n; ++i) // All.\n p[i+1] = i;\n}",
+             stored.launches.front(), [&](const KernelEntry &entry, const Launch &launch, const ParseErrors &errors) {
                const Exploration exploration({{entry}, &launch}, defaultTarget(), errors);
                double stores = 0;
                for (const auto &[site, access] : exploration.plainRuns().front().accesses)

@@ -1,7 +1,8 @@
+#include "checks/program/Program.h"
+
 #include "checks/launch/LaunchReader.h"
 #include "checks/program/SizeNames.h"
 #include "test/unit/TestUnit.h"
-#include "checks/program/Program.h"
 
 namespace warplint {
 namespace {
@@ -201,11 +202,10 @@ TEST(SizeNames, TellAWindowsStepFromARowsLength) {
 }
 
 void withProgram(const std::string &host, llvm::function_ref<void(const Program &)> visit) {
-  TestUnit::parse("__global__ void k(float *x) {}\nint cudaMalloc(void **, long);\nint cudaFree(void *);\nvoid keep(float *);\n" + host,
-                  [&](const TestUnit &test) {
-                    EXPECT_TRUE(test.unit.errors.all().empty()) << test.unit.errors.all().front().message;
-                    visit(Program::of(test.function("f"), test.index));
-                  });
+  TestUnit::parse("__global__ void k(float *x) {}\nvoid keep(float *);\n" + host, [&](const TestUnit &test) {
+    EXPECT_TRUE(test.unit.errors.all().empty()) << test.unit.errors.all().front().message;
+    visit(Program::of(test.function("f"), test.index));
+  });
 }
 
 TEST(Program, FollowsBuffersThroughHelpersAndLoops) {
@@ -216,13 +216,16 @@ TEST(Program, FollowsBuffersThroughHelpersAndLoops) {
                    for (int r = 0; r < rounds; ++r) { step(a.data); if (last) step(b.data); }
                    cudaFree(a.data); })",
               [](const Program &program) {
-                ASSERT_TRUE(llvm::equal(llvm::map_range(program.steps, [](const Program::Step &step) { return step.kind; }),
-                                        std::array{Kind::Allocate, Kind::Allocate, Kind::Launch, Kind::Launch, Kind::Free}));
+                ASSERT_TRUE(
+                    llvm::equal(llvm::map_range(program.steps, [](const Program::Step &step) { return step.kind; }),
+                                std::array{Kind::Allocate, Kind::Allocate, Kind::Launch, Kind::Launch, Kind::Free}));
                 const Program::Loop &loop = program.loops.front();
                 EXPECT_EQ(loop.rounds, 50);
                 EXPECT_FALSE(Program::isGuarded(program.stepsOf(loop)[0], loop));
                 EXPECT_TRUE(Program::isGuarded(program.stepsOf(loop)[1], loop));
-                const auto bufferAt = [&](size_t step) { return program.bufferOf(program.steps[step].arguments[0]).value_or(0); };
+                const auto bufferAt = [&](size_t step) {
+                  return program.bufferOf(program.steps[step].arguments[0]).value_or(0);
+                };
                 EXPECT_EQ(bufferAt(2), bufferAt(4));
                 EXPECT_NE(bufferAt(2), bufferAt(3));
                 EXPECT_EQ(program.terms.constantValue(program.buffers.at(bufferAt(2)).bytes.value_or(0)), 400);
@@ -230,12 +233,18 @@ TEST(Program, FollowsBuffersThroughHelpersAndLoops) {
 }
 
 TEST(Program, KnowsWhichBuffersEscape) {
-  for (const auto &[rest, isPrivate] : {std::pair{"cudaFree(t);", true}, {"keep(t + 1);", false}, {"*out = t;", false},
-                                        {"global = t;", false}, {"return t;", false}, {"k<<<1, 1>>>(t);", false}})
-    withProgram(std::string("float *global; float *f(float **out) { float *t; cudaMalloc((void **)&t, 4); k<<<1, 1>>>(t);") + rest + "return nullptr; }",
-                [&](const Program &program) {
-                  EXPECT_EQ(program.isPrivateTo(program.steps[1].arguments[0], program.steps[1]), isPrivate) << rest;
-                });
+  for (const auto &[rest, isPrivate] : {std::pair{"cudaFree(t);", true},
+                                        {"keep(t + 1);", false},
+                                        {"*out = t;", false},
+                                        {"global = t;", false},
+                                        {"return t;", false},
+                                        {"k<<<1, 1>>>(t);", false}})
+    withProgram(
+        std::string("float *global; float *f(float **out) { float *t; cudaMalloc((void **)&t, 4); k<<<1, 1>>>(t);") +
+            rest + "return nullptr; }",
+        [&](const Program &program) {
+          EXPECT_EQ(program.isPrivateTo(program.steps[1].arguments[0], program.steps[1]), isPrivate) << rest;
+        });
 }
 
 } // namespace

@@ -217,18 +217,28 @@ __device__ __forceinline__ auto computedLinks(T &object) {
 template <typename T, long long... Values> struct Divisor {
   T value;
 };
-template <long long... Values, typename T> __host__ __device__ __forceinline__ Divisor<T, Values...> divisor(T value) { return {value}; }
-template <typename N, typename T> __host__ __device__ __forceinline__ auto operator/(N number, Divisor<T> by) { return number / by.value; }
+template <long long... Values, typename T> __host__ __device__ __forceinline__ Divisor<T, Values...> divisor(T value) {
+  return {value};
+}
+template <typename N, typename T> __host__ __device__ __forceinline__ auto operator/(N number, Divisor<T> by) {
+  return number / by.value;
+}
 template <typename N, typename T, long long First, long long... Rest>
 __host__ __device__ __forceinline__ auto operator/(N number, Divisor<T, First, Rest...> by) {
   return by.value == T(First) ? number / T(First) : number / Divisor<T, Rest...>{by.value};
 }
 template <typename N, typename T, long long... Values>
-__host__ __device__ __forceinline__ auto operator%(N number, Divisor<T, Values...> by) { return number - number / by * by.value; }
+__host__ __device__ __forceinline__ auto operator%(N number, Divisor<T, Values...> by) {
+  return number - number / by * by.value;
+}
 template <typename N, typename T, long long... Values>
-__host__ __device__ __forceinline__ N &operator/=(N &number, Divisor<T, Values...> by) { return number = number / by; }
+__host__ __device__ __forceinline__ N &operator/=(N &number, Divisor<T, Values...> by) {
+  return number = number / by;
+}
 template <typename N, typename T, long long... Values>
-__host__ __device__ __forceinline__ N &operator%=(N &number, Divisor<T, Values...> by) { return number = number % by; }
+__host__ __device__ __forceinline__ N &operator%=(N &number, Divisor<T, Values...> by) {
+  return number = number % by;
+}
 
 /// The tests fold away where the exponent is a constant.
 template <typename B, typename E> __host__ __device__ __forceinline__ auto shortPower(B base, E exponent) {

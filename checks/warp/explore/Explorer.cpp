@@ -353,12 +353,13 @@ const Exploration::Instance &Exploration::instanceOf(const Observations &run) co
   return *llvm::find_if(instances, [&](const Instance &known) { return &known.entry == run.entry; });
 }
 
-Estimate Exploration::estimateOn(const Target &target, const Observations &run, int64_t registers, const Cure &cure) const {
+Estimate Exploration::estimateOn(const Target &target, const Observations &run, int64_t registers,
+                                 const Cure &cure) const {
   if (!hasSpecialBlock)
     return estimateAlone(target, run, registers, cure);
   const Observations &special = groups.back().front();
-  Estimate whole =
-      &run == &special ? estimateAlone(target, plainRuns().front(), registers, {}) : estimateAlone(target, run, registers, cure);
+  Estimate whole = &run == &special ? estimateAlone(target, plainRuns().front(), registers, {})
+                                    : estimateAlone(target, run, registers, cure);
   const LaunchShape shape{{1, 1, 1}, special.scenario.threads(), sharedBytes(special.scenario), registers};
   whole.append(estimateTime(
       (&run == &special ? cure : Cure{}).appliedTo({special.traces, special, GridSample{}, shape, target})));
@@ -385,7 +386,8 @@ const GridSample &Exploration::gridSampleOf(const Observations &run) const {
   return *run.gridSample;
 }
 
-Estimate Exploration::estimateAlone(const Target &target, const Observations &run, int64_t registers, const Cure &cure) const {
+Estimate Exploration::estimateAlone(const Target &target, const Observations &run, int64_t registers,
+                                    const Cure &cure) const {
   const Scenario &scenario = run.scenario;
   LaunchShape shape{scenario.grid, scenario.threads(),   sharedBytes(scenario),
                     registers,     scenario.gridSampled, scenario.blockSampled};

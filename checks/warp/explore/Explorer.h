@@ -97,7 +97,9 @@ public:
   /// The least time that the launch's instructions and sectors take, which costs nothing to work out.
   double roughMicroseconds() const;
   /// `registers` is 0 where no recording gives them.
-  Estimate estimate(const Observations &run, int64_t registers, const Cure &cure = {}) const { return estimateOn(model.target, run, registers, cure); }
+  Estimate estimate(const Observations &run, int64_t registers, const Cure &cure = {}) const {
+    return estimateOn(model.target, run, registers, cure);
+  }
   /// `target` may differ from its own in the clock.
   Estimate estimateOn(const Target &target, const Observations &run, int64_t registers, const Cure &cure) const;
   /// Every finding asks for it.

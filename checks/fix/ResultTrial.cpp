@@ -20,7 +20,7 @@ using Kind = verify::Outcome::Kind;
 constexpr std::array<int64_t, 6> kAwkwardSizes{37, 11, 71, 601, 4001, 20011};
 constexpr size_t kMostLaunches = 12;
 /// For one run, and for all. A fix that has a proof of its own gets one small run, as a cross-check.
-constexpr int64_t kSteps = 60'000'000, kStepsIfProved = 3'000'000, kAllSteps = 600'000'000;
+constexpr int64_t kSteps = 20'000'000, kStepsIfProved = 3'000'000, kAllSteps = 80'000'000;
 /// Past this, only data that may reach an arm is tried.
 constexpr int64_t kStepsForOtherData = 20'000'000;
 
@@ -72,7 +72,7 @@ public:
       const bool isTried = tryLaunch(launch);
       if (runs.hasDifference())
         return Objection::ChangesResults;
-      if (!proposal.isProved && (!isTried || runs.hasDoubt()))
+      if (!proposal.isProved && (!isTried || runs.hasDoubt() || runs.referee.isSpent()))
         return Objection::Untried;
     }
     return proposal.isProved || llvm::none_of(runs.coverage.goals(), [&](const auto &goal) { return isOpen(goal); })

@@ -94,9 +94,6 @@ Update updateOf(const KernelView &view, const Retry &retry) {
     forEachStmt(stmt, [&](const Stmt &part) {
       if (const auto *element = dyn_cast<ArraySubscriptExpr>(&part))
         forEachStmt(element->getIdx(), [&](const Stmt &inner) { subscripts.insert(&inner); });
-    });
-  for (const Stmt *stmt : code)
-    forEachStmt(stmt, [&](const Stmt &part) {
       if (!subscripts.contains(&part))
         update.read(part);
     });

@@ -114,8 +114,7 @@ private:
     std::set<std::string> linted;
   };
 
-  Use useOf(const std::string &path, llvm::ArrayRef<FinishedJob> jobs,
-            const std::map<std::string, const FinishedJob *> &lastJobs) {
+  Use useOf(const std::string &path, llvm::ArrayRef<FinishedJob> jobs) {
     Use use;
     auto &[matched, stale, linted] = use;
     std::map<unsigned, std::set<std::string>> refusals;
@@ -124,14 +123,13 @@ private:
       // A unit's later job knows the launches that other files make.
       if (lastJobs.at(done.job.file) != &done)
         continue;
+      std::set<unsigned> used;
       for (const MatchedLine &match : done.result.unit.matchedLines)
-        matched.insert(match.line);
+        used.insert(match.line);
       llvm::append_range(summary.matchedLines, done.result.unit.matchedLines);
-      for (const Remark &remark : done.result.unit.staleLaunches) {
-        const bool isUsed = llvm::is_contained(
-            llvm::map_range(done.result.unit.matchedLines, std::mem_fn(&MatchedLine::line)), remark.place.line);
-        (isUsed ? stale : refusals)[remark.place.line].insert(remark.message);
-      }
+      for (const Remark &remark : done.result.unit.staleLaunches)
+        (used.contains(remark.place.line) ? stale : refusals)[remark.place.line].insert(remark.message);
+      matched.merge(used);
       for (const KernelResult &kernel : done.result.unit.kernels)
         linted.insert(unqualified(kernel.name).str());
     }
@@ -144,7 +142,7 @@ private:
 
   void accountForLaunches(llvm::ArrayRef<FinishedJob> jobs) {
     for (const auto &[path, recording] : workspace.recordings) {
-      const auto [matched, stale, linted] = useOf(path, jobs, lastJobs);
+      const auto [matched, stale, linted] = useOf(path, jobs);
       std::set<std::string> others;
       // A kernel's entries mostly go stale together.
       std::set<std::string> said;

@@ -171,9 +171,10 @@ void Memory::store(const Value &address, QualType type, const Value &value, cons
   if (Access *made = request(Event::Kind::Store, address, model.bytesOf(type), use.site, value)) {
     made->isMergeable = use.mergeable && !type.isVolatileQualified();
     registers.access(address, value.from.maker);
-    for (LaneMask rest = options.captured && address.from.isExact() ? writer.active : 0; rest != 0; rest &= rest - 1)
-      options.captured->write(address.at(std::countr_zero(rest)), model.scalarType(type),
-                              value.at(std::countr_zero(rest)));
+    if (options.captured && address.from.isExact())
+      for (LaneMask rest = writer.active; rest != 0; rest &= rest - 1)
+        options.captured->write(address.at(std::countr_zero(rest)), model.scalarType(type),
+                                value.at(std::countr_zero(rest)));
   }
 }
 

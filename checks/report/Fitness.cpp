@@ -30,6 +30,23 @@ std::vector<LineShare> linesOf(const KernelView &view, const Estimate &estimate)
   return lines;
 }
 
+/// The estimate's DRAM traffic leaves out stores that are still in L2 at the end, though all go to DRAM in time. And
+/// where no address follows the block, the other blocks only repeat the sampled one's arithmetic, so that one is
+/// counted alone.
+std::optional<double> intensityOf(const KernelView &view, const Observations &run, const Estimate &estimate) {
+  double stored = 0, touched = 0;
+  bool blocksDiffer = false;
+  for (const AccessObservation &access : llvm::make_second_range(run.accesses))
+    if (access.space == Space::Global) {
+      touched += access.flow.distinct;
+      stored += access.kind == Event::Kind::Store ? access.flow.distinct : 0;
+      blocksDiffer |= access.from.followsBlock();
+    }
+  const double bytes =
+      std::max(estimate.dramBytes, (blocksDiffer ? stored : touched) * view.target.sectorBytes * estimate.blocks);
+  return bytes > 0 ? std::optional((run.laneFlops + run.matrixFlops) * estimate.blocks / bytes) : std::nullopt;
+}
+
 void addEstimate(const KernelView &view, const Observations &run, Fitness &row) {
   const Target profiled = view.target.underProfiler();
   const auto estimateWith = [&](double openTrips) {
@@ -43,11 +60,16 @@ void addEstimate(const KernelView &view, const Observations &run, Fitness &row) 
   row.limiter = estimate.occupancy.limiter;
   row.registers = estimate.registers;
   row.lines = linesOf(view, estimate);
-  if (estimate.dramBytes > 0)
-    row.intensity = (run.laneFlops + run.matrixFlops) * estimate.blocks / estimate.dramBytes;
+  row.intensity = intensityOf(view, run, estimate);
+  const Rates &rates = profiled.rates;
+  // Also at assumed sizes, where they are all that the report can rank the kernel by.
+  for (const auto [unit, cycles] : llvm::enumerate(estimate.units.cycles))
+    if (cycles > 0) {
+      double &busy = row.units[nameOf(static_cast<Unit>(unit)).str()];
+      busy = std::max(busy, cycles / rates.cyclesPerMicrosecond);
+    }
   if (!run.isSized())
     return;
-  const Rates &rates = profiled.rates;
   row.microseconds = estimate.microseconds + rates.kernelOverhead;
   if (run.hasLoopThatDataEnds()) {
     row.leastMicroseconds = estimateWith(1 / kAssumedTrips).microseconds + rates.kernelOverhead;
@@ -55,11 +77,6 @@ void addEstimate(const KernelView &view, const Observations &run, Fitness &row) 
   }
   std::tie(row.instructions, row.wavefronts, row.l2Sectors, row.dramBytes) =
       std::tie(estimate.instructions, estimate.wavefronts, estimate.l2Sectors, estimate.dramBytes);
-  for (const auto [unit, cycles] : llvm::enumerate(estimate.units.cycles))
-    if (cycles > 0) {
-      double &busy = row.units[nameOf(static_cast<Unit>(unit)).str()];
-      busy = std::max(busy, cycles / rates.cyclesPerMicrosecond);
-    }
 }
 
 Fitness rowFor(const HostView &view, const clang::CallExpr &call, bool isOnLanes, bool isEligible,

@@ -3,83 +3,21 @@
 #include "checks/finding/FindingJson.h"
 #include "checks/target/Rates.h"
 #include "driver/output/Output.h"
+#include "driver/output/Ranking.h"
+#include "driver/output/ReportPage.h"
 #include "driver/output/Table.h"
-#include "driver/project/Installation.h"
-#include "driver/project/Paths.h"
 #include "validation/Profile.h"
 
 #include <llvm/ADT/StringExtras.h>
-
-#include <numeric>
 
 namespace warplint {
 namespace json = llvm::json;
 namespace {
 
+using Row = Ranking::Row;
+
 constexpr llvm::StringLiteral kKey =
     "Lane and sector use are counted in the model. Figures marked ~ are estimated. Those marked * are measured.";
-
-struct Row {
-  const Fitness &fitness;
-  std::vector<Finding> findings;
-  const KernelMeasurement *measured = nullptr;
-  bool isPartial = false;
-  /// Of the recorded program's time: by the predictions for the kernels in the report, and as it was measured.
-  std::optional<double> predictedShare, recordedShare;
-
-  double gigabytesPerSecond() const { return measured->dramBytes / measured->microseconds / 1000; }
-  /// A product is held to the matrix units, and any other kernel to the busier of the lanes and DRAM.
-  std::pair<double, llvm::StringRef> shareOfPeak() const {
-    if (fitness.bucket == bucket::kMatrix || fitness.bucket == bucket::kEligible)
-      return {measured->tensorUse, "matrix"};
-    return std::max<std::pair<double, llvm::StringRef>>({measured->dramUse, "DRAM"}, {measured->computeUse, "lanes"});
-  }
-};
-
-/// A kernel's name may be in several files; a finding in it leads back to its own through its place or its notes.
-bool belongsTo(const Finding &finding, const Fitness &row) {
-  if (row.isLibraryCall)
-    return finding.place == row.place;
-  return plainKernelName(finding.kernel) == plainKernelName(row.name) &&
-         (finding.place.file == row.place.file ||
-          llvm::any_of(finding.notes, [&](const Remark &note) { return note.place.file == row.place.file; }));
-}
-
-std::vector<Row> rowsOf(const Summary &summary) {
-  std::vector<Row> rows;
-  for (const Fitness &fitness : summary.rows) {
-    Row &row = rows.emplace_back(Row{fitness});
-    row.isPartial =
-        llvm::any_of(summary.incomplete, [&](const KernelResult &kernel) { return kernel.place == fitness.place; });
-    for (const Finding &finding : llvm::concat<const Finding>(summary.findings, summary.hiddenNotes))
-      if (belongsTo(finding, fitness))
-        row.findings.push_back(finding);
-    for (const KernelMeasurement &kernel :
-         summary.measurements ? llvm::ArrayRef(summary.measurements->kernels) : llvm::ArrayRef<KernelMeasurement>())
-      if (kernel.name == plainKernelName(fitness.name) && kernel.microseconds > 0)
-        row.measured = &kernel;
-  }
-  const auto totalOf = [](const Row &row, std::optional<double> time) {
-    return static_cast<double>(row.fitness.launches) * time.value_or(0);
-  };
-  double predicted = 0;
-  for (const Row &row : rows)
-    predicted += totalOf(row, row.fitness.microseconds);
-  for (Row &row : rows) {
-    if (row.fitness.launches > 0 && predicted > 0)
-      row.predictedShare = totalOf(row, row.fitness.microseconds) / predicted;
-    if (row.fitness.recordedMicroseconds && summary.recordedMicroseconds > 0)
-      row.recordedShare = totalOf(row, row.fitness.recordedMicroseconds) / summary.recordedMicroseconds;
-  }
-  std::vector<size_t> order(rows.size());
-  std::iota(order.begin(), order.end(), 0);
-  llvm::sort(order, [&](size_t a, size_t b) {
-    return std::tuple(rows[a].recordedShare, rows[a].predictedShare, b) >
-           std::tuple(rows[b].recordedShare, rows[b].predictedShare, a);
-  });
-  const auto sorted = llvm::map_range(order, [&](size_t index) { return rows[index]; });
-  return {sorted.begin(), sorted.end()};
-}
 
 /// Of the profiled program's GPU time. A library's kernels have no row, and show what they are by name and by counter.
 double shareIn(llvm::StringRef wanted, const Measurements &measurements, llvm::ArrayRef<Row> rows) {
@@ -123,11 +61,23 @@ std::string describeTime(const Fitness &row) {
                                : microsecondsIn(row.microseconds);
 }
 
-Table tableOf(llvm::ArrayRef<Row> rows, bool isMeasured) {
+/// One line for all of them, in its place by cost.
+void addLibraryLine(const Ranking &ranking, Table &table) {
+  const std::vector<std::string> &heading = table.rows.front();
+  std::vector<std::string> cells(heading.size(), "-");
+  cells.front() = llvm::formatv("library kernels ({0})", ranking.library.names.size());
+  if (ranking.basis == Ranking::Basis::Recorded)
+    cells[llvm::find(heading, "*share") - heading.begin()] = percent(ranking.library.cost / ranking.total);
+  table.rows.insert(table.rows.begin() + 1 + static_cast<ptrdiff_t>(ranking.library.position), std::move(cells));
+}
+
+Table tableOf(const Ranking &ranking, bool isMeasured) {
   constexpr size_t kLongestName = 40;
+  const llvm::ArrayRef<Row> rows = ranking.rows;
   Table table{{{"kernel or call", "place", "bucket", "lanes", "sectors", "~flop/byte", "~roof", "~occupancy",
                 "top finding", "~µs", "~lines"}}};
-  const bool isRecorded = llvm::any_of(rows, [](const Row &row) { return row.fitness.launches > 0; });
+  const bool isRecorded = ranking.basis == Ranking::Basis::Recorded ||
+                          llvm::any_of(rows, [](const Row &row) { return row.fitness.launches > 0; });
   if (isRecorded)
     llvm::append_values(table.rows.front(), "launches", "~share", "*recorded µs", "*share");
   if (isMeasured)
@@ -158,6 +108,8 @@ Table tableOf(llvm::ArrayRef<Row> rows, bool isMeasured) {
                           percent(row.shareOfPeak().first) + " " + row.shareOfPeak().second.str());
     cells.resize(table.rows.front().size(), "-");
   }
+  if (!ranking.library.names.empty())
+    addLibraryLine(ranking, table);
   return table;
 }
 
@@ -193,8 +145,9 @@ std::vector<std::string> remarksOn(const Summary &summary, llvm::ArrayRef<Row> r
   return remarks;
 }
 
-json::Object jsonOf(const Summary &summary, llvm::ArrayRef<Row> rows) {
-  json::Array list, skipped;
+json::Object jsonOf(const Summary &summary, const Ranking &ranking) {
+  const llvm::ArrayRef<Row> rows = ranking.rows;
+  json::Array list;
   json::Object peaks;
   for (const Row &row : rows) {
     json::Value value = toJSON(row.fitness);
@@ -223,6 +176,9 @@ json::Object jsonOf(const Summary &summary, llvm::ArrayRef<Row> rows) {
       {"version", 1}, {"rows", std::move(list)}, {"skipped", gapsOf(summary)}, {"peaks", std::move(peaks)}};
   if (!summary.unmatchedLaunches.empty())
     root["unmatchedLaunches"] = jsonTexts(summary.unmatchedLaunches);
+  if (ranking.library.cost > 0)
+    root["libraryKernels"] = json::Object{{"microseconds", rounded(ranking.library.cost)},
+                                          {"share", rounded(ranking.library.cost / ranking.total)}};
   if (summary.measurements && summary.measurements->gpuMicroseconds() > 0)
     root["program"] = json::Object{{"microseconds", rounded(summary.measurements->programMicroseconds)},
                                    {"gpuMicroseconds", rounded(summary.measurements->gpuMicroseconds())},
@@ -231,46 +187,20 @@ json::Object jsonOf(const Summary &summary, llvm::ArrayRef<Row> rows) {
   return root;
 }
 
-llvm::Error writePage(const Summary &summary, llvm::ArrayRef<Row> rows, llvm::raw_ostream &out) {
-  constexpr unsigned kContext = 4;
-  llvm::Expected<std::string> page = readText(resourcePath("report.html"));
-  if (!page)
-    return page.takeError();
-  std::map<std::string, json::Object> excerpts;
-  for (const Finding &finding : llvm::concat<const Finding>(summary.findings, summary.hiddenNotes)) {
-    const std::string text = textOrNothing(finding.place.file);
-    for (unsigned line = std::max(finding.place.line, kContext + 1) - kContext; line <= finding.place.line + kContext;
-         ++line)
-      excerpts[finding.place.file][std::to_string(line)] =
-          jsonText(line == finding.place.line ? finding.sourceLine : lineOf(text, line).rtrim());
-  }
-  json::Object data = jsonOf(summary, rows), sources;
-  for (auto &[file, lines] : excerpts)
-    sources[file] = std::move(lines);
-  data["sources"] = std::move(sources);
-  data["counts"] = countsOf(summary);
-  data["remarks"] = jsonTexts(remarksOn(summary, rows));
-  data["table"] = tableOf(rows, summary.measurements.has_value()).rows;
-  // With no `<` in it, nothing in the data can end its element.
-  const std::string text = llvm::formatv("{0}", json::Value(std::move(data)));
-  const auto [before, after] = llvm::StringRef(*page).split("@DATA@");
-  out << before << llvm::join(llvm::split(text, '<'), "\\u003c") << after;
-  return llvm::Error::success();
-}
-
 } // namespace
 
 llvm::Error writeReport(Format format, const Summary &summary, llvm::raw_ostream &out) {
-  const std::vector<Row> rows = rowsOf(summary);
-  if (format == Format::Html)
-    return writePage(summary, rows, out);
+  const Ranking ranking(summary);
   if (format == Format::Json) {
-    out << llvm::formatv("{0:2}\n", json::Value(jsonOf(summary, rows)));
+    out << llvm::formatv("{0:2}\n", json::Value(jsonOf(summary, ranking)));
     return llvm::Error::success();
   }
-  const Table table = tableOf(rows, summary.measurements.has_value());
+  const Table table = tableOf(ranking, summary.measurements.has_value());
+  const std::vector<std::string> remarks = remarksOn(summary, ranking.rows);
+  if (format == Format::Html)
+    return writePage(summary, ranking, table, remarks, jsonOf(summary, ranking), out);
   (table.*(format == Format::Text ? &Table::writeText : &Table::writeMarkdown))(out);
-  for (const std::string &remark : remarksOn(summary, rows))
+  for (const std::string &remark : remarks)
     out << '\n' << (format == Format::Text ? remark : markdownText(remark)) << '\n';
   // As text, they are on stderr already.
   for (const Remark &gap : format == Format::Markdown ? gapsOf(summary) : std::vector<Remark>())

@@ -12,7 +12,7 @@ warplint_library(parse parse CLANG USES ast cache frontend job offload precompil
 warplint_library(recovery recovery CLANG USES ast finding job launch offload program project)
 warplint_library(unit unit CLANG USES analysis ast cache job launch pairs parse project recovery validation)
 
-warplint_library(options options CLANG USES project target)
+warplint_library(options options CLANG USES finding project target)
 warplint_library(workspace workspace CLANG USES buildfiles cache job launch options project unit validation)
 warplint_library(summary summary CLANG USES finding launch project target validation workspace)
 warplint_library(adoption adoption CLANG USES finding project summary validation)
@@ -20,12 +20,13 @@ warplint_library(rewrite rewrite CLANG USES finding project)
 warplint_library(output output CLANG USES finding options project rewrite summary target validation)
 warplint_library(commands commands CLANG USES adoption cache finding launch options project recorder rewrite summary
   unit validation)
+warplint_library(tune tune CLANG USES commands finding launch options output project recorder rewrite unit validation)
 warplint_library(editor editor CLANG USES cache commands finding job options output project summary unit)
 foreach(versioned options output commands editor)
   target_compile_definitions(warplint_${versioned} PRIVATE WARPLINT_VERSION="${PROJECT_VERSION}")
 endforeach()
 
-set(program adoption commands editor output project rewrite unit)
+set(program adoption commands editor output project rewrite tune unit)
 warplint_layer(main main USES ${program})
 add_executable(warplint main/Main.cpp main.layer)
 list(TRANSFORM program PREPEND warplint_)

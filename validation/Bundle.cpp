@@ -18,6 +18,7 @@ struct Preamble {
   /// CUDA 13 dropped this name. Host code is never run, but it has to compile.
   std::string text = "#define cudaThreadSynchronize cudaDeviceSynchronize\n";
   std::vector<std::string> folders;
+  bool usesFastMath = false;
 };
 
 /// Offsets and lines stay as they are, for the twin's edits and for the profiler.
@@ -80,6 +81,8 @@ private:
       StringRef flag = flags.consume_front();
       if (flag.consume_front("-std=")) {
         preamble.standard = "c++20";
+      } else if (flag == "-D__USE_FAST_MATH__") {
+        preamble.usesFastMath = true;
       } else if (flag.starts_with("-D__CUDACC") || flag.starts_with("-f")) {
         // nvcc defines its own, and needs no mode of Clang's.
       } else if (flag.consume_front("-D")) {
@@ -131,7 +134,8 @@ private:
     if (main.find_first_of("\"\n") != std::string::npos ||
         llvm::any_of(preamble.folders, [](StringRef path) { return path.contains(':') || path.contains('\n'); }))
       return llvm::createStringError("a quote, a colon or a line break in a path keeps it from the compiler");
-    bundle.files[folder + "/environment.txt"] = preamble.standard + "\n" + llvm::join(preamble.folders, ":") + "\n";
+    bundle.files[folder + "/environment.txt"] =
+        preamble.standard + "\n" + llvm::join(preamble.folders, ":") + "\n" + (preamble.usesFastMath ? "fast\n" : "");
     std::string &text = bundle.files[folder + "/unit.cu"];
     text = (edits.empty() || experiment.isRealFix ? "" : "#include \"../../runner/WhatIf.cuh\"\n") + prelude + quiet +
            preamble.text + "#include \"../../" + main + "\"\n";

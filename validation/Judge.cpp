@@ -182,6 +182,16 @@ Validation judgeTwin(const Finding &finding, const Measured *measured, llvm::Arr
   return validation;
 }
 
+/// Generated data may well lack what the program's has: long rows, or values that skip a barrier.
+void allowForGeneratedData(const Finding &finding, Validation &validation) {
+  const bool doesDataDecide = finding.cause == Cause::Data || finding.mostSpeedup ||
+                              finding.check == CheckId::DivergentBarrier || finding.check == CheckId::SharedRace;
+  if (doesDataDecide && !validation.isCaptured && validation.verdict == Verdict::Refuted) {
+    validation.verdict = Verdict::Inconclusive;
+    validation.reason += ", but the data was generated; `record --capture` gives the program's own";
+  }
+}
+
 /// Real data overrules generated data on whether the waste is there; only a twin can say what it costs.
 void judgeOnRealData(const Finding &finding, const Counters &counters, Validation &validation) {
   Validation real;
@@ -227,6 +237,7 @@ Measurements judge(llvm::MutableArrayRef<Finding> findings, llvm::ArrayRef<Findi
   for (const auto [index, finding] : llvm::enumerate(findings)) {
     const auto found = results.cases.find(std::to_string(index));
     finding.validation = judgeTwin(finding, found == results.cases.end() ? nullptr : &found->second, files);
+    allowForGeneratedData(finding, *finding.validation);
     judgeOnRealData(finding, real, *finding.validation);
     finding.experiment.reset();
     flaggedKernels += found == results.cases.end() ? "" : found->second.kernels;

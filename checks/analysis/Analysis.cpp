@@ -46,14 +46,18 @@ void analyseKernels(UnitContext &context) {
   const RecordedKernels recorded(context.options.recorded);
   for (const WrittenKernel &written : findKernels(context)) {
     KernelAnalyser kernel(written, context);
-    if (!recorded.run(kernel) && !context.options.onlyMatchesLaunches)
+    if (const bool isRecorded = recorded.run(kernel);
+        !isRecorded && context.options.editSearch == EditSearch::Candidates)
+      kernel.result.basis = KernelResult::Basis::Guessed;
+    else if (!isRecorded && !context.options.onlyMatchesLaunches)
       kernel.runFromSource();
     context.result.kernels.push_back(kernel.finish());
   }
   for (KernelResult &kernel : context.result.kernels) {
-    for (Finding &finding : kernel.findings)
+    for (Finding &finding : kernel.findings) {
       spareShortLaunch(finding, context.timed);
-    grade(kernel.findings, context.options.thresholds.speedup);
+      grade(finding, context.options.thresholds.speedup);
+    }
   }
 }
 
@@ -67,9 +71,9 @@ void analyseHost(UnitContext &context) {
   for (const Check &check : allChecks())
     for (Finding &finding : check.onHost ? check.onHost(host) : std::vector<Finding>()) {
       finding.check = check.id;
+      grade(finding, options.thresholds.speedup);
       context.result.hostFindings.push_back(std::move(finding));
     }
-  grade(context.result.hostFindings, options.thresholds.speedup);
 }
 
 } // namespace
@@ -77,7 +81,7 @@ void analyseHost(UnitContext &context) {
 Analysis analyse(ParsedUnit &unit, const AnalysisOptions &options, const Reparser &reparse) {
   UnitContext context(unit, options, reparse);
   analyseKernels(context);
-  if (!options.onlyMatchesLaunches)
+  if (!options.onlyMatchesLaunches && options.editSearch != EditSearch::Candidates)
     analyseHost(context);
   return {std::move(context.result), std::move(context.reader.foreign), context.index.kernels()};
 }

@@ -3,6 +3,7 @@
 
 #include "checks/core/Check.h"
 #include "checks/finding/UnitResult.h"
+#include "checks/transform/Surroundings.h"
 
 namespace warplint {
 
@@ -11,7 +12,10 @@ struct AnalysisOptions {
   const Language &language;
   bool isTargetAssumed = false;
   /// Whether to run every instance and launch, however long they take.
-  bool isThorough = false, triesEveryFix = false;
+  bool isThorough = false;
+  EditSearch editSearch = EditSearch::Some;
+  /// For `EditSearch::Candidates`.
+  bool allowsUnsafeEdits = false;
   Thresholds thresholds;
   /// The block shape for launches that do not show theirs.
   std::optional<Dim3> fallbackBlock;

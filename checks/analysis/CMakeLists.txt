@@ -1,2 +1,2 @@
 warplint_library(analysis . CLANG
-  USES ast control core design explore facts finding fix host instances launch memory program report resources tensor)
+  USES ast control core design explore facts finding host instances launch memory program report resources search tensor transform)

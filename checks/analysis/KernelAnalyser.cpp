@@ -180,20 +180,23 @@ void KernelAnalyser::explore(llvm::ArrayRef<const FunctionDecl *> instances, std
     const auto large = exploreWith({});
     const Pins small = smallSizesOf(*large, launch);
     const auto usual = small.empty() ? nullptr : exploreWith(small);
-    const size_t known = result.findings.size();
-    judge(viewOf(usual ? *usual : *large));
     SizeLadder ladder(small, findingsWith);
-    for (Finding &finding : llvm::drop_begin(result.findings, known))
-      if (finding.severity == Severity::Warning && bounded.insert({finding.check, finding.place}).second)
-        ladder.noteLeastSize(finding, usual ? *usual : *large);
+    judge(viewOf(usual ? *usual : *large), ladder);
     if (usual)
       llvm::append_range(result.findings, notesForLargeSizes(findingsOf(viewOf(*large)), *large, ladder, options));
   }
 }
 
-void KernelAnalyser::judge(const KernelView &view) {
+void KernelAnalyser::judge(const KernelView &view, SizeLadder &ladder) {
   const bool wasClean = !hasWarning(result.findings);
-  runChecks(view, context, result.findings);
+  const bool isTuning = options.editSearch == EditSearch::Candidates;
+  if (isTuning && view.launch && view.launch->recorded)
+    candidates.addLaunch(view, context, search, result);
+  for (Diagnosis &finding : isTuning ? std::vector<Diagnosis>() : runChecks(view, context, search)) {
+    if (finding.severity == Severity::Warning && bounded.insert({finding.check, finding.place}).second)
+      ladder.noteLeastSize(finding, view.exploration);
+    result.findings.push_back(std::move(finding));
+  }
   if (options.wantsHovers && result.hovers.empty())
     result.hovers = hoversOf(view);
   if (!options.tracedKernels.empty() && matchesAny(options.tracedKernels, namesOf(view.kernel)))

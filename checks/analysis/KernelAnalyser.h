@@ -1,7 +1,9 @@
 // Runs one kernel as it is written under its instances and launches, and gathers its result.
 #pragma once
 
+#include "checks/analysis/Candidates.h"
 #include "checks/analysis/Coverage.h"
+#include "checks/analysis/OpenSizes.h"
 #include "checks/analysis/UnitContext.h"
 
 namespace warplint {
@@ -31,10 +33,12 @@ public:
 
 private:
   std::vector<const Launch *> distinctAmong(llvm::ArrayRef<const Launch *> launches);
-  void judge(const KernelView &view);
+  void judge(const KernelView &view, SizeLadder &ladder);
   void noteGap(const clang::FunctionDecl &kernel, const Gap &gap);
 
   const AnalysisOptions &options;
+  Search search{context.trialsLeft};
+  Candidates candidates;
   uint64_t steps = 0;
   Reached reached;
   /// For a launch that was run, those that it stands for.

@@ -64,7 +64,7 @@ int64_t SizeLadder::leastSizeFor(const Finding &finding, uint64_t arguments) {
   return least;
 }
 
-void SizeLadder::noteLeastSize(Finding &finding, const Exploration &exploration) {
+void SizeLadder::noteLeastSize(Diagnosis &finding, const Exploration &exploration) {
   const SiteId site = finding.sites.front();
   const Observations &run = exploration.witnessOf(site);
   // Only a stride or a number of trips is worth a bound.

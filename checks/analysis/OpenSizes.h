@@ -1,6 +1,7 @@
 // An open size is a range. This tells which end of it the evidence points to.
 #pragma once
 
+#include "checks/core/Check.h"
 #include "checks/warp/explore/Explorer.h"
 
 namespace warplint {
@@ -17,7 +18,7 @@ public:
   SizeLadder(const Pins &small, Judge judge) : small(small), judge(judge) {}
 
   /// For a warning that rests on sizes of which nothing is known.
-  void noteLeastSize(Finding &finding, const Exploration &exploration);
+  void noteLeastSize(Diagnosis &finding, const Exploration &exploration);
   /// For one that does not hold at the small sizes' usual values, and so becomes a note.
   void restrictToLarge(Finding &finding, const Scenario &scenario);
 

@@ -31,7 +31,7 @@ public:
     for (const auto [entry, instance] : llvm::zip(entries, named))
       if (instance)
         runEntry(*entry.launch, *instance);
-    if (matched && !context.options.onlyMatchesLaunches)
+    if (matched && !context.options.onlyMatchesLaunches && context.options.editSearch != EditSearch::Candidates)
       runUnrecorded();
     return matched != nullptr;
   }
@@ -126,6 +126,22 @@ private:
   std::map<std::string, size_t> rows;
 };
 
+/// The entries that take the most time, from the first; none for a kernel that takes little of the program's.
+std::vector<RecordedKernels::Entry> worthTuning(std::vector<RecordedKernels::Entry> entries,
+                                                llvm::ArrayRef<RecordedLaunch> all) {
+  constexpr size_t kMostEntries = 8;
+  const auto timeOf = [](const RecordedKernels::Entry &entry) { return entry.launch->tally.totalMicroseconds(); };
+  const double whole =
+      llvm::sum_of(llvm::map_range(all, [](const RecordedLaunch &own) { return own.tally.totalMicroseconds(); }));
+  if (llvm::sum_of(llvm::map_range(entries, timeOf)) < kLeastTunedShare * whole)
+    return {};
+  llvm::sort(entries, [&](const auto &a, const auto &b) {
+    return std::pair(timeOf(a), b.launch->line) > std::pair(timeOf(b), a.launch->line);
+  });
+  entries.erase(entries.begin() + static_cast<ptrdiff_t>(std::min(entries.size(), kMostEntries)), entries.end());
+  return entries;
+}
+
 } // namespace
 
 RecordedKernels::RecordedKernels(llvm::ArrayRef<RecordedLaunch> launches) {
@@ -139,7 +155,11 @@ bool RecordedKernels::run(KernelAnalyser &kernel) const {
   const FunctionDecl &pattern = *kernel.written.pattern;
   const std::string name = displayName(pattern);
   const auto found = entries.find(pattern.isExternC() ? plainName(pattern).str() : name.substr(0, name.find('<')));
-  return found != entries.end() && !pattern.isInvalidDecl() && Matching(kernel).run(found->second);
+  if (found == entries.end() || pattern.isInvalidDecl())
+    return false;
+  return Matching(kernel).run(kernel.context.options.editSearch == EditSearch::Candidates
+                                  ? worthTuning(found->second, kernel.context.options.recorded)
+                                  : found->second);
 }
 
 } // namespace warplint

@@ -1,7 +1,6 @@
 #include "checks/analysis/Registry.h"
 
 #include "checks/control/ControlChecks.h"
-#include "checks/fix/Fixes.h"
 #include "checks/host/HostChecks.h"
 #include "checks/memory/MemoryChecks.h"
 #include "checks/resources/ResourceChecks.h"
@@ -11,17 +10,8 @@ namespace warplint {
 
 const std::vector<Check> &allChecks() {
   static const std::vector<Check> checks{
-      {CheckId::UncoalescedAccess,
-       checkUncoalescedAccess,
-       nullptr,
-       {swapAxes, strideOverGrid, giveEachItemAWarp, giveEachItemAFewLanes, assumeAlignment, moveTableToGlobal,
-        alignArray},
-       {swapDimensions, reorderCollapsedLoops, collapseLoops}},
-      {CheckId::BankConflict,
-       checkBankConflict,
-       nullptr,
-       {padSharedTile, swizzleSharedArray},
-       {padSharedTile, padLocalAccessor}},
+      {CheckId::UncoalescedAccess, checkUncoalescedAccess},
+      {CheckId::BankConflict, checkBankConflict},
       {CheckId::DivergentBranch, checkDivergentBranch},
       {CheckId::DivergentLoop, checkDivergentLoop},
       {CheckId::DivergentBarrier, checkDivergentBarrier},
@@ -29,20 +19,13 @@ const std::vector<Check> &allChecks() {
       {CheckId::TensorCoreLayout, checkInstructionLayout, checkLibraryLayout},
       {CheckId::TensorCorePrecision, nullptr, checkTensorCorePrecision},
       {CheckId::TensorCoreUnused, checkTensorCoreUnused},
-      {CheckId::DoublePrecision, checkDoublePrecision, nullptr, {makeConstantsFloat}, {makeConstantsFloat}},
+      {CheckId::DoublePrecision, checkDoublePrecision},
       {CheckId::LocalMemory, checkLocalMemory},
-      {CheckId::LowOccupancy,
-       checkLowOccupancy,
-       nullptr,
-       {enlargeGrid, spreadLoopOverBlocks, resizeBlocks, dropIdleBlocks}},
-      {CheckId::SerialWork,
-       checkSerialWork,
-       nullptr,
-       {sumInRegisters, spreadLoopOverBlocks, giveEachItemAWarp, giveEachItemAFewLanes, giveLoopToFirstWarp,
-        restrictPointers}},
-      {CheckId::ContendedAtomic, checkContendedAtomic, nullptr, {sumBeforeAtomic}},
-      {CheckId::RedundantAccess, checkRedundantAccess, nullptr, {restrictPointers, sumInRegisters}},
-      {CheckId::NarrowAccess, checkNarrowAccess, nullptr, {widenAccesses}},
+      {CheckId::LowOccupancy, checkLowOccupancy},
+      {CheckId::SerialWork, checkSerialWork},
+      {CheckId::ContendedAtomic, checkContendedAtomic},
+      {CheckId::RedundantAccess, checkRedundantAccess},
+      {CheckId::NarrowAccess, checkNarrowAccess},
       {CheckId::HostStall, nullptr, checkHostStall},
       {CheckId::UnfusedLaunches, nullptr, checkUnfusedLaunches},
       {CheckId::SharedRace, checkSharedRace},

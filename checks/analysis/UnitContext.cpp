@@ -20,7 +20,7 @@ std::vector<std::string> namesOf(const FunctionDecl &kernel) {
 UnitContext::UnitContext(ParsedUnit &unit, const AnalysisOptions &options, const Reparser &reparse)
     : unit(unit), options(options), index(unit.ast),
       reader(index, /*hashesText=*/!options.recorded.empty(), options.isThorough),
-      trialsLeft(options.triesEveryFix ? SIZE_MAX : kTrialsOfAUnit), reparse(reparse) {}
+      trialsLeft(options.editSearch == EditSearch::Some ? kTrialsOfAUnit : SIZE_MAX), reparse(reparse) {}
 
 auto UnitContext::foreignLaunchesOf(const FunctionDecl &kernel) const {
   return llvm::make_filter_range(options.foreignLaunches, [&kernel](const Launch &launch) {

@@ -20,9 +20,9 @@ std::optional<SiteId> culpritOf(const Observations &run, const SyncObservation &
 
 } // namespace
 
-std::vector<Finding> checkDivergentBarrier(const KernelView &view) {
+std::vector<Diagnosis> checkDivergentBarrier(const KernelView &view) {
   // One branch is one fault, however many barriers it holds.
-  std::map<std::pair<SiteId, Site::Kind>, Finding> findings;
+  std::map<std::pair<SiteId, Site::Kind>, Diagnosis> findings;
   // Inline `bar.sync` is placed at its string.
   for (const Evidence<SyncObservation> &sync :
        view.evidence(&Observations::syncs, expr(anyOf(callExpr(), stringLiteral())))) {
@@ -32,7 +32,7 @@ std::vector<Finding> checkDivergentBarrier(const KernelView &view) {
         !sync.always([](const Observations &run, const SyncObservation &s) { return culpritOf(run, s).has_value(); }))
       continue;
     const auto [known, isNew] = findings.try_emplace({*culprit, view.site(sync.site).kind});
-    Finding &finding = known->second;
+    Diagnosis &finding = known->second;
     if (!isNew) {
       view.addSite(finding, sync.site);
       continue;

@@ -68,9 +68,9 @@ std::string cureFor(const BranchObservation &seen) {
   return "give the work to consecutive $threads, so that whole $warps are busy and the rest retire";
 }
 
-Finding findingForLookUp(const KernelView &view, const std::vector<BranchEvidence> &tree) {
+Diagnosis findingForLookUp(const KernelView &view, const std::vector<BranchEvidence> &tree) {
   const BranchEvidence &first = tree.front();
-  Finding finding = view.findingFor(tree);
+  Diagnosis finding = view.findingFor(tree);
   weighIdling(view, finding, tree);
   const auto tests = llvm::count_if(
       tree, [&](const BranchEvidence &test) { return view.site(test.site).context == view.site(first.site).context; });
@@ -86,11 +86,11 @@ Finding findingForLookUp(const KernelView &view, const std::vector<BranchEvidenc
   return finding;
 }
 
-Finding findingForChain(const KernelView &view, const std::vector<BranchEvidence> &chain) {
+Diagnosis findingForChain(const KernelView &view, const std::vector<BranchEvidence> &chain) {
   const unsigned warpSize = view.target.warpSize;
   const BranchEvidence &first = chain.front();
   const BranchObservation &seen = first.seen();
-  Finding finding = view.findingAt(first.site, first.run());
+  Diagnosis finding = view.findingAt(first.site, first.run());
   double idle = 0;
   size_t tests = 0;
   for (const BranchEvidence &test : chain) {
@@ -123,7 +123,7 @@ Finding findingForChain(const KernelView &view, const std::vector<BranchEvidence
 
 } // namespace
 
-std::vector<Finding> checkDivergentBranch(const KernelView &view) {
+std::vector<Diagnosis> checkDivergentBranch(const KernelView &view) {
   // A jump out of a loop makes the loop uneven, which is the other check's finding.
   const auto splits = [](const Observations &, const BranchObservation &seen) {
     return seen.splits > 0 && !seen.leavesLoop;
@@ -132,7 +132,7 @@ std::vector<Finding> checkDivergentBranch(const KernelView &view) {
     return splits(run, seen) && (isInterleavedGuard(run, seen, view.target.warpSize) ||
                                  (!isIdiom(seen) && seen.idle >= kTinyArm / 2 * seen.splits));
   };
-  std::vector<Finding> findings;
+  std::vector<Diagnosis> findings;
   for (std::vector<BranchEvidence> &tree : treesOf(
            view, view.evidence(&Observations::branches, stmt(anyOf(ifStmt(), switchStmt(), conditionalOperator()))))) {
     const bool isTable = isLookUp(view, tree);

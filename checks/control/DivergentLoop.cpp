@@ -39,12 +39,12 @@ static std::optional<Cure> cureOfNest(const BranchEvidence &inner) {
   return cure;
 }
 
-std::vector<Finding> checkDivergentLoop(const KernelView &view) {
+std::vector<Diagnosis> checkDivergentLoop(const KernelView &view) {
   const auto loop = stmt(anyOf(forStmt(), whileStmt(), doStmt(), cxxForRangeStmt()));
   const auto countsTrips = stmt(anyOf(forStmt(hasIncrement(expr())), cxxForRangeStmt()));
   constexpr double kLeastIdleShare = 0.05;
 
-  std::vector<Finding> findings;
+  std::vector<Diagnosis> findings;
   for (const BranchEvidence &exit : view.evidence(&Observations::branches, stmt(anyOf(loop, ifStmt())))) {
     const bool isLoop = view.matches(exit.site, loop);
     const auto isUneven = [&](const Observations &run, const BranchObservation &seen) {
@@ -55,7 +55,7 @@ std::vector<Finding> checkDivergentLoop(const KernelView &view) {
     if (!exit.always(isUneven))
       continue;
     const BranchObservation &seen = exit.seen();
-    Finding finding = view.findingAt(exit.site, exit.run());
+    Diagnosis finding = view.findingAt(exit.site, exit.run());
     if (const std::optional<Cure> nest = isLoop && seen.splitByData ? cureOfNest(exit) : std::nullopt)
       view.weigh(finding, exit.runs(), *nest);
     else

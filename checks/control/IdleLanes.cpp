@@ -2,7 +2,7 @@
 
 namespace warplint {
 
-void weighIdling(const KernelView &view, Finding &finding, llvm::ArrayRef<BranchEvidence> sites) {
+void weighIdling(const KernelView &view, Diagnosis &finding, llvm::ArrayRef<BranchEvidence> sites) {
   Cure cure;
   for (const BranchEvidence &site : sites)
     cure.evened.insert(site.site);

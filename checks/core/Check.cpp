@@ -59,14 +59,14 @@ std::string KernelView::nameOf(RegionId id) const {
   return region(id).name.empty() ? "through a loaded pointer" : "`" + region(id).name + "`";
 }
 
-Finding KernelView::findingAt(SiteId id, const Observations &run) const {
-  Finding finding{.place = placeOf(id),
-                  .sourceLine = sourceLineAt(site(id).range.getBegin(), ast()),
-                  .kernel = kernelNameOf(kernel),
-                  .subject =
-                      (site(id).context == 0 ? plainName(kernel).str() + ":" : "") + compactText(site(id).range, ast()),
-                  .witness = witnessOf(run.scenario, ast()),
-                  .sites = {id}};
+Diagnosis KernelView::findingAt(SiteId id, const Observations &run) const {
+  Diagnosis finding{
+      {.place = placeOf(id),
+       .sourceLine = sourceLineAt(site(id).range.getBegin(), ast()),
+       .kernel = kernelNameOf(kernel),
+       .subject = (site(id).context == 0 ? plainName(kernel).str() + ":" : "") + compactText(site(id).range, ast()),
+       .witness = witnessOf(run.scenario, ast())},
+      {id}};
   finding.picture = pictureOf(*this, id, run);
   std::vector<const Expr *> calls = exploration.sites().callsTo(id);
   llvm::erase_if(calls, [&](const Expr *call) { return !isUserCode(call->getExprLoc(), ast()); });
@@ -93,7 +93,7 @@ double KernelView::threadCapacity() const {
   return static_cast<double>(target.gpu.processors) * target.residentWarps * target.warpSize;
 }
 
-void KernelView::addSite(Finding &finding, SiteId id) const {
+void KernelView::addSite(Diagnosis &finding, SiteId id) const {
   finding.also.push_back(placeOf(id));
   finding.sites.push_back(id);
 }

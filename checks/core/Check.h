@@ -20,6 +20,16 @@ struct Times {
   double before = 0, after = 0, leastAfter = 0;
 };
 
+/// A finding in a kernel, with what the model knows of it for as long as the kernel's analysis lasts.
+struct Diagnosis : Finding {
+  /// The model's names for `place` and `also`.
+  std::vector<SiteId> sites;
+  /// The loops that the cure gives to several threads.
+  std::vector<SiteId> sharedLoops;
+  /// By what the cure multiplies the threads for a loop, the blocks, or the width of an access.
+  double factor = 1;
+};
+
 /// One kernel under one launch, explored.
 struct KernelView {
   const clang::FunctionDecl &kernel;
@@ -49,10 +59,10 @@ struct KernelView {
   double threadCapacity() const;
 
   /// A finding at a site, with its witness and notes that lead back to the kernel and the launch.
-  Finding findingAt(SiteId id, const Observations &run) const;
+  Diagnosis findingAt(SiteId id, const Observations &run) const;
   /// The same at the first of these, which stands for the others too.
-  template <typename Observation> Finding findingFor(const std::vector<Evidence<Observation>> &group) const {
-    Finding finding = findingAt(group.front().site, group.front().run());
+  template <typename Observation> Diagnosis findingFor(const std::vector<Evidence<Observation>> &group) const {
+    Diagnosis finding = findingAt(group.front().site, group.front().run());
     for (const Evidence<Observation> &other : llvm::drop_begin(group))
       addSite(finding, other.site);
     return finding;
@@ -64,7 +74,7 @@ struct KernelView {
   void weigh(Finding &finding, llvm::ArrayRef<const Observations *> runs, const Cure &cure) const;
   void weigh(Finding &finding, const Times &times) const;
   /// Adds a site with the same cause and cure.
-  void addSite(Finding &finding, SiteId id) const;
+  void addSite(Diagnosis &finding, SiteId id) const;
   const Language &language() const { return *exploration.plainRuns().front().entry->language; }
   /// A message in the language's words: a pattern for its `Vocabulary`, which is then a format for `values`.
   template <typename... Values> std::string say(llvm::StringRef pattern, const Values &...values) const {
@@ -89,67 +99,10 @@ struct HostView {
   Finding findingAt(const clang::CallExpr &call) const;
 };
 
-/// A kernel's instance under one of its launches, or under none.
-struct Variant {
-  const clang::FunctionDecl *kernel;
-  const Launch *launch;
-};
-
-/// Parses the unit again with some edits, into an AST of its own, and calls `use` while that is alive. It does not if
-/// the edits cannot be applied, or Clang stops.
-using Reparser = std::function<void(llvm::ArrayRef<Edit>, llvm::function_ref<void(ParsedUnit &)> use)>;
-
-/// A fix that has yet to pass its trial.
-struct Proposal {
-  /// How many threads share a loop that one ran, under this change of the launch.
-  int64_t sharersUnder(const LaunchChange &change) const {
-    return std::max({change.gridFactor(), change.blockWidth, idleSharers});
-  }
-
-  Fix fix;
-  LaunchChange launch;
-  /// Whether its own analysis shows that it keeps the results, so that a trial which cannot be run is no objection.
-  bool isProved = false;
-  /// Whether it deals the same items to other blocks. A few blocks of each version then do different work, so it needs
-  /// a proof.
-  bool movesItems = false;
-  /// Whether the threads that it adds share the loops of the original ones.
-  bool sharesLoops = false;
-  /// Whether it works for a grid of any size, so that a few more blocks try it as well as many do.
-  bool suitsAnyGrid = false;
-  /// Whether the kernel changes too, so that no launch may stay as it is.
-  bool editsEveryLaunch = false;
-  /// Whether the kernel steps by the number of threads in the grid, which must then fit an `int`.
-  bool stridesOverGrid = false;
-  /// How many threads share a loop that one of them ran while the others idled.
-  int64_t idleSharers = 1;
-};
-
-/// What an edit of a kernel's text bears on, beyond the instance and the launch of its finding.
-struct Surroundings {
-  /// Every variant in the unit that runs the function's text.
-  std::function<std::vector<Variant>(const clang::FunctionDecl &)> variantsThatRun;
-  /// What conditional directives left out.
-  llvm::ArrayRef<clang::SourceRange> disabled;
-  llvm::ArrayRef<clang::FileID> userFiles;
-  const UnitIndex &index;
-  const ParseErrors &errors;
-  Reparser reparse;
-  /// Of all kernels.
-  llvm::ArrayRef<RecordedLaunch> recorded;
-  /// Those that the command line defines.
-  llvm::ArrayRef<std::string> definedMacros;
-  bool mayBeBuiltForAmd = false;
-};
-
 struct Check {
   CheckId id;
-  std::vector<Finding> (*onKernel)(const KernelView &) = nullptr;
+  std::vector<Diagnosis> (*onKernel)(const KernelView &) = nullptr;
   std::vector<Finding> (*onHost)(const HostView &) = nullptr;
-  /// The first that applies and passes its trial is offered.
-  std::vector<std::optional<Proposal> (*)(const KernelView &, const Finding &, const Surroundings &)> fixes,
-      /// For a function that a library runs, whose launch and index are not the user's text.
-      offloadFixes;
 };
 
 /// "32", "3.9": whole numbers plainly, others to one decimal.

@@ -3,6 +3,7 @@
 #include "checks/ast/Bounds.h"
 #include "checks/ast/Source.h"
 #include "checks/ast/Types.h"
+#include "checks/facts/Inequalities.h"
 
 using namespace clang;
 
@@ -85,6 +86,41 @@ public:
                      (*first <= -other.bytes && weight->constantValue() <= 0));
   }
 
+  /// Whether the loops' bounds keep an earlier iteration's `a` from a later one's `b`.
+  bool areKeptApart(const MemoryAccess &a, const MemoryAccess &b) {
+    if (a.bytes != b.bytes || !startTogether(a.buffer, b.buffer, overlaps))
+      return false;
+    Inequalities known;
+    const std::optional<Iteration> first = iterationOf(a, known), second = iterationOf(b, known);
+    if (!first || !second)
+      return false;
+    known.addLess(first->counter, second->counter);
+    Inequalities flat = known;
+    flat.addEqual(first->element, second->element);
+    return !flat.mayHold() || first->element.anySymbol([&](Symbol width) {
+      const auto x = rowAndColumn(first->element, width, known), y = rowAndColumn(second->element, width, known);
+      if (!x || !y || !isInvariant(Polynomial::symbol(width)))
+        return false;
+      Inequalities meeting = known;
+      meeting.addEqual(x->first, y->first);
+      meeting.addEqual(x->second, y->second);
+      return !meeting.mayHold();
+    });
+  }
+
+  /// Whether it changes from one iteration to the next with something that is loaded, or not followed.
+  bool isPlacedByData(const MemoryAccess &access) const {
+    return access.buffer.root && access.offset.anySymbol([&](Symbol symbol) {
+      const Forms::Meaning &meaning = forms.meaningOf(symbol);
+      return !isInvariant(Polynomial::symbol(symbol)) &&
+             (meaning.isUnknown || !meaning.loads.empty() || llvm::any_of(meaning.variables, [&](const VarDecl *own) {
+                const Expr *definition = own->hasInit() ? own->getInit() : forms.mutationsOf(*own).definitionOf(*own);
+                return definition && declares(*loop.loop->getBody(), *own) &&
+                       !Effects::of(*definition, forms).accesses.empty();
+              }));
+    });
+  }
+
   bool isInvariant(const Polynomial &form) const {
     return !form.anySymbol([&](Symbol symbol) {
       const Forms::Meaning &meaning = forms.meaningOf(symbol);
@@ -100,6 +136,49 @@ public:
   Effects effects;
 
 private:
+  struct Iteration {
+    Polynomial element, counter;
+  };
+
+  /// The access with new symbols for the counters around it, whose bounds go to `known`.
+  std::optional<Iteration> iterationOf(const MemoryAccess &access, Inequalities &known) {
+    std::vector<std::pair<Symbol, Polynomial>> renamed;
+    bool isFollowed = true;
+    const auto rename = [&](Polynomial form) {
+      for (const auto &[symbol, fresh] : renamed)
+        form = form.substitute(symbol, fresh);
+      isFollowed &= !form.anySymbol([&](Symbol symbol) {
+        const Polynomial alone = Polynomial::symbol(symbol);
+        return !llvm::is_contained(llvm::make_second_range(renamed), alone) && !isInvariant(alone);
+      });
+      return form;
+    };
+    for (const CountedLoop &own : llvm::concat<const CountedLoop>(llvm::ArrayRef(loop), inner))
+      if (holds(own.loop->getBody(), *access.site)) {
+        const Polynomial start = rename(forms.numberOf(*own.start)), extent = rename(own.extent(forms)),
+                         fresh = forms.unknown();
+        known.addAtMost(start, fresh);
+        known.addLess(fresh, start + extent);
+        renamed.emplace_back(forms.symbolOf(*own.counter), fresh);
+      }
+    const std::optional<Polynomial> element = rename(access.offset).dividedExactly(access.bytes);
+    return isFollowed && element && !renamed.empty() ? std::optional(Iteration{*element, renamed.front().second})
+                                                     : std::nullopt;
+  }
+
+  /// Unset unless the column is shown to lie within `width`.
+  static std::optional<std::pair<Polynomial, Polynomial>> rowAndColumn(const Polynomial &element, Symbol width,
+                                                                       const Inequalities &known) {
+    const auto [rows, rest] = element.dividedBy(width);
+    const Polynomial length = Polynomial::symbol(width);
+    // A column that counts from the row's end has the width in it.
+    for (const int64_t borrowed : {0, 1})
+      if (const Polynomial column = rest + length * borrowed;
+          known.showAtMost({}, column) && known.showAtMost(column + Polynomial::constant(1), length))
+        return std::pair(rows - Polynomial::constant(borrowed), column);
+    return std::nullopt;
+  }
+
   /// The offset at the start of each loop around the access, whose counters become digits.
   std::optional<Polynomial> withoutInnerLoops(const MemoryAccess &access, std::vector<Digit> &digits) {
     constexpr size_t kMostDigits = 5;
@@ -141,16 +220,24 @@ bool areAccumulatorsPrivate(const CountedLoop &loop, llvm::ArrayRef<const Expr *
   return !test.effects.isOpaque && !test.effects.synchronises;
 }
 
-bool areIterationsIndependent(const CountedLoop &loop, llvm::ArrayRef<const Expr *> accumulators,
-                              llvm::ArrayRef<Overlap> overlaps, Forms &forms) {
+Carried carriedInMemory(const CountedLoop &loop, llvm::ArrayRef<const Expr *> accumulators,
+                        llvm::ArrayRef<Overlap> overlaps, Forms &forms) {
   DependenceTest test(loop, overlaps, forms);
+  if (!areAccumulatorsPrivate(loop, accumulators, overlaps, forms))
+    return Carried::Something;
   std::vector<MemoryAccess> accesses = test.effects.accesses;
   std::erase_if(accesses, [&](const MemoryAccess &access) { return llvm::is_contained(accumulators, access.site); });
+  Carried most = Carried::Nothing;
   for (const auto [index, a] : llvm::enumerate(accesses))
-    for (const MemoryAccess &b : llvm::drop_begin(accesses, index))
-      if (test.mayMeet(a, b) && !test.keepToTheirIteration(a, b))
-        return false;
-  return !test.effects.prints && areAccumulatorsPrivate(loop, accumulators, overlaps, forms);
+    for (const MemoryAccess &b : llvm::drop_begin(accesses, index)) {
+      if (!test.mayMeet(a, b) || test.keepToTheirIteration(a, b))
+        continue;
+      if (test.isPlacedByData(a) || test.isPlacedByData(b) || (!a.operation.empty() && !b.operation.empty()))
+        most = Carried::AsDataDecides;
+      else if (!test.areKeptApart(a, b) || !test.areKeptApart(b, a))
+        return Carried::Something;
+    }
+  return most;
 }
 
 } // namespace warplint

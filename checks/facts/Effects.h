@@ -18,7 +18,7 @@ struct MemoryAccess {
   int64_t bytes;
   /// The object or the call in the code itself.
   const clang::Expr *site;
-  /// The function that makes an update.
+  /// The function that makes it, for an atomic.
   llvm::StringRef operation;
 };
 

@@ -81,4 +81,22 @@ std::optional<int64_t> Polynomial::ratioTo(const Polynomial &divisor) const {
   return divisor * ratio == *this ? std::optional(ratio) : std::nullopt;
 }
 
+std::pair<Polynomial, Polynomial> Polynomial::dividedBy(Symbol symbol) const {
+  Polynomial quotient, rest;
+  for (const auto &[product, coefficient] : terms) {
+    Product others = product;
+    if (const auto factor = llvm::find(others, symbol); factor != others.end())
+      others.erase(factor);
+    (others == product ? rest : quotient).add(others, coefficient);
+  }
+  return {quotient, rest};
+}
+
+std::optional<Polynomial> Polynomial::dividedExactly(int64_t divisor) const {
+  Polynomial quotient;
+  for (const auto &[product, coefficient] : terms)
+    quotient.add(product, coefficient / divisor);
+  return quotient * divisor == *this ? std::optional(quotient) : std::nullopt;
+}
+
 } // namespace warplint

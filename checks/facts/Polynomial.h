@@ -39,9 +39,16 @@ public:
   /// The whole number `q` for which this is `q * divisor`, if there is one.
   std::optional<int64_t> ratioTo(const Polynomial &divisor) const;
 
-private:
+  /// The `a` and the `b` of `a * symbol + b`, where `b` lacks the symbol.
+  std::pair<Polynomial, Polynomial> dividedBy(Symbol symbol) const;
+  /// Unset unless it divides every coefficient.
+  std::optional<Polynomial> dividedExactly(int64_t divisor) const;
+
   /// In order, with a repeat for each power.
   using Product = std::vector<Symbol>;
+  const std::map<Product, int64_t> &coefficients() const { return terms; }
+
+private:
   void add(const Product &product, int64_t coefficient);
 
   /// No coefficient is 0.

@@ -1,7 +1,10 @@
 #include "checks/facts/ThreadPlace.h"
 
 #include "checks/ast/Bounds.h"
+#include "checks/ast/Reach.h"
+#include "checks/ast/Source.h"
 #include "checks/ast/Types.h"
+#include "checks/facts/Effects.h"
 
 #include <clang/AST/ExprCXX.h>
 
@@ -73,26 +76,119 @@ bool isDealt(const CountedLoop &loop, Symbol index, Symbol size, Forms &forms) {
   if (step == own && !start.mentions(size))
     return true;
   // A loop over the whole grid suits blocks of any width too.
-  const Polynomial rest = start - *weight * flatIndex();
-  return index == kThread && step == own * Polynomial::symbol(kBlocks) && !rest.mentions(size) &&
-         !rest.mentions(kBlock);
+  const unsigned axis = index % 3;
+  const Polynomial rest = start - *weight * flatIndex(axis);
+  return index == kThread + axis && step == own * Polynomial::symbol(kBlocks + axis) && !rest.mentions(size) &&
+         !rest.mentions(kBlock + axis);
 }
 
 } // namespace
 
-Polynomial flatIndex() { return Polynomial::symbol(kBlock) * Polynomial::symbol(kWidth) + Polynomial::symbol(kThread); }
+Polynomial flatIndex(unsigned axis) {
+  return Polynomial::symbol(kBlock + axis) * Polynomial::symbol(kWidth + axis) + Polynomial::symbol(kThread + axis);
+}
 
-bool knowsOnlyFlatIndex(const FunctionDecl &kernel, bool mayKnowCount, Forms &forms) {
+Polynomial linearIndex() {
+  return flatIndex() + Polynomial::symbol(kBlock + 1) * Polynomial::symbol(kBlocks) * Polynomial::symbol(kWidth);
+}
+
+bool knowsOnlyFlatIndex(const FunctionDecl &kernel, unsigned axis, bool mayKnowCount, Forms &forms) {
   const std::optional<std::vector<Use>> uses = usesOfPlace(kernel, forms);
+  const Polynomial count =
+      mayKnowCount ? Polynomial::symbol(kWidth + axis) * Polynomial::symbol(kBlocks + axis) : Polynomial();
   return uses && llvm::all_of(*uses, [&](const Use &use) {
            // Such a form is what it would be with all threads in one block, with the flat index and the count put in.
-           const Polynomial count =
-               mayKnowCount ? Polynomial::symbol(kWidth) * Polynomial::symbol(kBlocks) : Polynomial();
-           return use.form == use.form.substitute(kBlock, {})
-                                  .substitute(kBlocks, Polynomial::constant(1))
-                                  .substitute(kWidth, count)
-                                  .substitute(kThread, flatIndex());
+           return use.form == use.form.substitute(kBlock + axis, {})
+                                  .substitute(kBlocks + axis, Polynomial::constant(1))
+                                  .substitute(kWidth + axis, count)
+                                  .substitute(kThread + axis, flatIndex(axis));
          });
+}
+
+bool knowsOnlyLinearIndex(const FunctionDecl &kernel, Forms &forms) {
+  const std::optional<std::vector<Use>> uses = usesOfPlace(kernel, forms);
+  return uses && llvm::all_of(*uses, [&](const Use &use) {
+           Polynomial alone = use.form;
+           for (const Symbol symbol : llvm::seq(kThread + 1, Forms::symbolOf(Forms::kBuiltins)))
+             alone = alone.substitute(symbol, {});
+           return use.form == alone.substitute(kThread, linearIndex());
+         });
+}
+
+std::vector<const Expr *> readsOf(Forms::Builtin builtin, unsigned axis, const Stmt &code) {
+  std::vector<const Expr *> reads;
+  forEachStmt(&code, [&](const Stmt &stmt) {
+    const auto *member = dyn_cast<MemberExpr>(&stmt);
+    const auto *field = member ? dyn_cast<FieldDecl>(member->getMemberDecl()) : nullptr;
+    const VarDecl *whole = field ? variableNamedBy(*member->getBase()->IgnoreParenImpCasts()) : nullptr;
+    if (whole && builtinOf(*whole) == builtin && field->getFieldIndex() == axis && !llvm::is_contained(reads, member))
+      reads.push_back(member);
+  });
+  return reads;
+}
+
+bool readsBuiltin(const Stmt &code, Forms &forms) {
+  llvm::SetVector<const Stmt *> all;
+  all.insert(&code);
+  bool reads = false;
+  for (size_t next = 0; next < all.size() && !reads; ++next) {
+    const Effects effects = Effects::of(*all[next], forms);
+    reads = effects.isOpaque || effects.differsByThread;
+    forEachStmt(all[next],
+                [&](const Stmt &part) { reads |= variableNamedBy(part) && builtinOf(*variableNamedBy(part)); });
+    for (const VarDecl *variable : effects.used) {
+      const Mutations &known = forms.mutationsOf(*variable);
+      if (const Expr *definition = known.definitionOf(*variable))
+        all.insert(definition);
+      else
+        reads |= !known.changesOf(*variable).empty();
+    }
+  }
+  return reads;
+}
+
+std::vector<const Expr *> readAsBlockSize(const FunctionDecl &kernel, unsigned axis, int64_t size, Forms &forms) {
+  std::vector<const Expr *> constants;
+  forEachStmt(kernel.getBody(), [&](const Stmt &stmt) {
+    const auto *product = dyn_cast<BinaryOperator>(&stmt);
+    if (!product || product->getOpcode() != BO_Mul || !product->getType()->isIntegerType())
+      return;
+    for (const auto [factor, other] :
+         {std::pair(product->getLHS(), product->getRHS()), {product->getRHS(), product->getLHS()}})
+      if (!factor->isValueDependent() && constantOf(*factor, forms.ast) == size &&
+          sizeOf(factor->getType(), forms.ast) == 4 &&
+          llvm::is_contained({Polynomial::symbol(kBlock + axis), Polynomial::symbol(kBlocks + axis)},
+                             forms.numberOf(*other))) {
+        forms.given[factor] = Polynomial::symbol(kWidth + axis);
+        constants.push_back(factor);
+      }
+  });
+  return constants;
+}
+
+Cooperation::Cooperation(const FunctionDecl &kernel) {
+  const Reach reach(kernel);
+  inBlock = !reach.sharedVariables.empty();
+  inWarp = reach.isOpen;
+  for (const FunctionDecl *function : reach.functions) {
+    const StringRef name = plainName(*function);
+    inBlock |= name.starts_with("__syncthreads");
+    inWarp |= !isBuiltIn(*function)
+                  ? !function->hasBody() && !function->isTrivial()
+                  : name.ends_with("_sync") || name.starts_with("__shfl") || name.starts_with("__warplint") ||
+                        llvm::is_contained({"__syncwarp", "__activemask", "__ballot", "__any", "__all"}, name);
+    forEachStmt(function->getBody(), [&](const Stmt &stmt) {
+      const auto *expr = dyn_cast<Expr>(&stmt);
+      inWarp |= isa<AsmStmt>(stmt) || (expr && expr->getType().isVolatileQualified());
+      const VarDecl *variable = function == &kernel ? nullptr : variableNamedBy(stmt);
+      if (const std::optional<Forms::Builtin> builtin = variable ? builtinOf(*variable) : std::nullopt)
+        (builtin == Forms::ThreadIndex ? hidesThread : hidesBlock) = true;
+    });
+  }
+  // A builtin that is passed on whole is read elsewhere.
+  Forms forms(kernel.getASTContext());
+  if (!usesOfPlace(kernel, forms))
+    hidesThread = hidesBlock = true;
 }
 
 std::optional<std::vector<CountedLoop>> loopsDealtBy(const FunctionDecl &kernel, Forms::Builtin builtin, unsigned axis,

@@ -10,12 +10,36 @@
 
 namespace warplint {
 
-/// `blockIdx.x * blockDim.x + threadIdx.x`.
-Polynomial flatIndex();
+/// `blockIdx.x * blockDim.x + threadIdx.x`, or its like along another axis.
+Polynomial flatIndex(unsigned axis = 0);
+/// The same along x, for a grid whose rows of blocks are numbered through.
+Polynomial linearIndex();
 
-/// Whether all that a thread knows along x is its flat index and, if `mayKnowCount`, the number of threads in the grid.
-/// Blocks of any width then do the same.
-bool knowsOnlyFlatIndex(const clang::FunctionDecl &kernel, bool mayKnowCount, Forms &forms);
+/// Whether all that a thread knows along the axis is its flat index and, if `mayKnowCount`, the number of threads in
+/// the grid. Blocks of any width then do the same.
+bool knowsOnlyFlatIndex(const clang::FunctionDecl &kernel, unsigned axis, bool mayKnowCount, Forms &forms);
+/// Whether all that it knows of its place is its `linearIndex`, so that a grid of any shape does the same.
+bool knowsOnlyLinearIndex(const clang::FunctionDecl &kernel, Forms &forms);
+
+/// The places in `code` that read one of `threadIdx.x` and its like.
+std::vector<const clang::Expr *> readsOf(Forms::Builtin builtin, unsigned axis, const clang::Stmt &code);
+/// Whether it reads any of them, also by way of a variable.
+bool readsBuiltin(const clang::Stmt &code, Forms &forms);
+/// The constants that stand for the block's size, as 256 does in `blockIdx.x * 256`. `forms` then takes them as that.
+std::vector<const clang::Expr *> readAsBlockSize(const clang::FunctionDecl &kernel, unsigned axis, int64_t size,
+                                                 Forms &forms);
+
+/// How a kernel's threads bear on each other, and what its own text does not show of their places.
+struct Cooperation {
+  explicit Cooperation(const clang::FunctionDecl &kernel);
+
+  /// Through shared memory or a barrier.
+  bool inBlock = false;
+  /// Through a warp function or volatile memory, or in a way that cannot be seen.
+  bool inWarp = false;
+  /// Whether a helper, which may serve other kernels too, reads `threadIdx`; and whether one reads the others.
+  bool hidesThread = false, hidesBlock = false;
+};
 
 /// The loops whose iterations are dealt out along an axis of the grid or of the block, as in
 /// `for (i = threadIdx.x; i < n; i += blockDim.x)`. Unset if that index or that size has any other use, since then it

@@ -108,13 +108,7 @@ struct Finding {
   bool isFixUntried = false;
   std::optional<Experiment> experiment;
   std::optional<Validation> validation;
-  /// The model's names for `place` and `also`, which mean nothing once the kernel's analysis is over.
-  std::vector<unsigned> sites;
-  /// Likewise: the loops that the cure gives to several threads; by what factor it changes the threads for a loop, the
-  /// blocks, or the width of an access; and the kernel's predicted time.
-  std::vector<unsigned> sharedLoops;
-  double factor = 1;
-  LaunchChange launchOfFix;
+  /// The kernel's time by the model; 0 if it was not weighed.
   double microseconds = 0;
 };
 

@@ -81,10 +81,13 @@ json::Value toJSON(const Edit &edit) {
 }
 
 json::Value toJSON(const Fix &fix) {
-  return json::Object{{"description", jsonText(fix.description)},
+  json::Object fields{{"description", jsonText(fix.description)},
                       {"safe", fix.isSafe},
                       {"edits", fix.edits},
                       {"kernels", jsonTexts(fix.kernels)}};
+  if (!fix.helpers.empty())
+    fields["helpers"] = fix.helpers;
+  return json::Value(std::move(fields));
 }
 
 json::Value toJSON(const Blank &blank) {
@@ -182,6 +185,14 @@ json::Value toJSON(const Finding &finding) {
   return json::Value(std::move(fields));
 }
 
+json::Value toJSON(const Candidate::Case &own) {
+  return json::Object{{"microseconds", own.microseconds}, {"experiment", own.experiment}};
+}
+
+json::Value toJSON(const Candidate &candidate) {
+  return json::Object{{"fix", candidate.fix}, {"cases", candidate.cases}};
+}
+
 json::Value toJSON(const KernelResult &kernel) {
   return at(kernel.place, {{"kernel", jsonText(kernel.name)},
                            {"coverage", static_cast<int>(kernel.coverage)},
@@ -196,7 +207,9 @@ json::Value toJSON(const KernelResult &kernel) {
                            {"fitness", kernel.fitness},
                            {"instances", kernel.instances},
                            {"traces", jsonText(kernel.traces)},
-                           {"hovers", kernel.hovers}});
+                           {"hovers", kernel.hovers},
+                           {"candidates", kernel.candidates},
+                           {"whyNoCandidate", jsonText(kernel.whyNoCandidate)}});
 }
 
 json::Value toJSON(const MatchedLine &match) {
@@ -265,7 +278,8 @@ bool fromJSON(const json::Value &json, Edit &edit, json::Path path) {
 bool fromJSON(const json::Value &json, Fix &fix, json::Path path) {
   json::ObjectMapper fields(json, path);
   return fields && fields.map("description", fix.description) && fields.map("safe", fix.isSafe) &&
-         fields.map("edits", fix.edits) && fields.mapOptional("kernels", fix.kernels);
+         fields.map("edits", fix.edits) && fields.mapOptional("kernels", fix.kernels) &&
+         fields.mapOptional("helpers", fix.helpers);
 }
 
 bool fromJSON(const json::Value &json, Blank &blank, json::Path path) {
@@ -324,6 +338,16 @@ bool fromJSON(const json::Value &json, Finding &finding, json::Path path) {
          fields.mapOptional("waivers", finding.waivers) && fields.map("experiment", finding.experiment);
 }
 
+bool fromJSON(const json::Value &json, Candidate::Case &own, json::Path path) {
+  json::ObjectMapper fields(json, path);
+  return fields && fields.map("microseconds", own.microseconds) && fields.map("experiment", own.experiment);
+}
+
+bool fromJSON(const json::Value &json, Candidate &candidate, json::Path path) {
+  json::ObjectMapper fields(json, path);
+  return fields && fields.map("fix", candidate.fix) && fields.map("cases", candidate.cases);
+}
+
 bool fromJSON(const json::Value &json, KernelResult &kernel, json::Path path) {
   json::ObjectMapper fields(json, path);
   int coverage = 0, basis = 0, kind = 0;
@@ -338,7 +362,9 @@ bool fromJSON(const json::Value &json, KernelResult &kernel, json::Path path) {
          fields.mapOptional("unreferenced", kernel.isUnreferenced) &&
          fields.map("instancesLeft", kernel.instancesLeft) && fields.map("findings", kernel.findings) &&
          fields.map("fitness", kernel.fitness) && fields.mapOptional("instances", kernel.instances) &&
-         fields.mapOptional("traces", kernel.traces) && fields.mapOptional("hovers", kernel.hovers);
+         fields.mapOptional("traces", kernel.traces) && fields.mapOptional("hovers", kernel.hovers) &&
+         fields.mapOptional("candidates", kernel.candidates) &&
+         fields.mapOptional("whyNoCandidate", kernel.whyNoCandidate);
 }
 
 bool fromJSON(const json::Value &json, UnitResult &unit, json::Path path) {

@@ -29,6 +29,8 @@ llvm::json::Value toJSON(const Experiment &experiment);
 llvm::json::Value toJSON(const Timing &timing);
 llvm::json::Value toJSON(const Validation &validation);
 llvm::json::Value toJSON(const Finding &finding);
+llvm::json::Value toJSON(const Candidate::Case &own);
+llvm::json::Value toJSON(const Candidate &candidate);
 llvm::json::Value toJSON(const KernelResult &kernel);
 llvm::json::Value toJSON(const MatchedLine &match);
 bool fromJSON(const llvm::json::Value &json, MatchedLine &match, llvm::json::Path path);
@@ -45,6 +47,8 @@ bool fromJSON(const llvm::json::Value &json, Fix &fix, llvm::json::Path path);
 bool fromJSON(const llvm::json::Value &json, Blank &blank, llvm::json::Path path);
 bool fromJSON(const llvm::json::Value &json, Experiment &experiment, llvm::json::Path path);
 bool fromJSON(const llvm::json::Value &json, Finding &finding, llvm::json::Path path);
+bool fromJSON(const llvm::json::Value &json, Candidate::Case &own, llvm::json::Path path);
+bool fromJSON(const llvm::json::Value &json, Candidate &candidate, llvm::json::Path path);
 bool fromJSON(const llvm::json::Value &json, KernelResult &kernel, llvm::json::Path path);
 bool fromJSON(const llvm::json::Value &json, UnitResult &unit, llvm::json::Path path);
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "checks/finding/Place.h"
-#include "checks/target/Target.h"
 
 #include <llvm/ADT/ArrayRef.h>
 #include <llvm/Support/Error.h>
@@ -22,28 +21,6 @@ struct Edit {
   auto operator<=>(const Edit &) const = default;
 };
 
-/// What a fix does to its kernel's launches.
-struct LaunchChange {
-  void applyTo(Dim3 &grid, Dim3 &block) const {
-    for (size_t axis = 0; axis < grid.size(); ++axis)
-      grid[axis] *= gridFactors[axis];
-    grid[0] = (grid[0] + gridDivisor - 1) / gridDivisor;
-    block[0] = blockWidth != 0 ? blockWidth : block[0];
-    if (swapsBlockAxes)
-      std::swap(block[0], block[1]);
-  }
-  int64_t gridFactor() const { return gridFactors[0] * gridFactors[1] * gridFactors[2]; }
-
-  bool operator==(const LaunchChange &) const = default;
-
-  Dim3 gridFactors{1, 1, 1};
-  /// 0 where it stays.
-  int64_t blockWidth = 0;
-  /// Along x, rounding up.
-  int64_t gridDivisor = 1;
-  bool swapsBlockAxes = false;
-};
-
 struct Fix {
   std::string description;
   /// Whether it keeps the results, and suits every launch.
@@ -51,6 +28,8 @@ struct Fix {
   std::vector<Edit> edits;
   /// Those that run the edited text. Two fixes that share one have not been tried together.
   std::vector<std::string> kernels;
+  /// The functions that it adds for any kernel to use. Two fixes must not each add one in a place of their own.
+  std::vector<std::string> helpers;
 
   bool operator==(const Fix &) const = default;
 };

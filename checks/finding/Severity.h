@@ -15,9 +15,6 @@ inline Severity severityOf(const Finding &finding, double leastSpeedup) {
 }
 
 /// Call it again once a gain or a caveat has changed.
-inline void grade(llvm::MutableArrayRef<Finding> findings, double leastSpeedup) {
-  for (Finding &finding : findings)
-    finding.severity = severityOf(finding, leastSpeedup);
-}
+inline void grade(Finding &finding, double leastSpeedup) { finding.severity = severityOf(finding, leastSpeedup); }
 
 } // namespace warplint

@@ -7,6 +7,32 @@
 
 namespace warplint {
 
+/// Which edits are looked for, from the fewest to the most.
+enum class EditSearch : uint8_t {
+  None,
+  /// Those for findings, until the unit has had its share of trials.
+  Some,
+  All,
+  /// For `tune`: several for each recorded kernel that takes much of the time, with or without a finding.
+  Candidates,
+};
+
+/// `tune` leaves alone a kernel that has less than this of the program's time on the GPU.
+constexpr double kLeastTunedShare = 0.02;
+
+/// An edit for `tune` to time.
+struct Candidate {
+  /// One of the kernel's recorded launches.
+  struct Case {
+    /// Of all launches of that entry.
+    double microseconds = 0;
+    Experiment experiment;
+  };
+
+  Fix fix;
+  std::vector<Case> cases;
+};
+
 /// A kernel as it is written: a template counts once.
 struct KernelResult {
   enum class Coverage : uint8_t { Skipped, Partial, Full };
@@ -36,6 +62,9 @@ struct KernelResult {
   std::string traces;
   /// For an editor: what each access costs, and the kernel's time.
   std::vector<Remark> hovers;
+  /// For `tune`; and why there is none.
+  std::vector<Candidate> candidates;
+  std::string whyNoCandidate;
 };
 
 /// A line of the launch file whose kernel was found, and today's hashes of that kernel and of its launches.

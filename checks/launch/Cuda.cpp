@@ -32,6 +32,7 @@ llvm::StringMap<Signature> listIntrinsics() {
   add(ShuffleUp, 4, {"__shfl_up_sync"});
   add(ShuffleDown, 4, {"__shfl_down_sync"});
   add(ShuffleXor, 4, {"__shfl_xor_sync"});
+  add(Match, 2, {"__match_any_sync"});
   add(Ballot, 2, {"__ballot_sync", "__ballot64_sync"});
   add(Any, 2, {"__any_sync"});
   add(All, 2, {"__all_sync"});
@@ -140,6 +141,12 @@ Operation Cuda::operationOf(const FunctionDecl &callee) const {
     return Operation::FusedProduct;
   if (name.starts_with("__hmul") || (callee.getOverloadedOperator() == OO_Star && callee.getNumParams() == 2))
     return Operation::SimpleProduct;
+  const auto isFloat = [](QualType type) { return type->isSpecificBuiltinType(BuiltinType::Float); };
+  if (callee.getNumParams() > 0 && isFloat(callee.getParamDecl(0)->getType()) && usesFastMath(callee.getASTContext()) &&
+      llvm::is_contained({"sin", "cos", "tan", "sincos", "log", "log2", "log10", "exp", "exp2", "exp10", "pow", "sqrt",
+                          "rsqrt", "tanh"},
+                         name.drop_back(name.ends_with('f') ? 1 : 0)))
+    return Operation::Approximate;
   return operationOfFunction(name);
 }
 
@@ -167,5 +174,7 @@ const Language &cudaLanguage() {
   static const Cuda language;
   return language;
 }
+
+bool usesFastMath(const ASTContext &ast) { return ast.Idents.get("__USE_FAST_MATH__").hasMacroDefinition(); }
 
 } // namespace warplint

@@ -29,6 +29,7 @@ enum class Intrinsic : uint8_t {
   ShuffleUp,
   ShuffleDown,
   ShuffleXor,
+  Match,
   Ballot,
   Any,
   All,
@@ -114,5 +115,8 @@ const Language &cudaLanguage();
 const Language &openClLanguage();
 /// The adapter that a kernel of warplint's headers names: SYCL's, OpenMP's, Kokkos's or Thrust's. Else `ofFile`.
 const Language &languageOf(const clang::FunctionDecl &kernel, const Language &ofFile);
+
+/// Whether nvcc is to make the division and most functions of floats one approximate instruction.
+bool usesFastMath(const clang::ASTContext &ast);
 
 } // namespace warplint

@@ -22,6 +22,7 @@ struct Tally {
   /// Of each thread's stack, with the registers that were spilled to it.
   int64_t localBytes = 0;
 
+  double totalMicroseconds() const { return static_cast<double>(count) * microseconds.value_or(0); }
   /// Only this may weigh against a finding.
   std::optional<double> currentMicroseconds() const { return isCurrent ? microseconds : std::nullopt; }
 };

@@ -5,7 +5,7 @@ namespace warplint {
 namespace {
 
 /// A line that reads a value which the compiler may have at hand has the same index, and needs the same edit.
-void addLinesOfHeldValues(const KernelView &view, const AccessEvidence &worst, Finding &finding) {
+void addLinesOfHeldValues(const KernelView &view, const AccessEvidence &worst, Diagnosis &finding) {
   const Trace &trace = worst.run().traces.front();
   llvm::DenseSet<int64_t> addresses;
   llvm::DenseSet<SiteId> held;
@@ -24,7 +24,7 @@ void addLinesOfHeldValues(const KernelView &view, const AccessEvidence &worst, F
 
 } // namespace
 
-Finding findingForGroup(const KernelView &view, std::vector<AccessEvidence> &group) {
+Diagnosis findingForGroup(const KernelView &view, std::vector<AccessEvidence> &group) {
   const auto cost = [](const AccessEvidence &access) {
     return std::lround(access.seen().actual - access.seen().ideal);
   };
@@ -32,7 +32,7 @@ Finding findingForGroup(const KernelView &view, std::vector<AccessEvidence> &gro
                    return cost(a) < cost(b);
                  }));
   const AccessEvidence &worst = group.front();
-  Finding finding = view.findingFor(group);
+  Diagnosis finding = view.findingFor(group);
   finding.predicted = {worst.seen().actual / worst.seen().understood, worst.seen().ideal / worst.seen().understood};
   Cure cure;
   for (const AccessEvidence &access : group)

@@ -32,7 +32,7 @@ std::string cureFor(const KernelView &view, const AccessEvidence &evidence) {
 
 } // namespace
 
-std::vector<Finding> checkBankConflict(const KernelView &view) {
+std::vector<Diagnosis> checkBankConflict(const KernelView &view) {
   const auto conflicts = [&](const Observations &, const AccessObservation &seen) {
     // Whether lanes collide turns on a run-time stride's low bits, of which a sample says nothing.
     return seen.understood > 0 && seen.ratio() >= view.thresholds.ratio && !seen.from.hasOpenStride();
@@ -42,9 +42,9 @@ std::vector<Finding> checkBankConflict(const KernelView &view) {
     if (view.region(access.seen().region).space == Space::Shared && access.always(conflicts))
       groups[{access.seen().region, access.seen().from.isLaneData()}].push_back(access);
 
-  std::vector<Finding> findings;
+  std::vector<Diagnosis> findings;
   for (std::vector<AccessEvidence> &group : llvm::make_second_range(groups)) {
-    Finding finding = findingForGroup(view, group);
+    Diagnosis finding = findingForGroup(view, group);
     const AccessEvidence &worst = group.front();
     const AccessObservation &access = worst.seen();
     // Random banks collide about three or four deep; more than that is the layout's doing.

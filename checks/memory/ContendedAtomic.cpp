@@ -73,7 +73,7 @@ bool isContended(const Observations &, const Contention &seen) {
 }
 
 /// Whether the rate of the updates is known well enough for a warning.
-bool isCertain(const KernelView &view, const Evidence<Contention> &atomic, const Finding &finding) {
+bool isCertain(const KernelView &view, const Evidence<Contention> &atomic, const Diagnosis &finding) {
   const Contention &seen = atomic.seen();
   if (view.launch && view.launch->recorded)
     return !seen.isDoubtful ||
@@ -86,7 +86,7 @@ bool isCertain(const KernelView &view, const Evidence<Contention> &atomic, const
 
 } // namespace
 
-std::vector<Finding> checkContendedAtomic(const KernelView &view) {
+std::vector<Diagnosis> checkContendedAtomic(const KernelView &view) {
   // A compare-and-swap or an exchange has no sum to make first.
   const auto accumulates = callExpr(unless(callee(functionDecl(matchesName("CAS|Exch|xchg")))));
   std::vector<Evidence<Contention>> atomics = view.evidence(contentionOf, accumulates);
@@ -98,7 +98,7 @@ std::vector<Finding> checkContendedAtomic(const KernelView &view) {
                  }));
   const Evidence<Contention> &worst = atomics.front();
   const Contention &seen = worst.seen();
-  Finding finding = view.findingFor(atomics);
+  Diagnosis finding = view.findingFor(atomics);
   view.weigh(finding, worst.runs(), {.combined = {finding.sites.begin(), finding.sites.end()}});
   if (finding.speedup < kLeastNotedSpeedup)
     return {};

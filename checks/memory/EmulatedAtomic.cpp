@@ -118,8 +118,8 @@ std::string cureFor(const Update &update, int64_t wordBytes, const KernelView &v
 
 } // namespace
 
-std::vector<Finding> checkEmulatedAtomic(const KernelView &view) {
-  std::vector<Finding> findings;
+std::vector<Diagnosis> checkEmulatedAtomic(const KernelView &view) {
+  std::vector<Diagnosis> findings;
   for (const Evidence<Retry> &swap : view.evidence(retriesOf, callExpr(callee(functionDecl(matchesName("CAS")))))) {
     const Update update = updateOf(view, swap.seen());
     const auto access = swap.run().accesses.find(swap.site);
@@ -138,7 +138,7 @@ std::vector<Finding> checkEmulatedAtomic(const KernelView &view) {
     if (cure.empty() && !isOrderOfFloats)
       continue;
 
-    Finding &finding = findings.emplace_back(view.findingAt(swap.site, swap.run()));
+    Diagnosis &finding = findings.emplace_back(view.findingAt(swap.site, swap.run()));
     Cure native{.unlooped = {swap.seen().loop}};
     if (swap.seen().guess != kNoSite)
       native.dropped.insert(swap.seen().guess);

@@ -32,11 +32,11 @@ bool streamsNarrowly(const Observations &run) {
 
 } // namespace
 
-std::vector<Finding> checkNarrowAccess(const KernelView &view) {
+std::vector<Diagnosis> checkNarrowAccess(const KernelView &view) {
   const Observations &run = view.exploration.plainRuns().front();
   if (!streamsNarrowly(run))
     return {};
-  std::optional<Finding> finding;
+  std::optional<Diagnosis> finding;
   Cure cure;
   unsigned widest = 1;
   for (const auto &[site, access] : run.accesses) {

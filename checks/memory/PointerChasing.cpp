@@ -87,7 +87,7 @@ Cure withoutCall(const KernelView &view, const Observations &run, SiteId site) {
 }
 
 /// In a contiguous range the links are computed, and the elements are read side by side.
-Cure withFlatLayout(const Observations &run, const Finding &finding, RegionId region) {
+Cure withFlatLayout(const Observations &run, const Diagnosis &finding, RegionId region) {
   Cure cure{.removed = {finding.sites.begin(), finding.sites.end()}};
   cure.unchained = cure.removed;
   for (const auto &[site, access] : run.accesses)
@@ -98,12 +98,12 @@ Cure withFlatLayout(const Observations &run, const Finding &finding, RegionId re
   return cure;
 }
 
-Finding findingFor(const KernelView &view, const std::vector<Evidence<Walk>> &loads) {
+Diagnosis findingFor(const KernelView &view, const std::vector<Evidence<Walk>> &loads) {
   const Evidence<Walk> &first = loads.front();
   const Observations &run = first.run();
   const RegionId region = first.seen().region;
   const bool isNamed = !view.region(region).name.empty();
-  Finding finding = view.findingFor(loads);
+  Diagnosis finding = view.findingFor(loads);
   if (llvm::any_of(loads,
                    [](const Evidence<Walk> &load) { return load.seen().repeated > 0 && load.seen().chained == 0; })) {
     view.weigh(finding, first.runs(), withoutCall(view, run, first.site));
@@ -135,7 +135,7 @@ Finding findingFor(const KernelView &view, const std::vector<Evidence<Walk>> &lo
 
 } // namespace
 
-std::vector<Finding> checkPointerChasing(const KernelView &view) {
+std::vector<Diagnosis> checkPointerChasing(const KernelView &view) {
   const auto isChain = [&](const Observations &run, const Walk &seen) {
     // A fixed look-up of two levels repeats once; a walk goes on. Recursion is followed only that far in any case.
     const double warps = std::ceil(static_cast<double>(run.scenario.threads()) / view.target.warpSize);
@@ -151,7 +151,7 @@ std::vector<Finding> checkPointerChasing(const KernelView &view) {
     if (region != kNoRegion && view.region(region).space == Space::Global && load.always(isChain))
       walks[{region, calls.empty() ? nullptr : calls.back()}].push_back(load);
   }
-  std::vector<Finding> findings;
+  std::vector<Diagnosis> findings;
   for (const std::vector<Evidence<Walk>> &loads : llvm::make_second_range(walks))
     findings.push_back(findingFor(view, loads));
   return findings;

@@ -18,7 +18,7 @@ bool isState(const Repeats &seen) {
 
 } // namespace
 
-std::vector<Finding> checkRedundantAccess(const KernelView &view) {
+std::vector<Diagnosis> checkRedundantAccess(const KernelView &view) {
   std::vector<Evidence<Repeats>> sites =
       view.evidence([](const Observations &run) { return measureRepeats(run.traces.front()); }, expr());
   std::erase_if(sites, [](const Evidence<Repeats> &site) {
@@ -33,7 +33,7 @@ std::vector<Finding> checkRedundantAccess(const KernelView &view) {
                  }));
   const Evidence<Repeats> &worst = sites.front();
   const Repeats &seen = worst.seen();
-  Finding finding = view.findingFor(sites);
+  Diagnosis finding = view.findingFor(sites);
   view.weigh(finding, worst.runs(), {.removed = {finding.sites.begin(), finding.sites.end()}});
   if (finding.speedup < kLeastNotedSpeedup)
     return {};

@@ -18,8 +18,8 @@ std::map<SiteId, Race> racesOf(const Observations &run) {
 
 } // namespace
 
-std::vector<Finding> checkSharedRace(const KernelView &view) {
-  std::map<RegionId, Finding> arrays;
+std::vector<Diagnosis> checkSharedRace(const KernelView &view) {
+  std::map<RegionId, Diagnosis> arrays;
   const llvm::ArrayRef<Observations> runs = view.exploration.plainRuns();
   for (const Evidence<Race> &evidence : view.evidence(racesOf, expr())) {
     // A bent argument, or one sample of the sizes, may be what the host rules out.
@@ -27,7 +27,7 @@ std::vector<Finding> checkSharedRace(const KernelView &view) {
       continue;
     const Race &race = evidence.seen();
     const auto [array, isNew] = arrays.try_emplace(race.region);
-    Finding &finding = array->second;
+    Diagnosis &finding = array->second;
     if (!isNew) {
       view.addSite(finding, evidence.site);
       continue;

@@ -9,26 +9,28 @@ namespace warplint {
 using namespace clang::ast_matchers;
 namespace {
 
-struct Diagnosis {
+struct Explanation {
   Cause name;
   llvm::StringLiteral explanation, cure;
 };
 
-constexpr Diagnosis kGather{Cause::Gather, "the address comes from loaded data, so the cost depends on that data",
-                            "sort or group the indices so that neighbouring $threads get neighbouring elements"};
-constexpr Diagnosis kThreadPerRow{Cause::ThreadPerRow, "each $thread walks a row of its own",
-                                  "store the data transposed, or stage a tile of rows in $shared"};
-constexpr Diagnosis kChunk{Cause::PerThreadChunk, "each $thread takes a chunk of consecutive elements",
-                           "interleave the $threads, as a grid-stride loop does, or move a short chunk as one vector"};
-constexpr Diagnosis kArrayOfStructs{Cause::ArrayOfStructs, "each $thread touches a part of an interleaved record",
-                                    "keep each field in an array of its own, or align the record and move it whole"};
-constexpr Diagnosis kSwappedAxes{Cause::SwappedAxes, "the lanes run along the array's slow axis",
-                                 "let threadIdx.x follow the innermost index; for a transposition, stage the data in a "
-                                 "$tile"};
-constexpr Diagnosis kShortRows{Cause::ShortRows, "a $warp covers several short, separate stretches",
-                               "widen the $block along x, or give each $thread a wider element"};
-constexpr Diagnosis kColumn{Cause::Column, "the lanes run down a column",
-                            "store the data transposed, or let the lanes run along a row"};
+constexpr Explanation kGather{Cause::Gather, "the address comes from loaded data, so the cost depends on that data",
+                              "sort or group the indices so that neighbouring $threads get neighbouring elements"};
+constexpr Explanation kThreadPerRow{Cause::ThreadPerRow, "each $thread walks a row of its own",
+                                    "store the data transposed, or stage a tile of rows in $shared"};
+constexpr Explanation kChunk{
+    Cause::PerThreadChunk, "each $thread takes a chunk of consecutive elements",
+    "interleave the $threads, as a grid-stride loop does, or move a short chunk as one vector"};
+constexpr Explanation kArrayOfStructs{Cause::ArrayOfStructs, "each $thread touches a part of an interleaved record",
+                                      "keep each field in an array of its own, or align the record and move it whole"};
+constexpr Explanation kSwappedAxes{
+    Cause::SwappedAxes, "the lanes run along the array's slow axis",
+    "let threadIdx.x follow the innermost index; for a transposition, stage the data in a "
+    "$tile"};
+constexpr Explanation kShortRows{Cause::ShortRows, "a $warp covers several short, separate stretches",
+                                 "widen the $block along x, or give each $thread a wider element"};
+constexpr Explanation kColumn{Cause::Column, "the lanes run down a column",
+                              "store the data transposed, or let the lanes run along a row"};
 
 /// Lanes this close together are in one small record or chunk.
 constexpr int64_t kSmallStride = 64;
@@ -52,7 +54,7 @@ bool mayBeRare(const AccessEvidence &access) {
          (around.loop.isLaneData() && !access.seen().from.isLaneData() && access.seen().from.hasOpenStride());
 }
 
-const Diagnosis &causeOf(const KernelView &view, const AccessEvidence &evidence) {
+const Explanation &causeOf(const KernelView &view, const AccessEvidence &evidence) {
   const AccessObservation &access = evidence.seen();
   const int64_t stride = access.worst.stride;
   const Step step = access.from.step;
@@ -99,7 +101,7 @@ std::string describeAssumptions(const AccessEvidence &evidence) {
 }
 
 /// Takes a warp for each row as the cure, where the loop allows that and it gains at least as much.
-void considerSharing(const KernelView &view, const AccessEvidence &worst, Finding &finding) {
+void considerSharing(const KernelView &view, const AccessEvidence &worst, Diagnosis &finding) {
   std::optional<std::pair<SiteId, LoopObservation>> innermost;
   for (const auto &[site, loop] : measureIterations(worst.run().traces))
     if (loop.sites.contains(worst.site) && (!innermost || loop.sites.size() < innermost->second.sites.size()))
@@ -110,7 +112,7 @@ void considerSharing(const KernelView &view, const AccessEvidence &worst, Findin
   const std::optional<Cure> cure = cureBySharing(view, worst.run(), innermost->first, innermost->second);
   if (!cure || !cure->ideal.contains(worst.site))
     return;
-  Finding shared = finding;
+  Diagnosis shared = finding;
   view.weigh(shared, worst.runs(), *cure);
   // Rows whose length data decides may be too short to keep a warp busy, so there it must gain clearly more.
   const double margin = innermost->second.from.isLoaded() ? 1 / view.thresholds.speedup : view.thresholds.speedup;
@@ -124,7 +126,7 @@ void considerSharing(const KernelView &view, const AccessEvidence &worst, Findin
 }
 
 /// Rows with lengths of their own have no transposed form. Lanes that share one also end together.
-void considerRaggedRows(const KernelView &view, const AccessEvidence &worst, Finding &finding) {
+void considerRaggedRows(const KernelView &view, const AccessEvidence &worst, Diagnosis &finding) {
   Cure cure{.ideal = {finding.sites.begin(), finding.sites.end()}};
   for (const auto &[site, loop] : measureIterations(worst.run().traces))
     if (loop.sites.contains(worst.site) && loop.from.isLaneData())
@@ -136,7 +138,7 @@ void considerRaggedRows(const KernelView &view, const AccessEvidence &worst, Fin
   finding.help = view.say("give each long row a $warp, or a few lanes, and let the inner index follow the lane");
 }
 
-std::vector<Finding> checkConstantTables(const KernelView &view) {
+std::vector<Diagnosis> checkConstantTables(const KernelView &view) {
   constexpr double kFewestAddresses = 3;
   std::map<RegionId, std::vector<AccessEvidence>> tables;
   for (const AccessEvidence &access : view.evidence(&Observations::accesses, expr()))
@@ -144,9 +146,9 @@ std::vector<Finding> checkConstantTables(const KernelView &view) {
         access.always(
             [](const Observations &, const AccessObservation &seen) { return seen.ratio() >= kFewestAddresses; }))
       tables[access.seen().region].push_back(access);
-  std::vector<Finding> findings;
+  std::vector<Diagnosis> findings;
   for (auto &[region, group] : tables) {
-    Finding &finding = findings.emplace_back(findingForGroup(view, group));
+    Diagnosis &finding = findings.emplace_back(findingForGroup(view, group));
     finding.cause = Cause::ConstantTable;
     finding.message = llvm::formatv("the lanes read {0} places of {1}, and constant memory serves one at a time",
                                     formatCount(group.front().seen().ratio()), view.nameOf(region));
@@ -159,7 +161,7 @@ std::vector<Finding> checkConstantTables(const KernelView &view) {
 
 } // namespace
 
-std::vector<Finding> checkUncoalescedAccess(const KernelView &view) {
+std::vector<Diagnosis> checkUncoalescedAccess(const KernelView &view) {
   std::map<std::pair<Cause, int64_t>, std::vector<AccessEvidence>> groups;
   std::vector<AccessEvidence> doubtful;
   for (const AccessEvidence &access : view.evidence(&Observations::accesses, expr())) {
@@ -187,10 +189,10 @@ std::vector<Finding> checkUncoalescedAccess(const KernelView &view) {
         group != groups.end())
       group->second.push_back(access);
 
-  std::vector<Finding> findings = checkConstantTables(view);
+  std::vector<Diagnosis> findings = checkConstantTables(view);
   for (std::vector<AccessEvidence> &group : llvm::make_second_range(groups)) {
-    const Diagnosis &cause = causeOf(view, group.front());
-    Finding finding = findingForGroup(view, group);
+    const Explanation &cause = causeOf(view, group.front());
+    Diagnosis finding = findingForGroup(view, group);
     const AccessEvidence &worst = group.front();
     const AccessObservation &access = worst.seen();
 

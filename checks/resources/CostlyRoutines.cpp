@@ -51,7 +51,7 @@ std::map<SiteId, Use> divisionsOf(const Observations &run) {
 }
 
 /// One finding for all of a kernel's sites, at the first of those that run most. Unset if it gains next to nothing.
-std::optional<Finding> weighRoutines(const KernelView &view, std::vector<Evidence<Use>> &sites) {
+std::optional<Diagnosis> weighRoutines(const KernelView &view, std::vector<Evidence<Use>> &sites) {
   if (sites.empty())
     return std::nullopt;
   const double most =
@@ -60,7 +60,7 @@ std::optional<Finding> weighRoutines(const KernelView &view, std::vector<Evidenc
           .executions;
   std::iter_swap(sites.begin(),
                  llvm::find_if(sites, [&](const auto &site) { return 4 * site.seen().executions >= most; }));
-  Finding finding = view.findingFor(sites);
+  Diagnosis finding = view.findingFor(sites);
   view.weigh(finding, sites.front().runs(), {.simplified = {finding.sites.begin(), finding.sites.end()}});
   if (sites.front().run().isSized() && finding.microseconds < kShortLaunch)
     finding.caveat = Caveat::Small;
@@ -69,7 +69,7 @@ std::optional<Finding> weighRoutines(const KernelView &view, std::vector<Evidenc
 
 } // namespace
 
-std::vector<Finding> checkIntegerDivision(const KernelView &view) {
+std::vector<Diagnosis> checkIntegerDivision(const KernelView &view) {
   // The cure takes new arguments and work on the host, so it must promise this much.
   constexpr double kLeastSpeedup = 1.5;
   std::vector<Evidence<Use>> sites = view.evidence(divisionsOf, binaryOperator());
@@ -78,7 +78,7 @@ std::vector<Finding> checkIntegerDivision(const KernelView &view) {
     return isOffload(view.kernel) &&
            compactText(view.site(site.site).range, view.ast()).find_first_of("/%") == std::string::npos;
   });
-  std::optional<Finding> finding = weighRoutines(view, sites);
+  std::optional<Diagnosis> finding = weighRoutines(view, sites);
   if (!finding)
     return {};
   if (finding->speedup < kLeastSpeedup)
@@ -98,9 +98,9 @@ std::vector<Finding> checkIntegerDivision(const KernelView &view) {
   return {*finding};
 }
 
-std::vector<Finding> checkCostlyMath(const KernelView &view) {
+std::vector<Diagnosis> checkCostlyMath(const KernelView &view) {
   std::vector<Evidence<Use>> sites = view.evidence(powersOf, callExpr(argumentCountIs(2)));
-  std::optional<Finding> finding = weighRoutines(view, sites);
+  std::optional<Diagnosis> finding = weighRoutines(view, sites);
   if (!finding)
     return {};
   const Operation operation = sites.front().seen().operation;

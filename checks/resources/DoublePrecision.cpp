@@ -44,8 +44,8 @@ Cure cureFor(const Observations &run, llvm::ArrayRef<SiteId> narrowings) {
 
 } // namespace
 
-std::vector<Finding> checkDoublePrecision(const KernelView &view) {
-  std::optional<Finding> finding;
+std::vector<Diagnosis> checkDoublePrecision(const KernelView &view) {
+  std::optional<Diagnosis> finding;
   const Observations *run = nullptr;
 
   for (const Evidence<double> &narrowing : view.evidence(narrowingsOf, expr(anyOf(castExpr(), binaryOperator())))) {

@@ -26,12 +26,12 @@ std::map<SiteId, LocalIndexObservation> subscriptsOf(const Observations &run) {
   return sites;
 }
 
-Finding findingFor(const KernelView &view, const VarDecl &array,
-                   llvm::ArrayRef<Evidence<LocalIndexObservation>> subscripts) {
+Diagnosis findingFor(const KernelView &view, const VarDecl &array,
+                     llvm::ArrayRef<Evidence<LocalIndexObservation>> subscripts) {
   const Observations &run = subscripts.front().run();
   const int64_t bytes = sizeOf(array.getType(), view.ast());
   const double warps = std::ceil(static_cast<double>(run.scenario.threads()) / view.target.warpSize);
-  Finding finding = view.findingAt(subscripts.front().site, run);
+  Diagnosis finding = view.findingAt(subscripts.front().site, run);
   double executions = 0;
   for (const Evidence<LocalIndexObservation> &subscript : subscripts) {
     if (&subscript != &subscripts.front())
@@ -64,7 +64,7 @@ Finding findingFor(const KernelView &view, const VarDecl &array,
 
 } // namespace
 
-std::vector<Finding> checkLocalMemory(const KernelView &view) {
+std::vector<Diagnosis> checkLocalMemory(const KernelView &view) {
   llvm::MapVector<const VarDecl *, std::vector<Evidence<LocalIndexObservation>>> arrays;
   for (const Evidence<LocalIndexObservation> &subscript : view.evidence(subscriptsOf, expr()))
     arrays[subscript.seen().variable].push_back(subscript);
@@ -74,7 +74,7 @@ std::vector<Finding> checkLocalMemory(const KernelView &view) {
       std::iter_swap(subscripts.begin(), llvm::max_element(subscripts, [](const auto &a, const auto &b) {
                        return a.seen().isWritten < b.seen().isWritten;
                      }));
-  std::vector<Finding> findings;
+  std::vector<Diagnosis> findings;
   for (const auto &[array, subscripts] : arrays)
     if (sizeOf(array->getType(), view.ast()) > static_cast<int64_t>(sizeof(double)))
       findings.push_back(findingFor(view, *array, subscripts));

@@ -243,7 +243,7 @@ int64_t packingFor(const Scenario &scenario) {
       1);
 }
 
-std::vector<Finding> checkLowOccupancy(const KernelView &view) {
+std::vector<Diagnosis> checkLowOccupancy(const KernelView &view) {
   const llvm::ArrayRef<Observations> runs = view.exploration.plainRuns();
   const Observations &run = runs.front();
   // With no launch in sight, a bound is the best that the block can be.
@@ -253,14 +253,14 @@ std::vector<Finding> checkLowOccupancy(const KernelView &view) {
   if (!isBlockKnown || (isGuessed && run.scenario.blockSampled) || run.accesses.empty())
     return {};
   std::optional<Fault> worst;
-  Finding finding;
+  Diagnosis finding;
   for (const auto find : {partialWarp, fewResidentWarps, smallGrid, idleBlocks, manyRegisters}) {
     const std::optional<Fault> fault = find(view, run);
     if (!fault || llvm::any_of(runs, [&](const Observations &other) {
           return &other != &run && other.scenario.block == run.scenario.block && !find(view, other);
         }))
       continue;
-    Finding weighed = view.findingAt(run.accesses.begin()->first, run);
+    Diagnosis weighed = view.findingAt(run.accesses.begin()->first, run);
     view.weigh(weighed, fault->grown ? &*fault->grown : &run, fault->change);
     weighed.factor = fault->change.spread * fault->change.started;
     if (weighed.speedup > finding.speedup) {

@@ -5,12 +5,12 @@
 
 namespace warplint {
 
-std::vector<Finding> checkDoublePrecision(const KernelView &view);
-std::vector<Finding> checkLocalMemory(const KernelView &view);
-std::vector<Finding> checkLowOccupancy(const KernelView &view);
-std::vector<Finding> checkSerialWork(const KernelView &view);
-std::vector<Finding> checkIntegerDivision(const KernelView &view);
-std::vector<Finding> checkCostlyMath(const KernelView &view);
+std::vector<Diagnosis> checkDoublePrecision(const KernelView &view);
+std::vector<Diagnosis> checkLocalMemory(const KernelView &view);
+std::vector<Diagnosis> checkLowOccupancy(const KernelView &view);
+std::vector<Diagnosis> checkSerialWork(const KernelView &view);
+std::vector<Diagnosis> checkIntegerDivision(const KernelView &view);
+std::vector<Diagnosis> checkCostlyMath(const KernelView &view);
 
 struct GridStrideLoop {
   const Loop *loop;

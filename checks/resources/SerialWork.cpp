@@ -123,7 +123,7 @@ std::optional<Observations> withShortLoops(const KernelView &view, const LoopEvi
   return shorter.reaches(loop.site) ? std::optional(std::move(shorter)) : std::nullopt;
 }
 
-void describe(const KernelView &view, const LoopEvidence &loop, Finding &finding) {
+void describe(const KernelView &view, const LoopEvidence &loop, Diagnosis &finding) {
   const LoopObservation &seen = loop.seen();
   const Scenario &scenario = loop.run().scenario;
   const std::string trips = seen.from.isOpen() ? "this loop" : "this loop of " + formatCount(seen.trips) + " trips";
@@ -164,7 +164,7 @@ bool walksRows(const Observations &run, const LoopObservation &loop) {
   });
 }
 
-std::vector<Finding> checkSerialWork(const KernelView &view) {
+std::vector<Diagnosis> checkSerialWork(const KernelView &view) {
   const auto passesOf = [&](const Observations &run) {
     // Most kernels fill the GPU and leave no thread out, which shows at once.
     const bool leavesThreadsOut = llvm::any_of(run.traces, [&](const Trace &trace) {
@@ -196,9 +196,9 @@ std::vector<Finding> checkSerialWork(const KernelView &view) {
         }))
       group.push_back(loop);
   }
-  std::optional<Finding> best;
+  std::optional<Diagnosis> best;
   for (const auto &[key, group] : groups) {
-    Finding finding = view.findingFor(group);
+    Diagnosis finding = view.findingFor(group);
     const Cure cure = cureFor(view, key.first, group);
     if (Observations run = group.front().run();
         key.first == Cause::FewThreads && std::exchange(run.scenario.gridSampled, false))
@@ -228,7 +228,7 @@ std::vector<Finding> checkSerialWork(const KernelView &view) {
     describe(view, group.front(), finding);
     best = std::move(finding);
   }
-  return best ? std::vector{*best} : std::vector<Finding>();
+  return best ? std::vector{*best} : std::vector<Diagnosis>();
 }
 
 } // namespace warplint

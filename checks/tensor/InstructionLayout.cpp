@@ -38,8 +38,8 @@ std::map<SiteId, FragmentObservation> needsOf(const Observations &run, const Tar
 
 } // namespace
 
-std::vector<Finding> checkInstructionLayout(const KernelView &view) {
-  std::vector<Finding> findings;
+std::vector<Diagnosis> checkInstructionLayout(const KernelView &view) {
+  std::vector<Diagnosis> findings;
   // Inline PTX is placed at its string.
   for (const Evidence<FragmentObservation> &use :
        view.evidence([&](const Observations &run) { return needsOf(run, view.target); },
@@ -51,7 +51,7 @@ std::vector<Finding> checkInstructionLayout(const KernelView &view) {
     const FragmentObservation &seen = use.seen();
     // Where only the odd sample of the sizes gets here, the sample may be what is misaligned.
     const bool isSampleAtFault = seen.isOffsetAssumed && use.run().scenario.sample != 0;
-    Finding finding = view.findingAt(use.site, use.run());
+    Diagnosis finding = view.findingAt(use.site, use.run());
     if (!seen.lacked.empty()) {
       finding.caveat = view.isTargetAssumed ? Caveat::Unsure : Caveat::None;
       finding.cause = Cause::Target;

@@ -5,10 +5,10 @@
 namespace warplint {
 
 /// The two sides of `tensor-core-layout`.
-std::vector<Finding> checkInstructionLayout(const KernelView &view);
+std::vector<Diagnosis> checkInstructionLayout(const KernelView &view);
 std::vector<Finding> checkLibraryLayout(const HostView &view);
 
 std::vector<Finding> checkTensorCorePrecision(const HostView &view);
-std::vector<Finding> checkTensorCoreUnused(const KernelView &view);
+std::vector<Diagnosis> checkTensorCoreUnused(const KernelView &view);
 
 } // namespace warplint

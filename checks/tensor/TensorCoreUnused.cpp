@@ -89,11 +89,11 @@ bool isMatrixProduct(const KernelView &view, const Observations &run, const Prod
 
 } // namespace
 
-std::vector<Finding> checkTensorCoreUnused(const KernelView &view) {
+std::vector<Diagnosis> checkTensorCoreUnused(const KernelView &view) {
   // Lanes that add up each other's sums make dot products, a few columns at a time, and are bound by memory.
   const bool sumsAcrossLanes =
       !view.evidence(&Observations::syncs, callExpr(callee(functionDecl(matchesName("__shfl"))))).empty();
-  std::map<SiteId, Finding> loops;
+  std::map<SiteId, Diagnosis> loops;
   for (const Evidence<ProductObservation> &product :
        view.evidence([](const Observations &run) { return measureProducts(run.traces); },
                      expr(anyOf(binaryOperator(), callExpr())))) {
@@ -102,7 +102,7 @@ std::vector<Finding> checkTensorCoreUnused(const KernelView &view) {
         !view.matches(seen.loop, stmt()))
       continue;
     const auto [entry, isNew] = loops.try_emplace(seen.loop, view.findingAt(seen.loop, product.run()));
-    Finding &finding = entry->second;
+    Diagnosis &finding = entry->second;
     view.addSite(finding, product.site);
     if (!isNew)
       continue;

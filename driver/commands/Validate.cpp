@@ -71,23 +71,7 @@ llvm::Error checkSources(const Plan &plan) {
 
 } // namespace
 
-llvm::Expected<size_t> planValidation(Summary summary, llvm::ArrayRef<std::string> program, llvm::StringRef directory) {
-  Bundle bundle = planBundle(summary.findings);
-  Plan plan{.directory = canonicalPath(".")};
-  for (const std::string &file : summary.files)
-    plan.sources[file] = hashOfFile(file);
-  for (const auto &[file, hash] : bundle.sources)
-    plan.sources[relativePath(file, plan.directory)] = hash;
-  for (Finding &finding : summary.findings)
-    if (const std::optional<Experiment> whole = finding.experiment)
-      finding.experiment = {.obstacle = whole->obstacle,
-                            .capture = llvm::sys::path::filename(whole->capture).str(),
-                            .change = whole->change,
-                            .isRealFix = whole->isRealFix,
-                            .isUpperBound = whole->isUpperBound,
-                            .recordedTimes = whole->recordedTimes};
-  plan.summary = std::move(summary);
-
+llvm::Error addRunner(Bundle &bundle, llvm::ArrayRef<std::string> program) {
   std::error_code unread;
   for (fs::directory_iterator file(resourcePath("runner"), unread), end; file != end && !unread;
        file.increment(unread)) {
@@ -99,15 +83,16 @@ llvm::Expected<size_t> planValidation(Summary summary, llvm::ArrayRef<std::strin
   std::string &command = bundle.files["program.txt"];
   for (const std::string &word : program)
     command += word + '\0';
+  std::string id;
   for (const auto &[path, text] : bundle.files)
-    plan.id = hashOf(plan.id + path + hashOf(text));
+    id = hashOf(id + path + hashOf(text));
   // The copies of the sources are not to be linted, or committed.
   bundle.files[".gitignore"] = "*\n";
-  bundle.files["id.txt"] = plan.id;
-  bundle.files["plan.json"] = llvm::formatv("{0:1}\n", toJSON(plan));
+  bundle.files["id.txt"] = id;
+  return llvm::Error::success();
+}
 
-  if (llvm::Error error = clearFolder(directory))
-    return error;
+llvm::Error writeBundle(const Bundle &bundle, llvm::StringRef directory) {
   for (const auto &[name, text] : bundle.files) {
     const std::string path = joinPath(directory, name);
     if (const std::error_code error = fs::create_directories(llvm::sys::path::parent_path(path)))
@@ -125,6 +110,35 @@ llvm::Expected<size_t> planValidation(Summary summary, llvm::ArrayRef<std::strin
   if (const std::error_code error =
           fs::setPermissions(joinPath(directory, "run.sh"), fs::all_read | fs::all_exe | fs::owner_write))
     return llvm::createFileError(directory, error);
+  return llvm::Error::success();
+}
+
+llvm::Expected<size_t> planValidation(Summary summary, llvm::ArrayRef<std::string> program, llvm::StringRef directory) {
+  Bundle bundle = planBundle(summary.findings);
+  Plan plan{.directory = canonicalPath(".")};
+  for (const std::string &file : summary.files)
+    plan.sources[file] = hashOfFile(file);
+  for (const auto &[file, hash] : bundle.sources)
+    plan.sources[relativePath(file, plan.directory)] = hash;
+  for (Finding &finding : summary.findings)
+    if (const std::optional<Experiment> whole = finding.experiment)
+      finding.experiment = {.obstacle = whole->obstacle,
+                            .capture = llvm::sys::path::filename(whole->capture).str(),
+                            .change = whole->change,
+                            .isRealFix = whole->isRealFix,
+                            .isUpperBound = whole->isUpperBound,
+                            .recordedTimes = whole->recordedTimes};
+  plan.summary = std::move(summary);
+
+  if (llvm::Error error = addRunner(bundle, program))
+    return error;
+  plan.id = bundle.files["id.txt"];
+  bundle.files["plan.json"] = llvm::formatv("{0:1}\n", toJSON(plan));
+
+  if (llvm::Error error = clearFolder(directory))
+    return error;
+  if (llvm::Error error = writeBundle(bundle, directory))
+    return error;
   return bundle.cases;
 }
 

@@ -53,9 +53,12 @@ public:
         continue;
       const Document document = files.at(uri).document;
       const bool isBeingEdited = uri == lastEdited;
+      Options own = options;
+      own.wantsFixes =
+          llvm::any_of(llvm::make_second_range(requests), [&](const Request &request) { return request.uri == uri; });
       linting = uri;
       guard.unlock();
-      llvm::Expected<Summary> summary = drafts.lint(document, open, isBeingEdited, options);
+      llvm::Expected<Summary> summary = drafts.lint(document, open, isBeingEdited, own);
       std::vector<Hover> hovers = summary ? hoversIn(document, *summary) : std::vector<Hover>();
       std::set<std::string> inputs = summary ? summary->inputs : std::set<std::string>();
       std::vector<Annotation> annotations = annotate(document, open, std::move(summary));
@@ -71,8 +74,10 @@ public:
                                                                    });
         file->second.annotations = std::move(annotations);
         file->second.isLinted = true;
+        file->second.hasFixes = own.wantsFixes;
         if (isNews)
           publish(file->second);
+        answerRequests();
       }
     }
   }
@@ -89,8 +94,49 @@ private:
     std::set<std::string> inputs;
     std::vector<Annotation> annotations;
     std::vector<Hover> hovers;
-    bool isLinted = false;
+    /// Fixes are looked for only once the editor asks for the actions of a finding.
+    bool isLinted = false, hasFixes = false;
   };
+
+  /// For code actions.
+  struct Request {
+    std::string uri;
+    std::optional<int64_t> firstLine, lastLine;
+    /// clangd's, while it waits for warplint's.
+    std::optional<json::Object> answer;
+
+    bool covers(const Annotation &annotation) const {
+      return firstLine <= lineAt(annotation.diagnostic, "end") && lineAt(annotation.diagnostic, "start") <= lastLine;
+    }
+  };
+
+  static std::optional<int64_t> lineAt(const json::Object &owner, llvm::StringRef end) {
+    return valueAt(owner, {"range", end, "line"}).getAsInteger();
+  }
+
+  /// Sends each answer that no longer waits for a search. A file that has changed since gets no action of warplint's.
+  void answerRequests() {
+    for (auto next = requests.begin(); next != requests.end();) {
+      Request &request = next->second;
+      const auto file = files.find(request.uri);
+      const bool isCurrent = file != files.end() && file->second.isLinted;
+      if (!request.answer || (isCurrent && !file->second.hasFixes)) {
+        ++next;
+        continue;
+      }
+      json::Array actions;
+      for (const Annotation &annotation :
+           isCurrent ? llvm::ArrayRef(file->second.annotations) : llvm::ArrayRef<Annotation>())
+        if (annotation.action && request.covers(annotation) && annotation.fits(openDocuments()))
+          actions.push_back(json::Object(*annotation.action));
+      if (const json::Array *theirs = request.answer->getArray("result"))
+        actions.insert(actions.end(), theirs->begin(), theirs->end());
+      request.answer->erase("error");
+      (*request.answer)["result"] = std::move(actions);
+      editor.send(std::move(*request.answer));
+      next = requests.erase(next);
+    }
+  }
 
   std::vector<Document> openDocuments() const {
     std::vector<Document> open;
@@ -173,6 +219,7 @@ private:
       stale.insert_range(llvm::make_first_range(files));
     if (const auto file = files.find(uri); file != files.end())
       noteAbout(file->second, method, message);
+    answerRequests();
     changed.notify_one();
   }
 
@@ -184,15 +231,14 @@ private:
       stale.insert(uri);
       files.erase(uri);
     } else if (method == "textDocument/codeAction") {
-      const auto lineAt = [](const json::Object &owner, llvm::StringRef end) {
-        return valueAt(owner, {"range", end, "line"}).getAsInteger();
-      };
-      const json::Object &request = *message.getObject("params");
-      for (const Annotation &annotation :
-           file.isLinted ? llvm::ArrayRef(file.annotations) : llvm::ArrayRef<Annotation>())
-        if (annotation.action && lineAt(request, "start") <= lineAt(annotation.diagnostic, "end") &&
-            lineAt(annotation.diagnostic, "start") <= lineAt(request, "end") && annotation.fits(openDocuments()))
-          actions[llvm::formatv("{0}", valueAt(message, {"id"}))].push_back(json::Object(*annotation.action));
+      const json::Object &parameters = *message.getObject("params");
+      const Request request{uri, lineAt(parameters, "start"), lineAt(parameters, "end")};
+      if (!file.isLinted ||
+          llvm::none_of(file.annotations, [&](const Annotation &annotation) { return request.covers(annotation); }))
+        return;
+      requests[llvm::formatv("{0}", valueAt(message, {"id"}))] = request;
+      if (!file.hasFixes)
+        stale.insert(uri);
     } else if (method == "textDocument/hover") {
       const auto at = [&](llvm::StringRef key) { return valueAt(message, {"params", "position", key}).getAsInteger(); };
       for (const Hover &hover : file.hovers)
@@ -239,13 +285,11 @@ private:
     if (const auto own = hoverTexts.find(llvm::formatv("{0}", valueAt(message, {"id"})));
         own != hoverTexts.end() && !message.get("method"))
       addToHover(message, hoverTexts.extract(own).mapped());
-    if (const auto own = actions.find(llvm::formatv("{0}", valueAt(message, {"id"})));
-        own != actions.end() && !message.get("method")) {
-      if (const json::Array *theirs = message.getArray("result"))
-        own->second.insert(own->second.end(), theirs->begin(), theirs->end());
-      message.erase("error");
-      message["result"] = std::move(own->second);
-      actions.erase(own);
+    if (const auto own = requests.find(llvm::formatv("{0}", valueAt(message, {"id"})));
+        own != requests.end() && !message.get("method")) {
+      own->second.answer = std::move(message);
+      answerRequests();
+      return false;
     }
     const json::Array *diagnostics = valueAt(message, {"params", "diagnostics"}).getAsArray();
     const std::string path = pathOfUri(valueAt(message, {"params", "uri"}).getAsString().value_or(""));
@@ -272,8 +316,8 @@ private:
   /// The file that is being linted; empty once that work is cancelled.
   std::string linting;
   llvm::SetVector<std::string, llvm::SmallVector<std::string, 0>, std::set<std::string>> stale;
-  /// Ours, for each request that clangd has yet to answer.
-  std::map<std::string, json::Array> actions;
+  /// By their ids.
+  std::map<std::string, Request> requests;
   std::map<std::string, std::string> hoverTexts;
 };
 

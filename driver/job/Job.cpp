@@ -41,7 +41,8 @@ json::Value toJSON(const Job &job) {
                       {"readsOpenMp", job.readsOpenMp},
                       {"shortcutsOff", job.shortcuts.off},
                       {"isThorough", job.isThorough},
-                      {"triesEveryFix", job.triesEveryFix},
+                      {"editSearch", static_cast<int>(job.editSearch)},
+                      {"allowsUnsafeEdits", job.allowsUnsafeEdits},
                       {"earlier", job.earlier},
                       {"wantsOnlyWitnesses", job.wantsOnlyWitnesses}};
 }
@@ -78,6 +79,10 @@ bool fromJSON(const json::Value &json, Job &job, json::Path path) {
   if (!fields || !fields.map("language", language))
     return false;
   job.language = static_cast<Dialect>(language);
+  int editSearch = 0;
+  if (!fields.map("editSearch", editSearch))
+    return false;
+  job.editSearch = static_cast<EditSearch>(editSearch);
   return fields.map("file", job.file) && fields.map("repository", job.repository) && fields.map("config", job.config) &&
          fields.map("target", job.target) && fields.map("gpu", job.gpu) && fields.map("toolkit", job.toolkit) &&
          fields.map("flags", job.flags) && fields.map("flagsAreExact", job.flagsAreExact) &&
@@ -89,7 +94,7 @@ bool fromJSON(const json::Value &json, Job &job, json::Path path) {
          fields.map("timesKernels", job.timesKernels) && fields.map("wantsHovers", job.wantsHovers) &&
          fields.map("tracedKernels", job.tracedKernels) && fields.map("tracesAllWarps", job.tracesAllWarps) &&
          fields.map("readsOpenMp", job.readsOpenMp) && fields.map("shortcutsOff", job.shortcuts.off) &&
-         fields.map("isThorough", job.isThorough) && fields.map("triesEveryFix", job.triesEveryFix) &&
+         fields.map("isThorough", job.isThorough) && fields.map("allowsUnsafeEdits", job.allowsUnsafeEdits) &&
          fields.map("earlier", job.earlier) && fields.map("wantsOnlyWitnesses", job.wantsOnlyWitnesses);
 }
 

@@ -43,7 +43,8 @@ struct Job {
   /// Whether it has OpenMP's target constructs, which only a parse of the host's side can read.
   bool readsOpenMp = false;
   Shortcuts shortcuts;
-  bool isThorough = false, triesEveryFix = false;
+  bool isThorough = false, allowsUnsafeEdits = false;
+  EditSearch editSearch = EditSearch::Some;
 
   /// For `compare`: the one job that reads the unit's old version.
   std::vector<Job> earlier;

@@ -14,6 +14,8 @@
 #include "driver/output/Table.h"
 #include "driver/project/Paths.h"
 #include "driver/rewrite/Rewrite.h"
+#include "driver/tune/Tune.h"
+#include "driver/unit/Interrupt.h"
 #include "driver/unit/Worker.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -115,16 +117,20 @@ bool deliver(const Options &options, Summary &summary) {
     summary = orExit(validateHere(summary, options.program));
   if (options.fixes || options.showsDiff)
     rewrite(options, summary);
-  constexpr unsigned kScreenfuls = 20;
-  const unsigned most = options.mostFindings.value_or(llvm::outs().is_displayed() ? kScreenfuls : 0);
-  std::optional<Summary> cut;
-  if (options.format == Format::Text && most > 0 && most < summary.findings.size()) {
-    cut.emplace(summary).findings.resize(most);
-    summary.advice.push_back(
-        {{"warplint"}, llvm::formatv("{0} of {1} findings are shown; see --top", most, summary.findings.size())});
+  if (options.showsDiff)
+    return true;
+  if (options.format != Format::Text) {
+    writeFindings(options.format, summary, llvm::outs());
+    return true;
   }
-  if (!options.showsDiff)
-    writeFindings(options.format, cut ? *cut : summary, llvm::outs());
+  constexpr unsigned kScreenfuls = 20;
+  const bool isShort = llvm::outs().is_displayed() || interruptSignal() != 0;
+  llvm::append_range(summary.advice,
+                     writeCauses(summary,
+                                 {options.mostFindings.value_or(isShort ? kScreenfuls : 0), options.listsAllPlaces},
+                                 llvm::outs()));
+  if (options.editSearch() == EditSearch::None && summary.warnings > 0)
+    summary.advice.push_back({{"warplint"}, "`--diff --unsafe-fixes` looks for edits, and shows them"});
   return true;
 }
 
@@ -144,15 +150,23 @@ ExitStatus run(const Options &options) {
                                                : writeCompletion(llvm::join(options.paths, " "), llvm::outs()));
     return Clean;
   }
-  if (options.command == Command::Calibrate) {
-    orExit(calibrate(options));
+  if (options.command == Command::Calibrate || options.command == Command::Tune) {
+    orExit(options.command == Command::Tune ? tune(options) : calibrate(options));
     return Clean;
   }
   for (llvm::raw_fd_ostream *stream : {&llvm::outs(), &llvm::errs()})
     stream->enable_colors(options.colour.value_or(stream->has_colors() && !std::getenv("NO_COLOR")));
   if (options.command == Command::Compare)
     return runComparison(options);
+  // What has been found is worth showing, where nothing is to be written on the strength of it.
+  if (options.command == Command::Lint && !options.fixes && !options.showsDiff && options.newBaseline.empty() &&
+      options.since.empty())
+    noteInterrupts();
   Summary summary = summaryOf(options);
+  if (const size_t cut = std::erase_if(summary.failures, [&](const Failure &failure) {
+        return failure.reason == kInterrupted && options.format == Format::Text;
+      }))
+    summary.failures.push_back({"warplint", llvm::formatv("interrupted, with {0} of the files not analysed", cut)});
   const bool failed = summary.hasFailed();
   keepNew(options, summary);
   const bool judges = deliver(options, summary);
@@ -177,6 +191,7 @@ int main(int argc, const char **argv) {
     return orExit(record(options));
   const ExitStatus status = run(options);
   llvm::outs().flush();
+  endIfInterrupted();
   if (const std::error_code error = llvm::outs().error()) {
     llvm::outs().clear_error();
     orExit(llvm::createStringError("cannot write the results: " + error.message()));

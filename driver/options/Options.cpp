@@ -9,6 +9,7 @@
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/GlobPattern.h>
+#include <llvm/Support/StringSaver.h>
 
 namespace warplint {
 namespace cl = llvm::cl;
@@ -23,6 +24,8 @@ constexpr const char *kOverview = R"(finds the lines of CUDA code that waste the
   warplint --diff .                   show the safe fixes; --fix applies them
   warplint validate .                 test each warning on this machine's GPU
   warplint validate --fix .           apply only the fixes that the GPU finds faster
+  warplint tune --build make --run ./solver input
+                                      time several edits of each hot kernel, and keep the fastest
   warplint report --format html .     one row a kernel: which of the GPU's peaks it can reach
   warplint record -- ./solver input   note a program's launches in launches.jsonl
   warplint --launches launches.jsonl  judge the kernels under those
@@ -38,7 +41,39 @@ constexpr const char *kOverview = R"(finds the lines of CUDA code that waste the
 Exit status: 0 no warning, 1 warnings or results that may differ, 2 warplint could not do the job.
 )";
 
+llvm::Error checkTuning(const Options &options) {
+  if (options.build.empty() || options.program.empty())
+    return llvm::createStringError("to tune a program: warplint tune --build COMMAND [--check COMMAND] "
+                                   "[--unsafe-fixes] [paths...] --run PROGRAM ARGS...");
+  if (!(options.plan + options.judge + options.since + options.baseline + options.newBaseline + options.launches +
+        options.output)
+           .empty() ||
+      options.fixes || options.showsDiff || options.captures || options.shards > 1 || options.targets.size() > 1 ||
+      (options.format != Format::Text && options.format != Format::Json))
+    return llvm::createStringError("`warplint tune` makes its own recording and applies its own edits, for one target; "
+                                   "its formats are text and json");
+  return llvm::Error::success();
+}
+
+/// A command's words, with quotes and backslashes as a shell reads them. No shell runs it.
+llvm::Error splitCommand(llvm::StringRef option, llvm::StringRef text, std::vector<std::string> &words) {
+  llvm::BumpPtrAllocator memory;
+  llvm::StringSaver saver(memory);
+  llvm::SmallVector<const char *> parts;
+  cl::TokenizeGNUCommandLine(text, saver, parts);
+  words.assign(parts.begin(), parts.end());
+  for (const llvm::StringRef word : words)
+    if (llvm::is_contained({"&&", "||", "|", ";", "<", ">", ">>", "2>&1"}, word))
+      return llvm::createStringError(option + ": no shell runs the command, so `" + word +
+                                     "` would be an argument; write " + option + " \"sh -c '...'\"");
+  return llvm::Error::success();
+}
+
 llvm::Error checkCombination(const Options &options) {
+  if (options.command == Options::Command::Tune)
+    return checkTuning(options);
+  if (!options.build.empty() || !options.check.empty())
+    return llvm::createStringError("--build and --check belong to `warplint tune`");
   if (options.command != Options::Command::Validate &&
       !(options.plan + (options.command == Options::Command::Report ? "" : options.judge) +
         llvm::join(options.program, ""))
@@ -96,6 +131,7 @@ Options::Command commandNamed(llvm::StringRef word) {
       .Case("trace", Options::Command::Trace)
       .Case("record", Options::Command::Record)
       .Case("compare", Options::Command::Compare)
+      .Case("tune", Options::Command::Tune)
       .Case("calibrate", Options::Command::Calibrate)
       .Case("merge", Options::Command::Merge)
       .Case("completion", Options::Command::Completion)
@@ -128,6 +164,15 @@ llvm::Error parseGpu(llvm::StringRef name, Options &options) {
 }
 
 } // namespace
+
+EditSearch Options::editSearch() const {
+  if (command == Command::Tune)
+    return EditSearch::Candidates;
+  if (isThorough || fixes || showsDiff || command == Command::Validate)
+    return EditSearch::All;
+  const bool showsFixes = wantsHovers ? wantsFixes : format != Format::Text;
+  return showsFixes && (command == Command::Lint || command == Command::Report) ? EditSearch::Some : EditSearch::None;
+}
 
 std::vector<std::string> optionNames() {
   std::vector<std::string> names;
@@ -187,7 +232,13 @@ llvm::Expected<Options> parseOptions(llvm::ArrayRef<const char *> arguments) {
   static cl::opt<std::string> plan("plan", cl::value_desc("dir"), cl::desc("validate: write a bundle for a GPU host"));
   static cl::opt<std::string> judge("judge", cl::value_desc("dir"), cl::desc("validate: read a bundle's results"));
   static const cl::opt<std::string> run("run", cl::value_desc("program args..."),
-                                        cl::desc("validate: also profile a program; must come last"));
+                                        cl::desc("tune: the program to run; validate: one to profile. Must come last"));
+  static cl::opt<std::string> build("build", cl::value_desc("command"), cl::desc("tune: what builds the program"));
+  static cl::opt<std::string> check("check", cl::value_desc("command"),
+                                    cl::desc("tune: what fails if its results are wrong"));
+  static cl::opt<unsigned> budget("budget", cl::value_desc("seconds"), cl::init(600),
+                                  cl::desc("tune: when to stop trying edits (default: 600)"));
+  static cl::opt<bool> allPlaces("all-places", cl::desc("List every place of a cause, and not only their number"));
   static cl::opt<std::string> results("results", cl::value_desc("dir"),
                                       cl::desc("report: add a bundle's measurements"));
   static cl::opt<std::string> baseline("baseline", cl::value_desc("file"),
@@ -272,6 +323,11 @@ llvm::Expected<Options> parseOptions(llvm::ArrayRef<const char *> arguments) {
     options.shortcuts.remove(Shortcut::Preamble);
   }
   options.isThorough = thorough;
+  options.listsAllPlaces = allPlaces;
+  options.budget = budget;
+  if (llvm::Error error = llvm::joinErrors(splitCommand("--build", build, options.build),
+                                           splitCommand("--check", check, options.check)))
+    return error;
   if (llvm::Error error = parseShard(shard, options))
     return error;
   if (!run.empty())

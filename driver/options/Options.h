@@ -1,6 +1,7 @@
 // The command line.
 #pragma once
 
+#include "checks/finding/UnitResult.h"
 #include "checks/target/Architecture.h"
 #include "driver/project/Shortcuts.h"
 
@@ -26,8 +27,11 @@ struct Options {
     Trace,
     Record,
     Calibrate,
-    Compare
+    Compare,
+    Tune
   };
+
+  EditSearch editSearch() const;
 
   Command command = Command::Lint;
   /// Files and folders; for `explain` and `completion`, a name.
@@ -44,12 +48,15 @@ struct Options {
   std::string kernel;
   std::vector<std::string> checks;
   bool showsNotes = false, verbose = false;
+  /// Whether the text lists every place of a finding, and every finding of a cause.
+  bool listsAllPlaces = false;
   Format format = Format::Text;
   std::optional<bool> colour;
   unsigned jobs = 0;
   /// How many findings the text shows; 0 for all. Unset to go by whether it is a terminal.
   std::optional<unsigned> mostFindings;
-  bool wantsHovers = false;
+  /// For an editor, which asks for fixes only when the user does.
+  bool wantsHovers = false, wantsFixes = false;
   /// The toolkit's include folder, or empty.
   std::string toolkit;
 
@@ -57,6 +64,9 @@ struct Options {
   /// Bundles to write or to judge, and the user's program with its arguments.
   std::string plan, judge;
   std::vector<std::string> program;
+  /// For `tune`: the words of the commands that build the program and check it, and the seconds that it may take.
+  std::vector<std::string> build, check;
+  unsigned budget = 0;
   std::string baseline, newBaseline, since;
   bool captures = false;
   /// The launch file to read, and the file that `record` or `calibrate` writes.

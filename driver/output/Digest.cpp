@@ -41,12 +41,37 @@ std::vector<GapGroup> groupGaps(llvm::ArrayRef<KernelResult> incomplete) {
   return gaps;
 }
 
+std::vector<std::vector<const Finding *>> groupByCause(llvm::ArrayRef<Finding> findings, bool keepsAllApart) {
+  constexpr size_t kFew = 3;
+  using Key = std::tuple<CheckId, Cause, Severity>;
+  // A fault, a verdict and an edit are each worth reading.
+  const auto keyOf = [&](const Finding &finding) {
+    return keepsAllApart || !finding.speedup || finding.validation || finding.fix
+               ? std::nullopt
+               : std::optional<Key>({finding.check, finding.cause, finding.severity});
+  };
+  std::map<std::optional<Key>, size_t> counts, places;
+  for (const Finding &finding : findings)
+    ++counts[keyOf(finding)];
+  std::vector<std::vector<const Finding *>> groups;
+  for (const Finding &finding : findings) {
+    const std::optional<Key> key = keyOf(finding);
+    const size_t place =
+        key && counts[key] > kFew ? places.try_emplace(key, groups.size()).first->second : groups.size();
+    groups.resize(std::max(groups.size(), place + 1));
+    groups[place].push_back(&finding);
+  }
+  return groups;
+}
+
 void writeDigest(const Summary &summary, llvm::raw_ostream &out) {
   constexpr size_t kFew = 10, kFirst = 5;
   if (summary.findings.size() <= kFew)
     return;
   out << "warplint: start with\n";
-  for (const Finding &finding : llvm::ArrayRef(summary.findings).take_front(kFirst)) {
+  for (const auto causes = groupByCause(summary.findings, false);
+       const auto &cause : llvm::ArrayRef(causes).take_front(kFirst)) {
+    const Finding &finding = *cause.front();
     const std::string gain = finding.speedup ? describeGain(finding) : "a fault";
     out << printable(llvm::formatv("  {0}:{1} [{2}] {3}{4}", finding.place.file, finding.place.line,
                                    nameOf(finding.check), gain, finding.fix ? ", with a fix" : "")

@@ -28,7 +28,7 @@ llvm::Error explain(llvm::ArrayRef<std::string> checks, llvm::raw_ostream &out) 
 }
 
 llvm::Error writeCompletion(llvm::StringRef shell, llvm::raw_ostream &out) {
-  constexpr const char *kCommands = "explain compare report validate record calibrate trace merge completion";
+  constexpr const char *kCommands = "explain compare report validate record calibrate tune trace merge completion";
   const std::string checks = llvm::join(checkNames(), " ");
   const std::map<std::string, std::string> values{
       {"arch",

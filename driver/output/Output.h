@@ -6,8 +6,15 @@ namespace warplint {
 
 void writeFindings(Format format, const Summary &summary, llvm::raw_ostream &out);
 
-/// Findings in Clang's style.
-void writeDiagnostics(const Summary &summary, llvm::raw_ostream &out);
+struct Brevity {
+  /// 0 for all.
+  unsigned mostCauses = 0;
+  bool listsAllPlaces = true;
+};
+/// Findings in Clang's style. Those with one cause and one cure are shown once. Returns what to say of the ones left
+/// out.
+std::vector<Remark> writeCauses(const Summary &summary, Brevity brevity, llvm::raw_ostream &out);
+inline void writeDiagnostics(const Summary &summary, llvm::raw_ostream &out) { writeCauses(summary, {}, out); }
 void writeJsonFindings(const Summary &summary, llvm::raw_ostream &out);
 
 void writeSarif(const Summary &summary, llvm::raw_ostream &out);

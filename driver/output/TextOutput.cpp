@@ -48,20 +48,51 @@ std::string counted(size_t count, llvm::StringRef noun) {
   return llvm::formatv("{0} {1}{2}", count, noun, count == 1 ? "" : "s");
 }
 
+/// A few are listed, and more are counted.
+void writeOtherPlaces(llvm::ArrayRef<const Finding *> cause, bool listsAll, llvm::raw_ostream &out) {
+  constexpr size_t kFew = 3;
+  const Finding &first = *cause.front();
+  if (cause.size() == 1 && (listsAll || first.also.size() + first.otherKernels.size() <= kFew)) {
+    for (const Place &place : first.also)
+      writeLine(out, place, "note", Colour::CYAN, "the same here");
+    for (const Remark &other : first.otherKernels)
+      writeLine(out, other.place, "note", Colour::CYAN, "the same in kernel `" + other.message + "`");
+    return;
+  }
+  std::set<std::pair<llvm::StringRef, unsigned>> lines;
+  std::set<llvm::StringRef> kernels, files;
+  for (const Finding *finding : cause) {
+    for (const Place &place : llvm::concat<const Place>(llvm::ArrayRef(finding->place), finding->also)) {
+      lines.emplace(place.file, place.line);
+      files.insert(place.file);
+    }
+    kernels.insert(finding->kernel);
+    for (const Remark &other : finding->otherKernels)
+      kernels.insert(other.message);
+  }
+  writeBold(out, Colour::CYAN, "also: ");
+  out << counted(lines.size() - 1, "more line");
+  if (kernels.size() > 1)
+    out << ", in " << counted(kernels.size(), "kernel") << " of " << counted(files.size(), "file");
+  out << " (--all-places lists them)\n";
+}
+
 } // namespace
 
-void writeDiagnostics(const Summary &summary, llvm::raw_ostream &out) {
-  for (const Finding &finding : summary.findings) {
+std::vector<Remark> writeCauses(const Summary &summary, Brevity brevity, llvm::raw_ostream &out) {
+  const std::vector<std::vector<const Finding *>> causes = groupByCause(summary.findings, brevity.listsAllPlaces);
+  size_t shown = 0;
+  for (const auto &cause :
+       llvm::ArrayRef(causes).take_front(brevity.mostCauses == 0 ? causes.size() : brevity.mostCauses)) {
+    const Finding &finding = *cause.front();
+    shown += cause.size();
     writeLine(out, finding.place, nameOf(finding.severity),
               finding.severity == Severity::Warning ? Colour::MAGENTA : Colour::CYAN,
               finding.message + " [" + nameOf(finding.check).str() + "]");
     writeSource(out, finding);
     for (const Remark &note : finding.notes)
       writeLine(out, note.place, "note", Colour::CYAN, note.message);
-    for (const Place &place : finding.also)
-      writeLine(out, place, "note", Colour::CYAN, "the same here");
-    for (const Remark &other : finding.otherKernels)
-      writeLine(out, other.place, "note", Colour::CYAN, "the same in kernel `" + other.message + "`");
+    writeOtherPlaces(cause, brevity.listsAllPlaces, out);
     writeBold(out, Colour::GREEN, "help: ");
     out << printable(finding.help);
     if (const std::string gain = describeGain(finding); !gain.empty())
@@ -70,9 +101,6 @@ void writeDiagnostics(const Summary &summary, llvm::raw_ostream &out) {
     if (finding.fix) {
       writeBold(out, Colour::GREEN, "fix: ");
       out << printable(finding.fix->description) << (finding.fix->isSafe ? " (--fix)\n" : " (--fix --unsafe-fixes)\n");
-    } else if (finding.isFixUntried) {
-      writeBold(out, Colour::GREEN, "fix: ");
-      out << "not tried, since the file has many; --diff --unsafe-fixes tries them all\n";
     }
     if (finding.validation) {
       writeBold(out, Colour::BLUE, "gpu: ");
@@ -85,6 +113,9 @@ void writeDiagnostics(const Summary &summary, llvm::raw_ostream &out) {
     table.writeText(out << '\n');
     out << '\n';
   }
+  if (shown == summary.findings.size())
+    return {};
+  return {{{"warplint"}, llvm::formatv("{0} of {1} findings are shown; see --top", shown, summary.findings.size())}};
 }
 
 void writeStatus(const Summary &summary, llvm::raw_ostream &out, bool listsAll) {

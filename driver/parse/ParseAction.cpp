@@ -17,7 +17,7 @@ namespace {
 
 class PlanAction : public PreprocessOnlyAction {
 public:
-  PlanAction(const Job &job, Plan &plan) : job(job), plan(plan) {}
+  PlanAction(const Job &job, PreamblePlan &plan) : job(job), plan(plan) {}
 
   void ExecuteAction() override {
     Preprocessor &preprocessor = getCompilerInstance().getPreprocessor();
@@ -29,7 +29,7 @@ public:
 
 private:
   const Job &job;
-  Plan &plan;
+  PreamblePlan &plan;
   const ParseErrors noErrors;
 };
 
@@ -111,8 +111,8 @@ private:
 
 } // namespace
 
-Plan makePlan(const Job &job, Inputs &inputs) {
-  Plan plan;
+PreamblePlan makePlan(const Job &job, Inputs &inputs) {
+  PreamblePlan plan;
   IgnoringDiagConsumer quiet;
   invoke(commandFor(job), &inputs, std::make_unique<PlanAction>(job, plan), quiet);
   return plan;

@@ -7,11 +7,11 @@
 namespace warplint {
 
 /// Preprocesses the unit.
-Plan makePlan(const Job &job, Inputs &inputs);
+PreamblePlan makePlan(const Job &job, Inputs &inputs);
 
 /// Headers that are precompiled by a plan.
 struct HeadStart {
-  const Plan &plan;
+  const PreamblePlan &plan;
   const LeadingHeaders &headers;
 };
 

@@ -11,7 +11,7 @@ namespace {
 
 using Use = llvm::function_ref<void(ParsedUnit &)>;
 
-Outcome parseByPlan(const Job &job, const Plan &plan, Inputs &inputs, Use use) {
+Outcome parseByPlan(const Job &job, const PreamblePlan &plan, Inputs &inputs, Use use) {
   const std::optional<Preamble> preamble = Preamble::obtain(job, plan.includes, inputs);
   if (!preamble)
     return Outcome::WrongPlan;
@@ -20,12 +20,12 @@ Outcome parseByPlan(const Job &job, const Plan &plan, Inputs &inputs, Use use) {
   return parseFrom(&start, job, inputs, use).outcome;
 }
 
-std::optional<Plan> loadPlan(llvm::StringRef key) {
+std::optional<PreamblePlan> loadPlan(llvm::StringRef key) {
   const std::optional<Entry> kept = loadEntry(key);
   if (!kept)
     return std::nullopt;
   const auto [signature, includes] = kept->contents.split('\0');
-  return Plan{signature.str(), includes.str()};
+  return PreamblePlan{signature.str(), includes.str()};
 }
 
 /// A plan costs a run of the preprocessor, but a parse soon shows whether it has the right one. So the file's last plan
@@ -33,8 +33,8 @@ std::optional<Plan> loadPlan(llvm::StringRef key) {
 Outcome parseWithPreamble(const Job &job, Inputs &inputs, Use use) {
   const std::vector<std::string> command = commandFor(job);
   const std::string ownKey = "plan " + llvm::join(command, "\n"), sharedKey = ownKey.substr(0, ownKey.rfind('/'));
-  const std::optional<Plan> own = loadPlan(ownKey), guess = own ? own : loadPlan(sharedKey);
-  const auto store = [](llvm::StringRef key, const Plan &plan) {
+  const std::optional<PreamblePlan> own = loadPlan(ownKey), guess = own ? own : loadPlan(sharedKey);
+  const auto store = [](llvm::StringRef key, const PreamblePlan &plan) {
     storeEntry(key, plan.signature + '\0' + plan.includes);
   };
   if (guess)
@@ -43,7 +43,7 @@ Outcome parseWithPreamble(const Job &job, Inputs &inputs, Use use) {
         store(ownKey, *guess);
       return outcome;
     }
-  const Plan plan = makePlan(job, inputs);
+  const PreamblePlan plan = makePlan(job, inputs);
   store(ownKey, plan);
   store(sharedKey, plan);
   return parseByPlan(job, plan, inputs, use);

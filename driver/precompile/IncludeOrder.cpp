@@ -5,8 +5,8 @@
 namespace warplint {
 using namespace clang;
 
-Plan IncludeOrder::plan() const {
-  Plan plan{.signature = signature().str()};
+PreamblePlan IncludeOrder::plan() const {
+  PreamblePlan plan{.signature = signature().str()};
   // One with no guard would be read twice.
   for (const Header &header : movable)
     if (preprocessor.getHeaderSearchInfo().isFileMultipleIncludeGuarded(header.file))
@@ -14,7 +14,7 @@ Plan IncludeOrder::plan() const {
   return plan;
 }
 
-bool IncludeOrder::mayFollow(const Plan &plan) const {
+bool IncludeOrder::mayFollow(const PreamblePlan &plan) const {
   return StringRef(plan.signature).starts_with(directives) || signature() == plan.signature;
 }
 

@@ -13,7 +13,7 @@
 
 namespace warplint {
 
-struct Plan {
+struct PreamblePlan {
   /// The user's directives up to the last library header.
   std::string signature;
   /// The lines that go first.
@@ -27,10 +27,10 @@ public:
       : preprocessor(preprocessor), watcher(watcher), errors(errors), libraries(job) {}
 
   /// Only where no preamble hid the libraries' own directives.
-  Plan plan() const;
+  PreamblePlan plan() const;
   llvm::StringRef signature() const { return llvm::StringRef(directives).take_front(signatureLength); }
   /// Whether the directives so far leave it open that the signature is the plan's.
-  bool mayFollow(const Plan &plan) const;
+  bool mayFollow(const PreamblePlan &plan) const;
   /// Whether code ahead of some library's header had an error, which that header's names may have caused.
   bool hasEarlyError() const { return isErrorAhead; }
 

@@ -80,6 +80,7 @@ constexpr auto kValuedOptions = std::to_array<ValuedOption>({
 constexpr auto kMacroSwitches = std::to_array<std::pair<llvm::StringLiteral, llvm::StringLiteral>>({
     {"dc", "__CUDACC_RDC__"},
     {"device-c", "__CUDACC_RDC__"},
+    {"use_fast_math", "__USE_FAST_MATH__"},
     {"G", "__CUDACC_DEBUG__"},
     {"device-debug", "__CUDACC_DEBUG__"},
     {"ewp", "__CUDACC_EWP__"},

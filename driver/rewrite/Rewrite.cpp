@@ -14,22 +14,20 @@ bool overlap(const Edit &a, const Edit &b) {
          b.offset <= a.offset + a.original.size();
 }
 
-/// By its mode, which binds root too, or by who asks. Its backup needs the folder.
+} // namespace
+
 bool isReadOnly(const std::string &file) {
   const llvm::ErrorOr<fs::perms> mode = fs::getPermissions(file);
   return mode && ((*mode & fs::all_write) == 0 || !fs::can_write(file) ||
                   !fs::can_write(llvm::sys::path::parent_path(canonicalPath(file))));
 }
 
-/// One that a killed run has left may be the only good copy, so it keeps its name.
 std::string backupPathOf(const std::string &file) {
   std::string path = file + ".warplint-original";
   for (unsigned number = 2; fs::exists(path); ++number)
     path = file + ".warplint-original-" + std::to_string(number);
   return path;
 }
-
-} // namespace
 
 FixRound::FixRound(llvm::ArrayRef<Finding> findings, bool allowsUnsafe, bool sparesReadOnly) {
   std::set<std::string> kernels;
@@ -39,6 +37,7 @@ FixRound::FixRound(llvm::ArrayRef<Finding> findings, bool allowsUnsafe, bool spa
     const std::vector<Edit> &own = finding.fix->edits;
     std::vector<std::string> affected = finding.fix->kernels;
     affected.push_back(finding.kernel);
+    llvm::append_range(affected, finding.fix->helpers);
     const auto locked =
         llvm::find_if(own, [&](const Edit &edit) { return sparesReadOnly && isReadOnly(edit.place.file); });
     if (!finding.fix->isSafe && !allowsUnsafe) {

@@ -23,6 +23,11 @@ struct FixRound {
   std::set<std::string> readOnly;
 };
 
+/// By its mode, which binds root too, or by who asks. Its backup needs the folder.
+bool isReadOnly(const std::string &file);
+/// One that a killed run has left may be the only good copy, so it keeps its name.
+std::string backupPathOf(const std::string &file);
+
 class Rewrite {
 public:
   /// The edits are to the text as earlier ones have left it.

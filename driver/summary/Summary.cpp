@@ -152,7 +152,7 @@ private:
             summary.advice.push_back({{path, line}, message});
       llvm::append_range(summary.advice, recording.problems);
       for (const RecordedLaunch &launch : recording.launches) {
-        summary.recordedMicroseconds += static_cast<double>(launch.tally.count) * launch.tally.microseconds.value_or(0);
+        summary.recordedMicroseconds += launch.tally.totalMicroseconds();
         if (matched.contains(launch.line))
           continue;
         const std::string name = KernelName(launch.kernel).qualified;
@@ -290,6 +290,8 @@ private:
       llvm::copy_if(result.instances, std::back_inserter(summary.rows),
                     [&](const Fitness &row) { return symbols.insert(row.symbol).second; });
     llvm::append_range(summary.hovers, best.hovers);
+    if (best.basis == KernelResult::Basis::Recorded && workspace.options.command == Options::Command::Tune)
+      summary.recorded.push_back(best);
     if (best.coverage != Coverage::Full)
       summary.incomplete.push_back(best);
     const bool isDead = llvm::all_of(results, [](const KernelResult &result) { return result.isUnreferenced; }) &&

@@ -22,6 +22,8 @@ struct Summary {
   std::vector<Finding> hiddenNotes;
   /// The kernels that were not analysed in full.
   std::vector<KernelResult> incomplete;
+  /// For `tune`: the kernels that were recorded.
+  std::vector<KernelResult> recorded;
   std::vector<Failure> failures;
   /// What was not read, besides kernels and failed files.
   std::vector<Remark> unread;

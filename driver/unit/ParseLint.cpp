@@ -81,7 +81,8 @@ Analysis analyseFor(const Job &job, ParsedUnit &unit, const Config &config, cons
                                 .language = job.language == Dialect::OpenCl ? openClLanguage() : cudaLanguage(),
                                 .isTargetAssumed = job.isTargetAssumed && !job.gpu,
                                 .isThorough = job.isThorough,
-                                .triesEveryFix = job.triesEveryFix,
+                                .editSearch = job.editSearch,
+                                .allowsUnsafeEdits = job.allowsUnsafeEdits,
                                 .thresholds = config.thresholds,
                                 .fallbackBlock = llvm::expectedToOptional(parseBlock(job.block)),
                                 .hints = config.kernels,
@@ -120,6 +121,10 @@ void completeExperiments(const ParsedUnit &unit, const Job &job, JobResult &resu
         std::tie(finding.experiment->files, finding.experiment->flags) = std::tie(result.files, flags);
       else
         finding.experiment = refused;
+  for (KernelResult &kernel : result.unit.kernels)
+    for (Candidate &candidate : kernel.candidates)
+      for (Candidate::Case &own : candidate.cases)
+        std::tie(own.experiment.files, own.experiment.flags) = std::tie(result.files, flags);
   for (Finding &finding : result.unit.hostFindings)
     if (!refused.obstacle.empty())
       finding.experiment = refused;
@@ -134,6 +139,11 @@ void qualify(KernelResult &kernel, const ParsedUnit &unit, const Job &job) {
       (kernel.gap.mayLackLibrary || !likeliest->hasStandIn)) {
     kernel.gap.missingHeader = likeliest->name;
     kernel.gap.message += " ('" + kernel.gap.missingHeader + "' was not found)";
+  }
+  if (!kernel.candidates.empty() && (!job.assumedMacros.empty() || !obstacleToValidating(job).empty())) {
+    kernel.candidates.clear();
+    kernel.whyNoCandidate =
+        job.assumedMacros.empty() ? obstacleToValidating(job).str() : "it needs macros that no flag defines";
   }
   for (Finding &finding : kernel.findings) {
     // No trial would see an edit break the quoting of a string, or the kernel at its real sizes.

@@ -3,6 +3,7 @@
 #include "driver/cache/Results.h"
 #include "driver/project/Installation.h"
 #include "driver/project/Paths.h"
+#include "driver/unit/Interrupt.h"
 #include "driver/unit/UnitComparison.h"
 #include "driver/unit/UnitLint.h"
 
@@ -13,6 +14,7 @@
 #include <llvm/Support/ThreadPool.h>
 #include <llvm/Support/thread.h>
 
+#include <condition_variable>
 #include <csignal>
 #include <malloc.h>
 #include <sys/prctl.h>
@@ -55,7 +57,7 @@ llvm::Expected<JobResult> Workers::runOne(const Job &job) {
   std::vector<llvm::StringRef> environment = llvm::toStringRefArray(environ);
   environment.emplace_back("GLIBC_TUNABLES=glibc.malloc.hugetlb=1:glibc.malloc.tcache_count=60000");
   std::unique_lock guard(lock);
-  if (isCancelled)
+  if (isCancelled || interruptSignal() != 0)
     return llvm::createStringError("cancelled");
   const llvm::sys::ProcessInfo worker =
       llvm::sys::ExecuteNoWait(program, {program, kWorkerFlag, path}, environment, {}, 0, &problem);
@@ -104,24 +106,36 @@ void Workers::resume() {
 }
 
 std::vector<JobResult> Workers::run(llvm::ArrayRef<Job> jobs, unsigned threads) {
+  using namespace std::chrono_literals;
   std::vector<JobResult> results(jobs.size());
   std::mutex progressLock;
+  std::condition_variable progress;
   size_t done = 0;
-  const auto showProgress = [&](size_t finished) {
-    const std::scoped_lock guard(progressLock);
-    done += finished;
-    if (llvm::errs().is_displayed())
-      llvm::errs() << "\r\033[K"
-                   << (done < jobs.size() ? llvm::formatv("warplint: {0}/{1} files", done, jobs.size()).str() : "");
-  };
-  showProgress(0);
   llvm::DefaultThreadPool pool(llvm::hardware_concurrency(threads));
   for (size_t index = 0; index < jobs.size(); ++index)
     pool.async([&, index] {
-      if (llvm::Error error = runOne(jobs[index]).moveInto(results[index]))
-        results[index].failure = llvm::toString(std::move(error));
-      showProgress(1);
+      if (llvm::Error error = runOne(jobs[index]).moveInto(results[index])) {
+        const std::string problem = llvm::toString(std::move(error));
+        results[index].failure = interruptSignal() != 0 ? kInterrupted.str() : problem;
+      }
+      const std::scoped_lock guard(progressLock);
+      ++done;
+      progress.notify_one();
     });
+
+  const bool isDisplayed = llvm::errs().is_displayed();
+  Clock::time_point told = Clock::now();
+  for (std::unique_lock guard(progressLock); done < jobs.size(); progress.wait_for(guard, 100ms)) {
+    if (interruptSignal() != 0 || Clock::now() > deadline)
+      cancel();
+    // A log gets a line now and then, so that a long run is not taken for a dead one.
+    if (isDisplayed || (Clock::now() - told > 15s)) {
+      llvm::errs() << (isDisplayed ? "\r\033[K" : "") << llvm::formatv("warplint: {0}/{1} files", done, jobs.size())
+                   << (isDisplayed ? "" : "\n");
+      told = Clock::now();
+    }
+  }
+  llvm::errs() << (isDisplayed ? "\r\033[K" : "");
   pool.wait();
   return results;
 }

@@ -3,6 +3,7 @@
 
 #include "driver/job/Job.h"
 
+#include <chrono>
 #include <mutex>
 #include <set>
 
@@ -13,13 +14,21 @@ constexpr llvm::StringLiteral kWorkerFlag = "--internal-worker";
 /// The worker's `main`: reads a job from `path`, and replaces it with the result.
 int workerMain(llvm::StringRef path);
 
+/// The failure of a job that a signal cut off.
+constexpr llvm::StringLiteral kInterrupted = "the run was interrupted";
+
 class Workers {
 public:
-  /// Runs the jobs, `threads` at a time (0: one a core), with a progress line if stderr is a terminal.
+  using Clock = std::chrono::steady_clock;
+
+  /// Runs the jobs, `threads` at a time (0: one a core), and shows their progress on stderr.
   std::vector<JobResult> run(llvm::ArrayRef<Job> jobs, unsigned threads);
   /// From any thread. Makes the jobs that are running, and any more until `resume`, fail at once.
   void cancel();
   void resume();
+
+  /// When the jobs are cancelled.
+  Clock::time_point deadline = Clock::time_point::max();
 
 private:
   llvm::Expected<JobResult> runOne(const Job &job);

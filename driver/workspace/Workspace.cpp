@@ -241,7 +241,7 @@ llvm::Expected<Job> Workspace::jobFor(const std::string &file) {
           .toolkit = options.toolkit,
           .flagsAreExact = database->compiles(file),
           .block = options.block,
-          .plansValidation = options.command == Options::Command::Validate,
+          .plansValidation = options.command == Options::Command::Validate || options.command == Options::Command::Tune,
           .tracedKernels = options.command == Options::Command::Trace ? options.kernel : "",
           .tracesAllWarps = options.command == Options::Command::Trace && options.verbose,
           .recording = options.launches.empty() ? config->launches : options.launches,
@@ -253,8 +253,8 @@ llvm::Expected<Job> Workspace::jobFor(const std::string &file) {
           .language = dialectOf(file),
           .shortcuts = options.shortcuts,
           .isThorough = options.isThorough,
-          .triesEveryFix = options.isThorough || options.fixes || options.showsDiff ||
-                           options.command == Options::Command::Validate};
+          .allowsUnsafeEdits = options.command == Options::Command::Tune && options.allowsUnsafeFixes,
+          .editSearch = options.editSearch()};
 
   static const Recording kNoRecording;
   std::optional<Architecture> built;

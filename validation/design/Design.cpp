@@ -22,9 +22,9 @@ constexpr size_t kMostBuffers = 256;
 /// Enough blocks to fill a large GPU several times.
 constexpr int64_t kLeastCutGrid = 2048;
 
-bool fits(const Inputs &inputs) { return inputs.totalBytes() <= kMostBufferBytes; }
+bool fits(const CaseInputs &inputs) { return inputs.totalBytes() <= kMostBufferBytes; }
 
-double workOf(const KernelView &view, const Inputs &inputs) {
+double workOf(const KernelView &view, const CaseInputs &inputs) {
   Observations run = inputs.run;
   run.scenario.gridSampled = false;
   return view.estimate(run).microseconds;
@@ -50,30 +50,30 @@ void fitGrid(const KernelView &view, const Observations &witness, SiteId site, S
 }
 
 /// The witness's launch, with what the source leaves open grown until the GPU is busy.
-Inputs planLaunch(const KernelView &view, const Finding &finding, const Observations &witness, bool grows) {
+CaseInputs planLaunch(const KernelView &view, const Diagnosis &finding, const Observations &witness, bool grows) {
   Sizing sizing;
   for (const BranchObservation &branch : llvm::make_second_range(witness.branches))
     sizing.arguments |= branch.from.followsBlock() ? branch.from.arguments() : 0;
   const auto plan = [&](Scenario scenario) {
     fitGrid(view, witness, finding.sites.front(), scenario);
-    Inputs inputs = planInputs(view, finding, scenario);
+    CaseInputs inputs = planInputs(view, finding, scenario);
     // A part of a grid needs a part of the memory, unless the grid's size decides each thread's share.
     while (scenario.blocks() > (scenario.isGridGiven ? kLeastCutGrid : 4) && !fits(inputs)) {
       *llvm::max_element(scenario.grid) /= 2;
-      Inputs smaller = planInputs(view, finding, scenario);
+      CaseInputs smaller = planInputs(view, finding, scenario);
       if (smaller.totalBytes() >= inputs.totalBytes())
         break;
       inputs = std::move(smaller);
     }
     return inputs;
   };
-  Inputs inputs = plan(witness.scenario);
+  CaseInputs inputs = plan(witness.scenario);
   // Several sampled sizes multiply. They shrink for as long as the fault stays.
   for (const int64_t rest : {512, 128, 64, 32, 16, 8, 4}) {
     if (fits(inputs) && workOf(view, inputs) <= kTooMuchWork)
       break;
     sizing.rest = rest;
-    Inputs smaller = plan(view.exploration.resize(witness, sizing));
+    CaseInputs smaller = plan(view.exploration.resize(witness, sizing));
     if (smaller.run.scenario.block == witness.scenario.block && smaller.run.reaches(finding.sites.front()))
       inputs = std::move(smaller);
   }
@@ -88,7 +88,7 @@ Inputs planLaunch(const KernelView &view, const Finding &finding, const Observat
     if (scenario.block != current.block || (!scenario.gridSampled && sizing.arguments == 0) ||
         std::max(scenario.grid[1], scenario.grid[2]) > UINT16_MAX)
       break;
-    Inputs larger = plan(scenario);
+    CaseInputs larger = plan(scenario);
     if (!fits(larger) || workOf(view, larger) > kTooMuchWork || !larger.run.reaches(finding.sites.front()))
       break;
     inputs = std::move(larger);
@@ -108,7 +108,7 @@ int64_t bitsOf(const Argument &argument, const ASTContext &ast) {
 }
 
 /// `given` holds each argument's bytes, where they are to be passed as they were recorded.
-std::string describeArguments(const Inputs &inputs, llvm::ArrayRef<std::string> given) {
+std::string describeArguments(const CaseInputs &inputs, llvm::ArrayRef<std::string> given) {
   const ASTContext &ast = inputs.run.entry->function->getASTContext();
   std::string text;
   size_t buffer = 0;
@@ -131,7 +131,7 @@ std::string describeArguments(const Inputs &inputs, llvm::ArrayRef<std::string> 
   return text;
 }
 
-std::string describeBuffers(Inputs &inputs) {
+std::string describeBuffers(CaseInputs &inputs) {
   std::string text;
   for (PlannedBuffer &buffer : inputs.buffers) {
     text += llvm::formatv("buffer {0} {1} {2} {3:d}\n", buffer.bytes, buffer.margin, buffer.stride,
@@ -156,8 +156,8 @@ std::string describeAttributes(const KernelView &view) {
               : "");
 }
 
-std::string describeKernel(const KernelView &view, const Inputs &inputs, const Scenario &launch, int64_t sharedSlack,
-                           llvm::ArrayRef<std::string> given) {
+std::string describeKernel(const KernelView &view, const CaseInputs &inputs, const Scenario &launch,
+                           int64_t sharedSlack, llvm::ArrayRef<std::string> given) {
   return llvm::formatv("kernel {0}\nlaunch {1:$[ ]} {2:$[ ]} {3}\n{4}", symbolOf(*inputs.run.entry->function),
                        llvm::iterator_range(launch.grid), llvm::iterator_range(launch.block),
                        std::max(launch.sharedBytes.value_or(0), given.empty() ? inputs.dynamicSharedBytes : 0) +
@@ -166,7 +166,7 @@ std::string describeKernel(const KernelView &view, const Inputs &inputs, const S
 }
 
 /// The twin is cuBLAS, on square matrices that take as many multiplications.
-void callLibrary(const Finding &finding, const Inputs &inputs, Experiment &experiment) {
+void callLibrary(const Diagnosis &finding, const CaseInputs &inputs, Experiment &experiment) {
   constexpr int64_t kTile = 16;
   const std::map<SiteId, ProductObservation> products = measureProducts(inputs.run.traces);
   const auto found = products.find(finding.sites.back());
@@ -201,7 +201,8 @@ void callLibrary(const Finding &finding, const Inputs &inputs, Experiment &exper
 
 } // namespace
 
-Experiment designExperiment(const KernelView &view, const Finding &finding) {
+Experiment designExperiment(const KernelView &view, const Diagnosis &finding,
+                            llvm::function_ref<Scenario(const Scenario &)> underFix) {
   const bool mayFault = finding.check == CheckId::TensorCoreLayout && finding.cause != Cause::Target;
   const bool isForSanitizer = finding.check == CheckId::DivergentBarrier || finding.check == CheckId::SharedRace;
   if (!finding.speedup && !mayFault && !isForSanitizer)
@@ -212,8 +213,8 @@ Experiment designExperiment(const KernelView &view, const Finding &finding) {
   const bool isCaptured = view.launch && !view.launch->capture.empty() && finding.check != CheckId::PointerChasing;
   const llvm::ArrayRef<std::string> given =
       isCaptured ? llvm::ArrayRef(view.launch->argumentBytes) : llvm::ArrayRef<std::string>();
-  Inputs inputs = isCaptured ? planInputs(view, finding, witness.scenario)
-                             : planLaunch(view, finding, witness, /*grows=*/!isForSanitizer);
+  CaseInputs inputs = isCaptured ? planInputs(view, finding, witness.scenario)
+                                 : planLaunch(view, finding, witness, /*grows=*/!isForSanitizer);
   // A sanitizer is slow, and needs no busy GPU.
   constexpr int64_t kBlocksForRaces = 4;
   for (int64_t &size : inputs.run.scenario.grid)
@@ -235,12 +236,12 @@ Experiment designExperiment(const KernelView &view, const Finding &finding) {
   experiment.isSilenced = !isCaptured && prints(view.kernel);
   experiment.capture = isCaptured ? view.launch->capture : "";
   experiment.original = describeKernel(view, inputs, inputs.run.scenario, sharedSlack, given) + describeBuffers(inputs);
-  if (finding.check == CheckId::TensorCoreUnused)
+  if (finding.check == CheckId::TensorCoreUnused && !finding.fix)
     callLibrary(finding, inputs, experiment);
   else if (isForSanitizer)
     experiment.twin = finding.check == CheckId::SharedRace ? "sanitizer racecheck\n" : "sanitizer synccheck\n";
   else if (experiment.isRealFix)
-    experiment.twin = describeKernel(view, inputs, launchOfFix(finding, inputs.run.scenario), 0, given) + "compare 1\n";
+    experiment.twin = describeKernel(view, inputs, underFix(inputs.run.scenario), 0, given) + "compare 1\n";
   else
     experiment.twin.insert(
         0, describeKernel(view, inputs, relaunch(view, finding, inputs.run, experiment), sharedSlack, given));

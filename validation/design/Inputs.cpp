@@ -30,7 +30,7 @@ Field defaultField(int64_t offset, ScalarType type, int64_t indexRange) {
 
 class Planner {
 public:
-  Planner(const KernelView &view, const Finding &finding, const Scenario &scenario)
+  Planner(const KernelView &view, const Diagnosis &finding, const Scenario &scenario)
       : view(view), finding(finding), scenario(scenario), witness(view.exploration.witnessOf(finding.sites.front())),
         uses(view.exploration.sites()) {
     // With every pointer the same, the reach from one is the size of what it points to.
@@ -42,7 +42,7 @@ public:
       }
   }
 
-  Inputs plan(int64_t range) {
+  CaseInputs plan(int64_t range) {
     indexRange = range;
     Survey typical(view.exploration.sites()), largest(view.exploration.sites());
     typical.contents = contentsBy(numberAt);
@@ -51,7 +51,7 @@ public:
              : field.fill == Field::Links ? field.levels * field.range - 1
                                           : numberAt(field, element);
     });
-    Inputs inputs{.run = runBlocks(typical)};
+    CaseInputs inputs{.run = runBlocks(typical)};
     runBlocks(largest);
     inputs.buffers.push_back({kNoRegion});
     for (const auto &[region, reach] : typical.reaches) {
@@ -232,7 +232,7 @@ private:
     return buffer;
   }
 
-  static void noteLinks(SiteId site, const std::set<const SurveyedField *> &read, Inputs &inputs) {
+  static void noteLinks(SiteId site, const std::set<const SurveyedField *> &read, CaseInputs &inputs) {
     for (const SurveyedField *field : read)
       if (field->isLink)
         inputs.links[site].push_back(field->offset);
@@ -241,7 +241,7 @@ private:
   }
 
   const KernelView &view;
-  const Finding &finding;
+  const Diagnosis &finding;
   const Scenario &scenario;
   const Observations &witness;
   Survey uses;
@@ -251,24 +251,24 @@ private:
 
 } // namespace
 
-int64_t Inputs::totalBytes() const {
+int64_t CaseInputs::totalBytes() const {
   int64_t total = 0;
   for (const PlannedBuffer &buffer : buffers)
     total += buffer.bytes + buffer.margin;
   return total;
 }
 
-std::optional<size_t> Inputs::bufferOf(RegionId region) const {
+std::optional<size_t> CaseInputs::bufferOf(RegionId region) const {
   const auto found = llvm::find_if(buffers, [&](const PlannedBuffer &buffer) { return buffer.region == region; });
   return found == buffers.end() ? std::nullopt : std::optional<size_t>(found - buffers.begin());
 }
 
-Inputs planInputs(const KernelView &view, const Finding &finding, const Scenario &scenario) {
+CaseInputs planInputs(const KernelView &view, const Diagnosis &finding, const Scenario &scenario) {
   constexpr int64_t kShrink = 64, kMostSharedBytes = 48 << 10;
   Planner planner(view, finding, scenario);
   // A gather is judged on a table that does not fit L2. Indices shrink until what they index fits the GPU.
   for (int64_t range = finding.cause == Cause::Gather ? kLevelWidth * kShrink : kLevelWidth;; range /= kShrink) {
-    Inputs inputs = planner.plan(range);
+    CaseInputs inputs = planner.plan(range);
     if (range <= kShrink || (inputs.totalBytes() <= kMostBufferBytes &&
                              inputs.dynamicSharedBytes <= std::max(scenario.sharedBytes.value_or(0), kMostSharedBytes)))
       return inputs;

@@ -13,7 +13,7 @@ struct PlannedBuffer {
   std::map<int64_t, Field> fields;
 };
 
-struct Inputs {
+struct CaseInputs {
   /// The first is the one that generated pointers point into; one follows for each pointer argument.
   std::vector<PlannedBuffer> buffers;
   /// A block in the middle of the grid, as it runs on these contents.
@@ -30,6 +30,6 @@ struct Inputs {
 constexpr int64_t kMostBufferBytes = int64_t{7} << 29;
 
 /// The contents suit the finding: they show its fault, and as few others as they can.
-Inputs planInputs(const KernelView &view, const Finding &finding, const Scenario &scenario);
+CaseInputs planInputs(const KernelView &view, const Diagnosis &finding, const Scenario &scenario);
 
 } // namespace warplint

@@ -22,7 +22,7 @@ Scenario inARow(Scenario scenario, int64_t blocks, int64_t threads) {
 
 /// Neighbouring threads share a row that one walked alone. Otherwise copies of the grid share the trips, which keeps
 /// each block's accesses and barriers as they are.
-Scenario addSharers(const Finding &finding, const Observations &run, Experiment &experiment) {
+Scenario addSharers(const Diagnosis &finding, const Observations &run, Experiment &experiment) {
   constexpr int64_t kBlock = 256;
   const Scenario &own = run.scenario;
   const int64_t sharers = std::lround(finding.factor);
@@ -72,16 +72,11 @@ bool gainsBySmallerBlocks(const KernelView &view, const Observations &run) {
 
 } // namespace
 
-Scenario launchOfFix(const Finding &finding, Scenario scenario) {
-  finding.launchOfFix.applyTo(scenario.grid, scenario.block);
-  return scenario;
-}
-
-bool needsOnlyALaunch(const Finding &finding) {
+bool needsOnlyALaunch(const Diagnosis &finding) {
   return finding.check == CheckId::LowOccupancy && finding.cause != Cause::Registers && finding.sharedLoops.empty();
 }
 
-Scenario relaunch(const KernelView &view, const Finding &finding, const Observations &run, Experiment &experiment) {
+Scenario relaunch(const KernelView &view, const Diagnosis &finding, const Observations &run, Experiment &experiment) {
   const Scenario &own = run.scenario;
   if (!finding.sharedLoops.empty())
     return addSharers(finding, run, experiment);

@@ -7,11 +7,9 @@ namespace warplint {
 
 /// The twin's launch. Gives the experiment what lets the kernel see its own indices there and, where the launch is
 /// all that changes, the words for that.
-Scenario relaunch(const KernelView &view, const Finding &finding, const Observations &run, Experiment &experiment);
-
-Scenario launchOfFix(const Finding &finding, Scenario scenario);
+Scenario relaunch(const KernelView &view, const Diagnosis &finding, const Observations &run, Experiment &experiment);
 
 /// Whether the finding's cure changes nothing but the launch.
-bool needsOnlyALaunch(const Finding &finding);
+bool needsOnlyALaunch(const Diagnosis &finding);
 
 } // namespace warplint

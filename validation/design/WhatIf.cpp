@@ -16,7 +16,7 @@ namespace {
 
 class Twin {
 public:
-  Twin(const KernelView &view, const Finding &finding, Inputs &inputs)
+  Twin(const KernelView &view, const Diagnosis &finding, CaseInputs &inputs)
       : editor(view.ast(), Editor::Macros::Edited), view(view), finding(finding), sites(finding.sites), inputs(inputs) {
     llvm::sort(sites, [&](SiteId a, SiteId b) { return view.site(a).range.getEnd() > view.site(b).range.getEnd(); });
   }
@@ -302,14 +302,14 @@ private:
   }
 
   const KernelView &view;
-  const Finding &finding;
+  const Diagnosis &finding;
   std::vector<SiteId> sites;
-  Inputs &inputs;
+  CaseInputs &inputs;
 };
 
 } // namespace
 
-void makeWhatIf(const KernelView &view, const Finding &finding, Inputs &inputs, Experiment &experiment) {
+void makeWhatIf(const KernelView &view, const Diagnosis &finding, CaseInputs &inputs, Experiment &experiment) {
   Twin twin(view, finding, inputs);
   if (!finding.sharedLoops.empty())
     experiment.change = twin.shareLoops();

@@ -6,6 +6,6 @@
 namespace warplint {
 
 /// Sets the experiment's `change` and `edits`, or its `obstacle`. May enlarge the buffers.
-void makeWhatIf(const KernelView &view, const Finding &finding, Inputs &inputs, Experiment &experiment);
+void makeWhatIf(const KernelView &view, const Diagnosis &finding, CaseInputs &inputs, Experiment &experiment);
 
 } // namespace warplint

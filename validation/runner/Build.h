@@ -12,6 +12,28 @@
 
 namespace warplint::runner {
 
+/// Where run.sh keeps what does not depend on the bundle; empty if nowhere.
+inline std::string keptPathOf(const std::string &name) {
+  const char *prefix = std::getenv("WARPLINT_RUNNER");
+  return prefix ? prefix + ("-" + name) : "";
+}
+
+/// Returns whether `path` is now a copy of the kept program.
+inline bool takeKept(const std::string &copy, const std::string &path) {
+  std::error_code missing;
+  if (!copy.empty() &&
+      std::filesystem::copy_file(copy, path + ".part", std::filesystem::copy_options::overwrite_existing, missing))
+    std::filesystem::rename(path + ".part", path, missing);
+  return !copy.empty() && !missing;
+}
+
+/// Atomic, since several bundles may run at once. A failure costs only a later build.
+inline void keep(const std::string &path, const std::string &copy) {
+  const std::string draft = copy + "." + std::to_string(getpid());
+  if (std::error_code error; !copy.empty() && std::filesystem::copy_file(path, draft, error))
+    std::filesystem::rename(draft, copy, error);
+}
+
 struct Entry {
   std::string symbol;
   /// The stack frame's bytes and the registers, as JSON.
@@ -31,9 +53,22 @@ public:
   /// shell.
   std::string unit(const std::string &number) {
     const Words environment = split(readFile("units/" + number + "/environment.txt"), '\n');
-    return plan(number + ".cubin", {"env", "CPATH=" + environment.at(1), "nvcc", "-std=" + environment.at(0), "-cubin",
-                                    "-O3", "-lineinfo", "-w", "--expt-relaxed-constexpr", "--extended-lambda",
-                                    "-Xptxas", "-v", "units/" + number + "/unit.cu"});
+    Words command{"env",
+                  "CPATH=" + environment.at(1),
+                  "nvcc",
+                  "-std=" + environment.at(0),
+                  "-cubin",
+                  "-O3",
+                  "-lineinfo",
+                  "-w",
+                  "--expt-relaxed-constexpr",
+                  "--extended-lambda",
+                  "-Xptxas",
+                  "-v",
+                  "units/" + number + "/unit.cu"};
+    if (environment.size() > 2 && environment[2] == "fast")
+      command.emplace_back("--use_fast_math");
+    return plan(number + ".cubin", command);
   }
 
   /// Plans the program that measures a `kernel`, a `gemm` or a `convolution`, and gives its path.
@@ -43,7 +78,9 @@ public:
       command.insert(command.end(), {"-DWARPLINT_GEMM", "-lcublas", "-lcublasLt"});
     if (kind == "convolution")
       command.insert(command.end(), {"-DWARPLINT_CONVOLUTION", "-lcudnn"});
-    return plan("measure-" + kind, command);
+    const std::string path = plan("measure-" + kind, command);
+    kept[path] = keptPathOf("measure-" + kind + "-" + architecture);
+    return path;
   }
 
   /// Builds what is planned and not yet there.
@@ -54,7 +91,8 @@ public:
     for (std::thread &thread : threads)
       thread = std::thread([&] {
         for (size_t index = next++; index < queue.size(); index = next++)
-          build(queue[index].first, queue[index].second);
+          build(queue[index].first, queue[index].second,
+                kept.count(queue[index].first) != 0 ? kept.at(queue[index].first) : "");
       });
     for (std::thread &thread : threads)
       thread.join();
@@ -89,15 +127,17 @@ public:
 
 private:
   /// A failure is left in the log, for the cases that need `path` to report.
-  static void build(const std::string &path, const Words &command) {
+  static void build(const std::string &path, const Words &command, const std::string &copy) {
     constexpr unsigned kLongestBuild = 900;
     try {
-      if (std::filesystem::exists(path))
+      if (std::filesystem::exists(path) || takeKept(copy, path))
         return;
-      if (const Outcome outcome = spawn(command, path + ".log", kLongestBuild); outcome.failure.empty())
+      if (const Outcome outcome = spawn(command, path + ".log", kLongestBuild); outcome.failure.empty()) {
         std::filesystem::rename(path + ".part", path);
-      else
+        keep(path, copy);
+      } else {
         std::ofstream(path + ".log", std::ios::app) << outcome.failure << '\n';
+      }
     } catch (const std::exception &error) {
       std::ofstream(path + ".log") << error.what() << '\n';
     }
@@ -111,6 +151,8 @@ private:
 
   std::string architecture, folder;
   std::map<std::string, Words> commands;
+  /// Where a program is kept for later bundles.
+  std::map<std::string, std::string> kept;
 };
 
 } // namespace warplint::runner

@@ -101,11 +101,18 @@ public:
   }
 
 private:
-  void findGpu() {
-    compiler = lineWith(spawn({"nvcc", "--version"}, "build/nvcc.log").output, "release");
+  static void buildDeviceQuery() {
+    if (takeKept(keptPathOf("device"), "build/device"))
+      return;
     if (const Outcome built = spawn({"nvcc", "runner/Device.cu", "-o", "build/device"}, "build/nvcc.log");
         !built.failure.empty())
       throw std::runtime_error("nvcc does not work: " + built.output);
+    keep("build/device", keptPathOf("device"));
+  }
+
+  void findGpu() {
+    compiler = lineWith(spawn({"nvcc", "--version"}, "build/nvcc.log").output, "release");
+    buildDeviceQuery();
     const Outcome found = spawn({"build/device"}, "build/device.log");
     if (!found.failure.empty())
       throw std::runtime_error("there is no usable CUDA GPU here: " + found.output);

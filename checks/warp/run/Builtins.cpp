@@ -44,6 +44,20 @@ Value Builtins::callBuiltin(const Call &builtin) {
   case ShuffleUp:
   case ShuffleDown:
   case ShuffleXor: return shuffle(builtin);
+  case Match: {
+    const Value mask = warp.expressions.valueOf(builtin.call.getArg(0)),
+                key = warp.expressions.valueOf(builtin.call.getArg(1));
+    // Lanes agree where the model's addresses would meet.
+    Provenance from =
+        key.mayVary() && !key.from.isExact() && !key.from.isLaneData() ? Provenance::opaque() : Provenance::warpWide();
+    from.maker = recordExchange(builtin.call, mask, key);
+    return warp.lanes.generate(from, [&](unsigned lane) {
+      LaneMask peers = 0;
+      for (const unsigned other : llvm::seq<unsigned>(warp.lanes.width))
+        peers |= LaneMask{key.at(other) == key.at(lane)} << other;
+      return static_cast<int64_t>(peers & warp.writer.active);
+    });
+  }
   case Ballot:
   case Any:
   case All:

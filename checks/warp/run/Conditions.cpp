@@ -21,12 +21,12 @@ Op mirrored(Op op) {
 Decision Conditions::test(const Expr &condition, bool endsLoop) {
   comparisons.clear();
   const Decision decision = decide(&condition);
-  for (const Comparison &comparison : comparisons)
+  for (const TestedPair &comparison : comparisons)
     noteTest(comparison, endsLoop);
   return decision;
 }
 
-void Conditions::noteTest(const Comparison &comparison, bool endsLoop) {
+void Conditions::noteTest(const TestedPair &comparison, bool endsLoop) {
   const auto sideOf = [](const Value &value) { return Test::Side{value.number, value.mayVary(), value.from}; };
   if (warp.writer.isDetailed)
     warp.writer.add({.kind = Event::Kind::Test}, &Trace::tests,

@@ -36,6 +36,11 @@ Operation operationOf(Op op, const Value &left, const Value &right, ScalarType t
   return std::has_single_bit<uint64_t>(right.number) ? Operation::DivideByPowerOfTwo : Operation::DivideByConstant;
 }
 
+Operation approximated(Operation operation, ScalarType type, const ASTContext &ast) {
+  return operation == Operation::Divide && type.isFloat && type.bits == 32 && usesFastMath(ast) ? Operation::Approximate
+                                                                                                : operation;
+}
+
 Operands operandsOf(const Value &result, ScalarType type) {
   if (type.isFloat)
     return type.bits == 64 ? Operands::Double : Operands::Float;
@@ -354,7 +359,8 @@ Value Expressions::combine(Op op, const Value &left, QualType leftType, const Va
   if ((op == Op::Div || op == Op::Rem) && !type.isFloat && !right.isConstant())
     noteDivision(op, type, result, left, right);
   else if (!result.isConstant())
-    warp.registers.compute(op, operationOf(op, left, right, type), operandsOf(result, type), result, left, right);
+    warp.registers.compute(op, approximated(operationOf(op, left, right, type), type, warp.ast),
+                           operandsOf(result, type), result, left, right);
   if (op == Op::Div && right.from.hasGridSize() && warp.options.onShareOfGrid &&
       warp.options.onShareOfGrid(left.from.arguments()))
     warp.writer.trace.steps = TraceWriter::kMostSteps;

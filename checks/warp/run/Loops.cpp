@@ -130,7 +130,7 @@ private:
     if (binary && binary->getOpcode() == BO_LOr)
       return;
     gaps.emplace_back();
-    for (const Comparison &comparison : warp.conditions.comparisons)
+    for (const TestedPair &comparison : warp.conditions.comparisons)
       gaps.back().push_back(warp.lanes.apply(Op::Sub, comparison.right, comparison.left, kLong));
     const size_t needed = stepsEvenly(parts.increment) ? 2 : 3;
     if (gaps.size() < needed)

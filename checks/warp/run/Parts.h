@@ -111,7 +111,7 @@ private:
   Warp &warp;
 };
 
-struct Comparison {
+struct TestedPair {
   Op op;
   Value left, right;
 };
@@ -133,12 +133,12 @@ public:
   Value truthOf(const Decision &decision);
   /// One lane group in each `oneIn` of `candidates`, picked as data would.
   LaneMask someOf(LaneMask candidates, const Provenance &from, unsigned oneIn);
-  void noteTest(const Comparison &comparison, bool endsLoop);
+  void noteTest(const TestedPair &comparison, bool endsLoop);
   /// No lane took this arm; says so if a free argument in the last comparison is why.
   void noteAlternative(SiteId site, unsigned arm);
 
   /// Those in the condition that was decided last.
-  llvm::SmallVector<Comparison, 4> comparisons;
+  llvm::SmallVector<TestedPair, 4> comparisons;
 
 private:
   Warp &warp;

@@ -23,7 +23,7 @@ int __any_sync(unsigned, int), __all_sync(unsigned, int), __uni_sync(unsigned, i
   __WARPLINT_SHUFFLES(T)                                                                                               \
   unsigned __match_any_sync(unsigned, T);                                                                              \
   inline unsigned __match_all_sync(unsigned mask, T value, int *agree) {                                               \
-    return (*agree = __all_sync(mask, value == __shfl_sync(mask, value, 0))) ? mask : 0;                               \
+    return (*agree = __match_any_sync(mask, value) == mask) ? mask : 0;                                                \
   }
 __WARPLINT_WARP_FUNCTIONS(int)
 __WARPLINT_WARP_FUNCTIONS(unsigned)

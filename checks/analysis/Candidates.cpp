@@ -1,0 +1,49 @@
+#include "checks/analysis/Candidates.h"
+
+#include "checks/program/Offload.h"
+
+namespace warplint {
+
+/// Empty if a search may help.
+static std::string whyNotSearch(const KernelView &view, llvm::ArrayRef<Diagnosis> findings) {
+  constexpr double kNearPeak = 0.85;
+  const Estimate estimate = view.estimate(view.exploration.plainRuns().front());
+  const double microseconds = view.launch->recorded->microseconds.value_or(0);
+  if (isOffload(view.kernel))
+    return "a library launches it";
+  if (view.exploration.plainRuns().front().accesses.empty())
+    return "the model's blocks touched no memory";
+  if (microseconds < 2 * view.target.rates.launchInterval)
+    return "its launches are too short for the kernel to decide their time";
+  if (llvm::any_of(findings, [](const Diagnosis &finding) { return finding.severity == Severity::Warning; }))
+    return "";
+  const double share = estimate.leastMicroseconds / microseconds;
+  return estimate.bound() == Unit::Dram && share > kNearPeak && share < 1 / kNearPeak
+             ? "it runs at the speed of the memory"
+             : "";
+}
+
+void Candidates::addLaunch(const KernelView &view, UnitContext &context, Search &search, KernelResult &result) {
+  const Observations &run = view.exploration.plainRuns().front();
+  if (!plans) {
+    std::vector<Diagnosis> findings = diagnosesOf(view);
+    std::erase_if(findings, [](const Diagnosis &finding) { return finding.speedup < kLeastNotedSpeedup; });
+    const Surroundings surroundings = context.surroundingsOf(view);
+    Search::Shortlist list{.whyEmpty = whyNotSearch(view, findings)};
+    if (list.whyEmpty.empty())
+      list = search.shortlist(view, surroundings, findings, context.options.allowsUnsafeEdits);
+    result.whyNoCandidate = list.whyEmpty.empty() ? "no recipe fits it" : list.whyEmpty;
+    for (const Plan &plan : plans.emplace(std::move(list.plans)))
+      result.candidates.push_back({fixOf(plan, view, surroundings)});
+  }
+  if (run.accesses.empty())
+    return;
+  const KernelScope scope(view);
+  const Tally &tally = *view.launch->recorded;
+  for (const auto [plan, candidate] : llvm::zip(*plans, result.candidates)) {
+    Diagnosis lead{{.speedup = 1, .fix = candidate.fix}, {run.accesses.begin()->first}};
+    candidate.cases.push_back({tally.totalMicroseconds(), experimentFor(view, lead, &plan, context.unit)});
+  }
+}
+
+} // namespace warplint

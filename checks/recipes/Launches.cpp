@@ -1,0 +1,97 @@
+// Recipes that give a kernel more blocks, fewer or other ones.
+#include "checks/launch/Symbols.h"
+#include "checks/recipes/Recipes.h"
+#include "checks/resources/ResourceChecks.h"
+
+namespace warplint::recipes {
+namespace {
+
+using namespace steps;
+
+/// More blocks would only slow such a launch down.
+bool hasLaunchThatFillsGpu(const Planner &planner) {
+  const KernelName name(symbolOf(planner.kernel));
+  return llvm::any_of(planner.surroundings.recorded, [&](const RecordedLaunch &launch) {
+    double threads = 1;
+    for (const int64_t size : llvm::concat<const int64_t>(launch.grid, launch.block))
+      threads *= static_cast<double>(size);
+    return 2 * threads > planner.view.threadCapacity() && KernelName(launch.kernel) == name;
+  });
+}
+
+void planBlocks(Planner &planner, const Dim3 &block) {
+  if (llvm::all_of(llvm::zip(block, planner.run.scenario.block),
+                   [](auto sizes) { return std::get<0>(sizes) == 0 || std::get<0>(sizes) == std::get<1>(sizes); }))
+    return;
+  planner.plan(llvm::formatv("launch blocks of {0}{1} threads", block[0],
+                             block[1] == 0 ? "" : " by " + std::to_string(block[1])),
+               [&](Draft &draft) { reshapeBlocks(draft, block); });
+}
+
+} // namespace
+
+void largerGrid(Planner &planner) {
+  const Scenario &scenario = planner.run.scenario;
+  const std::optional<GridStrideLoop> stride = gridStrideLoopOf(planner.run);
+  const double room =
+      planner.finding ? planner.finding->factor
+                      : 4 * planner.view.threadCapacity() / static_cast<double>(scenario.blocks() * scenario.threads());
+  const auto factor = static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(room)));
+  if (stride && factor >= 2 && (!planner.finding || !hasLaunchThatFillsGpu(planner)))
+    planner.plan(llvm::formatv("launch {0} times the blocks", factor), [&](Draft &draft) {
+      reshapeGrid(draft, stride->axis, factor);
+      draft.plan.sharers = stride->loop->isOpen ? factor : 1;
+    });
+}
+
+void otherBlocks(Planner &planner) {
+  constexpr int64_t kFullBlock = 128;
+  const Scenario &scenario = planner.run.scenario;
+  const int64_t width = scenario.block[0];
+  const bool isRow = width == scenario.threads(), isSmall = scenario.blocks() < 2 * planner.view.target.gpu.processors;
+  if (!planner.finding && !isRow) {
+    for (const Dim3 &block : {Dim3{32, 8}, Dim3{64, 4}, Dim3{16, 16}, Dim3{8, 32}})
+      if (scenario.block[2] == 1)
+        planBlocks(planner, block);
+    return;
+  }
+  if (!isRow)
+    return;
+  if (planner.finding ? planner.finding->cause == Cause::SmallGrid : isSmall) {
+    // Smaller blocks reach more multiprocessors.
+    if (width > kWarp)
+      planBlocks(planner, {kWarp});
+    return;
+  }
+  const size_t planned = planner.plans.size();
+  for (const int64_t wider :
+       planner.finding ? std::vector{kFullBlock} : std::vector{2 * kFullBlock, kFullBlock, 4 * kFullBlock})
+    planBlocks(planner, {wider});
+  if (const auto rows = static_cast<int64_t>(std::bit_floor<uint64_t>(2 * kFullBlock / width));
+      planner.plans.size() == planned && rows >= 4)
+    planner.plan(llvm::formatv("pack {0} blocks into one", rows), [&](Draft &draft) { reshapeByPacking(draft, rows); });
+}
+
+void severalItemsEach(Planner &planner) {
+  constexpr int64_t kItems = 4;
+  const Scenario &scenario = planner.run.scenario;
+  if (static_cast<double>(scenario.blocks() * scenario.threads()) > 4 * kItems * planner.view.threadCapacity())
+    planner.plan(llvm::formatv("give each thread {0} items, in a loop over the grid", kItems),
+                 [&](Draft &draft) { bindToThreadLoop(draft, kItems); });
+}
+
+void noIdleBlocks(Planner &planner) { planner.plan("launch only the blocks that have work", reshapeToItems); }
+
+void fewerRegisters(Planner &planner) {
+  const Estimate estimate = planner.view.estimate(planner.run);
+  const Scenario &scenario = planner.run.scenario;
+  constexpr int64_t kRegisters = 64 << 10, kFewest = 40;
+  const int64_t resident = kRegisters / std::max<int64_t>(estimate.registers * scenario.threads(), 1),
+                more = resident + std::max<int64_t>(resident / 3, 1);
+  if (estimate.registers > kFewest && scenario.blocks() > more * planner.view.target.gpu.processors && more <= kWarp &&
+      more * scenario.threads() <= planner.view.target.residentWarps * kWarp)
+    planner.plan(llvm::formatv("bound the registers, so that {0} blocks fit a multiprocessor", more),
+                 [&](Draft &draft) { promiseResidentBlocks(draft, more); });
+}
+
+} // namespace warplint::recipes

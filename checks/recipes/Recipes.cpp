@@ -1,0 +1,45 @@
+#include "checks/recipes/Recipes.h"
+
+namespace warplint {
+
+llvm::ArrayRef<Recipe> allRecipes() {
+  using namespace recipes;
+  using enum CheckId;
+  using enum Cause;
+  using Kind = Recipe::Kind;
+  static const std::vector<Recipe> all{
+      {swappedAxes, {{UncoalescedAccess, SwappedAxes}}},
+      {gridStrideLoop, {{UncoalescedAccess, PerThreadChunk}}},
+      {distinctBuffers, {{RedundantAccess, Alias}, {RedundantAccess, State}, {SerialWork, WaitingLoads}}, true},
+      {sumsInRegisters, {{RedundantAccess, None}, {SerialWork, FewThreads}}},
+      {largerGrid, {{LowOccupancy, SmallGrid}, {LowOccupancy, FewWarps}}, true},
+      {lanesForEachItem,
+       {{UncoalescedAccess, ThreadPerRow}, {UncoalescedAccess, PerThreadChunk}, {SerialWork, FewThreads}},
+       true},
+      {blocksShareLoop, {{SerialWork, FewThreads}, {LowOccupancy, SmallGrid}}, true},
+      {firstWarpSharesLoop, {{SerialWork, IdleThreads}}},
+      {tiledProduct, {{TensorCoreUnused, Naive}, {UncoalescedAccess, ThreadPerRow}}, true},
+      {otherBlocks, {{LowOccupancy, SmallGrid}, {LowOccupancy, PartialWarp}}, true},
+      {noIdleBlocks, {{LowOccupancy, IdleBlocks}}},
+      {wideAccesses, {{NarrowAccess, None}}, true},
+      {alignedBuffers, {{UncoalescedAccess, None}}},
+      {tableInGlobalMemory, {{UncoalescedAccess, ConstantTable}}},
+      {paddedTile, {{BankConflict, None}}, false, Kind::Any},
+      {swizzledArray, {{BankConflict, Stride}}},
+      {sumsAheadOfAtomics, {{ContendedAtomic, None}}},
+      {severalItemsEach, {}, true},
+      {unrolledLoads, {}, true},
+      {fewerRegisters, {}, true},
+      {floatConstants, {{DoublePrecision, None}}, false, Kind::Any},
+      {productsForPowers, {{CostlyMath, None}}, false, Kind::Any},
+      {tableForTests, {{DivergentBranch, Tree}}},
+      {nativeAtomic, {{EmulatedAtomic, None}}},
+      {swappedDimensions, {{UncoalescedAccess, None}}, false, Kind::Offload},
+      {exchangedLoops, {{UncoalescedAccess, None}}, false, Kind::Offload},
+      {collapsedLoops, {{UncoalescedAccess, None}}, false, Kind::Offload},
+      {paddedAccessor, {{BankConflict, None}}, false, Kind::Offload},
+  };
+  return all;
+}
+
+} // namespace warplint

@@ -1,0 +1,99 @@
+// Recipes that leave out accesses, or let them overlap.
+#include "checks/facts/Statements.h"
+#include "checks/measure/Iterations.h"
+#include "checks/recipes/Recipes.h"
+#include "checks/transform/Hazards.h"
+
+#include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/SmallVectorExtras.h>
+
+namespace warplint::recipes {
+
+using namespace clang;
+using namespace steps;
+
+void distinctBuffers(Planner &planner) {
+  // With one store at a thread's end, the compiler has nothing to move.
+  const auto isRepeatedStore = [&](const auto &access) {
+    return access.second.space == Space::Global && access.second.kind == Event::Kind::Store;
+  };
+  if (planner.finding ||
+      (!planner.run.traces.front().loops.empty() && llvm::any_of(planner.run.accesses, isRepeatedStore)) ||
+      llvm::count_if(planner.run.accesses, isRepeatedStore) > 1)
+    planner.plan("mark the pointers `__restrict__`", promiseDistinctBuffers);
+}
+
+void sumsInRegisters(Planner &planner) {
+  const Site &site = planner.view.site(planner.finding->sites.front());
+  if (site.context != 0)
+    return;
+  planner.plan("keep the element in a local variable", [&](Draft &draft) {
+    const Stmt &own = draft.own(*site.stmt);
+    const std::vector<const Stmt *> around = loopsAround(own, draft);
+    const auto *written = dyn_cast_or_null<ForStmt>(isLoop(own) ? &own : around.empty() ? nullptr : around.front());
+    const std::optional<CountedLoop> loop = written ? CountedLoop::read(*written, draft.forms) : std::nullopt;
+    require(loop.has_value(), Refusal::OtherForm);
+    // An element behind a condition may not exist.
+    for (const MemoryAccess &access : Effects::of(*written->getBody(), draft.forms).accesses)
+      if (const Expr &element = *access.site->IgnoreParens();
+          access.kind == MemoryAccess::Kind::Write && element.isLValue() && element.getType()->isArithmeticType() &&
+          !isa<CallExpr>(element) && alwaysRuns(*written->getBody(), element) &&
+          isInvariant(element, *written, draft.overlaps, draft.forms))
+        privatise(draft, element, *loop);
+    require(!draft.privatised.empty(), Refusal::OtherForm);
+  });
+}
+
+/// Whether some warp makes it with more than one lane. If none does, the warp has added up already.
+static bool isMadeByLanes(const Observations &run, SiteId site) {
+  return llvm::any_of(run.traces, [&](const Trace &trace) {
+    return llvm::any_of(trace.events, [&](const Event &event) {
+      return event.site == site && event.isAccess() && std::popcount(event.lanes) > 1;
+    });
+  });
+}
+
+void sumsAheadOfAtomics(Planner &planner) {
+  llvm::MapVector<const FunctionDecl *, llvm::SetVector<const CallExpr *>> atomics;
+  for (const SiteId site : planner.finding->sites)
+    if (const auto *call = dyn_cast<CallExpr>(planner.view.site(site).stmt);
+        builtinNameOf(call) == "atomicAdd" && isMadeByLanes(planner.run, site))
+      atomics[&planner.functionAt(site)].insert(call);
+  for (const auto &[function, calls] : atomics) {
+    const auto ownCalls = [&](Draft &draft) {
+      return llvm::map_to_vector(calls, [&](const CallExpr *call) { return &draft.own(*call); });
+    };
+    const size_t planned = planner.plans.size();
+    if (function == &planner.kernel)
+      planner.plan("add up in each warp first", [&](Draft &draft) { combineAtConvergence(draft, ownCalls(draft)); });
+    if (planner.plans.size() == planned)
+      planner.planIn(*function, "let the lanes that go to one address add up first", [&](Draft &draft) {
+        for (const CallExpr *call : ownCalls(draft))
+          combineAmongPeers(draft, *call);
+      });
+  }
+}
+
+void unrolledLoads(Planner &planner) {
+  constexpr int64_t kFactor = 16;
+  const std::map<SiteId, LoopObservation> loops = measureIterations(planner.run.traces);
+  const auto loadsIn = [&](const LoopObservation &loop) {
+    double requests = 0;
+    for (const auto &[site, access] : planner.run.accesses)
+      requests += access.kind == Event::Kind::Load && access.space == Space::Global && loop.sites.contains(site)
+                      ? access.requests
+                      : 0;
+    return std::pair(loop.hasSync || loop.trips < kFactor ? 0 : requests, -static_cast<double>(loop.sites.size()));
+  };
+  const auto busiest =
+      llvm::max_element(loops, [&](const auto &a, const auto &b) { return loadsIn(a.second) < loadsIn(b.second); });
+  const auto *loop = busiest == loops.end() || loadsIn(busiest->second).first == 0
+                         ? nullptr
+                         : dyn_cast<ForStmt>(planner.view.site(busiest->first).stmt);
+  if (loop)
+    planner.planIn(planner.functionAt(busiest->first),
+                   llvm::formatv("unroll the loop {0} times, so that its loads overlap", kFactor),
+                   [&](Draft &draft) { splitByUnrolling(draft, draft.own(*loop), kFactor); });
+}
+
+} // namespace warplint::recipes

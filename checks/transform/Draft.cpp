@@ -1,0 +1,235 @@
+#include "checks/transform/Draft.h"
+
+#include "checks/ast/Bounds.h"
+#include "checks/ast/Reach.h"
+#include "checks/ast/Source.h"
+#include "checks/ast/Types.h"
+#include "checks/transform/LaunchText.h"
+
+namespace warplint {
+namespace {
+
+using namespace clang;
+
+const FunctionDecl &instanceIn(const FunctionDecl &kernel, const FunctionDecl &written) {
+  const Reach reach(kernel);
+  const auto *found = llvm::find_if(reach.functions, [&](const FunctionDecl *own) {
+    return own->getLocation() == written.getLocation() && own->getBody();
+  });
+  require(found != reach.functions.end() && isa<CompoundStmt>((*found)->getBody()), Refusal::InstancesDiffer);
+  return **found;
+}
+
+/// Where its text starts, with a template's head and a macro that gives its attributes.
+SourceLocation startOf(const Decl &decl) {
+  const FunctionDecl *function = decl.getAsFunction();
+  const FunctionDecl *pattern = function ? function->getTemplateInstantiationPattern(/*ForDefinition=*/true) : nullptr;
+  function = pattern ? pattern : function;
+  const Decl &whole = !function                                  ? decl
+                      : function->getDescribedFunctionTemplate() ? *function->getDescribedFunctionTemplate()
+                                                                 : static_cast<const Decl &>(*function);
+  const auto *linkage = dyn_cast<LinkageSpecDecl>(whole.getLexicalDeclContext());
+  return decl.getASTContext().getSourceManager().getExpansionLoc(
+      linkage && !linkage->hasBraces() ? linkage->getBeginLoc() : whole.getBeginLoc());
+}
+
+/// The first function of a file from which no directive parts `function`, or the namespace that holds it.
+SourceLocation placeForHelper(const FunctionDecl &function) {
+  const SourceManager &sources = function.getASTContext().getSourceManager();
+  const Decl *outermost = &function;
+  while (!outermost->getLexicalDeclContext()->isFileContext())
+    outermost = cast<Decl>(outermost->getLexicalDeclContext());
+  const SourceLocation own = startOf(*outermost);
+  for (const Decl *earlier : usersDeclarationsIn(*outermost->getLexicalDeclContext()))
+    if (const SourceLocation start = startOf(*earlier);
+        earlier->getAsFunction() && sources.isWrittenInSameFile(start, own) && start < own &&
+        !StringRef(sources.getCharacterData(start), own.getRawEncoding() - start.getRawEncoding()).contains("#e"))
+      return start;
+  return own;
+}
+
+} // namespace
+
+Draft::Draft(const Original &original, const FunctionDecl &kernel)
+    : original(original), kernel(kernel), function(instanceIn(kernel, original.function)), ast(kernel.getASTContext()),
+      overlaps(original.overlapsOf(kernel)), forms(ast), parents(kernel.getBody()), text(function, parents) {
+  for (const Reach reach(kernel); const FunctionDecl *own : reach.functions)
+    if (own->getBody() && isUserCode(own->getLocation(), ast)) {
+      functions.push_back(own);
+      if (!parents.hasParent(own->getBody()))
+        parents.addStmt(own->getBody());
+    }
+}
+
+Plan Draft::make(const Original &original, const llvm::Twine &action, llvm::function_ref<void(Draft &)> steps) {
+  std::optional<Plan> plan;
+  llvm::SmallPtrSet<const FunctionDecl *, 8> done;
+  for (const Variant &variant : original.variants) {
+    if (!done.insert(variant.kernel).second)
+      continue;
+    require(variant.kernel->getBody() && !variant.kernel->isInvalidDecl(), Refusal::UnreadCode);
+    Draft draft(original, *variant.kernel);
+    draft.plan.action = action.str();
+    steps(draft);
+    draft.finish();
+    require(!plan || plan->edits == draft.plan.edits, Refusal::InstancesDiffer);
+    if (plan) {
+      plan->assumptions.merge(draft.plan.assumptions);
+      plan->isProved &= draft.plan.isProved;
+    } else {
+      plan = std::move(draft.plan);
+    }
+  }
+  plan->edits = formatted(std::move(plan->edits), original.surroundings.userFiles, original.view.ast());
+  return std::move(*plan);
+}
+
+void Draft::finish() {
+  for (const CUDAKernelCallExpr *launch : launches) {
+    plan.hasNewGrid |= editLaunch(*launch, plan.relaunches, text.editor);
+    plan.launches.insert(placeOf(launch->getBeginLoc(), ast));
+  }
+  if (plan.hasNewGrid)
+    assume(Assumption::GridCoversItems);
+  plan.edits = text.finish();
+}
+
+const Stmt *Draft::ownStmt(const Stmt &stmt) const {
+  llvm::SmallSetVector<const Stmt *, 1> found;
+  for (const FunctionDecl *own : functions)
+    forEachStmt(own->getBody(), [&](const Stmt &part) {
+      // Conversions come in layers of one range.
+      if (part.getStmtClass() == stmt.getStmtClass() && part.getSourceRange() == stmt.getSourceRange() &&
+          (!isa<CastExpr>(part) || cast<CastExpr>(part).getCastKind() == cast<CastExpr>(stmt).getCastKind()))
+        found.insert(&part);
+    });
+  require(found.size() == 1, Refusal::InstancesDiffer);
+  return found.front();
+}
+
+const VarDecl &Draft::own(const VarDecl &variable) const {
+  llvm::SmallSetVector<const VarDecl *, 1> found;
+  for (const FunctionDecl *own : functions)
+    forEachStmt(own->getBody(), [&](const Stmt &part) {
+      if (const VarDecl *named = variableNamedBy(part); named && named->getLocation() == variable.getLocation())
+        found.insert(named);
+    });
+  require(found.size() == 1, Refusal::InstancesDiffer);
+  return *found.front();
+}
+
+const FunctionDecl &Draft::functionOf(const Stmt &stmt) const {
+  for (const Stmt *outer = &stmt; outer; outer = parentOf(*outer))
+    for (const FunctionDecl *own : functions)
+      if (own->getBody() == outer)
+        return *own;
+  throw Refusal::UneditableText;
+}
+
+ParallelLoop Draft::parallelLoop(const ForStmt &loop, Carried most) {
+  auto found = ParallelLoop::read(loop, overlaps, forms);
+  if (const auto *obstacle = std::get_if<ParallelLoop::Obstacle>(&found))
+    // In the order of `Obstacle`.
+    throw std::array{Refusal::UncountedLoop, Refusal::LeavesLoop, Refusal::HiddenEffects, Refusal::CarriedInVariable,
+                     Refusal::CarriedInMemory}[static_cast<size_t>(*obstacle)];
+  ParallelLoop &parallel = std::get<ParallelLoop>(found);
+  require(parallel.carried <= most, Refusal::CarriedInMemory);
+  if (parallel.carried != Carried::Nothing)
+    assume(Assumption::IterationsApart);
+  if (parallel.stores)
+    assume(Assumption::BuffersApart);
+  return std::move(parallel);
+}
+
+void Draft::requireWholeText() const {
+  forEachStmt(function.getBody(), [&](const Stmt &stmt) {
+    require(!isa<IfStmt>(stmt) || !cast<IfStmt>(stmt).isConstexpr() || !function.isTemplateInstantiation(),
+            Refusal::DroppedArm);
+  });
+}
+
+void Draft::requireShuffles() const {
+  require(original.view.target.isNvidia() && !original.surroundings.mayBeBuiltForAmd, Refusal::NoShuffles);
+}
+
+void Draft::requireWidth(int64_t multiple) {
+  for (const Variant &variant : original.variants) {
+    const int64_t width = original.blockOf(variant)[0];
+    require(width % multiple == 0, Refusal::BlockShape);
+    if (width == 0)
+      assume(Assumption::WidthIsMultiple, llvm::Twine(multiple));
+  }
+}
+
+void Draft::relaunchAll(Relaunch relaunch) {
+  launches = original.allLaunches();
+  require(!launches.empty(), Refusal::UnseenLaunch);
+  plan.relaunches.push_back(std::move(relaunch));
+  plan.editsEveryLaunch = true;
+  assume(Assumption::NoOtherLaunch);
+}
+
+void Draft::relaunchOwn(Relaunch relaunch) {
+  launches = plan.editsEveryLaunch ? launches : original.ownLaunches();
+  require(!launches.empty(), Refusal::UnseenLaunch);
+  plan.relaunches.push_back(std::move(relaunch));
+}
+
+Size Draft::constant(StringRef words, int64_t value, StringRef meaning) {
+  const std::string name = text.habits.constantNameOf((plainName(kernel) + " " + words).str());
+  require(!ast.Idents.get(name).hadMacroDefinition() &&
+              kernel.getDeclContext()->getRedeclContext()->lookup(&ast.Idents.get(name)).empty(),
+          Refusal::AlreadyMade);
+  // A launch may stand ahead of the definition, or outside its namespace.
+  const FunctionDecl *pattern = kernel.getTemplateInstantiationPattern();
+  const FunctionDecl &first = *(pattern ? pattern : &kernel)->getFirstDecl();
+  const Decl *outermost = &first;
+  if (const FunctionTemplateDecl *primary = pattern ? nullptr : kernel.getPrimaryTemplate())
+    outermost = primary->getTemplatedDecl()->getFirstDecl();
+  while (!outermost->getLexicalDeclContext()->isTranslationUnit())
+    outermost = cast<Decl>(outermost->getLexicalDeclContext());
+  const auto *function = outermost->getAsFunction();
+  text.editor.insertAbove(function && !function->isThisDeclarationADefinition()
+                              ? (function->getDescribedFunctionTemplate()
+                                     ? function->getDescribedFunctionTemplate()->getBeginLoc()
+                                     : function->getBeginLoc())
+                              : startOf(*outermost),
+                          {llvm::formatv("constexpr int {0} = {1}; // {2}", name, value, meaning), ""});
+  return {name, value};
+}
+
+std::string Draft::helper(StringRef words, const Lines &lines) {
+  const auto linesFor = [&](const std::string &name) {
+    Lines own;
+    for (const StringRef line : lines) {
+      const size_t depth = std::min(line.find_first_not_of(' '), line.size()) / 2;
+      const auto [before, after] = line.ltrim().split('@');
+      own.push_back(llvm::join(Lines(depth, text.habits.indent), "") + before.str() + (line.contains('@') ? name : "") +
+                    after.str());
+    }
+    return own;
+  };
+  for (unsigned number = 1;; ++number) {
+    const std::string name = text.habits.nameOf(words) + (number == 1 ? "" : std::to_string(number));
+    std::string code = llvm::join(linesFor(name), "");
+    std::erase_if(code, llvm::isSpace);
+    const NamedDecl *namesake = nullptr;
+    for (const DeclContext *scope = function.getDeclContext(); scope && !namesake; scope = scope->getParent())
+      if (const auto found =
+              scope->isFileContext() ? scope->lookup(&ast.Idents.get(name)) : DeclContext::lookup_result();
+          !found.empty())
+        namesake = found.front();
+    // The user may have a function of that name which does something else.
+    if (namesake && !code.ends_with(compactText(namesake->getSourceRange(), ast)))
+      continue;
+    if (!namesake && !llvm::is_contained(plan.helpers, name)) {
+      Lines own = linesFor(name);
+      own.emplace_back();
+      text.editor.insertAbove(placeForHelper(function), own);
+      plan.helpers.push_back(name);
+    }
+    return name;
+  }
+}
+
+} // namespace warplint

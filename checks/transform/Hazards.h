@@ -1,0 +1,21 @@
+// Where one thread's accesses may meet, once several threads make them.
+#pragma once
+
+#include "checks/transform/Draft.h"
+
+namespace warplint {
+
+/// Whether at least one of them stores, to memory that the other may touch.
+bool mayConflict(const MemoryAccess &a, const MemoryAccess &b, const Draft &draft);
+
+/// Null if it is in none of them.
+const ParallelLoop *loopHolding(const MemoryAccess &access, llvm::ArrayRef<ParallelLoop> loops);
+
+/// For two accesses in loops that a group has split: whether only one of its threads can make both at one element.
+bool stayInOneThread(const MemoryAccess &a, const MemoryAccess &b, llvm::ArrayRef<ParallelLoop> loops, Draft &draft,
+                     Carried most = Carried::Nothing);
+
+/// From the innermost.
+std::vector<const clang::Stmt *> loopsAround(const clang::Stmt &stmt, const Draft &draft);
+
+} // namespace warplint

@@ -1,0 +1,62 @@
+#include "checks/transform/Plan.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+namespace warplint {
+namespace {
+
+std::string wordsFor(Assumption assumption, const std::string &detail) {
+  using enum Assumption;
+  switch (assumption) {
+  case OrderOfWork: return "changes the order of the work";
+  case OrderOfSums: return "changes the order of sums";
+  case Rounding: return "changes the rounding";
+  case SpeedOfOthers: return "may slow other kernels that read it";
+  case NoOtherLaunch: return "no other file launches the kernel";
+  case NoOtherCaller: return "no other file calls `" + detail + "`";
+  case WidthIsMultiple: return "its blocks are a multiple of " + detail + " wide";
+  case BlockStaysSquare: return "the " + detail + " stays square";
+  case GridCoversItems: return "the grid has a thread for each item";
+  case BuffersApart: return "the buffers never overlap";
+  case BuffersAligned: return "the buffers are aligned to 16 bytes";
+  case IterationsApart: return "no iteration of the loop needs what another one stores";
+  case ElementIsOwn: return "no other thread uses `" + detail + "` meanwhile";
+  case ElementExists: return "`" + detail + "` exists even if the loop makes no trip";
+  case NoNan: return "no value is NaN";
+  case FloatRange: return "every value is within the range of " + detail;
+  case IndicesInRow: return "no index leaves its row";
+  case SharedRoom: return "every instance and launch has the shared memory to spare";
+  case LengthIsMultiple: return "its length is a multiple of " + detail + " in every instance";
+  }
+  return "";
+}
+
+} // namespace
+
+Fix Plan::toFix() const {
+  std::vector<std::string> effects, premises;
+  for (const auto &[assumption, detail] : assumptions)
+    if (assumption != Assumption::OrderOfWork || !assumptions.contains(Assumption::OrderOfSums))
+      (assumption <= Assumption::SpeedOfOthers ? effects : premises).push_back(wordsFor(assumption, detail));
+  if (!premises.empty())
+    effects.push_back("assumes that " + llvm::join(premises, ", and that "));
+  return {.description = action + (effects.empty() ? "" : ", which " + llvm::join(effects, " and ")),
+          .isSafe = assumptions.empty(),
+          .edits = edits,
+          .helpers = helpers};
+}
+
+Shape Plan::shapeOf(const Shape &before, llvm::ArrayRef<int64_t> arguments) const {
+  Extents extents;
+  for (const unsigned axis : llvm::seq(3U))
+    std::tie(extents.grid[axis], extents.block[axis]) = std::pair(before.grid[axis], before.block[axis]);
+  extents.arguments.assign(arguments.begin(), arguments.end());
+  for (const Relaunch &relaunch : relaunches)
+    relaunch(extents);
+  Shape after;
+  for (const unsigned axis : llvm::seq(3U))
+    std::tie(after.grid[axis], after.block[axis]) = std::pair(extents.grid[axis].value, extents.block[axis].value);
+  return after;
+}
+
+} // namespace warplint

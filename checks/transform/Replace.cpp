@@ -1,0 +1,182 @@
+#include "checks/ast/Bounds.h"
+#include "checks/ast/Types.h"
+#include "checks/facts/Statements.h"
+#include "checks/transform/Steps.h"
+
+namespace warplint::steps {
+namespace {
+
+using namespace clang;
+
+/// What a function of tests and returns gives for one value of its parameter; null if it comes to its end.
+const Expr *resultFor(const Stmt &code, const Expr &argument, const FunctionDecl &function) {
+  if (const auto *exit = dyn_cast<ReturnStmt>(&code)) {
+    require(exit->getRetValue() && constantOf(*exit->getRetValue(), function.getASTContext()), Refusal::OtherForm);
+    return exit->getRetValue();
+  }
+  if (const auto *branch = dyn_cast<IfStmt>(&code)) {
+    APValue outcome;
+    require(!branch->getInit() && !branch->getConditionVariable() &&
+                branch->getCond()->EvaluateWithSubstitution(outcome, function.getASTContext(), &function, &argument) &&
+                outcome.isInt(),
+            Refusal::OtherForm);
+    const Stmt *arm = outcome.getInt().isZero() ? branch->getElse() : branch->getThen();
+    return arm ? resultFor(*arm, argument, function) : nullptr;
+  }
+  require(isa<CompoundStmt, NullStmt>(code), Refusal::OtherForm);
+  for (const Stmt *stmt : code.children())
+    if (const Expr *result = resultFor(*stmt, argument, function))
+      return result;
+  return nullptr;
+}
+
+/// All the bits of the parameter that the function can see.
+uint64_t bitsSeenOf(const ParmVarDecl &parameter, Draft &draft) {
+  uint64_t bits = 0;
+  forEachStmt(draft.function.getBody(), [&](const Stmt &part) {
+    if (variableNamedBy(part) != &parameter)
+      return;
+    const Stmt *user = draft.parentOf(part);
+    while (isa<ImplicitCastExpr, ParenExpr>(user))
+      user = draft.parentOf(*user);
+    const auto *test = dyn_cast<BinaryOperator>(user);
+    const std::optional<int64_t> mask =
+        test && test->getOpcode() == BO_And ? constantOf(*test->getRHS(), draft.ast) : std::nullopt;
+    bits |= mask ? *mask : llvm::maskTrailingOnes<uint64_t>(draft.ast.getIntWidth(parameter.getType()));
+  });
+  return bits;
+}
+
+/// 0 unless it is a small whole number. A name would not do, since it may stand for another in another instance or
+/// build.
+int wholeExponentOf(const CallExpr &power, const ASTContext &ast) {
+  constexpr double kMostFactors = 16;
+  if (power.getNumArgs() != 2 || !power.getType()->isRealFloatingType())
+    return 0;
+  const Expr &written = *power.getArg(1)->IgnoreParenCasts();
+  const auto *sign = dyn_cast<UnaryOperator>(&written);
+  const std::optional<int64_t> bits = constantOf(written, ast);
+  if (!bits || !isa<IntegerLiteral, FloatingLiteral>(sign ? *sign->getSubExpr() : written) ||
+      !written.getBeginLoc().isFileID())
+    return 0;
+  const double exponent = toReal(convert(*bits, scalarTypeOf(written.getType(), ast), kDouble));
+  return std::abs(exponent) <= kMostFactors && exponent == std::trunc(exponent) ? static_cast<int>(exponent) : 0;
+}
+
+void replaceBody(Draft &draft, const Lines &lines) {
+  const std::vector<const Stmt *> body = statementsOf(*draft.function.getBody());
+  draft.text.replace(*body.front(), *body.back(), lines);
+}
+
+} // namespace
+
+bool isWholePower(const CallExpr &power, const ASTContext &ast) { return wholeExponentOf(power, ast) != 0; }
+
+void replaceWithProducts(Draft &draft, const CallExpr &power) {
+  constexpr int kMostSpelled = 4;
+  draft.tolerate(BuildDependence::Settable);
+  const int exponent = wholeExponentOf(power, draft.ast), factors = std::abs(exponent);
+  require(exponent != 0, Refusal::OtherForm);
+  const QualType type = power.getType();
+  const Expr &base = *power.getArg(0)->IgnoreImpCasts();
+  Writer &text = draft.text;
+  const bool isOfType = ASTContext::hasSameUnqualifiedType(base.getType(), type);
+  const std::string value =
+      isOfType ? text.spell(*base.IgnoreParens()) : text.spell(type) + "(" + text.spell(*base.IgnoreParens()) + ")";
+  const Size product =
+      isOfType && variableNamedBy(*base.IgnoreParens()) && factors <= kMostSpelled
+          ? Size(llvm::join(Lines(factors, value), " * "), 1, Size::Binding::Product)
+          : Size(llvm::formatv("{0}<{1}>({2})",
+                               draft.helper("whole power",
+                                            {"template <int N, typename T>", "__host__ __device__ inline T @(T base) {",
+                                             "  T result = base;", "  for (int k = 1; k < N; ++k) result *= base;",
+                                             "  return result;", "}"}),
+                               factors, value),
+                 1);
+  text.rewrite(power, exponent < 0 ? Size("1", 1) / product : product);
+  draft.assume(Assumption::Rounding);
+  if (exponent < 0)
+    draft.assume(Assumption::FloatRange, "its type");
+}
+
+void replaceWithTable(Draft &draft) {
+  constexpr uint64_t kMostEntries = 256, kEntriesALine = 8;
+  draft.tolerate(BuildDependence::None);
+  const FunctionDecl &function = draft.function;
+  require(function.getNumParams() == 1 && function.getParamDecl(0)->getType()->isIntegerType() &&
+              !function.isConstexpr() && function.getReturnType()->isArithmeticType() &&
+              !function.isTemplateInstantiation(),
+          Refusal::OtherForm);
+  const ParmVarDecl &parameter = *function.getParamDecl(0);
+  const uint64_t bits = bitsSeenOf(parameter, draft);
+  require(bits > 0 && bits < kMostEntries, Refusal::OtherForm);
+
+  Writer &text = draft.text;
+  const uint64_t entries = std::bit_ceil(bits + 1);
+  const std::string name = text.name("table"), type = text.spell(function.getReturnType());
+  Lines lines{llvm::formatv("static const {0} {1}[{2}] = {{", type, name, entries)};
+  for (const uint64_t entry : llvm::seq(entries)) {
+    const QualType given = parameter.getType().getUnqualifiedType();
+    const IntegerLiteral argument(draft.ast, llvm::APInt(draft.ast.getIntWidth(given), entry), given, {});
+    const Expr *result = resultFor(*function.getBody(), argument, function);
+    require(result != nullptr, Refusal::OtherForm);
+    const bool isOfType =
+        ASTContext::hasSameUnqualifiedType(result->IgnoreImpCasts()->getType(), function.getReturnType());
+    if (entry % kEntriesALine == 0)
+      lines.push_back(text.habits.indent);
+    lines.back() += (entry % kEntriesALine == 0 ? "" : " ") +
+                    (isOfType ? text.spell(*result) : "(" + type + ")" + text.operand(*result)) + ",";
+  }
+  llvm::append_values(lines, "};",
+                      llvm::formatv("return {0}[{1} & {2}];", name, parameter.getName(), entries - 1).str());
+  replaceBody(draft, lines);
+}
+
+void replaceWithAtomicAdd(Draft &draft) {
+  draft.tolerate(BuildDependence::None);
+  const FunctionDecl &function = draft.function;
+  require(function.getNumParams() == 2 && function.getParamDecl(0)->getType()->isPointerType() &&
+              plainName(function) != "atomicAdd",
+          Refusal::OtherForm);
+  const QualType type = function.getParamDecl(1)->getType().getNonReferenceType();
+  const StringRef target = plainName(*function.getParamDecl(0)), amount = plainName(*function.getParamDecl(1));
+  const bool returns = !function.getReturnType()->isVoidType(),
+             isShort = type->isRecordType() && sizeOf(type, draft.ast) == 2;
+  require(ASTContext::hasSameUnqualifiedType(function.getParamDecl(0)->getType()->getPointeeType(), type) &&
+              (!returns || ASTContext::hasSameUnqualifiedType(function.getReturnType(), type)),
+          Refusal::OtherForm);
+  if (isShort && !returns && plainName(*type->getAsTagDecl()) == "__half") {
+    // Only a pair of halves has an instruction of its own.
+    const std::string isUpper = draft.text.name("is upper"), zero = draft.text.name("zero");
+    replaceBody(draft, {llvm::formatv("const bool {0} = reinterpret_cast<size_t>({1}) & 2;", isUpper, target),
+                        "const __half " + zero + " = __float2half(-0.0f);",
+                        llvm::formatv("atomicAdd(reinterpret_cast<__half2 *>({0} - {1}), {1} ? __halves2half2({2}, "
+                                      "{3}) : __halves2half2({3}, {2}));",
+                                      target, isUpper, zero, amount)});
+  } else {
+    replaceBody(draft, {llvm::formatv("{0}atomicAdd({1}, {2});", returns ? "return " : "", target, amount)});
+  }
+  draft.assume(Assumption::Rounding);
+  draft.plan.isProved = false;
+}
+
+void replaceWithFloats(Draft &draft, llvm::ArrayRef<const Expr *> constants) {
+  // Floats reach from 1e-38 to 3e38. Constants that scale a value by more than this leave too little to the data.
+  constexpr double kMostDecades = 30;
+  draft.tolerate(BuildDependence::Settable);
+  double decades = 0;
+  for (const Expr *constant : constants) {
+    if (const double value = toReal(*constantOf(*constant, draft.ast)); value != 0)
+      decades += std::abs(std::log10(std::abs(value)));
+    const auto *sign = dyn_cast<UnaryOperator>(constant);
+    const bool isLiteral =
+        isa<FloatingLiteral>(sign ? *sign->getSubExpr() : *constant) && !constant->getEndLoc().isMacroID();
+    if (draft.text.spell(*constant) == draft.text.editor.textOf(constant->getSourceRange()))
+      draft.text.editor.wrap(constant->getSourceRange(), isLiteral ? "" : "float(", isLiteral ? "f" : ")");
+  }
+  require(decades <= kMostDecades, Refusal::OutOfRange);
+  draft.assume(Assumption::Rounding);
+  draft.assume(Assumption::FloatRange, "floats");
+}
+
+} // namespace warplint::steps

@@ -1,0 +1,260 @@
+// A thread that took one narrow element takes several neighbouring ones. Where they are all there and aligned, it moves
+// them as one vector, and otherwise one by one. The vectors are spelled out, since nvcc does not merge `__half`s.
+#include "checks/ast/Bounds.h"
+#include "checks/ast/Types.h"
+#include "checks/facts/Statements.h"
+#include "checks/transform/Hazards.h"
+#include "checks/transform/Steps.h"
+
+namespace warplint::steps {
+namespace {
+
+using namespace clang;
+using Kind = MemoryAccess::Kind;
+
+/// Code that is run once for each index from 0 up to a count.
+struct Sweep {
+  const VarDecl *index;
+  /// Null where the grid has just a thread for each.
+  const Expr *count;
+  std::vector<const Stmt *> work;
+  /// What grows by 1 from one index to the next.
+  Symbol step;
+};
+
+/// Elements of which each index uses its own.
+struct Stream {
+  const Expr *element;
+  std::vector<const Expr *> mentions;
+  bool isLoaded = false, isStored = false;
+};
+
+std::vector<Stream> streamsOf(const Sweep &sweep, Draft &draft) {
+  std::vector<MemoryAccess> accesses;
+  for (const Stmt *stmt : sweep.work) {
+    const Effects effects = Effects::of(*stmt, draft.forms);
+    require(!effects.isOpaque && !jumpsOutOf(*stmt).any(), Refusal::LeavesLoop);
+    llvm::append_range(accesses, effects.accesses);
+    // Each element must start as a thread of its own did.
+    for (const VarDecl *variable : effects.changed)
+      require(llvm::any_of(sweep.work, [&](const Stmt *own) { return declares(*own, *variable); }),
+              Refusal::CarriedInVariable);
+  }
+  const auto isStream = [&](const MemoryAccess &access) {
+    const auto *element = dyn_cast<ArraySubscriptExpr>(access.site->IgnoreParens());
+    const Effects address = element ? Effects::of(*element, draft.forms) : Effects();
+    return element && access.operation.empty() && std::has_single_bit<uint64_t>(access.bytes) &&
+           address.accesses.empty() && address.isPure() && usesIn(element->getIdx(), *sweep.index) == 1 &&
+           !address.differsByThread && access.buffer.root && !isShared(*access.buffer.root) &&
+           access.offset.coefficientOf(sweep.step) == Polynomial::constant(access.bytes) &&
+           llvm::none_of(address.used, [&](const VarDecl *variable) {
+             return llvm::any_of(sweep.work, [&](const Stmt *stmt) { return declares(*stmt, *variable); });
+           });
+  };
+  std::vector<Stream> streams;
+  for (const MemoryAccess &access : llvm::make_filter_range(accesses, isStream)) {
+    const Expr &element = *access.site->IgnoreParens();
+    auto stream =
+        llvm::find_if(streams, [&](const Stream &own) { return isSameCode(*own.element, element, draft.ast); });
+    stream = stream == streams.end() ? streams.insert(stream, {&element}) : stream;
+    if (!llvm::is_contained(stream->mentions, &element))
+      stream->mentions.push_back(&element);
+    (access.kind == Kind::Read ? stream->isLoaded : stream->isStored) = true;
+    // A vector is loaded ahead of the work and stored after it, where another way to its elements would miss it.
+    for (const MemoryAccess &other : accesses)
+      require(!mayConflict(access, other, draft) || (isStream(other) && isSameCode(*other.site, element, draft.ast)),
+              Refusal::Overlap);
+  }
+  for (Stream &stream : streams) {
+    const auto runs = [&](const Expr *mention) {
+      return llvm::any_of(sweep.work, [&](const Stmt *stmt) { return alwaysRuns(*stmt, *mention); });
+    };
+    size_t mentions = 0;
+    for (const Stmt *stmt : sweep.work)
+      mentions += mentionsOf(*stream.element, *stmt, draft.ast).size();
+    // An element behind a condition may not exist.
+    require(llvm::any_of(stream.mentions, runs) && mentions == stream.mentions.size(), Refusal::IrregularUse);
+  }
+  require(!streams.empty(), Refusal::OtherForm);
+  return streams;
+}
+
+/// CUDA's vector type of that many elements, or one of as many bytes.
+std::string vectorTypeOf(QualType element, int64_t bytes) {
+  if (element->isSpecificBuiltinType(BuiltinType::Float) || element->isSpecificBuiltinType(BuiltinType::Double))
+    return element->isSpecificBuiltinType(BuiltinType::Float) ? "float" + std::to_string(bytes / 4) : "double2";
+  return bytes == 2 ? "short" : bytes == 4 ? "int" : "int" + std::to_string(bytes / 4);
+}
+
+class Widening {
+public:
+  Widening(const Sweep &sweep, Size items, Draft &draft)
+      : first(draft.text.name("first")), sweep(sweep), items(std::move(items)), draft(draft), text(draft.text),
+        item(text.name("k")), index(text.spell(sweep.index->getType()) + " " + sweep.index->getName().str()) {}
+
+  Lines lines() {
+    const std::vector<Stream> streams = streamsOf(sweep, draft);
+    const std::string count = sweep.count ? text.operand(*sweep.count, Size::Binding::Sum) : "",
+                      end = first + " + " + items.code;
+    const StringRef name = sweep.index->getName();
+    const Lines oneByOne = text.habits.block(llvm::formatv("for ({0} = {1}; {2} < {3}{4}; ++{2})", index, first, name,
+                                                           end, sweep.count ? " && " + name.str() + " < " + count : ""),
+                                             work());
+
+    if (sweep.count)
+      tests.push_back(end + " <= " + count);
+    size_t subscripts = 0, uses = 0;
+    for (const Stream &stream : streams) {
+      stage(stream);
+      subscripts += stream.mentions.size();
+    }
+    for (const Stmt *stmt : sweep.work)
+      uses += usesIn(stmt, *sweep.index);
+    Lines each = work();
+    if (uses > subscripts)
+      each.insert(each.begin(), llvm::formatv("const {0} = {1} + {2};", index, first, item));
+    loads.emplace_back("#pragma unroll");
+    llvm::append_range(loads,
+                       text.habits.block(llvm::formatv("for (int {0} = 0; {0} < {1}; ++{0})", item, items.code), each));
+    llvm::append_range(loads, stores);
+
+    const std::string isWhole = text.name("is whole"), start = "const bool " + isWhole + " = ";
+    Lines all = types;
+    for (const std::string &test : tests)
+      all.push_back((&test == &tests.front() ? start : std::string(start.size(), ' ')) + test +
+                    (&test == &tests.back() ? ";" : " &&"));
+    llvm::append_range(all, text.habits.branch(isWhole, loads, oneByOne));
+    return all;
+  }
+
+  const std::string first;
+
+private:
+  Lines work() { return text.linesOf(*sweep.work.front(), *sweep.work.back()); }
+
+  void stage(const Stream &stream) {
+    const auto &element = *cast<ArraySubscriptExpr>(stream.element);
+    const QualType type = element.getType();
+    const int64_t bytes = sizeOf(type, draft.ast) * items.value;
+    const std::string spelled = text.spell(type), address = "&" + text.spellWith(element, *sweep.index, first);
+    const ValueDecl *buffer = baseOf(*element.getBase());
+    const std::string name = text.name((buffer ? plainName(*buffer).str() : "item") + " pack");
+    // The size of a template's element differs from one instance to the next.
+    std::string vector = vectorTypeOf(type, bytes);
+    if (type->getAs<SubstTemplateTypeParmType>() || bytes > 16) {
+      const auto [known, isNew] = packs.try_emplace(spelled);
+      if (isNew) {
+        known->second = text.typeName("Pack");
+        types.push_back(llvm::formatv("struct alignas({0} * sizeof({1})) {2} {{ {1} items[{0}]; };", items.code,
+                                      spelled, known->second));
+      }
+      vector = known->second;
+    }
+    tests.push_back(llvm::formatv("reinterpret_cast<size_t>({0}) % sizeof({1}) == 0", address, vector));
+    loads.push_back(llvm::formatv("alignas({0}) {1} {2}[{3}];", vector, spelled, name, items.code));
+    if (stream.isLoaded || stream.mentions.size() > 1)
+      loads.push_back(
+          llvm::formatv("*reinterpret_cast<{0} *>({1}) = *reinterpret_cast<const {0} *>({2});", vector, name, address));
+    if (stream.isStored)
+      stores.push_back(
+          llvm::formatv("*reinterpret_cast<{0} *>({2}) = *reinterpret_cast<const {0} *>({1});", vector, name, address));
+    for (const Expr *mention : stream.mentions)
+      text.rewrite(*mention, name + "[" + item + "]");
+  }
+
+  const Sweep &sweep;
+  const Size items;
+  Draft &draft;
+  Writer &text;
+  const std::string item, index;
+  Lines types, tests, loads, stores;
+  std::map<std::string, std::string> packs;
+};
+
+void widenItems(Draft &draft, const Size &items) {
+  const Items all = Items::of(draft.kernel, draft.forms);
+  const auto &[index, count] = all.axes[0];
+  require(index && !all.work.empty() && !all.hasOtherTests && all.guards.size() <= 1 && !all.axes[1].count &&
+              !all.axes[2].count,
+          Refusal::OtherForm);
+  const DeclStmt &declaration = *all.declarations.back();
+  require(declaration.isSingleDecl() && declaration.getSingleDecl() == index &&
+              draft.forms.numberOf(*index->getInit()) == flatIndex(),
+          Refusal::OtherForm);
+  const Stmt &body = *draft.kernel.getBody();
+  for (const Forms::Builtin builtin : {Forms::ThreadIndex, Forms::BlockIndex, Forms::BlockSize, Forms::GridSize})
+    for (const Expr *read : readsOf(builtin, 0, body))
+      require(holds(&declaration, *read), Refusal::KnowsItsPlace);
+  if (count)
+    draft.assume(Assumption::GridCoversItems);
+  for (const Variant &variant : draft.original.variants)
+    require(count || (variant.launch && !variant.launch->grid.empty() &&
+                      variant.launch->terms.constantValue(variant.launch->grid[0]).value_or(1) % items.value == 0),
+            Refusal::Unguarded);
+
+  Writer &text = draft.text;
+  const Stmt &first = all.guards.empty() ? *all.work.front() : *all.guards.front(), &last = *statementsOf(body).back();
+  const auto commentsIn = [&](const Stmt &from, const Stmt &to) {
+    const std::string code = llvm::join(text.linesOf(from, to), "\n");
+    return StringRef(code).count("//") + StringRef(code).count("/*");
+  };
+  // The guard is written anew, and a comment around it would be lost.
+  require(commentsIn(first, last) == commentsIn(*all.work.front(), *all.work.back()), Refusal::OtherForm);
+  const Sweep sweep{index, count, all.work, Forms::symbolOf(Forms::ThreadIndex)};
+  Widening widening(sweep, items, draft);
+  text.replace(first, last, widening.lines());
+  text.editor.replace(index->getLocation(), widening.first);
+  text.rewrite(*index->getInit(), text.operand(*index->getInit()) + " * " + items.code);
+  draft.relaunchAll([items](Extents &launch) { launch.grid[0] = launch.grid[0].dividedRoundingUp(items); });
+}
+
+void widenLoop(Draft &draft, const ForStmt &written, const Size &items) {
+  Forms &forms = draft.forms;
+  const ParallelLoop loop = draft.parallelLoop(written);
+  const Polynomial start = forms.numberOf(*loop.start), width = Polynomial::symbol(Forms::symbolOf(Forms::BlockSize));
+  const std::optional<std::vector<CountedLoop>> dealt = loopsDealtBy(draft.kernel, Forms::ThreadIndex, 0, forms);
+  // Between them, the threads must take every index from 0 on.
+  require(dealt && !loop.isInclusive && loop.reductions.empty() && declares(written, *loop.counter) &&
+              (start == flatIndex()
+                   ? loop.stepForm(forms) == width * Polynomial::symbol(Forms::symbolOf(Forms::GridSize)) &&
+                         loopsDealtBy(draft.kernel, Forms::BlockIndex, 0, forms)
+                   : start == Polynomial::symbol(Forms::symbolOf(Forms::ThreadIndex)) && loop.stepForm(forms) == width),
+          Refusal::OtherForm);
+  // Other threads now make the accesses, so nothing else may meet them.
+  const Effects whole = Effects::of(*draft.kernel.getBody(), forms);
+  for (const MemoryAccess &access : whole.accesses)
+    for (const MemoryAccess &other : whole.accesses)
+      require(!holds(&written, *access.site) || !mayConflict(access, other, draft) ||
+                  stayInOneThread(access, other, loop, draft),
+              Refusal::Overlap);
+
+  Writer &text = draft.text;
+  const Sweep sweep{loop.counter, loop.bound, statementsOf(*written.getBody()), forms.symbolOf(*loop.counter)};
+  require(!sweep.work.empty(), Refusal::OtherForm);
+  Widening widening(sweep, items, draft);
+  const std::string head =
+      llvm::formatv("for ({0} {1} = {2} * {3}; {1} < {4}; {1} += {5} * {3})", text.spell(loop.counter->getType()),
+                    widening.first, text.operand(*loop.start, Size::Binding::Product), items.code,
+                    text.operand(*loop.bound, Size::Binding::Sum), text.operand(*loop.step, Size::Binding::Product));
+  text.replace(written, written, text.habits.block(head, widening.lines()));
+  draft.plan.stridesOverGrid = true;
+}
+
+} // namespace
+
+void stageInVectors(Draft &draft, const ForStmt *loop, int64_t items) {
+  draft.tolerate(BuildDependence::Settable);
+  draft.requireWholeText();
+  const Cooperation cooperation(draft.kernel);
+  require(loop || (!cooperation.inBlock && !cooperation.inWarp), Refusal::ThreadsCooperate);
+  require(!cooperation.hidesThread && !cooperation.hidesBlock, Refusal::KnowsItsPlace);
+  const Size each = draft.constant("pack size", items, "Neighbouring elements that a thread moves as one.");
+  if (loop)
+    widenLoop(draft, *loop, each);
+  else
+    widenItems(draft, each);
+  draft.assume(Assumption::OrderOfWork);
+  draft.assume(Assumption::BuffersApart);
+}
+
+} // namespace warplint::steps

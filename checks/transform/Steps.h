@@ -1,0 +1,111 @@
+// The steps that plans are made of. Each shows from `facts` that it is legal, or throws a `Refusal` that says why not.
+//
+// A step that cannot show all of it leaves the rest to the trial, by clearing `Plan::isProved`.
+#pragma once
+
+#include "checks/facts/Items.h"
+#include "checks/transform/Draft.h"
+
+namespace warplint::steps {
+
+constexpr int64_t kWarp = 32;
+
+/// Some threads that share what one did.
+struct Group {
+  /// Code for a thread's place in it, and for its size.
+  std::string index;
+  Size size;
+  bool isIndexSigned = true;
+  /// For lanes: the declaration of their mask, where they are less than a warp.
+  std::string mask = "0xffffffff", maskDeclaration;
+};
+
+/// Code for a thread's place in the group, as a helper of the kernel can spell it too.
+std::string indexOf(const Group &group, const clang::Stmt &place, const Draft &draft);
+
+// bind: which threads run what.
+
+/// Each thread becomes a group of lanes, which all start with its variables.
+Group bindToLanes(Draft &draft, int64_t lanes);
+/// What a block leaves to its first thread goes to its first warp.
+Group bindToFirstWarp(Draft &draft, const clang::IfStmt &branch);
+/// What `code` stores outside the loops is left to the group's first lane.
+void bindStoresToFirstLane(Draft &draft, const clang::Stmt &code, llvm::ArrayRef<ParallelLoop> loops,
+                           const Group &group);
+/// Copies of the grid, along an axis that the kernel does not use. Each repeats all but the loops.
+Group bindToGridCopies(Draft &draft, llvm::ArrayRef<ParallelLoop> loops, int64_t copies);
+/// Each thread takes several items, in a loop over the grid.
+void bindToThreadLoop(Draft &draft, int64_t items);
+
+// split: one loop into two.
+
+/// The group's threads take the iterations in turn.
+void split(Draft &draft, const ParallelLoop &loop, const Group &group);
+/// The compiler is to make several iterations one.
+void splitByUnrolling(Draft &draft, const clang::ForStmt &loop, int64_t factor);
+
+// reorder: the same work in another order.
+
+void reorderAxes(Draft &draft);
+/// A loop over a thread's own chunk becomes one over the grid.
+void reorderChunks(Draft &draft, const clang::ForStmt &loop);
+
+// combine: partial results into one.
+
+/// After a loop that `group` has split, every lane gets the whole of each reduction.
+void combine(Draft &draft, const ParallelLoop &loop, const Group &group);
+/// Each thread sums what it gave the atomics, and its warp adds that up where all of its lanes come by.
+void combineAtConvergence(Draft &draft, llvm::ArrayRef<const clang::CallExpr *> atomics);
+/// The lanes that come to an atomic together add up what goes to one address.
+void combineAmongPeers(Draft &draft, const clang::CallExpr &atomic);
+
+// privatise: an element into a variable.
+
+/// For as much of the code around the loop as allows it. `storer` is the condition for the thread that stores it.
+void privatise(Draft &draft, const clang::Expr &element, const CountedLoop &loop, const std::string &storer = "");
+
+// stage: loads and stores through a faster memory.
+
+/// Each thread takes neighbouring items, and moves them as one vector. `loop` is null where it had one item.
+void stageInVectors(Draft &draft, const clang::ForStmt *loop, int64_t items);
+/// A block keeps tiles of a product's operands in shared memory, and each thread a square of sums in registers.
+void stageInTiles(Draft &draft, int64_t side);
+
+// relayout: the same elements in other places.
+
+void relayoutWithPadding(Draft &draft, const clang::VarDecl &tile, int64_t elements);
+/// Permutes each `stretch` of a flat shared array by its own number.
+void relayoutWithSwizzle(Draft &draft, const clang::VarDecl &array, int64_t stretch);
+void relayoutAligned(Draft &draft, const clang::VarDecl &array);
+void relayoutInGlobalMemory(Draft &draft, const clang::VarDecl &table);
+
+// reshape: the same work under another launch.
+
+/// A 0 keeps the size along that axis.
+void reshapeBlocks(Draft &draft, const Dim3 &block);
+/// For a kernel that loops over the grid.
+void reshapeGrid(Draft &draft, unsigned axis, int64_t factor);
+/// Several blocks become the rows of one.
+void reshapeByPacking(Draft &draft, int64_t blocks);
+/// Only the blocks that the guard lets work.
+void reshapeToItems(Draft &draft);
+
+// replace: an idiom by a cheaper one.
+
+/// Whether its exponent is written as a small whole number.
+bool isWholePower(const clang::CallExpr &power, const clang::ASTContext &ast);
+void replaceWithProducts(Draft &draft, const clang::CallExpr &power);
+/// For a function that only tests the bits of its parameter, and returns constants.
+void replaceWithTable(Draft &draft);
+/// For a function that adds its second parameter to what its first points to, with compare-and-swaps.
+void replaceWithAtomicAdd(Draft &draft);
+void replaceWithFloats(Draft &draft, llvm::ArrayRef<const clang::Expr *> constants);
+
+// promise: what the compiler may take for granted.
+
+void promiseDistinctBuffers(Draft &draft);
+void promiseAlignment(Draft &draft, llvm::ArrayRef<unsigned> parameters);
+/// That this many blocks are to fit a multiprocessor, which bounds the registers.
+void promiseResidentBlocks(Draft &draft, int64_t blocks);
+
+} // namespace warplint::steps

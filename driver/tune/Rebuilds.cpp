@@ -1,0 +1,224 @@
+#include "driver/tune/Rebuilds.h"
+
+#include "driver/rewrite/Rewrite.h"
+#include "driver/tune/Sources.h"
+#include "driver/unit/Interrupt.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+#include <deque>
+
+namespace warplint {
+namespace {
+
+using namespace std::chrono_literals;
+using Kernels = std::vector<TunedKernel *>;
+
+/// What a program prints, apart from its numbers and their units of time.
+std::set<std::string> wordsOf(llvm::StringRef output) {
+  llvm::SmallVector<llvm::StringRef> all;
+  llvm::SplitString(output, all, " \t\r\n()[],:;=");
+  std::set<std::string> words;
+  for (const llvm::StringRef word : all)
+    if (llvm::none_of(word, llvm::isDigit) && !llvm::is_contained({"ns", "us", "µs", "ms", "s"}, word.rtrim('.')))
+      words.insert(word.str());
+  return words;
+}
+
+class Rebuilds {
+public:
+  Rebuilds(Ledger &ledger, Session::Seconds round, Session &session) : ledger(ledger), session(session), round(round) {}
+
+  llvm::Error run(const Session::Outcome &first) {
+    for (TunedKernel &kernel : ledger.kernels)
+      if (llvm::Error error = enter(kernel))
+        return error;
+    if (pending.empty())
+      return llvm::Error::success();
+    if (llvm::Error error = runBaseline(first))
+      return error;
+    for (bool isFirst = true; !pending.empty() && interruptSignal() == 0 && (isFirst || session.left() > 2 * round);
+         isFirst = false)
+      if (llvm::Error error = tryNext())
+        return error;
+    if (interruptSignal() != 0)
+      return llvm::Error::success();
+    for (TunedKernel *kernel : pending)
+      kernel->reason = "the budget ended before its edit was tried in the program";
+    if (!isBuiltAsKept) {
+      session.say("building the program with the edits that stay");
+      if (llvm::Error error = write(kept))
+        return error;
+      if (const Session::Outcome built = session.run(session.options.build); !built.failure.empty())
+        return llvm::createStringError("the last build failed: " + built.describe());
+    }
+    sources.keep();
+    for (TunedKernel *kernel : kept)
+      kernel->isEdited = true;
+    return llvm::Error::success();
+  }
+
+private:
+  llvm::Error enter(TunedKernel &kernel) {
+    for (const Winner &winner : kernel.winners)
+      for (const Edit &edit : winner.fix.edits) {
+        if (isReadOnly(edit.place.file)) {
+          kernel.reason = edit.place.file + " is read-only";
+          return llvm::Error::success();
+        }
+        if (llvm::Error error = sources.add(edit.place.file))
+          return error;
+      }
+    if (!kernel.winners.empty())
+      pending.push_back(&kernel);
+    return llvm::Error::success();
+  }
+
+  /// Capturing takes time of its own. A second run also shows which of the output stays the same.
+  llvm::Error runBaseline(const Session::Outcome &first) {
+    session.say("timing the program as it is");
+    if (llvm::Error error = session.record(Session::Seconds::max()).moveInto(baseline))
+      return error;
+    if (!baseline.failure.empty())
+      return llvm::createStringError("the program failed when it was run again: " + baseline.describe());
+    std::map<std::string, double> times = timesOf(baseline.launches);
+    for (TunedKernel &kernel : ledger.kernels)
+      kernel.before = kernel.after = times[kernel.name];
+    ledger.wallBefore = ledger.wallAfter = baseline.time.count();
+    longestWall = std::max(first.time, baseline.time);
+    if (session.options.check.empty() && wordsOf(first.output) == wordsOf(baseline.output))
+      words = wordsOf(first.output);
+    return llvm::Error::success();
+  }
+
+  static std::vector<Edit> editsOf(const Kernels &kernels) {
+    std::vector<Edit> edits;
+    // Two edits may add the same helper.
+    for (const TunedKernel *kernel : kernels)
+      llvm::copy_if(kernel->winners.front().fix.edits, std::back_inserter(edits),
+                    [&](const Edit &edit) { return !llvm::is_contained(edits, edit); });
+    return edits;
+  }
+
+  llvm::Error write(const Kernels &kernels) {
+    std::set<std::string> units;
+    for (const TunedKernel *kernel : kernels)
+      units.insert(kernel->winners.front().unit);
+    return sources.write(editsOf(kernels), units);
+  }
+
+  /// Its next winner gets a turn.
+  void reject(TunedKernel &kernel, const std::string &why) {
+    kernel.reason = "undone, since " + why + ": " +
+                    llvm::StringRef(kernel.winners.front().fix.description).split(", which").first.str();
+    session.say("`" + kernel.name + "`: " + kernel.reason);
+    kernel.winners.erase(kernel.winners.begin());
+    if (!kernel.winners.empty())
+      pending.push_back(&kernel);
+  }
+
+  /// Takes from the queue what can be tried on top of the edits that are kept.
+  Kernels nextBatch() {
+    Kernels batch;
+    while (!pending.empty() && (batch.empty() || areTriedTogether)) {
+      TunedKernel *next = pending.front();
+      pending.pop_front();
+      Kernels all = kept;
+      llvm::append_range(all, batch);
+      const Fix &fix = next->winners.front().fix;
+      const bool isShared = llvm::any_of(all, [&](const TunedKernel *other) {
+        const Fix &own = other->winners.front().fix;
+        return own.edits != fix.edits && std::ranges::find_first_of(fix.kernels, own.kernels) != fix.kernels.end();
+      });
+      all.push_back(next);
+      if (isShared || !sources.accept(editsOf(all)))
+        next->reason = "its edit must be tried on top of another, in another run";
+      else
+        batch.push_back(next);
+    }
+    return batch;
+  }
+
+  /// Empty if the edited program is sound.
+  llvm::Expected<std::string> faultOf(const Kernels &all, Session::Outcome &run) {
+    isBuiltAsKept = false;
+    if (llvm::Error error = write(all))
+      return error;
+    if (!session.run(session.options.build).failure.empty())
+      return "the build failed";
+    const Session::Seconds limit = 3 * longestWall + 10s;
+    if (llvm::Error error = session.record(limit).moveInto(run))
+      return error;
+    if (!run.failure.empty())
+      return "the program failed (" + run.failure + ")";
+    if (words && wordsOf(run.output) != *words)
+      return "the program printed other words";
+    if (!session.options.check.empty() &&
+        !session.runOnGpu(session.options.check, std::max(session.left(), 3 * round)).failure.empty())
+      return "the check failed";
+    // A wall time is noisy, and a kernel's own time is judged apart.
+    constexpr double kSlower = 1.05, kSlowerWall = 1.25;
+    const auto totalOf = [](const Session::Outcome &own) {
+      return llvm::sum_of(llvm::make_second_range(timesOf(own.launches)), 0.0);
+    };
+    return totalOf(run) > kSlower * totalOf(baseline) || run.time > kSlowerWall * longestWall + 1s
+               ? "the program was slower"
+               : "";
+  }
+
+  llvm::Error tryNext() {
+    constexpr double kLeastGain = 1.02;
+    const Kernels batch = nextBatch();
+    if (batch.empty())
+      return llvm::Error::success();
+    Kernels all = kept;
+    llvm::append_range(all, batch);
+    session.say(
+        llvm::formatv("building and running the program with {0} edit{1}", all.size(), all.size() == 1 ? "" : "s"));
+    Session::Outcome run;
+    llvm::Expected<std::string> fault = faultOf(all, run);
+    if (!fault || interruptSignal() != 0)
+      return fault.takeError();
+
+    std::map<std::string, double> times = timesOf(run.launches);
+    const auto isFaster = [&](const TunedKernel *kernel) {
+      return times[kernel->name] > 0 && kLeastGain * times[kernel->name] < kernel->before;
+    };
+    if (fault->empty() && llvm::all_of(batch, isFaster)) {
+      kept = all;
+      isBuiltAsKept = true;
+      for (TunedKernel &kernel : ledger.kernels)
+        kernel.after = times[kernel.name];
+      ledger.wallAfter = run.time.count();
+      return llvm::Error::success();
+    }
+    // Which of several edits broke it shows only when they are tried one at a time.
+    areTriedTogether &= fault->empty();
+    for (TunedKernel *kernel : llvm::reverse(batch))
+      if (fault->empty() ? !isFaster(kernel) : batch.size() == 1)
+        reject(*kernel, fault->empty() ? "it was no faster in the program" : *fault);
+      else
+        pending.push_front(kernel);
+    return llvm::Error::success();
+  }
+
+  Ledger &ledger;
+  Session &session;
+  const Session::Seconds round;
+  Sources sources;
+  Session::Outcome baseline;
+  Session::Seconds longestWall{};
+  /// What the program must print; unset where that varies, or a check judges it.
+  std::optional<std::set<std::string>> words;
+  std::deque<TunedKernel *> pending;
+  Kernels kept;
+  bool areTriedTogether = true, isBuiltAsKept = true;
+};
+
+} // namespace
+
+llvm::Error applyWinners(Ledger &ledger, const Session::Outcome &first, Session::Seconds round, Session &session) {
+  return Rebuilds(ledger, round, session).run(first);
+}
+
+} // namespace warplint

@@ -1,0 +1,12 @@
+// Applies the winners, and keeps those with which the rebuilt program passes and is faster.
+#pragma once
+
+#include "driver/tune/Ledger.h"
+#include "driver/tune/Session.h"
+
+namespace warplint {
+
+/// `first` is the run that was captured, and `round` about what one build and run take.
+llvm::Error applyWinners(Ledger &ledger, const Session::Outcome &first, Session::Seconds round, Session &session);
+
+} // namespace warplint

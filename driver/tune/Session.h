@@ -1,0 +1,57 @@
+// What one run of `tune` starts: the build, the program and the runner. It keeps their time, and their turns on the
+// GPU.
+#pragma once
+
+#include "checks/launch/Recording.h"
+#include "driver/options/Options.h"
+
+#include <chrono>
+
+namespace warplint {
+
+class Session {
+public:
+  using Clock = std::chrono::steady_clock;
+  using Seconds = std::chrono::duration<double>;
+
+  struct Outcome {
+    /// Empty if it exited with 0.
+    std::string failure;
+    /// Of both streams.
+    std::string output;
+    Seconds time{};
+    /// For a recorded run.
+    std::vector<RecordedLaunch> launches;
+
+    /// The failure, and the end of the output.
+    std::string describe() const;
+  };
+
+  /// `folder` is for its files.
+  Session(const Options &options, std::string folder);
+
+  /// Past `limit`, or on an interrupt, it is ended with all that it started.
+  Outcome run(llvm::ArrayRef<std::string> command, Seconds limit = Seconds::max(),
+              llvm::ArrayRef<std::string> variables = {});
+  /// The same, once no other run of `tune` on this host uses the GPU.
+  Outcome runOnGpu(llvm::ArrayRef<std::string> command, Seconds limit = Seconds::max(),
+                   llvm::ArrayRef<std::string> variables = {});
+  /// Runs the user's program. `captures` is the folder for its memory, or empty.
+  llvm::Expected<Outcome> record(Seconds limit, const std::string &captures = "");
+
+  /// Of the budget. Waiting for the GPU costs none.
+  Seconds left() const { return deadline - Clock::now(); }
+  void say(const llvm::Twine &progress) const;
+
+  const Options &options;
+  const std::string folder;
+  /// Spent on the GPU, other than in the program and its check.
+  Seconds timing{};
+
+private:
+  const Clock::time_point start = Clock::now();
+  Clock::time_point deadline;
+  unsigned recordings = 0;
+};
+
+} // namespace warplint

@@ -13,7 +13,7 @@ static std::string whyNotSearch(const KernelView &view, llvm::ArrayRef<Diagnosis
     return "a library launches it";
   if (view.exploration.plainRuns().front().accesses.empty())
     return "the model's blocks touched no memory";
-  if (microseconds < 2 * view.target.rates.launchInterval)
+  if (microseconds < 1.5 * view.target.rates.launchInterval)
     return "its launches are too short for the kernel to decide their time";
   if (llvm::any_of(findings, [](const Diagnosis &finding) { return finding.severity == Severity::Warning; }))
     return "";

@@ -34,6 +34,17 @@ bool areDistinct(std::vector<Digit> digits, const Polynomial &span, bool spansOn
   return digits.empty();
 }
 
+/// Takes out the digits that are known and count up. Gives the most that they add.
+int64_t foldConstants(std::vector<Digit> &digits) {
+  int64_t most = 0;
+  std::erase_if(digits, [&](const Digit &digit) {
+    const int64_t weight = digit.weight.constantValue().value_or(0), extent = digit.extent.constantValue().value_or(0);
+    most += weight > 0 && extent > 0 ? weight * (extent - 1) : 0;
+    return weight > 0 && extent > 0;
+  });
+  return most;
+}
+
 class DependenceTest {
 public:
   DependenceTest(const CountedLoop &loop, llvm::ArrayRef<Overlap> overlaps, Forms &forms)
@@ -59,15 +70,19 @@ public:
     const std::optional<Polynomial> first = withoutInnerLoops(a, digits), second = withoutInnerLoops(b, others);
     const std::optional<int64_t> distance = first && second ? (*second - *first).constantValue() : std::nullopt;
     const auto isAlike = [](const Digit &x, const Digit &y) { return x.weight == y.weight && x.extent == y.extent; };
+    // A short loop in one arm may cover what a vector does in the other.
+    const bool isFolded = !llvm::equal(digits, others, isAlike);
+    const int64_t bytes = a.bytes + (isFolded ? foldConstants(digits) : 0),
+                  otherBytes = b.bytes + (isFolded ? foldConstants(others) : 0);
     if (!distance || !startTogether(a.buffer, b.buffer, overlaps) || !llvm::equal(digits, others, isAlike))
       return false;
     const std::optional<Polynomial> weight = first->coefficientOf(counter);
     if (!weight || *weight == Polynomial() || !isInvariant(first->substitute(counter, {})) || !isInvariant(*weight))
       return false;
-    const int64_t span = std::max(a.bytes, *distance + b.bytes) - std::min<int64_t>(*distance, 0);
+    const int64_t span = std::max(bytes, *distance + otherBytes) - std::min<int64_t>(*distance, 0);
     // With nothing above it, the counter's own extent plays no part, and its step may.
     digits.push_back({*weight, loop.extent(forms)});
-    const bool isElement = *distance == 0 && a.bytes == b.bytes;
+    const bool isElement = *distance == 0 && a.bytes == b.bytes && !isFolded;
     if (isInvariant(digits.back().extent) && areDistinct(digits, Polynomial::constant(span), isElement))
       return true;
     digits.back() = {*weight * loop.stepForm(forms), forms.unknown()};

@@ -16,6 +16,18 @@ using Kind = MemoryAccess::Kind;
 
 constexpr unsigned kDeepestCall = 24, kMostSteps = 500'000;
 
+/// A conversion or an operator of `__half` and its like. These are numbers, though a library defines them.
+bool isOfSmallFloats(const FunctionDecl &function) {
+  const auto isSmallFloat = [](const RecordDecl *record) {
+    return record && (plainName(*record) == "__half" || plainName(*record) == "__nv_bfloat16");
+  };
+  const auto *method = dyn_cast<CXXMethodDecl>(&function);
+  return isBuiltIn(function) &&
+         (method ? isSmallFloat(method->getParent())
+                 : function.isOverloadedOperator() &&
+                       isSmallFloat(function.getParamDecl(0)->getType().getNonReferenceType()->getAsRecordDecl()));
+}
+
 class EffectReader {
 public:
   explicit EffectReader(Forms &forms) : forms(forms) {}
@@ -170,7 +182,7 @@ private:
             sizeOf(arguments[0]->getType()->getPointeeType(), forms.ast), invocation,
             name == "atomicSub" ? "atomicAdd" : name);
     } else if (const std::optional<Activation> inner =
-                   callee->isTrivial() ? std::nullopt : Activation::of(invocation, call)) {
+                   callee->isTrivial() || isOfSmallFloats(*callee) ? std::nullopt : Activation::of(invocation, call)) {
       enter(*inner, invocation);
     } else {
       if (const auto *member = dyn_cast<CXXMemberCallExpr>(&invocation))
@@ -181,7 +193,7 @@ private:
 
   /// A function with no body. The language's own do nothing but with their arguments, save those that are named here.
   void readBuiltIn(const FunctionDecl &callee, llvm::ArrayRef<const Expr *> arguments) {
-    const StringRef name = plainName(callee);
+    const StringRef name = callee.getOverloadedOperator() == OO_Equal ? "operator=" : plainName(callee);
     effects.isOpaque |= (!callee.isTrivial() && !isBuiltIn(callee)) || llvm::is_contained({"malloc", "free"}, name) ||
                         name.starts_with("surf") || name.starts_with("cuda") || name == "__warplint_opaque";
     effects.prints |= name.ends_with("printf");
@@ -205,6 +217,8 @@ private:
     // Only these are known to keep to the one element.
     if (isPointer && !function.starts_with("__ld") && !function.starts_with("__st"))
       location.offset = forms.unknown();
+    if (!isPointer && !type.isConstQualified() && function != "operator=")
+      touch(Kind::Read, location, sizeOf(type, forms.ast), argument);
     touch(type.isConstQualified() ? Kind::Read : Kind::Write, location, sizeOf(type, forms.ast), argument);
   }
 

@@ -127,7 +127,7 @@ bool Forms::lasts(const Polynomial &form, const Expr &place) {
   });
 }
 
-Polynomial Forms::numberOfVariable(const VarDecl &variable, const Activation *call) {
+Polynomial Forms::numberOfVariable(const VarDecl &variable, const Expr &use, const Activation *call) {
   const Mutations &known = mutationsOf(variable);
   const Activation *owner = ownerOf(variable, call);
   const bool isChanged = !known.changesOf(variable).empty();
@@ -135,6 +135,9 @@ Polynomial Forms::numberOfVariable(const VarDecl &variable, const Activation *ca
     return numberOf(*argument, owner->caller);
   if (const Expr *definition = known.definitionOf(variable))
     if (Polynomial form = numberOf(*definition, owner); owner || lasts(form, *definition))
+      return form;
+  if (const Expr *value = call || known.definitionOf(variable) ? nullptr : known.assignmentAhead(variable, use))
+    if (Polynomial form = numberOf(*value); lasts(form, *value))
       return form;
   // A helper's variable is another in each call, and a lambda may hold an older copy of its function's.
   return owner || (call && isChanged) ? unknown() : Polynomial::symbol(symbolOf(variable));
@@ -147,7 +150,7 @@ Polynomial Forms::numberOfRead(const Expr &object, const Activation *call) {
         return Polynomial::symbol(symbolOf(*builtin, cast<FieldDecl>(member->getMemberDecl())->getFieldIndex()));
   if (const VarDecl *variable = variableNamedBy(object); variable && isOwnVariable(*variable)) {
     if (!variable->getType()->isReferenceType())
-      return numberOfVariable(*variable, call);
+      return numberOfVariable(*variable, object, call);
     if (const Activation *owner = ownerOf(*variable, call); const Expr *argument = argumentFor(*variable, owner))
       return numberOf(*argument, owner->caller);
   }

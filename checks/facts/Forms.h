@@ -66,7 +66,7 @@ public:
   llvm::DenseMap<const clang::Expr *, Polynomial> given;
 
 private:
-  Polynomial numberOfVariable(const clang::VarDecl &variable, const Activation *call);
+  Polynomial numberOfVariable(const clang::VarDecl &variable, const clang::Expr &use, const Activation *call);
   Polynomial numberOfBinary(const clang::BinaryOperator &binary, const Activation *call);
   Polynomial numberOfRead(const clang::Expr &object, const Activation *call);
   Location locationOfVariable(const clang::VarDecl &variable, const Activation *call);

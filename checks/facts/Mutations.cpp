@@ -58,6 +58,39 @@ const Expr *Mutations::definitionOf(const VarDecl &variable) const {
              : nullptr;
 }
 
+const Expr *Mutations::assignmentAhead(const VarDecl &variable, const Stmt &use) const {
+  // Control may also come in at a label.
+  const auto intervenes = [&](const Stmt *code) {
+    bool hasLabel = false;
+    forEachStmt(code, [&](const Stmt &part) { hasLabel |= isa<LabelStmt, SwitchCase>(part); });
+    return hasLabel ||
+           llvm::any_of(changesOf(variable), [&](const Stmt *change) { return !change || holds(code, *change); });
+  };
+  // So that the work stays in step with the code.
+  constexpr size_t kMostChanges = 8, kMostBetween = 16;
+  if (escaped.contains(&variable) || changesOf(variable).empty() || changesOf(variable).size() > kMostChanges)
+    return nullptr;
+  for (const Stmt *inner = &use, *outer = nullptr; (outer = parents.getParent(inner)) && !isa<LambdaExpr>(outer);
+       inner = outer) {
+    const auto *block = dyn_cast<CompoundStmt>(outer);
+    if (!block)
+      continue;
+    if (intervenes(inner))
+      return nullptr;
+    const llvm::ArrayRef<Stmt *> earlier(block->body_begin(), llvm::find(block->body(), inner));
+    for (const Stmt *stmt : llvm::reverse(earlier.take_back(kMostBetween))) {
+      if (const auto *assignment = dyn_cast<BinaryOperator>(stmt);
+          assignment && assignment->getOpcode() == BO_Assign && variableNamedBy(*assignment->getLHS()) == &variable)
+        return assignment->getRHS();
+      if (intervenes(stmt))
+        return nullptr;
+    }
+    if (earlier.size() > kMostBetween)
+      return nullptr;
+  }
+  return nullptr;
+}
+
 bool Mutations::isCounterAt(const VarDecl &variable, const Stmt &place) const {
   for (const Stmt *inner = &place, *outer = nullptr; (outer = parents.getParent(inner)); inner = outer)
     if (const auto *loop = dyn_cast<ForStmt>(outer);

@@ -17,6 +17,8 @@ public:
   llvm::ArrayRef<const clang::Stmt *> changesOf(const clang::VarDecl &variable) const;
   /// The one value that the variable ever has: its initialiser, or its only assignment. Null if there is none.
   const clang::Expr *definitionOf(const clang::VarDecl &variable) const;
+  /// The value of the one assignment that reaches `use`, where that stands earlier in a block around it. Else null.
+  const clang::Expr *assignmentAhead(const clang::VarDecl &variable, const clang::Stmt &use) const;
   /// Whether the variable keeps its value from `place` to the end of the block around that: it is a counter, which
   /// only the head of a loop around `place` changes.
   bool isCounterAt(const clang::VarDecl &variable, const clang::Stmt &place) const;

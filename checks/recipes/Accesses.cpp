@@ -141,7 +141,9 @@ void tableInGlobalMemory(Planner &planner) {
 void paddedTile(Planner &planner) {
   const VarDecl *tile = planner.variableAtFault();
   const ASTContext &ast = planner.view.ast();
-  const ConstantArrayType *row = tile && tile->isLocalVarDecl() ? ast.getAsConstantArrayType(tile->getType()) : nullptr;
+  const ConstantArrayType *row = tile && tile->isLocalVarDecl() && !tile->hasExternalStorage()
+                                     ? ast.getAsConstantArrayType(tile->getType())
+                                     : nullptr;
   if (!row || !row->getElementType()->isArrayType())
     return;
   while (row->getElementType()->isArrayType())
@@ -169,7 +171,7 @@ void paddedTile(Planner &planner) {
 void swizzledArray(Planner &planner) {
   constexpr int64_t kBankBytes = 4, kBanks = 32;
   const VarDecl *array = planner.variableAtFault();
-  if (!array || !array->isLocalVarDecl())
+  if (!array || !array->isLocalVarDecl() || array->hasExternalStorage())
     return;
   const int64_t width = planner.run.accesses.at(planner.finding->sites.front()).worst.width;
   planner.planIn(

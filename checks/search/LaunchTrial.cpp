@@ -109,7 +109,9 @@ std::optional<Refusal> tryLaunches(const FunctionDecl &kernel, const Plan &plan,
       if (!plan.editsLaunch(original->place))
         continue;
       if (llvm::any_of(kProbes, [&](int64_t first) {
-            return plan.shapeOf(shapeAt(*original, first)) != shapeAt(*changed, first);
+            // Arithmetic on a block that no GPU would take may overflow.
+            const Shape old = shapeAt(*original, first);
+            return old.block[0] <= kMaxBlockThreads && plan.shapeOf(old) != shapeAt(*changed, first);
           }))
         return Refusal::OtherLaunch;
       if (!keepsLimits(*changed, cudaLanguage().entryOf(*counterpart), *original, plan))

@@ -48,6 +48,17 @@ bool isArithmeticType(StringRef word) {
   return llvm::is_contained({"float", "double", "int", "long", "unsigned"}, word);
 }
 
+/// Whether it names a function of the maths library that takes and gives only numbers, as `sqrt` does.
+bool isMathFunction(StringRef word, const ASTContext &ast) {
+  const auto found = ast.getTranslationUnitDecl()->lookup(&ast.Idents.get(word));
+  return llvm::any_of(found, [](const NamedDecl *decl) {
+    const auto *function = dyn_cast<FunctionDecl>(decl->getUnderlyingDecl());
+    return function && isBuiltIn(*function) && function->getReturnType()->isFloatingType() &&
+           llvm::all_of(function->parameters(),
+                        [](const ParmVarDecl *own) { return own->getType()->isFloatingType(); });
+  });
+}
+
 /// Whether a macro stands for no more than arithmetic on numbers, other macros and its own parameters. `words` start
 /// at its name. One with parameters that the function itself calls could bring in text that is now dropped.
 bool definesNumber(llvm::ArrayRef<StringRef> words, bool isCalledByName, const ASTContext &ast) {
@@ -60,7 +71,8 @@ bool definesNumber(llvm::ArrayRef<StringRef> words, bool isCalledByName, const A
     parameters = text.take_until([](StringRef word) { return word == ")"; });
   return !line.contains('\\') && !text.empty() && (parameters.empty() || !isCalledByName) &&
          llvm::all_of(text, [&](StringRef word) {
-           return llvm::isDigit(word.front()) || isArithmeticType(word) || llvm::is_contained(parameters, word) ||
+           return llvm::isDigit(word.front()) || isArithmeticType(word) || isMathFunction(word, ast) ||
+                  llvm::is_contained(parameters, word) ||
                   llvm::is_contained({"(", ")", "+", "-", "*", "/", "<<"}, word) ||
                   (isMacro(word, ast) && !word.starts_with("__"));
          });

@@ -92,6 +92,7 @@ void Draft::finish() {
   if (plan.hasNewGrid)
     assume(Assumption::GridCoversItems);
   plan.edits = text.finish();
+  require(!text.hasGuessedType || original.dependence == BuildDependence::None, Refusal::UnknownType);
 }
 
 const Stmt *Draft::ownStmt(const Stmt &stmt) const {
@@ -176,10 +177,18 @@ void Draft::relaunchOwn(Relaunch relaunch) {
 }
 
 Size Draft::constant(StringRef words, int64_t value, StringRef meaning) {
-  const std::string name = text.habits.constantNameOf((plainName(kernel) + " " + words).str());
-  require(!ast.Idents.get(name).hadMacroDefinition() &&
-              kernel.getDeclContext()->getRedeclContext()->lookup(&ast.Idents.get(name)).empty(),
-          Refusal::AlreadyMade);
+  const std::string plain = text.habits.constantNameOf((plainName(kernel) + " " + words).str());
+  std::string name = plain;
+  // An edit of another launch may have declared one.
+  for (unsigned number = 2; ast.Idents.get(name).hadMacroDefinition() ||
+                            !ast.getTranslationUnitDecl()->lookup(&ast.Idents.get(name)).empty();
+       name = plain + std::to_string(number++)) {
+    const auto mentions = [&](const Stmt *code) {
+      return llvm::is_contained(
+          rawWordsOf(ast.getSourceManager().getExpansionRange(code->getSourceRange()).getAsRange(), ast), name);
+    };
+    require(!mentions(kernel.getBody()) && llvm::none_of(original.ownLaunches(), mentions), Refusal::AlreadyMade);
+  }
   // A launch may stand ahead of the definition, or outside its namespace.
   const FunctionDecl *pattern = kernel.getTemplateInstantiationPattern();
   const FunctionDecl &first = *(pattern ? pattern : &kernel)->getFirstDecl();

@@ -107,8 +107,14 @@ std::vector<Edit> formatted(std::vector<Edit> edits, llvm::ArrayRef<FileID> file
     for (const Edit &edit : llvm::make_filter_range(edits, isHere))
       isAdded &= !llvm::errorToBool(
           changes.add({path, edit.offset, static_cast<unsigned>(edit.original.size()), edit.replacement}));
+    // Lines that do not follow the style would be laid out anew far beyond the edit.
+    std::vector<tooling::Range> edited;
+    for (const tooling::Replacement &change : changes)
+      edited.emplace_back(change.getOffset(), change.getLength());
     const std::optional<tooling::Replacements> tidy =
-        isAdded ? llvm::expectedToOptional(format::formatReplacements(text, changes, *style)) : std::nullopt;
+        isAdded && format::reformat(*style, text, edited, path).empty()
+            ? llvm::expectedToOptional(format::formatReplacements(text, changes, *style))
+            : std::nullopt;
     if (!tidy)
       continue;
     std::erase_if(edits, isHere);

@@ -62,8 +62,8 @@ void reorderAxes(Draft &draft) {
     return block[0] == block[1] && (!variant.launch || block[0] != 0);
   });
   require(!cooperation.hidesThread && (isSquare || !cooperation.hidesBlock), Refusal::KnowsItsPlace);
-  for (const Forms::Builtin builtin :
-       llvm::ArrayRef({Forms::ThreadIndex, Forms::BlockSize}).take_front(isSquare ? 1 : 2))
+  constexpr std::array kSwapped{Forms::ThreadIndex, Forms::BlockSize};
+  for (const Forms::Builtin builtin : llvm::ArrayRef(kSwapped).take_front(isSquare ? 1 : 2))
     for (const unsigned axis : {0, 1})
       for (const Expr *read : readsOf(builtin, axis, *draft.kernel.getBody()))
         draft.text.rewrite(*read,

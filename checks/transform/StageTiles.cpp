@@ -131,18 +131,18 @@ private:
 } // namespace
 
 void stageInTiles(Draft &draft, int64_t side) {
-  draft.tolerate(BuildDependence::Numbers);
-  draft.requireWholeText();
-  const Cooperation cooperation(draft.kernel);
-  require(!cooperation.inBlock && !cooperation.inWarp, Refusal::ThreadsCooperate);
-  require(!cooperation.hidesThread && !cooperation.hidesBlock, Refusal::KnowsItsPlace);
   const Dim3 block = draft.original.commonBlock();
-  require(block[2] == 1, Refusal::BlockShape);
   for (const unsigned axis : {0, 1})
     if (block[axis] != 0 && draft.original.dependence == BuildDependence::None)
       readAsBlockSize(draft.kernel, axis, block[axis], draft.forms);
   const std::optional<Contraction> product = Contraction::of(draft.kernel, draft.overlaps, draft.forms);
   require(product.has_value(), Refusal::OtherForm);
+  draft.tolerate(BuildDependence::Numbers);
+  draft.requireWholeText();
+  const Cooperation cooperation(draft.kernel);
+  require(!cooperation.inBlock && !cooperation.inWarp, Refusal::ThreadsCooperate);
+  require(!cooperation.hidesThread && !cooperation.hidesBlock, Refusal::KnowsItsPlace);
+  require(block[2] == 1, Refusal::BlockShape);
   int64_t bytes = 0;
   for (const Contraction::Operand &operand : product->operands)
     bytes += sizeOf(operand.mentions.front()->getType(), draft.ast) * kDepth * (kWidth * side + 4);

@@ -41,7 +41,7 @@ std::vector<Stream> streamsOf(const Sweep &sweep, Draft &draft) {
               Refusal::CarriedInVariable);
   }
   const auto isStream = [&](const MemoryAccess &access) {
-    const auto *element = dyn_cast<ArraySubscriptExpr>(access.site->IgnoreParens());
+    const auto *element = dyn_cast<ArraySubscriptExpr>(access.site->IgnoreParenImpCasts());
     const Effects address = element ? Effects::of(*element, draft.forms) : Effects();
     return element && access.operation.empty() && std::has_single_bit<uint64_t>(access.bytes) &&
            address.accesses.empty() && address.isPure() && usesIn(element->getIdx(), *sweep.index) == 1 &&
@@ -53,7 +53,7 @@ std::vector<Stream> streamsOf(const Sweep &sweep, Draft &draft) {
   };
   std::vector<Stream> streams;
   for (const MemoryAccess &access : llvm::make_filter_range(accesses, isStream)) {
-    const Expr &element = *access.site->IgnoreParens();
+    const Expr &element = *access.site->IgnoreParenImpCasts();
     auto stream =
         llvm::find_if(streams, [&](const Stream &own) { return isSameCode(*own.element, element, draft.ast); });
     stream = stream == streams.end() ? streams.insert(stream, {&element}) : stream;
@@ -62,7 +62,8 @@ std::vector<Stream> streamsOf(const Sweep &sweep, Draft &draft) {
     (access.kind == Kind::Read ? stream->isLoaded : stream->isStored) = true;
     // A vector is loaded ahead of the work and stored after it, where another way to its elements would miss it.
     for (const MemoryAccess &other : accesses)
-      require(!mayConflict(access, other, draft) || (isStream(other) && isSameCode(*other.site, element, draft.ast)),
+      require(!mayConflict(access, other, draft) ||
+                  (isStream(other) && isSameCode(*other.site->IgnoreParenImpCasts(), element, draft.ast)),
               Refusal::Overlap);
   }
   for (Stream &stream : streams) {
@@ -139,9 +140,10 @@ private:
     const std::string spelled = text.spell(type), address = "&" + text.spellWith(element, *sweep.index, first);
     const ValueDecl *buffer = baseOf(*element.getBase());
     const std::string name = text.name((buffer ? plainName(*buffer).str() : "item") + " pack");
-    // The size of a template's element differs from one instance to the next.
+    // The size of a template's element differs from one instance to the next, and CUDA has no `uchar16`.
     std::string vector = vectorTypeOf(type, bytes);
-    if (type->getAs<SubstTemplateTypeParmType>() || bytes > 16) {
+    if (type->getAs<SubstTemplateTypeParmType>() || bytes > 16 ||
+        (type->isIntegerType() && sizeOf(type, draft.ast) != 4)) {
       const auto [known, isNew] = packs.try_emplace(spelled);
       if (isNew) {
         known->second = text.typeName("Pack");

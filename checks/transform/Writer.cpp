@@ -8,6 +8,7 @@
 #include "checks/transform/Refusal.h"
 
 #include <clang/AST/PrettyPrinter.h>
+#include <clang/Lex/Lexer.h>
 
 namespace warplint {
 namespace {
@@ -28,6 +29,29 @@ public:
 private:
   std::function<std::optional<std::string>(const Stmt &)> textOf;
 };
+
+/// How the function's declarations name a type: plainly, or by a macro, which leaves no trace in the type itself.
+std::set<std::string> spellingsOf(QualType type, const FunctionDecl &function) {
+  const ASTContext &ast = function.getASTContext();
+  const SourceManager &sources = ast.getSourceManager();
+  std::set<std::string> spellings;
+  for (const Decl *decl : llvm::concat<const Decl *const>(llvm::to_vector_of<const Decl *>(function.parameters()),
+                                                          llvm::to_vector_of<const Decl *>(function.decls()))) {
+    const TypeSourceInfo *written = isa<VarDecl>(decl) ? cast<VarDecl>(decl)->getTypeSourceInfo() : nullptr;
+    TypeLoc leaf = written ? written->getTypeLoc() : TypeLoc();
+    while (leaf && leaf.getNextTypeLoc())
+      leaf = leaf.getNextTypeLoc();
+    if (!leaf || leaf.getType() != type)
+      continue;
+    const SourceLocation first = leaf.getBeginLoc();
+    const bool isMacro = first.isMacroID() && sources.isMacroBodyExpansion(first) &&
+                         sources.isAtStartOfImmediateMacroExpansion(first) &&
+                         Lexer::isAtEndOfMacroExpansion(leaf.getEndLoc(), sources, ast.getLangOpts());
+    spellings.insert(isMacro ? Lexer::getSourceText(sources.getExpansionRange(first), sources, ast.getLangOpts()).str()
+                             : type.getAsString(ast.getPrintingPolicy()));
+  }
+  return spellings;
+}
 
 } // namespace
 
@@ -78,7 +102,7 @@ std::string Writer::spellWith(const Expr &expr, const VarDecl &variable, const s
   return scratch.spell(expr);
 }
 
-std::string Writer::spell(QualType type) const {
+std::string Writer::spell(QualType type) {
   const PrintingPolicy policy = editor.ast.getPrintingPolicy();
   for (QualType own = type;; own = own.getSingleStepDesugaredType(editor.ast)) {
     if (const auto *parameter = dyn_cast<SubstTemplateTypeParmType>(own.getTypePtr());
@@ -94,7 +118,9 @@ std::string Writer::spell(QualType type) const {
     require(own.getTypePtr() == type.getTypePtr() || !function.isTemplateInstantiation() ||
                 editor.ast.getSourceManager().isInMainFile(function.getLocation()),
             Refusal::UnknownType);
-    return own.getUnqualifiedType().getAsString(policy);
+    const std::set<std::string> spellings = spellingsOf(own.getUnqualifiedType(), function);
+    hasGuessedType |= spellings.size() > 1;
+    return spellings.size() == 1 ? *spellings.begin() : own.getUnqualifiedType().getAsString(policy);
   }
 }
 

@@ -24,7 +24,7 @@ public:
   /// As it is written, but with other code for a variable.
   std::string spellWith(const clang::Expr &expr, const clang::VarDecl &variable, const std::string &code) const;
   /// In a way that holds for every instance.
-  std::string spell(clang::QualType type) const;
+  std::string spell(clang::QualType type);
 
   void rewrite(const clang::Expr &expr, const llvm::Twine &code);
   /// Gives the new code parentheses where what is around it binds tighter.
@@ -55,6 +55,8 @@ public:
   Editor editor;
   /// For the start of the function.
   Lines prologue;
+  /// Whether it has spelled a type that the function names in several ways, which may part in another build.
+  bool hasGuessedType = false;
 
 private:
   /// Gives the statement braces if it is a body that has none.

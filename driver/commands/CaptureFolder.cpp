@@ -46,7 +46,6 @@ llvm::Error keepCaptures(const std::string &draft, const std::string &launchFile
       problems.insert("`" + llvm::demangle(launch.kernel) + "` was not captured: " + launch.captureProblem);
   for (const std::string &problem : problems)
     llvm::errs() << "warplint: a launch of " << problem << '\n';
-  llvm::errs() << "warplint: " << folder << " holds the program's data; share it only as you would that\n";
   return llvm::Error::success();
 }
 

@@ -102,6 +102,9 @@ llvm::Expected<int> record(const Options &options) {
   }
   if (llvm::Error error = captures ? keepCaptures(*draft, output, launches) : llvm::Error::success())
     return error;
+  if (captures)
+    llvm::errs() << "warplint: " << canonicalPath(output)
+                 << ".captures holds the program's data; share it only as you would that\n";
   if (llvm::Error error = writeLaunches(launches, output, options))
     return error;
   const auto counts = llvm::map_range(launches, [](const RecordedLaunch &launch) { return launch.tally.count; });

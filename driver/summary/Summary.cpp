@@ -121,7 +121,7 @@ private:
     for (const FinishedJob &done :
          llvm::make_filter_range(jobs, [&](const FinishedJob &own) { return own.job.recording == path; })) {
       // A unit's later job knows the launches that other files make.
-      if (lastJobs.at(done.job.file) != &done)
+      if (lastJobs[done.job.file] != &done)
         continue;
       std::set<unsigned> used;
       for (const MatchedLine &match : done.result.unit.matchedLines)

@@ -192,7 +192,7 @@ def program(rng, count):
 
 
 def outputs(source, count):
-    text = re.sub(r"(\w+)<<<(.*)>>>(\(.*\));", r"cpu::launch(\2, [=] { \1\3; });", source.read_text())
+    text = re.sub(r"(\w+)<<<([^;]*)>>>(\([^;]*\));", r"cpu::launch(\2, [=] { \1\3; });", source.read_text())
     native = source.with_suffix(".cpp")
     native.write_text(text + MAIN % (OUTPUTS, ", ".join(f"run{number}" for number in range(count))))
     subprocess.run(["c++", "-std=c++20", "-O1", "-include", HEADER, native, "-o", native.with_suffix("")], check=True)

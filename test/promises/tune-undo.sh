@@ -2,10 +2,12 @@
 # `tune` keeps an edit only if the rebuilt program passes and is faster, and an interrupt leaves the sources whole.
 . "$(dirname "$0")/common.bash"
 
-need unshare
+need unshare nvcc
 # A mock toolkit, whose runner finds every edit twice as fast; and a mock program that writes what the recorder would.
-mkdir -p "$work/cuda/bin" "$work/cuda/include/crt"
-touch "$work/cuda/include/"{cuda.h,cuda_runtime.h,cuda_runtime_api.h,driver_types.h,vector_types.h,cupti.h,crt/host_defines.h,crt/host_config.h}
+mkdir -p "$work/cuda/"{bin,include}
+ln -s "$(dirname "$(realpath "$(command -v nvcc)")")"/../include/* "$work/cuda/include"
+[ -e "$work/cuda/include/cupti.h" ] || touch "$work/cuda/include/cupti.h"
+[ -e "$work/cuda/include/cuda_runtime_api.h" ] || { echo "SKIP $name: needs the toolkit's headers beside nvcc"; exit 77; }
 cat >"$work/runner" <<'END'
 #!/bin/bash
 cd "$1" && [ "$2" != --build-only ] || exit 0
@@ -27,7 +29,7 @@ launch() {
   python3 -c 'import struct, sys; sys.stdout.buffer.write(struct.pack("7Q", 1, 1, int(sys.argv[1]), 0, 0, 32, 0))' "$4" >>"$WARPLINT_RECORDING/1"
 }
 rows=900000 turn=900000 verdict=PASS
-! grep -q '32 + ' built.txt || turn=450000
+! grep -qF '[32 + ' built.txt || turn=450000
 if grep -q __shfl built.txt; then
   case $1 in
   gains) rows=450000 ;;
@@ -83,7 +85,7 @@ for effect in crashes fails idles; do
   tune --unsafe-fixes --run "$work/program" $effect
   kept turn && ! grep -q __shfl k.cu || fault "the program $effect, and the wrong edits stay: $(tail -1 "$err")"
 done
-tune --unsafe-fixes --check "sh -c '! grep -q \"32 + \" built.txt'" --run "$work/program" gains
+tune --unsafe-fixes --check "sh -c '! grep -qF \"[32 + \" built.txt'" --run "$work/program" gains
 kept rows || fault "an edit stays that fails the check"
 tune --unsafe-fixes --check false --run "$work/program" gains
 [ "$status" = 2 ] && cmp -s k.cu "$work/k.txt" || fault "a check that always fails is no error"

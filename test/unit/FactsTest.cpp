@@ -64,6 +64,27 @@ TEST(Dependences, NeverMissOneThatBruteForceFinds) {
   });
 }
 
+TEST(Dependences, FollowAssignmentsVectorsAndSmallFloats) {
+  const std::vector<std::pair<const char *, bool>> loops{
+      {"at = i + 1; x[at] += 1;", true},
+      {"at = i; if (n > 3) at = 0; x[at] += 1;", false},
+      {"if (n > i) at = i; x[at] += 1;", false},
+      {"at = i; for (int j = 0; j < 2; ++j) { x[at] += 1; at = 0; }", false},
+      {"if (n) ((float4 *)x)[i] = {}; else for (int j = 0; j < 4; ++j) x[4 * i + j] = 0;", true},
+      {"if (n) ((float4 *)x)[i] = {}; else for (int j = 0; j < 5; ++j) x[4 * i + j] = 0;", false},
+      {"h[i] += h[i] * h[i];", true},
+      {"h[i] += h[i] * h[i + 1];", false}};
+  std::string code = "#include <cuda_fp16.h>\n";
+  for (const auto [number, loop] : llvm::enumerate(loops))
+    code += llvm::formatv("__global__ void k{0}(float *x, __half *h, int n) {{ int at = 0; "
+                          "for (int i = 0; i < 12; ++i) {{ {1} } }\n",
+                          number, loop.first);
+  TestUnit::parse(code, [&](const TestUnit &test) {
+    for (const auto [number, loop] : llvm::enumerate(loops))
+      EXPECT_EQ(isIndependent(test, "k" + std::to_string(number)), loop.second) << loop.first;
+  });
+}
+
 TEST(Dependences, KeepRowsAndColumnsApartOnlyWhereBruteForceDoes) {
   using Coordinate = std::pair<const char *, int (*)(int, int, int)>;
   const std::array<Coordinate, 6> coordinates{{{"t", [](int t, int, int) { return t; }},

@@ -36,6 +36,10 @@ void floatConstants(Planner &planner) {
 }
 
 void productsForPowers(Planner &planner) {
+  if (llvm::none_of(planner.finding->sites, [&](SiteId site) {
+        return isWholePower(*cast<CallExpr>(planner.view.site(site).stmt), planner.view.ast());
+      }))
+    return;
   planForSites(planner, "multiply in place of the power", [](Draft &draft, const Expr &power) {
     if (isWholePower(cast<CallExpr>(power), draft.ast))
       replaceWithProducts(draft, cast<CallExpr>(power));

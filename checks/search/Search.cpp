@@ -96,7 +96,7 @@ const Plan *Search::offerFix(const KernelView &view, const Surroundings &surroun
     });
     if (!why)
       std::tie(best, outcome.plan) = std::tie(weighed, plan);
-    else if (refusal.empty())
+    else if (refusal.empty() && (why != Refusal::NotFaster || planner.refusal.empty()))
       refusal = plan.action + ": " + messageOf(*why).str();
   }
   outcome.refusal = isOver ? outcome.refusal : refusal.empty() ? planner.refusal : refusal;

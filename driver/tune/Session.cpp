@@ -23,8 +23,12 @@ using namespace std::chrono_literals;
 
 std::string Session::Outcome::describe() const {
   constexpr size_t kMostShown = 2000;
-  const llvm::StringRef end = llvm::StringRef(output).rtrim().take_back(kMostShown);
-  return failure + (end.empty() ? "" : "\n" + end.str());
+  // A compiler's first error may be far from the end.
+  const llvm::StringRef all = llvm::StringRef(output).rtrim();
+  const size_t error = all.find("error:");
+  const llvm::StringRef shown =
+      error == llvm::StringRef::npos ? all.take_back(kMostShown) : all.substr(all.rfind('\n', error) + 1, kMostShown);
+  return failure + (shown.empty() ? "" : "\n" + shown.str());
 }
 
 Session::Session(const Options &options, std::string folder)

@@ -1,5 +1,5 @@
-// measure SCALE ORIGINAL [TWIN]: times two set-ups against each other and prints JSON members, or launches one once.
-// Each case gets a process of its own, since a fault spoils the CUDA context.
+// measure SCALE ORIGINAL [TWIN...]: times each twin against the original and prints a line of JSON members for it, or
+// launches the original once. It ends at the first fault, which spoils the CUDA context.
 #include "Agreement.cuh"
 #include "CapturedMemory.cuh"
 #ifdef WARPLINT_GEMM
@@ -78,18 +78,18 @@ std::string warmUp(Subject &subject, const std::string &name) try {
   throw std::runtime_error("the " + name + " failed: " + error.what());
 }
 
-std::string compare(Subject &original, Subject &twin, bool comparesOutputs, int copies) {
+std::string compare(Subject &original, Subject &twin, bool comparesOutputs, int copies, Stopwatch &stopwatch) {
+  const off_t printed = lseek(STDOUT_FILENO, 0, SEEK_CUR);
   const std::string refusal = warmUp(original, "original");
   constexpr off_t kMuchText = 1 << 14;
   std::fflush(stdout);
-  const bool printsMuch = lseek(STDOUT_FILENO, 0, SEEK_CUR) > kMuchText;
+  const bool printsMuch = lseek(STDOUT_FILENO, 0, SEEK_CUR) - printed > kMuchText;
   if (const std::string reason = warmUp(twin, "twin"); !reason.empty())
     throw std::runtime_error("the twin was refused: " + reason);
   if (!refusal.empty())
     return R"("refusal": ")" + refusal + '"';
   constexpr size_t kLeastRounds = 3, kMostRounds = 15;
   constexpr double kEnoughMicroseconds = 1e6;
-  Stopwatch stopwatch;
   const char *names[] = {"original", "twin", "control"};
   Subject *subjects[] = {&original, &twin, &original};
   std::string samples[3];
@@ -117,10 +117,10 @@ std::string compare(Subject &original, Subject &twin, bool comparesOutputs, int 
 
 } // namespace warplint
 
-std::string measure(int argc, char **argv) {
+void measure(int argc, char **argv, int results) {
   using namespace warplint;
   if (argc < 3)
-    throw std::runtime_error("usage: measure SCALE ORIGINAL [TWIN]");
+    throw std::runtime_error("usage: measure SCALE ORIGINAL [TWIN...]");
   require(cudaFree(nullptr));
   const Setup setup = readSetup(argv[2]);
   std::unique_ptr<Memory> memory;
@@ -131,11 +131,15 @@ std::string measure(int argc, char **argv) {
   const std::unique_ptr<Subject> original = subjectOf(setup, *memory);
   if (argc == 3) {
     warmUp(*original, "original");
-    return "";
+    return;
   }
-  const Setup twin = readSetup(argv[3]);
-  return compare(*original, *subjectOf(twin, *memory), numbersOf(twin).count("compare") != 0,
-                 std::max<int>(numbersOf(twin)["copies"], 1));
+  Stopwatch stopwatch;
+  for (int index = 3; index < argc; ++index) {
+    const Setup twin = readSetup(argv[index]);
+    const std::string members = compare(*original, *subjectOf(twin, *memory), numbersOf(twin).count("compare") != 0,
+                                        std::max<int>(numbersOf(twin)["copies"], 1), stopwatch);
+    dprintf(results, index + 1 < argc ? "%s\n" : "%s", members.c_str());
+  }
 }
 
 int main(int argc, char **argv) {
@@ -144,7 +148,8 @@ int main(int argc, char **argv) {
   dup2(open("build/printed.log", O_WRONLY | O_CREAT | O_TRUNC, 0600), STDOUT_FILENO);
   dup2(nowhere, STDERR_FILENO);
   try {
-    return dprintf(results, "%s", measure(argc, argv).c_str()) < 0;
+    measure(argc, argv, results);
+    return 0;
   } catch (const std::exception &error) {
     dprintf(results, "%s", error.what());
     return 1;

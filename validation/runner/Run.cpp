@@ -53,14 +53,20 @@ struct Case {
   Side original, twin;
   /// Why it could not be read.
   std::string failure;
+  /// What it gave when it was timed along with others; empty if it has not been.
+  std::string times;
 };
+
+bool isResult(const std::string &line) {
+  static const std::regex result(R"("refusal": "\w+"|("\w+": \[[0-9.]+(, [0-9.]+)*\], ){3}"outputs": "\w*")");
+  constexpr size_t kLongestResult = 4096;
+  return line.size() <= kLongestResult && std::regex_match(line, result);
+}
 
 /// The measuring program's last line, which must be nothing but a result. A library may print ahead of it.
 std::string resultIn(const std::string &output) {
-  static const std::regex result(R"("refusal": "\w+"|("\w+": \[[0-9.]+(, [0-9.]+)*\], ){3}"outputs": "\w*")");
-  constexpr size_t kLongestResult = 4096;
   std::string line = output.substr(output.rfind('\n') + 1);
-  if (line.size() > kLongestResult || !std::regex_match(line, result))
+  if (!isResult(line))
     throw std::runtime_error("the measuring program gave no result");
   return line;
 }
@@ -90,8 +96,10 @@ public:
     for (Case &next : cases) {
       const std::string path = "build/measured/" + next.number;
       std::cerr << "warplint: measuring " << &next - cases.data() + 1 << " of " << cases.size() << '\n';
-      if (!fs::exists(path))
+      if (!fs::exists(path)) {
+        timeTogether(next, cases);
         writeFile(path, measure(next));
+      }
       measured += (measured.empty() ? "\n" : ",\n") + jsonString(next.number) + ": {" + readFile(path) + "}";
       save("");
     }
@@ -130,11 +138,11 @@ private:
         side.cubin = build.unit(side.head.at(1));
       return side;
     };
-    Case read{number, "", readSide("original"), readSide("twin")};
+    Case read{number, "", readSide("original"), readSide("twin"), "", ""};
     read.program = build.program(read.twin.head[0] == "sanitizer" ? "kernel" : read.twin.head[0]);
     return read;
   } catch (const std::exception &) {
-    return {number, "", {}, {}, "its files in the bundle are damaged"};
+    return {number, "", {}, {}, "its files in the bundle are damaged", ""};
   }
 
   static void link(Case &built) {
@@ -163,6 +171,32 @@ private:
     return status;
   }
 
+  /// Starting CUDA and loading a capture take longer than timing a twin, so the twins of one launch share a process.
+  /// One that fails there is left to be run alone.
+  void timeTogether(const Case &first, std::vector<Case> &cases) const {
+    if (!first.times.empty() || !first.failure.empty())
+      return;
+    const std::string launch = readFile("cases/" + first.number + ".original");
+    std::vector<Case *> group;
+    Words command{first.program, "1", "build/original"};
+    for (Case &other : cases)
+      if (&other >= &first && !other.twin.cubin.empty() && readFile("cases/" + other.number + ".original") == launch)
+        try {
+          Case linked = other;
+          link(linked);
+          command.push_back("build/twin" + std::to_string(group.size()));
+          fs::rename("build/twin", command.back());
+          group.push_back(&other);
+        } catch (const std::exception &) {
+          break;
+        }
+    if (group.size() < 2 || group.front() != &first)
+      return;
+    const Words lines = split(spawn(command, "build/measure.log", options.seconds).output, '\n');
+    for (size_t index = 0; index < std::min(group.size(), lines.size()) && isResult(lines[index]); ++index)
+      group[index]->times = lines[index];
+  }
+
   /// Gives JSON members.
   std::string measure(Case &built) try {
     link(built);
@@ -172,7 +206,7 @@ private:
       return spawn({built.program, scale, "build/original", "build/twin"}, "build/measure.log", options.seconds);
     };
     std::string scale = "1";
-    Outcome outcome = time(scale);
+    Outcome outcome = built.times.empty() ? time(scale) : Outcome{"", built.times};
     // The model sizes buffers from a few blocks, and may fall short.
     if (!lineWith(outcome.output, "illegal memory access").empty())
       if (const Outcome roomier = time("4"); roomier.failure.empty()) {

@@ -1,11 +1,22 @@
 #include "checks/analysis/Candidates.h"
 
+#include "checks/launch/Symbols.h"
 #include "checks/program/Offload.h"
 
 namespace warplint {
 
+static bool takesLittleTime(const KernelView &view, llvm::ArrayRef<RecordedLaunch> launches) {
+  const std::string name = KernelName(symbolOf(view.kernel)).qualified;
+  double own = 0, whole = 0;
+  for (const RecordedLaunch &launch : launches) {
+    whole += launch.tally.totalMicroseconds();
+    own += KernelName(launch.kernel).qualified == name ? launch.tally.totalMicroseconds() : 0;
+  }
+  return own < kLeastTunedShare * whole;
+}
+
 /// Empty if a search may help.
-static std::string whyNotSearch(const KernelView &view, llvm::ArrayRef<Diagnosis> findings) {
+static std::string whyNotSearch(const KernelView &view, llvm::ArrayRef<Diagnosis> findings, bool isMinor) {
   constexpr double kNearPeak = 0.85;
   const Estimate estimate = view.estimate(view.exploration.plainRuns().front());
   const double microseconds = view.launch->recorded->microseconds.value_or(0);
@@ -17,6 +28,8 @@ static std::string whyNotSearch(const KernelView &view, llvm::ArrayRef<Diagnosis
     return "its launches are too short for the kernel to decide their time";
   if (llvm::any_of(findings, [](const Diagnosis &finding) { return finding.severity == Severity::Warning; }))
     return "";
+  if (isMinor)
+    return llvm::formatv("it has no warning, and under {0:p0} of the time", kLeastTunedShare);
   const double share = estimate.leastMicroseconds / microseconds;
   return estimate.bound() == Unit::Dram && share > kNearPeak && share < 1 / kNearPeak
              ? "it runs at the speed of the memory"
@@ -29,9 +42,12 @@ void Candidates::addLaunch(const KernelView &view, UnitContext &context, Search 
     std::vector<Diagnosis> findings = diagnosesOf(view);
     std::erase_if(findings, [](const Diagnosis &finding) { return finding.speedup < kLeastNotedSpeedup; });
     const Surroundings surroundings = context.surroundingsOf(view);
-    Search::Shortlist list{.whyEmpty = whyNotSearch(view, findings)};
+    const bool isMinor = takesLittleTime(view, context.options.recorded);
+    Search::Shortlist list{.whyEmpty = whyNotSearch(view, findings, isMinor)};
     if (list.whyEmpty.empty())
       list = search.shortlist(view, surroundings, findings, context.options.allowsUnsafeEdits);
+    // Timing takes as long for a kernel that can gain the program little.
+    list.plans.resize(std::min(list.plans.size(), isMinor ? size_t{2} : SIZE_MAX));
     result.whyNoCandidate = list.whyEmpty.empty() ? "no recipe fits it" : list.whyEmpty;
     for (const Plan &plan : plans.emplace(std::move(list.plans)))
       result.candidates.push_back({fixOf(plan, view, surroundings)});

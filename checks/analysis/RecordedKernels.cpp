@@ -21,7 +21,9 @@ public:
         hashes.insert(launch->textHash);
   }
 
-  bool run(llvm::ArrayRef<RecordedKernels::Entry> entries) {
+  bool run(std::vector<RecordedKernels::Entry> entries) {
+    if (context.options.editSearch == EditSearch::Candidates)
+      keepLongest(entries);
     std::vector<const FunctionDecl *> named;
     for (const RecordedKernels::Entry &entry : entries)
       named.push_back(instanceNamed(entry.name));
@@ -37,6 +39,17 @@ public:
   }
 
 private:
+  /// Leaves its own entries that take the most time, from the first.
+  void keepLongest(std::vector<RecordedKernels::Entry> &entries) const {
+    constexpr size_t kMostEntries = 8;
+    std::erase_if(entries, [&](const RecordedKernels::Entry &entry) { return !instanceNamed(entry.name); });
+    llvm::sort(entries, [](const RecordedKernels::Entry &a, const RecordedKernels::Entry &b) {
+      return std::pair(a.launch->tally.totalMicroseconds(), b.launch->line) >
+             std::pair(b.launch->tally.totalMicroseconds(), a.launch->line);
+    });
+    entries.erase(entries.begin() + static_cast<ptrdiff_t>(std::min(entries.size(), kMostEntries)), entries.end());
+  }
+
   const FunctionDecl *instanceNamed(const KernelName &name) const {
     std::vector<const FunctionDecl *> alike;
     for (const FunctionDecl *instance : written.instances)
@@ -44,8 +57,11 @@ private:
         return instance;
       else if (own.mayBe(name))
         alike.push_back(instance);
-    if (alike.empty() && written.pattern->isDependentContext())
-      return nameInstance(*written.pattern, name.arguments, context.unit);
+    if (alike.empty() && written.pattern->isDependentContext()) {
+      // An explicit specialisation is a kernel of its own.
+      const FunctionDecl *made = nameInstance(*written.pattern, name.arguments, context.unit);
+      return made && made->getTemplateSpecializationKind() == TSK_ExplicitSpecialization ? nullptr : made;
+    }
     return alike.size() == 1 ? alike.front() : nullptr;
   }
 
@@ -69,9 +85,12 @@ private:
     }
     if (!now.launch)
       return;
+    // `tune` makes its plans under the first entry, and only times them on the others.
+    const bool needsCounts = !matched || context.options.editSearch != EditSearch::Candidates;
     matched = &entry;
     std::optional<DataCounts> &counts = now.launch->counts;
-    if (!counts && !entry.memory.empty() && instance.getBody() && !context.unit.errors.damageTo(instance))
+    if (needsCounts && !counts && !entry.memory.empty() && instance.getBody() &&
+        !context.unit.errors.damageTo(instance))
       counts = countOnData(context.entryOf(instance), *now.launch, entry.memory, context.options.target,
                            context.unit.errors);
     context.result.matchedLines.push_back(
@@ -126,22 +145,6 @@ private:
   std::map<std::string, size_t> rows;
 };
 
-/// The entries that take the most time, from the first; none for a kernel that takes little of the program's.
-std::vector<RecordedKernels::Entry> worthTuning(std::vector<RecordedKernels::Entry> entries,
-                                                llvm::ArrayRef<RecordedLaunch> all) {
-  constexpr size_t kMostEntries = 8;
-  const auto timeOf = [](const RecordedKernels::Entry &entry) { return entry.launch->tally.totalMicroseconds(); };
-  const double whole =
-      llvm::sum_of(llvm::map_range(all, [](const RecordedLaunch &own) { return own.tally.totalMicroseconds(); }));
-  if (llvm::sum_of(llvm::map_range(entries, timeOf)) < kLeastTunedShare * whole)
-    return {};
-  llvm::sort(entries, [&](const auto &a, const auto &b) {
-    return std::pair(timeOf(a), b.launch->line) > std::pair(timeOf(b), a.launch->line);
-  });
-  entries.erase(entries.begin() + static_cast<ptrdiff_t>(std::min(entries.size(), kMostEntries)), entries.end());
-  return entries;
-}
-
 } // namespace
 
 RecordedKernels::RecordedKernels(llvm::ArrayRef<RecordedLaunch> launches) {
@@ -157,9 +160,7 @@ bool RecordedKernels::run(KernelAnalyser &kernel) const {
   const auto found = entries.find(pattern.isExternC() ? plainName(pattern).str() : name.substr(0, name.find('<')));
   if (found == entries.end() || pattern.isInvalidDecl())
     return false;
-  return Matching(kernel).run(kernel.context.options.editSearch == EditSearch::Candidates
-                                  ? worthTuning(found->second, kernel.context.options.recorded)
-                                  : found->second);
+  return Matching(kernel).run(found->second);
 }
 
 } // namespace warplint

@@ -26,7 +26,7 @@ llvm::ArrayRef<Recipe> allRecipes() {
       {tableInGlobalMemory, {{UncoalescedAccess, ConstantTable}}},
       {paddedTile, {{BankConflict, None}}, false, Kind::Any},
       {swizzledArray, {{BankConflict, Stride}}},
-      {sumsAheadOfAtomics, {{ContendedAtomic, None}}},
+      {sumsAheadOfAtomics, {{ContendedAtomic, None}}, true},
       {severalItemsEach, {}, true},
       {unrolledLoads, {}, true},
       {fewerRegisters, {}, true},

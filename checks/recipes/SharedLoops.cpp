@@ -11,7 +11,7 @@ using namespace steps;
 using Loops = std::vector<const ForStmt *>;
 
 /// The long loops, from the innermost: those that the finding is about, and the others that walk along a row.
-std::pair<Loops, Loops> longLoopsOf(const Planner &planner) {
+std::pair<Loops, Loops> longLoopsOf(const Planner &planner, double leastTrips = kWarp / 2.0) {
   const Diagnosis *finding = planner.finding;
   std::multimap<size_t, std::pair<const ForStmt *, bool>> bySize;
   for (const auto &[site, loop] : measureIterations(planner.run.traces)) {
@@ -21,7 +21,7 @@ std::pair<Loops, Loops> longLoopsOf(const Planner &planner) {
     const bool walks = llvm::any_of(planner.run.accesses, [&](const auto &access) {
       return loop.sites.contains(access.first) && access.second.runLength > 2;
     });
-    if (written && (isAtFault || walks) && 2 * loop.trips >= kWarp)
+    if (written && (isAtFault || walks) && loop.trips >= leastTrips)
       bySize.emplace(loop.sites.size(), std::pair(written, isAtFault));
   }
   std::pair<Loops, Loops> loops;
@@ -66,7 +66,8 @@ void share(llvm::ArrayRef<ParallelLoop> loops, const Stmt &code, const Group &gr
 void lanesForEachItem(Planner &planner) {
   // Four lanes suit short loops, and leave eight neighbouring items a sector of their own.
   constexpr int64_t kFewLanes = 4;
-  const auto [atFault, beside] = longLoopsOf(planner);
+  const bool areShort = longLoopsOf(planner).first.empty();
+  const auto [atFault, beside] = areShort ? longLoopsOf(planner, kFewLanes) : longLoopsOf(planner);
   const int64_t width = planner.run.scenario.block[0], most = width == 1 ? kWarp : std::min(width & -width, kWarp);
   if (atFault.empty() || most < kFewLanes)
     return;
@@ -77,8 +78,10 @@ void lanesForEachItem(Planner &planner) {
     });
   };
   const Loops inner = apartAmong(atFault, beside, planner);
-  add(inner, most);
-  add(apartAmong(llvm::reverse(atFault), beside, planner), most);
+  if (!areShort) {
+    add(inner, most);
+    add(apartAmong(llvm::reverse(atFault), beside, planner), most);
+  }
   if (width > 1)
     add(inner, kFewLanes);
 }

@@ -55,7 +55,8 @@ static bool isMadeByLanes(const Observations &run, SiteId site) {
 
 void sumsAheadOfAtomics(Planner &planner) {
   llvm::MapVector<const FunctionDecl *, llvm::SetVector<const CallExpr *>> atomics;
-  for (const SiteId site : planner.finding->sites)
+  for (const SiteId site : planner.finding ? llvm::to_vector(planner.finding->sites)
+                                           : llvm::to_vector_of<SiteId>(llvm::make_first_range(planner.run.accesses)))
     if (const auto *call = dyn_cast<CallExpr>(planner.view.site(site).stmt);
         builtinNameOf(call) == "atomicAdd" && isMadeByLanes(planner.run, site))
       atomics[&planner.functionAt(site)].insert(call);

@@ -17,7 +17,6 @@ void requireUnobserved(const CallExpr &atomic, llvm::ArrayRef<const Stmt *> code
   require(builtinNameOf(&atomic) == "atomicAdd" && atomic.getNumArgs() == 2 && type->isArithmeticType() &&
               llvm::is_contained(innerStatementsOf(*draft.parentOf(atomic)), &atomic),
           Refusal::OtherForm);
-  draft.requireShuffles();
   draft.tolerate(BuildDependence::Settable);
   const Effects whole = Effects::of(*draft.kernel.getBody(), draft.forms);
   require(!whole.isOpaque &&
@@ -128,6 +127,7 @@ Lines warpSumOf(const Lines &sums, const Lines &atomics, Draft &draft) {
 } // namespace
 
 void combineAtConvergence(Draft &draft, llvm::ArrayRef<const CallExpr *> atomics) {
+  draft.requireShuffles();
   Writer &text = draft.text;
   struct Sums {
     Lines declarations, names, atomics;
@@ -165,7 +165,8 @@ void combineAtConvergence(Draft &draft, llvm::ArrayRef<const CallExpr *> atomics
 
 void combineAmongPeers(Draft &draft, const CallExpr &atomic) {
   requireUnobserved(atomic, {}, draft);
-  require(!draft.function.hasAttr<CUDAHostAttr>(), Refusal::NoShuffles);
+  // A build for another GPU gets the plain atomic.
+  require(draft.original.view.target.isNvidia() && !draft.function.hasAttr<CUDAHostAttr>(), Refusal::NoShuffles);
   const Location target = draft.forms.targetOf(*atomic.getArg(0));
   require(!target.buffer.root || !isShared(*target.buffer.root), Refusal::OtherForm);
   const std::string name =

@@ -30,6 +30,8 @@ class Heats {
 public:
   Heats(llvm::MutableArrayRef<TunedKernel> kernels, Session &session, Session::Seconds reserve)
       : session(session), reserve(reserve), folder(joinPath(session.folder, "bundle")) {
+    // An earlier round's would be taken as built.
+    std::ignore = llvm::sys::fs::remove_directories(folder);
     for (TunedKernel &kernel : kernels)
       for (const Candidate &candidate : kernel.candidates) {
         if (!candidate.cases.empty())

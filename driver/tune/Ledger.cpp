@@ -9,11 +9,26 @@ namespace warplint {
 
 namespace json = llvm::json;
 
-std::map<std::string, double> timesOf(llvm::ArrayRef<RecordedLaunch> launches) {
-  std::map<std::string, double> times;
+double TunedKernel::timeIn(llvm::ArrayRef<RecordedLaunch> launches) const {
+  const llvm::StringRef word = llvm::StringRef(name).substr(name.rfind(':') + 1);
+  double microseconds = 0;
   for (const RecordedLaunch &launch : launches)
-    times[KernelName(launch.kernel).qualified] += launch.tally.totalMicroseconds();
-  return times;
+    if (llvm::StringRef(launch.kernel).contains(word) && llvm::is_contained(instances, KernelName(launch.kernel)))
+      microseconds += launch.tally.totalMicroseconds();
+  return microseconds;
+}
+
+void Ledger::add(const Ledger &later) {
+  timingSeconds += later.timingSeconds;
+  if (llvm::all_of(later.kernels, [](const TunedKernel &kernel) { return kernel.edits.empty(); }))
+    return;
+  wallAfter = later.wallAfter;
+  for (TunedKernel &kernel : kernels)
+    for (const TunedKernel &own : later.kernels)
+      if (llvm::is_contained(own.instances, kernel.instances.front())) {
+        kernel.after = own.after;
+        llvm::append_range(kernel.edits, own.edits);
+      }
 }
 
 static json::Value toJSON(const TunedKernel &kernel) {
@@ -21,8 +36,8 @@ static json::Value toJSON(const TunedKernel &kernel) {
       {"kernel", jsonText(kernel.name)}, {"microsecondsBefore", kernel.before}, {"microsecondsAfter", kernel.after}};
   if (!kernel.place.file.empty())
     fields.insert({"file", jsonText(kernel.place.file)}), fields.insert({"line", kernel.place.line});
-  fields[kernel.isEdited ? "edit" : "reason"] =
-      jsonText(kernel.isEdited ? kernel.winners.front().fix.description : kernel.reason);
+  fields[kernel.edits.empty() ? "reason" : "edit"] =
+      jsonText(kernel.edits.empty() ? kernel.reason : llvm::join(kernel.edits, "; then "));
   return json::Value(std::move(fields));
 }
 
@@ -31,9 +46,11 @@ void writeLedger(const Ledger &ledger, bool asJson, llvm::raw_ostream &out) {
   size_t others = 0;
   Table table{{{"kernel", "before", "after", "gain", ""}}};
   const auto addRow = [&](const TunedKernel &kernel, const std::string &remark) {
-    table.rows.push_back({kernel.name, describeTime(kernel.before), describeTime(kernel.after),
-                          kernel.after > 0 ? llvm::formatv("{0:f2}x", kernel.before / kernel.after).str() : "",
-                          remark});
+    constexpr size_t kLongestName = 48;
+    table.rows.push_back(
+        {kernel.name.size() > kLongestName ? kernel.name.substr(0, kLongestName - 3) + "..." : kernel.name,
+         describeTime(kernel.before), describeTime(kernel.after),
+         kernel.after > 0 ? llvm::formatv("{0:f2}x", kernel.before / kernel.after).str() : "", remark});
   };
   for (const TunedKernel &kernel : ledger.kernels)
     all.before += kernel.before, all.after += kernel.after;
@@ -52,12 +69,13 @@ void writeLedger(const Ledger &ledger, bool asJson, llvm::raw_ostream &out) {
     return;
   }
   for (const TunedKernel &kernel : ledger.kernels)
-    if (kernel.isEdited || kernel.before >= kLeastTunedShare * all.before) {
-      addRow(kernel, kernel.isEdited ? "edited" : "left alone: " + kernel.reason);
+    if (!kernel.edits.empty() || kernel.before >= kLeastTunedShare * all.before) {
+      addRow(kernel, !kernel.edits.empty() ? "edited" : "left alone: " + kernel.reason);
     } else {
       rest.name = ++others == 1 ? kernel.name : llvm::formatv("{0} other kernels", others).str();
       rest.before += kernel.before, rest.after += kernel.after;
-      rest.reason = kernel.reason;
+      rest.reason =
+          others == 1 ? kernel.reason : llvm::formatv("each has under {0:p0} of the time", kLeastTunedShare).str();
     }
   if (others > 0)
     addRow(rest, "left alone: " + rest.reason);
@@ -65,10 +83,8 @@ void writeLedger(const Ledger &ledger, bool asJson, llvm::raw_ostream &out) {
   addRow({.name = "the program", .before = 1e6 * ledger.wallBefore, .after = 1e6 * ledger.wallAfter}, "");
   table.writeText(out);
   for (const TunedKernel &kernel : ledger.kernels)
-    if (kernel.isEdited)
-      out << '\n'
-          << printable(fileAndLine(kernel.place) + ": `" + kernel.name + "`: " + kernel.winners.front().fix.description)
-          << '\n';
+    for (const std::string &edit : kernel.edits)
+      out << '\n' << printable(fileAndLine(kernel.place) + ": `" + kernel.name + "`: " + edit) << '\n';
 }
 
 } // namespace warplint

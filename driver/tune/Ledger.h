@@ -3,6 +3,7 @@
 
 #include "checks/finding/UnitResult.h"
 #include "checks/launch/Recording.h"
+#include "checks/launch/Symbols.h"
 
 #include <llvm/Support/raw_ostream.h>
 
@@ -17,20 +18,29 @@ struct Winner {
 };
 
 struct TunedKernel {
-  /// With its scope, and without template arguments.
+  /// In microseconds.
+  double timeIn(llvm::ArrayRef<RecordedLaunch> launches) const;
+
+  /// With its scope, and without template arguments. An overload or a specialisation is another kernel of that name.
   std::string name;
+  std::vector<KernelName> instances;
   Place place;
   /// Of all its launches, in microseconds.
   double before = 0, after = 0;
   std::vector<Candidate> candidates;
-  /// The fastest first. If `isEdited`, the first is in the sources.
+  /// The fastest first.
   std::vector<Winner> winners;
-  bool isEdited = false;
-  /// Why it is not.
+  /// What has been done to it, and else why nothing has.
+  std::vector<std::string> edits;
   std::string reason;
+  /// Whether another winner may gain more on top of the edits that were made.
+  bool awaitsRound = false;
 };
 
 struct Ledger {
+  /// Takes in a later round, which started from this one's edits.
+  void add(const Ledger &later);
+
   /// The longest first.
   std::vector<TunedKernel> kernels;
   /// The program's, in seconds.
@@ -39,9 +49,6 @@ struct Ledger {
   double timingSeconds = 0;
   std::string gpu;
 };
-
-/// The microseconds of each kernel, by `TunedKernel::name`.
-std::map<std::string, double> timesOf(llvm::ArrayRef<RecordedLaunch> launches);
 
 void writeLedger(const Ledger &ledger, bool asJson, llvm::raw_ostream &out);
 

@@ -1,7 +1,6 @@
 #include "driver/tune/Rebuilds.h"
 
 #include "driver/rewrite/Rewrite.h"
-#include "driver/tune/Sources.h"
 #include "driver/unit/Interrupt.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -27,7 +26,8 @@ std::set<std::string> wordsOf(llvm::StringRef output) {
 
 class Rebuilds {
 public:
-  Rebuilds(Ledger &ledger, Session::Seconds round, Session &session) : ledger(ledger), session(session), round(round) {}
+  Rebuilds(Ledger &ledger, Session::Seconds round, Session &session, Sources &sources)
+      : ledger(ledger), session(session), round(round), sources(sources) {}
 
   llvm::Error run(const Session::Outcome &first) {
     for (TunedKernel &kernel : ledger.kernels)
@@ -52,9 +52,14 @@ public:
       if (const Session::Outcome built = session.run(session.options.build); !built.failure.empty())
         return llvm::createStringError("the last build failed: " + built.describe());
     }
-    sources.keep();
-    for (TunedKernel *kernel : kept)
-      kernel->isEdited = true;
+    for (TunedKernel *kernel : kept) {
+      const Fix &made = kernel->winners.front().fix;
+      kernel->edits.push_back(made.description);
+      // Edits of the same lines are alternatives.
+      kernel->awaitsRound = llvm::any_of(llvm::drop_begin(kernel->winners), [&](const Winner &other) {
+        return sources.accept(llvm::to_vector(llvm::concat<const Edit>(made.edits, other.fix.edits)));
+      });
+    }
     return llvm::Error::success();
   }
 
@@ -81,9 +86,8 @@ private:
       return error;
     if (!baseline.failure.empty())
       return llvm::createStringError("the program failed when it was run again: " + baseline.describe());
-    std::map<std::string, double> times = timesOf(baseline.launches);
     for (TunedKernel &kernel : ledger.kernels)
-      kernel.before = kernel.after = times[kernel.name];
+      kernel.before = kernel.after = kernel.timeIn(baseline.launches);
     ledger.wallBefore = ledger.wallAfter = baseline.time.count();
     longestWall = std::max(first.time, baseline.time);
     if (session.options.check.empty() && wordsOf(first.output) == wordsOf(baseline.output))
@@ -117,24 +121,28 @@ private:
       pending.push_back(&kernel);
   }
 
+  /// Whether its edit was made for a text, or a kernel, that the others change.
+  bool clashes(TunedKernel *kernel, Kernels others) const {
+    const Fix &fix = kernel->winners.front().fix;
+    const bool isShared = llvm::any_of(others, [&](const TunedKernel *other) {
+      const Fix &own = other->winners.front().fix;
+      return own.edits != fix.edits && std::ranges::find_first_of(fix.kernels, own.kernels) != fix.kernels.end();
+    });
+    others.push_back(kernel);
+    return isShared || !sources.accept(editsOf(others));
+  }
+
   /// Takes from the queue what can be tried on top of the edits that are kept.
   Kernels nextBatch() {
     Kernels batch;
-    while (!pending.empty() && (batch.empty() || areTriedTogether)) {
-      TunedKernel *next = pending.front();
-      pending.pop_front();
-      Kernels all = kept;
-      llvm::append_range(all, batch);
-      const Fix &fix = next->winners.front().fix;
-      const bool isShared = llvm::any_of(all, [&](const TunedKernel *other) {
-        const Fix &own = other->winners.front().fix;
-        return own.edits != fix.edits && std::ranges::find_first_of(fix.kernels, own.kernels) != fix.kernels.end();
-      });
-      all.push_back(next);
-      if (isShared || !sources.accept(editsOf(all)))
+    for (TunedKernel *next : std::exchange(pending, {})) {
+      next->awaitsRound = clashes(next, kept);
+      if (next->awaitsRound)
         next->reason = "its edit must be tried on top of another, in another run";
-      else
+      else if (batch.empty() || (areTriedTogether && !clashes(next, batch)))
         batch.push_back(next);
+      else
+        pending.push_back(next);
     }
     return batch;
   }
@@ -159,7 +167,9 @@ private:
     // A wall time is noisy, and a kernel's own time is judged apart.
     constexpr double kSlower = 1.05, kSlowerWall = 1.25;
     const auto totalOf = [](const Session::Outcome &own) {
-      return llvm::sum_of(llvm::make_second_range(timesOf(own.launches)), 0.0);
+      return llvm::sum_of(
+          llvm::map_range(own.launches, [](const RecordedLaunch &launch) { return launch.tally.totalMicroseconds(); }),
+          0.0);
     };
     return totalOf(run) > kSlower * totalOf(baseline) || run.time > kSlowerWall * longestWall + 1s
                ? "the program was slower"
@@ -180,15 +190,15 @@ private:
     if (!fault || interruptSignal() != 0)
       return fault.takeError();
 
-    std::map<std::string, double> times = timesOf(run.launches);
     const auto isFaster = [&](const TunedKernel *kernel) {
-      return times[kernel->name] > 0 && kLeastGain * times[kernel->name] < kernel->before;
+      const double time = kernel->timeIn(run.launches);
+      return time > 0 && kLeastGain * time < kernel->before;
     };
     if (fault->empty() && llvm::all_of(batch, isFaster)) {
       kept = all;
       isBuiltAsKept = true;
       for (TunedKernel &kernel : ledger.kernels)
-        kernel.after = times[kernel.name];
+        kernel.after = kernel.timeIn(run.launches);
       ledger.wallAfter = run.time.count();
       return llvm::Error::success();
     }
@@ -205,7 +215,7 @@ private:
   Ledger &ledger;
   Session &session;
   const Session::Seconds round;
-  Sources sources;
+  Sources &sources;
   Session::Outcome baseline;
   Session::Seconds longestWall{};
   /// What the program must print; unset where that varies, or a check judges it.
@@ -217,8 +227,9 @@ private:
 
 } // namespace
 
-llvm::Error applyWinners(Ledger &ledger, const Session::Outcome &first, Session::Seconds round, Session &session) {
-  return Rebuilds(ledger, round, session).run(first);
+llvm::Error applyWinners(Ledger &ledger, const Session::Outcome &first, Session::Seconds round, Session &session,
+                         Sources &sources) {
+  return Rebuilds(ledger, round, session, sources).run(first);
 }
 
 } // namespace warplint

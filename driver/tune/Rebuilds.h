@@ -3,10 +3,12 @@
 
 #include "driver/tune/Ledger.h"
 #include "driver/tune/Session.h"
+#include "driver/tune/Sources.h"
 
 namespace warplint {
 
 /// `first` is the run that was captured, and `round` about what one build and run take.
-llvm::Error applyWinners(Ledger &ledger, const Session::Outcome &first, Session::Seconds round, Session &session);
+llvm::Error applyWinners(Ledger &ledger, const Session::Outcome &first, Session::Seconds round, Session &session,
+                         Sources &sources);
 
 } // namespace warplint

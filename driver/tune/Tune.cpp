@@ -17,18 +17,41 @@
 namespace warplint {
 namespace {
 
+/// The hashes make the times count. They need no capture, on which the model would take long.
+llvm::Error writeWithHashes(std::vector<RecordedLaunch> launches, const std::string &launchFile, Options options) {
+  std::vector<std::string> captures;
+  for (RecordedLaunch &launch : launches)
+    captures.push_back(std::exchange(launch.capture, ""));
+  options.command = Options::Command::Record;
+  if (llvm::Error error = writeLaunches(launches, launchFile, options))
+    return error;
+  for (const auto [launch, capture] : llvm::zip(launches, captures))
+    launch.capture = capture;
+  return writeText(launchFile, llvm::join(llvm::map_range(launches, toLine), ""));
+}
+
+/// Null if it is in none of the files.
+const KernelResult *resultFor(const KernelName &name, llvm::ArrayRef<KernelResult> results) {
+  std::vector<const KernelResult *> namesakes;
+  for (const KernelResult &result : results)
+    for (const Fitness &row : result.instances)
+      if (const KernelName own(row.symbol); own == name)
+        return &result;
+      else if (own.qualified == name.qualified && !llvm::is_contained(namesakes, &result))
+        namesakes.push_back(&result);
+  return namesakes.size() == 1 ? namesakes.front() : nullptr;
+}
+
 /// Gives the recorded kernels, each with its candidates or the reason why it has none.
-llvm::Expected<std::vector<TunedKernel>> search(std::vector<RecordedLaunch> launches, const std::string &launchFile,
+llvm::Expected<std::vector<TunedKernel>> search(llvm::ArrayRef<RecordedLaunch> launches, const std::string &launchFile,
                                                 Session &session, Session::Seconds reserve) {
   Workers workers;
   workers.deadline =
       Session::Clock::now() + std::chrono::duration_cast<Session::Clock::duration>(session.left() - reserve);
   Options options = session.options;
   options.workers = &workers;
-  options.command = Options::Command::Record;
-  if (llvm::Error error = writeLaunches(launches, launchFile, options))
+  if (llvm::Error error = writeWithHashes(launches.vec(), launchFile, options))
     return error;
-  options.command = Options::Command::Tune;
   options.launches = launchFile;
   llvm::Expected<Summary> summary = lint(options);
   if (!summary)
@@ -37,27 +60,30 @@ llvm::Expected<std::vector<TunedKernel>> search(std::vector<RecordedLaunch> laun
        llvm::ArrayRef(summary->failures).take_front(interruptSignal() == 0 && session.left() > reserve ? SIZE_MAX : 0))
     session.say(failure.file + " was not analysed: " + failure.reason);
 
+  std::map<std::pair<std::string, const KernelResult *>, TunedKernel> found;
+  for (const RecordedLaunch &launch : launches) {
+    const KernelName name(launch.kernel);
+    TunedKernel &kernel = found[{name.qualified, resultFor(name, summary->recorded)}];
+    if (!llvm::is_contained(kernel.instances, name))
+      kernel.instances.push_back(name);
+    kernel.after = kernel.before += launch.tally.totalMicroseconds();
+  }
   std::vector<TunedKernel> kernels;
-  const std::map<std::string, double> times = timesOf(launches);
-  for (const auto &[name, microseconds] : times) {
-    TunedKernel &kernel =
-        kernels.emplace_back(TunedKernel{.name = name, .before = microseconds, .after = microseconds});
-    for (const KernelResult &result : summary->recorded)
-      if (llvm::any_of(result.instances,
-                       [&](const Fitness &row) { return KernelName(row.symbol).qualified == name; }) &&
-          kernel.candidates.empty()) {
-        std::tie(kernel.place, kernel.candidates, kernel.reason) =
-            std::tie(result.place, result.candidates, result.whyNoCandidate);
-        kernel.place.file = relativePath(kernel.place.file, canonicalPath("."));
-      }
+  for (auto &[key, own] : found) {
+    const auto &[name, source] = key;
+    TunedKernel &kernel = kernels.emplace_back(std::move(own));
+    kernel.name = name;
+    if (source) {
+      std::tie(kernel.place, kernel.candidates, kernel.reason) =
+          std::tie(source->place, source->candidates, source->whyNoCandidate);
+      kernel.place.file = relativePath(kernel.place.file, canonicalPath("."));
+    }
     const auto gap = llvm::find_if(
         summary->incomplete, [&](const KernelResult &result) { return result.name == name && !result.gap.empty(); });
     if (kernel.reason.empty())
-      kernel.reason = microseconds < kLeastTunedShare * summary->recordedMicroseconds
-                          ? llvm::formatv("under {0:p0} of the time", kLeastTunedShare).str()
-                      : gap != summary->incomplete.end() ? gap->gap.message
-                      : session.left() <= reserve        ? "the budget ended before it was searched"
-                                                         : "it is in none of the files";
+      kernel.reason = gap != summary->incomplete.end() ? gap->gap.message
+                      : session.left() <= reserve      ? "the budget ended before it was searched"
+                                                       : "it is in none of the files";
   }
   llvm::sort(kernels, [](const TunedKernel &a, const TunedKernel &b) {
     return std::tie(a.before, b.name) > std::tie(b.before, a.name);
@@ -65,7 +91,8 @@ llvm::Expected<std::vector<TunedKernel>> search(std::vector<RecordedLaunch> laun
   return kernels;
 }
 
-llvm::Expected<Ledger> tuneIn(Session &session) {
+/// A round gives each kernel one edit. `earlier` is null for the first.
+llvm::Expected<Ledger> runRound(const Ledger *earlier, Session &session, Sources &sources) {
   const Options &options = session.options;
   session.say("building the program");
   const Session::Outcome built = session.run(options.build);
@@ -97,11 +124,36 @@ llvm::Expected<Ledger> tuneIn(Session &session) {
   session.say("looking for edits");
   if (llvm::Error error = search(first->launches, launchFile, session, reserve).moveInto(ledger.kernels))
     return error;
+  for (TunedKernel &kernel : ledger.kernels)
+    if (earlier && llvm::none_of(earlier->kernels, [&](const TunedKernel &own) {
+          return own.awaitsRound && llvm::is_contained(own.instances, kernel.instances.front());
+        }))
+      kernel.candidates.clear();
   if (llvm::Error error = timeCandidates(ledger.kernels, first->launches.front().arch, session, reserve))
     return error;
-  ledger.timingSeconds = session.timing.count();
-  if (llvm::Error error = applyWinners(ledger, *first, round, session))
+  ledger.timingSeconds = std::exchange(session.timing, {}).count();
+  if (llvm::Error error = applyWinners(ledger, *first, round, session, sources))
     return error;
+  return ledger;
+}
+
+llvm::Expected<Ledger> tuneIn(Session &session) {
+  // Each round has texts of its own to go back to, and the last goes back first.
+  std::array<Sources, 2> sources;
+  const Session::Seconds budget = session.left();
+  llvm::Expected<Ledger> ledger = runRound(nullptr, session, sources[0]);
+  if (ledger && interruptSignal() == 0 && 2 * session.left() > budget && sources[0].areEdited() &&
+      llvm::any_of(ledger->kernels, std::mem_fn(&TunedKernel::awaitsRound))) {
+    session.say("trying more edits on top of those");
+    llvm::Expected<Ledger> later = runRound(&*ledger, session, sources[1]);
+    if (!later)
+      return later.takeError();
+    ledger->add(*later);
+  }
+  if (ledger && interruptSignal() != 0)
+    return llvm::createStringError("interrupted");
+  if (ledger)
+    llvm::for_each(sources, std::mem_fn(&Sources::keep));
   return ledger;
 }
 
@@ -119,7 +171,7 @@ llvm::Error tune(const Options &options) {
   const llvm::scope_exit remover([&] { std::ignore = llvm::sys::fs::remove_directories(folder); });
   Session session(options, canonicalPath(folder));
   llvm::Expected<Ledger> ledger = tuneIn(session);
-  if (interruptSignal() != 0 && (!ledger || llvm::none_of(ledger->kernels, std::mem_fn(&TunedKernel::isEdited)))) {
+  if (interruptSignal() != 0 && !ledger) {
     llvm::consumeError(ledger.takeError());
     session.say("interrupted; the sources are as they were, and the program may need to be built again");
     return llvm::Error::success();

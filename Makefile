@@ -1,10 +1,13 @@
 # Entry points. CMake does the building; see CMakePresets.json.
 export CCACHE_SLOPPINESS := pch_defines,time_macros
 
-.PHONY: all wheel demo test sanitize lint format packages clean
+.DEFAULT_GOAL := all
+.PHONY: configure all wheel demo test sanitize lint format packages clean
 
-all: packages
+configure: packages
 	test -f build/build.ninja || cmake --preset default
+
+all: configure
 	cmake --build build --target warplint warplint-tidy
 
 wheel: all build/python
@@ -12,7 +15,8 @@ wheel: all build/python
 	WARPLINT_BUILT=$(CURDIR)/build build/python/bin/pip wheel -q --no-build-isolation --no-deps -w build/dist/plain .
 	PATH="$(CURDIR)/build/python/bin:$$PATH" auditwheel repair --plat manylinux_2_28_$$(uname -m) --only-plat -w build/dist build/dist/plain/*.whl
 
-demo: all
+demo: configure
+	cmake --build build --target warplint
 	build/bin/warplint examples/matvec.cu || test $$? -eq 1
 
 test: all build/python

@@ -88,6 +88,20 @@ Lines Habits::branch(const std::string &condition, const Lines &then, const Line
   return lines;
 }
 
+/// Where code is indented against its style, formatting one line would lay out the following ones anew too.
+static bool staysInLines(const tooling::Replacements &changes, StringRef text, const format::FormatStyle &style) {
+  std::vector<tooling::Range> lines;
+  for (const tooling::Replacement &change : changes) {
+    const size_t first = text.rfind('\n', change.getOffset()) + 1,
+                 last = std::min(text.find('\n', change.getOffset() + change.getLength()), text.size());
+    lines.emplace_back(first, last - first);
+  }
+  return llvm::all_of(format::reformat(style, text, lines), [&](const tooling::Replacement &change) {
+    const tooling::Range end(change.getOffset() + change.getLength(), 0);
+    return llvm::any_of(lines, [&](const tooling::Range &line) { return line.contains(end); });
+  });
+}
+
 std::vector<Edit> formatted(std::vector<Edit> edits, llvm::ArrayRef<FileID> files, const ASTContext &ast) {
   const SourceManager &sources = ast.getSourceManager();
   for (const FileID file : files) {
@@ -107,12 +121,8 @@ std::vector<Edit> formatted(std::vector<Edit> edits, llvm::ArrayRef<FileID> file
     for (const Edit &edit : llvm::make_filter_range(edits, isHere))
       isAdded &= !llvm::errorToBool(
           changes.add({path, edit.offset, static_cast<unsigned>(edit.original.size()), edit.replacement}));
-    // Lines that do not follow the style would be laid out anew far beyond the edit.
-    std::vector<tooling::Range> edited;
-    for (const tooling::Replacement &change : changes)
-      edited.emplace_back(change.getOffset(), change.getLength());
     const std::optional<tooling::Replacements> tidy =
-        isAdded && format::reformat(*style, text, edited, path).empty()
+        isAdded && staysInLines(changes, text, *style)
             ? llvm::expectedToOptional(format::formatReplacements(text, changes, *style))
             : std::nullopt;
     if (!tidy)

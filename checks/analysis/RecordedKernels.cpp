@@ -25,6 +25,7 @@ public:
     if (context.options.editSearch == EditSearch::Candidates)
       keepLongest(entries);
     std::vector<const FunctionDecl *> named;
+    named.reserve(entries.size());
     for (const RecordedKernels::Entry &entry : entries)
       named.push_back(instanceNamed(entry.name));
     isOtherLaunched = !hashes.empty() && llvm::none_of(named, [&](const FunctionDecl *instance) {

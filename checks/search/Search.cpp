@@ -23,6 +23,12 @@ bool suits(const Recipe &recipe, const Planner &planner) {
          });
 }
 
+void makePlans(Planner &planner) {
+  for (const Recipe &recipe : allRecipes())
+    if (suits(recipe, planner))
+      recipe.make(planner);
+}
+
 /// The run to time an edit against, where that is not the witness itself.
 std::optional<Observations> runToTime(const Planner &planner) {
   // The counts are of the original's statements, so both sides do without.
@@ -68,9 +74,8 @@ const Plan *Search::offerFix(const KernelView &view, const Surroundings &surroun
   const bool isKnown = outcome.plan.has_value(), isOver = ++outcome.searches > kMostSearches;
   if (isKnown && !isOver)
     planner.plans = {*outcome.plan};
-  for (const Recipe &recipe : isKnown || isOver ? llvm::ArrayRef<Recipe>() : allRecipes())
-    if (suits(recipe, planner))
-      recipe.make(planner);
+  if (!isKnown && !isOver)
+    makePlans(planner);
   if (!planner.plans.empty() && trialsLeft == 0 && !isKnown) {
     finding.refusedFix = "its file has had its share of trials; --diff, --fix and --thorough try every fix";
     finding.isFixUntried = true;
@@ -99,7 +104,8 @@ const Plan *Search::offerFix(const KernelView &view, const Surroundings &surroun
     else if (refusal.empty() && (why != Refusal::NotFaster || planner.refusal.empty()))
       refusal = plan.action + ": " + messageOf(*why).str();
   }
-  outcome.refusal = isOver ? outcome.refusal : refusal.empty() ? planner.refusal : refusal;
+  if (!isOver)
+    outcome.refusal = refusal.empty() ? planner.refusal : refusal;
   if (!best && !(isOver && isKnown)) {
     finding.refusedFix = outcome.refusal;
     return nullptr;

@@ -30,7 +30,7 @@ void requireUnobserved(const CallExpr &atomic, llvm::ArrayRef<const Stmt *> code
       targets.push_back(access.buffer);
   for (const Buffer &target : targets) {
     const auto observes = [&](const MemoryAccess &access) {
-      return !(access.kind == MemoryAccess::Kind::Update && access.operation == "atomicAdd") &&
+      return (access.kind != MemoryAccess::Kind::Update || access.operation != "atomicAdd") &&
              mayOverlap(access.buffer, target, draft.overlaps);
     };
     require((target.root && isShared(*target.root) && &draft.function == &draft.kernel) ||
@@ -153,10 +153,10 @@ void combineAtConvergence(Draft &draft, llvm::ArrayRef<const CallExpr *> atomics
     Sums &sums = ranges[{code.front(), code.back()}];
     sums.names.push_back(name);
     // Where no lane has added anything, the address may not exist.
-    sums.atomics.push_back(around == atomic ? call : "if (" + name + " != 0) " + call);
+    sums.atomics.push_back(around == atomic ? call : llvm::formatv("if ({0} != 0) {1}", name, call).str());
     if (around != atomic)
       sums.declarations.push_back(declaration + " = 0;");
-    text.rewrite(*atomic, (around == atomic ? declaration + " = " : name + " += ") + value);
+    text.rewrite(*atomic, Twine(around == atomic ? declaration + " = " : name + " += ") + value);
   }
   for (const auto &[range, sums] : ranges)
     text.surround(*range.first, *range.second, sums.declarations, warpSumOf(sums.names, sums.atomics, draft));

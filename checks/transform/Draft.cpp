@@ -133,7 +133,7 @@ ParallelLoop Draft::parallelLoop(const ForStmt &loop, Carried most) {
     // In the order of `Obstacle`.
     throw std::array{Refusal::UncountedLoop, Refusal::LeavesLoop, Refusal::HiddenEffects, Refusal::CarriedInVariable,
                      Refusal::CarriedInMemory}[static_cast<size_t>(*obstacle)];
-  ParallelLoop &parallel = std::get<ParallelLoop>(found);
+  auto &parallel = std::get<ParallelLoop>(found);
   require(parallel.carried <= most, Refusal::CarriedInMemory);
   if (parallel.carried != Carried::Nothing)
     assume(Assumption::IterationsApart);

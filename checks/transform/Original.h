@@ -37,7 +37,7 @@ private:
 };
 
 /// The pointers that a launch takes from one allocation.
-std::vector<Overlap> overlapsIn(const Launch &launch, const clang::FunctionDecl &kernel, const UnitIndex &index);
+std::vector<Overlap> overlapsIn(const Launch &launch, const clang::FunctionDecl &kernel, const UnitIndex &unit);
 
 /// Whether a unit that this parse knows nothing of could run the function with other template arguments or callers.
 bool isSharedWithOtherUnits(const clang::FunctionDecl &function);

@@ -19,8 +19,8 @@ bool keepsToMentions(const Expr &element, const Stmt &code, Draft &draft) {
     if (llvm::is_contained(mentions, access.site->IgnoreParens()))
       accessed.insert(access.site->IgnoreParens());
     else if (mayOverlap(access.buffer, own.buffer, draft.overlaps) &&
-             !(startTogether(access.buffer, own.buffer, draft.overlaps) && distance &&
-               (*distance >= sizeOf(element.getType(), draft.ast) || *distance <= -access.bytes)))
+             (!startTogether(access.buffer, own.buffer, draft.overlaps) || !distance ||
+              (*distance < sizeOf(element.getType(), draft.ast) && *distance > -access.bytes)))
       return false;
   }
   return accessed.size() == mentions.size() && !effects.synchronises && !jumpsOutOf(code).any() &&
@@ -46,9 +46,9 @@ std::vector<const Stmt *> rangeAround(const Expr &element, const Stmt &nest, Dra
   const auto own = llvm::find(all, &nest);
   const auto namesIt = [&](const Stmt *stmt) { return !mentionsOf(element, *stmt, draft.ast).empty(); };
   auto first = own, last = own;
-  for (auto at = own; at != all.begin() && keepsToMentions(element, **--at, draft);)
-    first = namesIt(*at) ? at : first;
-  for (auto at = own; ++at != all.end() && keepsToMentions(element, **at, draft);)
+  for (auto at = own; at != all.begin() && keepsToMentions(element, *at[-1], draft); --at)
+    first = namesIt(at[-1]) ? at - 1 : first;
+  for (auto at = own + 1; at != all.end() && keepsToMentions(element, **at, draft); ++at)
     last = namesIt(*at) ? at : last;
   return {first, last + 1};
 }

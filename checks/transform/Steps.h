@@ -48,7 +48,7 @@ void splitByUnrolling(Draft &draft, const clang::ForStmt &loop, int64_t factor);
 
 void reorderAxes(Draft &draft);
 /// A loop over a thread's own chunk becomes one over the grid.
-void reorderChunks(Draft &draft, const clang::ForStmt &loop);
+void reorderChunks(Draft &draft, const clang::ForStmt &written);
 
 // combine: partial results into one.
 
@@ -73,9 +73,9 @@ void stageInTiles(Draft &draft, int64_t side);
 
 // relayout: the same elements in other places.
 
-void relayoutWithPadding(Draft &draft, const clang::VarDecl &tile, int64_t elements);
+void relayoutWithPadding(Draft &draft, const clang::VarDecl &written, int64_t elements);
 /// Permutes each `stretch` of a flat shared array by its own number.
-void relayoutWithSwizzle(Draft &draft, const clang::VarDecl &array, int64_t stretch);
+void relayoutWithSwizzle(Draft &draft, const clang::VarDecl &written, int64_t stretch);
 void relayoutAligned(Draft &draft, const clang::VarDecl &array);
 void relayoutInGlobalMemory(Draft &draft, const clang::VarDecl &table);
 

@@ -148,7 +148,7 @@ void Writer::rewrite(const Expr &expr, const Size &code) {
 
 const Stmt &Writer::wholeOf(const Stmt &stmt) const {
   const Stmt *parent = parents.getParent(&stmt);
-  return isa_and_nonnull<AttributedStmt, FullExpr>(parent) ? *parent : stmt;
+  return *(isa_and_nonnull<AttributedStmt, FullExpr>(parent) ? parent : &stmt);
 }
 
 void Writer::makeRoomAt(const Stmt &stmt) {

@@ -21,7 +21,6 @@
 
 namespace warplint {
 namespace fs = llvm::sys::fs;
-namespace fs = llvm::sys::fs;
 
 llvm::Error makeRecorder(const std::string &library, const std::string &headers) {
   const llvm::StringRef toolkit = llvm::sys::path::parent_path(headers);

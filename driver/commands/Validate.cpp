@@ -85,7 +85,7 @@ llvm::Error addRunner(Bundle &bundle, llvm::ArrayRef<std::string> program) {
     command += word + '\0';
   std::string id;
   for (const auto &[path, text] : bundle.files)
-    id = hashOf(id + path + hashOf(text));
+    id = hashOf(llvm::join_items("", id, path, hashOf(text)));
   // The copies of the sources are not to be linted, or committed.
   bundle.files[".gitignore"] = "*\n";
   bundle.files["id.txt"] = id;

@@ -88,10 +88,11 @@ Session::Outcome Session::runOnGpu(llvm::ArrayRef<std::string> command, Seconds 
   constexpr const char *kTurns = "/tmp/warplint-gpu.lock";
   constexpr int kFlags = O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC;
   int lock = open(kTurns, kFlags);
-  if (lock < 0 && (lock = open(kTurns, kFlags | O_CREAT, 0444)) >= 0)
-    fchmod(lock, 0444);
+  lock = lock < 0 ? open(kTurns, kFlags | O_CREAT, 0444) : lock;
   if (lock < 0)
     return {llvm::formatv("cannot take a turn on the GPU: {0}: {1}", kTurns, llvm::errnoAsErrorCode().message())};
+  // Only its maker can, whose umask may have hidden it from the others.
+  fchmod(lock, 0444);
   const llvm::scope_exit closer([&] { close(lock); });
   const Clock::time_point asked = Clock::now();
   for (bool isTold = false; flock(lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK && interruptSignal() == 0;

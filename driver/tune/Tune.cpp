@@ -20,6 +20,7 @@ namespace {
 /// The hashes make the times count. They need no capture, on which the model would take long.
 llvm::Error writeWithHashes(std::vector<RecordedLaunch> launches, const std::string &launchFile, Options options) {
   std::vector<std::string> captures;
+  captures.reserve(launches.size());
   for (RecordedLaunch &launch : launches)
     captures.push_back(std::exchange(launch.capture, ""));
   options.command = Options::Command::Record;

@@ -128,13 +128,20 @@ private:
       return std::tie(a.speedup, b.first) > std::tie(b.speedup, a.first);
     });
     std::map<const TunedKernel *, size_t> seen;
+    std::set<const TunedKernel *> failed;
     std::erase_if(field, [&](const Runner &runner) {
       const size_t rank = seen[runner.kernel]++;
       const llvm::StringRef action = llvm::StringRef(runner.candidate->fix.description).split(", which").first;
-      if (rank == 0 && runner.speedup < kLeastGain)
-        runner.kernel->reason = runner.failure.empty()
-                                    ? llvm::formatv("its best edit gains {0:f2}x: {1}", runner.speedup, action).str()
-                                    : (action + ": " + llvm::StringRef(runner.failure).split('\n').first).str();
+      std::string &reason = runner.kernel->reason;
+      if (rank == 0)
+        reason = runner.failure.empty()
+                     ? llvm::formatv("its best edit gains {0:f2}x: {1}", runner.speedup, action).str()
+                     : "";
+      // One that could not be timed may have been the best.
+      if (!runner.failure.empty() && failed.insert(runner.kernel).second)
+        reason += (llvm::Twine(reason.empty() ? "" : "; ") + action + ": " +
+                   llvm::StringRef(runner.failure).split('\n').first)
+                      .str();
       return rank >= most || runner.speedup < kLeastGain;
     });
     return field;

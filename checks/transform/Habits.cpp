@@ -88,7 +88,7 @@ Lines Habits::branch(const std::string &condition, const Lines &then, const Line
   return lines;
 }
 
-/// Where code is indented against its style, formatting one line would lay out the following ones anew too.
+/// Where code is indented against its style, a formatted line would stand out, or take the following ones with it.
 static bool staysInLines(const tooling::Replacements &changes, StringRef text, const format::FormatStyle &style) {
   std::vector<tooling::Range> lines;
   for (const tooling::Replacement &change : changes) {
@@ -97,8 +97,10 @@ static bool staysInLines(const tooling::Replacements &changes, StringRef text, c
     lines.emplace_back(first, last - first);
   }
   return llvm::all_of(format::reformat(style, text, lines), [&](const tooling::Replacement &change) {
-    const tooling::Range end(change.getOffset() + change.getLength(), 0);
-    return llvm::any_of(lines, [&](const tooling::Range &line) { return line.contains(end); });
+    const tooling::Range changed(change.getOffset(), change.getLength());
+    // A new indent starts at the end of the line before.
+    return !text.substr(change.getOffset(), change.getLength()).contains('\n') &&
+           llvm::any_of(lines, [&](const tooling::Range &line) { return line.contains(changed); });
   });
 }
 

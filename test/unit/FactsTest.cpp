@@ -191,12 +191,10 @@ TEST(ThreadPlace, IsUniformOrFlatOnlyWhereBruteForceAgrees) {
   const std::vector<Term> terms{WARPLINT_TERM(t),     WARPLINT_TERM(b * w), WARPLINT_TERM(b * w + t),
                                 WARPLINT_TERM(w * g), WARPLINT_TERM(b),     WARPLINT_TERM((t + w * b) / 2),
                                 WARPLINT_TERM(t % 2), WARPLINT_TERM(b * 4), WARPLINT_TERM(3)};
-  std::string code;
+  std::string code = "#define t threadIdx.x\n#define b blockIdx.x\n#define w blockDim.x\n#define g gridDim.x\n";
   for (const size_t number : llvm::seq(terms.size() * terms.size()))
-    code += llvm::formatv(
-        "__global__ void k{0}(int *x) {{ const int t = threadIdx.x, b = blockIdx.x, w = blockDim.x, g = gridDim.x; "
-        "x[({1}) + ({2})] = 0; }\n",
-        number, terms[number / terms.size()].first, terms[number % terms.size()].first);
+    code += llvm::formatv("__global__ void k{0}(int *x) {{ x[({1}) + ({2})] = 0; }\n", number,
+                          terms[number / terms.size()].first, terms[number % terms.size()].first);
   TestUnit::parse(code, [&](const TestUnit &test) {
     size_t flat = 0, uniform = 0;
     for (const size_t number : llvm::seq(terms.size() * terms.size())) {

@@ -20,6 +20,8 @@ endforeach()
 
 add_test(NAME lit COMMAND ${LLVM_TOOLS_BINARY_DIR}/lit --verbose --show-unsupported
   -Dbuild=${PROJECT_BINARY_DIR} -Dllvm=${LLVM_TOOLS_BINARY_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
+# Under the sanitizers, two cores may come near the default limit.
+set_tests_properties(lit PROPERTIES TIMEOUT 3000)
 
 # Each script is one promise of the manual, tried as a user would. Some need a CUDA toolkit, and exit with 77 without it.
 if(NOT WARPLINT_FUZZ)

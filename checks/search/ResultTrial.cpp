@@ -18,7 +18,7 @@ using Kind = verify::Outcome::Kind;
 /// The first three are always tried. The others are for loops that those leave too short to tell anything.
 constexpr std::array<int64_t, 6> kAwkwardSizes{37, 11, 71, 601, 4001, 20011};
 constexpr size_t kMostLaunches = 12;
-/// For one run, and for all. A fix that has a proof of its own gets one small run, as a cross-check.
+/// For one run, and for all. A proved fix gets one small run, as a cross-check.
 constexpr int64_t kSteps = 20'000'000, kStepsIfProved = 3'000'000, kAllSteps = 80'000'000;
 /// Past this, only data that may reach an arm is tried.
 constexpr int64_t kStepsForOtherData = 20'000'000;

@@ -2,7 +2,7 @@
 //
 // The host's code is not run, so it may be anything. Each distinct launch is cut to a few blocks and awkward sizes.
 //
-// Guarantees: without a proof of its own, an edit passes only if the runs reached all arms that matter.
+// Guarantees: unless it is proved, an edit passes only if the runs reached all arms that matter.
 // Assumes: what depends on a size, such as how far apart two iterations are that meet, is left to `facts`.
 #pragma once
 

@@ -47,17 +47,11 @@ std::optional<unsigned> countOfItems(Draft &draft) {
              : std::nullopt;
 }
 
-void requireLoneThreads(Draft &draft) {
-  const Cooperation cooperation(draft.kernel);
-  require(!cooperation.inBlock && !cooperation.inWarp, Refusal::ThreadsCooperate);
-  require(!cooperation.hidesThread && !cooperation.hidesBlock, Refusal::KnowsItsPlace);
-  draft.requireWholeText();
-}
-
 } // namespace
 
 Group bindToLanes(Draft &draft, int64_t lanes) {
   requireLoneThreads(draft);
+  draft.requireWholeText();
   draft.requireShuffles();
   draft.tolerate(BuildDependence::Numbers);
   draft.plan.sharers = lanes;
@@ -166,6 +160,7 @@ Group bindToGridCopies(Draft &draft, llvm::ArrayRef<ParallelLoop> loops, int64_t
 
 void bindToThreadLoop(Draft &draft, int64_t items) {
   requireLoneThreads(draft);
+  draft.requireWholeText();
   draft.tolerate(BuildDependence::Numbers);
   const Items all = Items::of(draft.kernel, draft.forms);
   const auto &[index, count] = all.axes[0];

@@ -12,6 +12,12 @@ bool mayConflict(const MemoryAccess &a, const MemoryAccess &b, const Draft &draf
   return (a.kind != Kind::Read || b.kind != Kind::Read) && !commute && mayOverlap(a.buffer, b.buffer, draft.overlaps);
 }
 
+void requireLoneThreads(const Draft &draft) {
+  const Cooperation cooperation(draft.kernel);
+  require(!cooperation.inBlock && !cooperation.inWarp, Refusal::ThreadsCooperate);
+  require(!cooperation.hidesThread && !cooperation.hidesBlock, Refusal::KnowsItsPlace);
+}
+
 const ParallelLoop *loopHolding(const MemoryAccess &access, llvm::ArrayRef<ParallelLoop> loops) {
   const auto *found =
       llvm::find_if(loops, [&](const ParallelLoop &loop) { return holds(loop.loop->getBody(), *access.site); });

@@ -8,6 +8,9 @@ namespace warplint {
 /// Whether at least one of them stores, to memory that the other may touch.
 bool mayConflict(const MemoryAccess &a, const MemoryAccess &b, const Draft &draft);
 
+/// For a step that regroups threads: none may work with another, and no helper may read its place.
+void requireLoneThreads(const Draft &draft);
+
 /// Null if it is in none of them.
 const ParallelLoop *loopHolding(const MemoryAccess &access, llvm::ArrayRef<ParallelLoop> loops);
 

@@ -88,9 +88,7 @@ Relaunch resizeAxis(Draft &draft, unsigned axis, int64_t known, int64_t size) {
 
 void reshapeBlocks(Draft &draft, const Dim3 &block) {
   draft.tolerate(BuildDependence::Numbers);
-  const Cooperation cooperation(draft.kernel);
-  require(!cooperation.inBlock && !cooperation.inWarp, Refusal::ThreadsCooperate);
-  require(!cooperation.hidesThread && !cooperation.hidesBlock, Refusal::KnowsItsPlace);
+  requireLoneThreads(draft);
   const Dim3 known = ownBlockOf(draft.original), common = draft.original.commonBlock();
   for (const unsigned axis : llvm::seq(3U)) {
     if (block[axis] == 0 || block[axis] == known[axis])
@@ -126,12 +124,10 @@ void reshapeGrid(Draft &draft, unsigned axis, int64_t factor) {
 void reshapeByPacking(Draft &draft, int64_t blocks) {
   draft.tolerate(BuildDependence::Numbers);
   draft.requireWholeText();
-  const Cooperation cooperation(draft.kernel);
   const Stmt &body = *draft.kernel.getBody();
   const Dim3 block = draft.original.commonBlock();
-  require(!cooperation.inBlock && !cooperation.inWarp, Refusal::ThreadsCooperate);
-  require(!cooperation.hidesThread && !cooperation.hidesBlock && readsOf(Forms::ThreadIndex, 1, body).empty() &&
-              readsOf(Forms::BlockSize, 1, body).empty(),
+  requireLoneThreads(draft);
+  require(readsOf(Forms::ThreadIndex, 1, body).empty() && readsOf(Forms::BlockSize, 1, body).empty(),
           Refusal::KnowsItsPlace);
   require(block[1] == 1, Refusal::BlockShape);
   const std::string name = draft.text.name("block");

@@ -3,6 +3,7 @@
 #include "checks/ast/Types.h"
 #include "checks/facts/Contraction.h"
 #include "checks/facts/Statements.h"
+#include "checks/transform/Hazards.h"
 #include "checks/transform/Steps.h"
 
 namespace warplint::steps {
@@ -139,9 +140,7 @@ void stageInTiles(Draft &draft, int64_t side) {
   require(product.has_value(), Refusal::OtherForm);
   draft.tolerate(BuildDependence::Numbers);
   draft.requireWholeText();
-  const Cooperation cooperation(draft.kernel);
-  require(!cooperation.inBlock && !cooperation.inWarp, Refusal::ThreadsCooperate);
-  require(!cooperation.hidesThread && !cooperation.hidesBlock, Refusal::KnowsItsPlace);
+  requireLoneThreads(draft);
   require(block[2] == 1, Refusal::BlockShape);
   int64_t bytes = 0;
   for (const Contraction::Operand &operand : product->operands)

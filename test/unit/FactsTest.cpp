@@ -40,6 +40,19 @@ struct Index {
   std::string text() const { return llvm::formatv("{0} * i + {1} * j + {2}", a, b, c); }
 };
 
+/// `meets` says for each kernel, from `k0` on, whether brute force found a dependence.
+void expectProofsAreSound(const std::string &code, const std::vector<bool> &meets) {
+  TestUnit::parse(code, [&](const TestUnit &test) {
+    size_t proved = 0;
+    for (const auto [number, isDependent] : llvm::enumerate(meets))
+      if (isIndependent(test, "k" + std::to_string(number))) {
+        EXPECT_FALSE(isDependent) << "k" << number;
+        ++proved;
+      }
+    EXPECT_GT(proved, 50U);
+  });
+}
+
 TEST(Dependences, NeverMissOneThatBruteForceFinds) {
   Dice dice;
   std::vector<bool> meets;
@@ -53,15 +66,7 @@ TEST(Dependences, NeverMissOneThatBruteForceFinds) {
                           "x[{1}] = x[{2}]; }\n",
                           number, store.text(), load.text());
   }
-  TestUnit::parse(code, [&](const TestUnit &test) {
-    size_t proved = 0;
-    for (const auto [number, isDependent] : llvm::enumerate(meets))
-      if (isIndependent(test, "k" + std::to_string(number))) {
-        EXPECT_FALSE(isDependent) << "k" << number;
-        ++proved;
-      }
-    EXPECT_GT(proved, 50U);
-  });
+  expectProofsAreSound(code, meets);
 }
 
 TEST(Dependences, FollowAssignmentsVectorsAndSmallFloats) {
@@ -115,15 +120,7 @@ TEST(Dependences, KeepRowsAndColumnsApartOnlyWhereBruteForceDoes) {
         "x[{1} * n + {2}] = x[{3} * n + {4}]; }\n",
         number, picks[0].first, picks[1].first, picks[2].first, picks[3].first);
   }
-  TestUnit::parse(code, [&](const TestUnit &test) {
-    size_t proved = 0;
-    for (const auto [number, isDependent] : llvm::enumerate(meets))
-      if (isIndependent(test, "k" + std::to_string(number))) {
-        EXPECT_FALSE(isDependent) << "k" << number;
-        ++proved;
-      }
-    EXPECT_GT(proved, 50U);
-  });
+  expectProofsAreSound(code, meets);
 }
 
 /// What the statements of a generated loop change.

@@ -1,7 +1,8 @@
 find_package(GTest REQUIRED)
 file(GLOB units CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(warplint-unit ${units})
-target_link_libraries(warplint-unit PRIVATE warplint_facts warplint_parse warplint_run warplint_validation GTest::gtest_main)
+target_link_libraries(warplint-unit PRIVATE warplint_facts warplint_parse warplint_run warplint_tune warplint_validation
+  GTest::gtest_main)
 target_precompile_headers(warplint-unit REUSE_FROM warplint_precompiled)
 target_include_directories(warplint-unit SYSTEM PRIVATE /usr/local/cuda/include)
 add_test(NAME unit COMMAND warplint-unit)

@@ -1,5 +1,6 @@
 #include "checks/analysis/Candidates.h"
 
+#include "checks/ast/Types.h"
 #include "checks/launch/Symbols.h"
 #include "checks/program/Offload.h"
 
@@ -10,7 +11,10 @@ static bool takesLittleTime(const KernelView &view, llvm::ArrayRef<RecordedLaunc
   double own = 0, whole = 0;
   for (const RecordedLaunch &launch : launches) {
     whole += launch.tally.totalMicroseconds();
-    own += KernelName(launch.kernel).qualified == name ? launch.tally.totalMicroseconds() : 0;
+    own +=
+        llvm::StringRef(launch.kernel).contains(plainName(view.kernel)) && KernelName(launch.kernel).qualified == name
+            ? launch.tally.totalMicroseconds()
+            : 0;
   }
   return own < kLeastTunedShare * whole;
 }
@@ -50,7 +54,8 @@ void Candidates::addLaunch(const KernelView &view, UnitContext &context, Search 
     list.plans.resize(std::min(list.plans.size(), isMinor ? size_t{2} : SIZE_MAX));
     result.whyNoCandidate = list.whyEmpty.empty() ? "no recipe fits it" : list.whyEmpty;
     for (const Plan &plan : plans.emplace(std::move(list.plans)))
-      result.candidates.push_back({fixOf(plan, view, surroundings)});
+      result.candidates.push_back(
+          {plan.action, fixOf(plan, view, surroundings), plan.assumptions.contains(Assumption::LowerPrecision)});
   }
   if (run.accesses.empty())
     return;

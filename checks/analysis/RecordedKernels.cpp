@@ -44,6 +44,14 @@ private:
   void keepLongest(std::vector<RecordedKernels::Entry> &entries) const {
     constexpr size_t kMostEntries = 8;
     std::erase_if(entries, [&](const RecordedKernels::Entry &entry) { return !instanceNamed(entry.name); });
+    // Generated data is no match for a capture of a launch that takes about as long.
+    double longestCaptured = 0;
+    for (const RecordedKernels::Entry &entry : entries)
+      if (!entry.launch->capture.empty())
+        longestCaptured = std::max(longestCaptured, entry.launch->tally.microseconds.value_or(0));
+    std::erase_if(entries, [&](const RecordedKernels::Entry &entry) {
+      return entry.launch->capture.empty() && entry.launch->tally.microseconds.value_or(0) < 2 * longestCaptured;
+    });
     llvm::sort(entries, [](const RecordedKernels::Entry &a, const RecordedKernels::Entry &b) {
       return std::pair(a.launch->tally.totalMicroseconds(), b.launch->line) >
              std::pair(b.launch->tally.totalMicroseconds(), a.launch->line);

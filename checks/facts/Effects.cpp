@@ -3,6 +3,7 @@
 #include "checks/ast/Bounds.h"
 #include "checks/ast/Source.h"
 #include "checks/ast/Types.h"
+#include "checks/facts/Statements.h"
 
 #include <clang/AST/ExprCXX.h>
 #include <llvm/Support/SaveAndRestore.h>
@@ -36,6 +37,8 @@ public:
   void read(const Stmt *stmt, bool isDiscarded = true) {
     if (!stmt || isa<UnaryExprOrTypeTraitExpr>(stmt))
       return;
+    if (isArithmeticAssembly(*stmt))
+      return readAssembly(*cast<AsmStmt>(stmt));
     const auto *expr = dyn_cast<Expr>(stmt);
     if (++steps > kMostSteps || isa<AsmStmt, CXXNewExpr, CXXDeleteExpr, CUDAKernelCallExpr, AtomicExpr>(stmt) ||
         (expr && (expr->isTypeDependent() || expr->containsErrors()))) {
@@ -72,6 +75,16 @@ private:
     if (const auto *loop = dyn_cast<WhileStmt>(&parent))
       return child != loop->getCond();
     return isa<CompoundStmt, SwitchCase, AttributedStmt>(parent);
+  }
+
+  void readAssembly(const AsmStmt &assembly) {
+    for (const Expr *operand :
+         llvm::concat<const Expr *const>(llvm::to_vector(assembly.outputs()), llvm::to_vector(assembly.inputs())))
+      read(operand, false);
+    for (const Expr *output : assembly.outputs()) {
+      touch(Kind::Read, *output);
+      touch(Kind::Write, *output);
+    }
   }
 
   void readOwnPart(const Expr &expr, bool isDiscarded) {

@@ -2,9 +2,11 @@
 
 #include "checks/ast/Source.h"
 #include "checks/ast/Types.h"
+#include "checks/target/Ptx.h"
 
 #include <clang/AST/ExprCXX.h>
 #include <clang/AST/StmtCXX.h>
+#include <llvm/ADT/StringExtras.h>
 
 namespace warplint {
 
@@ -66,6 +68,24 @@ bool alwaysRuns(const Stmt &code, const Stmt &part) {
     if (child && (alwaysRuns(*child, part) || jumpsOutOf(*child).any()))
       return alwaysRuns(*child, part);
   return false;
+}
+
+bool isArithmeticAssembly(const Stmt &stmt) {
+  const auto *assembly = dyn_cast<GCCAsmStmt>(&stmt);
+  if (!assembly || assembly->getNumClobbers() > 0 || assembly->getNumOutputs() == 0)
+    return false;
+  const auto isGiven = [](const PtxOperand &operand) {
+    return operand.kind == PtxOperand::Kind::Number ||
+           (operand.kind == PtxOperand::Kind::Name && llvm::all_of(operand.name, llvm::isDigit));
+  };
+  // A carry passes from one statement to the next.
+  return llvm::all_of(parsePtx(assembly->getAsmString()), [&](const PtxInstruction &instruction) {
+    return !instruction.guard && !instruction.has("cc") && llvm::all_of(instruction.operands, isGiven) &&
+           llvm::is_contained({"add",   "sub", "mul", "mad", "fma",  "div",  "rcp", "sqrt",
+                               "rsqrt", "sin", "cos", "lg2", "ex2",  "tanh", "min", "max",
+                               "cvt",   "mov", "bfe", "bfi", "prmt", "lop3", "shf", "dp4a"},
+                              instruction.family());
+  });
 }
 
 StringRef builtinNameOf(const CallExpr *call) {

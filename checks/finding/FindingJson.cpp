@@ -190,7 +190,10 @@ json::Value toJSON(const Candidate::Case &own) {
 }
 
 json::Value toJSON(const Candidate &candidate) {
-  return json::Object{{"fix", candidate.fix}, {"cases", candidate.cases}};
+  return json::Object{{"action", jsonText(candidate.action)},
+                      {"fix", candidate.fix},
+                      {"lowersPrecision", candidate.lowersPrecision},
+                      {"cases", candidate.cases}};
 }
 
 json::Value toJSON(const KernelResult &kernel) {
@@ -345,7 +348,8 @@ bool fromJSON(const json::Value &json, Candidate::Case &own, json::Path path) {
 
 bool fromJSON(const json::Value &json, Candidate &candidate, json::Path path) {
   json::ObjectMapper fields(json, path);
-  return fields && fields.map("fix", candidate.fix) && fields.map("cases", candidate.cases);
+  return fields && fields.map("action", candidate.action) && fields.map("fix", candidate.fix) &&
+         fields.map("lowersPrecision", candidate.lowersPrecision) && fields.map("cases", candidate.cases);
 }
 
 bool fromJSON(const json::Value &json, KernelResult &kernel, json::Path path) {

@@ -29,7 +29,10 @@ struct Candidate {
     Experiment experiment;
   };
 
+  /// What the fix does, without what it changes or assumes.
+  std::string action;
   Fix fix;
+  bool lowersPrecision = false;
   std::vector<Case> cases;
 };
 

@@ -56,6 +56,16 @@ bool KernelName::mayBe(const KernelName &other) const {
          });
 }
 
+bool KernelName::succeeds(const KernelName &other) const {
+  unsigned count = 0;
+  const std::string longer = llvm::to_integer(other.parameters, count)
+                                 ? std::to_string(count + 1)
+                                 : StringRef(other.parameters).rsplit(')').first.str() +
+                                       (other.parameters == "()" ? "" : ", ") + "unsigned int)";
+  return qualified == other.qualified && arguments == other.arguments &&
+         (parameters == other.parameters || parameters == longer);
+}
+
 std::string symbolOf(const FunctionDecl &kernel) {
   const std::unique_ptr<MangleContext> mangler(kernel.getASTContext().createMangleContext());
   if (!mangler->shouldMangleDeclName(&kernel))

@@ -1,4 +1,6 @@
 // Recipes that change where a warp's accesses fall.
+#include "checks/ast/Bounds.h"
+#include "checks/ast/Reach.h"
 #include "checks/ast/Types.h"
 #include "checks/facts/Statements.h"
 #include "checks/measure/Alignment.h"
@@ -136,6 +138,18 @@ void tableInGlobalMemory(Planner &planner) {
   if (const VarDecl *table = planner.variableAtFault())
     planner.plan(llvm::formatv("keep `{0}` in global memory", plainName(*table)),
                  [&](Draft &draft) { relayoutInGlobalMemory(draft, *table); });
+}
+
+void staticStrings(Planner &planner) {
+  // nvcc 13 shares any other constant array, but gives each thread a copy of one that a string fills.
+  for (const Reach reach(planner.kernel); const FunctionDecl *function : reach.functions)
+    forEachStmt(function->getBody(), [&](const Stmt &stmt) {
+      const auto *declaration = dyn_cast<DeclStmt>(&stmt);
+      const auto *array = declaration ? dyn_cast<VarDecl>(*declaration->decl_begin()) : nullptr;
+      if (array && array->getType()->isArrayType() && isa_and_nonnull<StringLiteral>(array->getInit()))
+        planner.planIn(*function, llvm::formatv("keep one copy of `{0}` for all threads", plainName(*array)),
+                       [&](Draft &draft) { relayoutAsStatic(draft, draft.own(*declaration)); });
+    });
 }
 
 void paddedTile(Planner &planner) {

@@ -23,9 +23,10 @@ void planBlocks(Planner &planner, const Dim3 &block) {
   if (llvm::all_of(llvm::zip(block, planner.run.scenario.block),
                    [](auto sizes) { return std::get<0>(sizes) == 0 || std::get<0>(sizes) == std::get<1>(sizes); }))
     return;
-  planner.plan(llvm::formatv("launch blocks of {0}{1} threads", block[0],
-                             block[1] == 0 ? "" : " by " + std::to_string(block[1])),
-               [&](Draft &draft) { reshapeBlocks(draft, block); });
+  planner.plan(
+      llvm::formatv("launch blocks of {0:$[ by ]} threads",
+                    llvm::iterator_range(llvm::ArrayRef(block).take_while([](int64_t size) { return size != 0; }))),
+      [&](Draft &draft) { reshapeBlocks(draft, block); });
 }
 
 } // namespace
@@ -50,9 +51,9 @@ void otherBlocks(Planner &planner) {
   const int64_t width = scenario.block[0];
   const bool isRow = width == scenario.threads(), isSmall = scenario.blocks() < 2 * planner.view.target.gpu.processors;
   if (!planner.finding && !isRow) {
-    for (const Dim3 &block : {Dim3{32, 8}, Dim3{64, 4}, Dim3{16, 16}, Dim3{8, 32}})
-      if (scenario.block[2] == 1)
-        planBlocks(planner, block);
+    for (const Dim3 &block : scenario.block[2] == 1 ? std::vector<Dim3>{{32, 8}, {64, 4}, {16, 16}, {8, 32}}
+                                                    : std::vector<Dim3>{{32, 4, 2}, {32, 4, 4}})
+      planBlocks(planner, block);
     return;
   }
   if (!isRow)
@@ -70,6 +71,35 @@ void otherBlocks(Planner &planner) {
   if (const auto rows = static_cast<int64_t>(std::bit_floor<uint64_t>(2 * kFullBlock / width));
       planner.plans.size() == planned && rows >= 4)
     planner.plan(llvm::formatv("pack {0} blocks into one", rows), [&](Draft &draft) { reshapeByPacking(draft, rows); });
+}
+
+void otherTeam(Planner &planner) {
+  const Scenario &scenario = planner.run.scenario;
+  const int64_t width = scenario.block[0];
+  if (width != scenario.threads() || !Cooperation(planner.kernel).inBlock)
+    return;
+  // A grid that does not fill the GPU needs more threads. In one that does, fewer have less to add up.
+  const bool isFull = static_cast<double>(scenario.blocks() * width) > 2 * planner.view.threadCapacity();
+  for (const int64_t other : isFull ? std::array{width / 4, width / 2} : std::array{4 * width, 2 * width})
+    if (other >= 2 * kWarp && other <= kMaxBlockThreads && other % kWarp == 0)
+      planner.plan(llvm::formatv("launch blocks of {0} threads", other),
+                   [&](Draft &draft) { reshapeTeam(draft, other); });
+}
+
+void severalBlocksEach(Planner &planner) {
+  constexpr double kLeastShare = 0.2;
+  const Scenario &scenario = planner.run.scenario;
+  const Estimate estimate = planner.view.estimate(planner.run);
+  if (estimate.units[Unit::BlockStart] < kLeastShare * estimate.units[estimate.bound()])
+    return;
+  for (const int64_t blocks : {16, 4}) {
+    const unsigned axis = scenario.grid[0] >= 2 * blocks ? 0 : 1;
+    if (scenario.grid[axis] >= 2 * blocks &&
+        static_cast<double>(scenario.blocks() * std::max(scenario.threads(), 2 * kWarp)) >
+            2 * static_cast<double>(blocks) * planner.view.threadCapacity())
+      planner.plan(llvm::formatv("let each block do the work of {0}", blocks),
+                   [&](Draft &draft) { bindToBlockLoop(draft, axis, blocks); });
+  }
 }
 
 void severalItemsEach(Planner &planner) {

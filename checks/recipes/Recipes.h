@@ -31,6 +31,8 @@ void blocksShareLoop(Planner &planner);
 // Other launches.
 void largerGrid(Planner &planner);
 void otherBlocks(Planner &planner);
+void otherTeam(Planner &planner);
+void severalBlocksEach(Planner &planner);
 void severalItemsEach(Planner &planner);
 void noIdleBlocks(Planner &planner);
 void fewerRegisters(Planner &planner);
@@ -41,6 +43,7 @@ void gridStrideLoop(Planner &planner);
 void wideAccesses(Planner &planner);
 void alignedBuffers(Planner &planner);
 void tableInGlobalMemory(Planner &planner);
+void staticStrings(Planner &planner);
 void paddedTile(Planner &planner);
 void swizzledArray(Planner &planner);
 void tiledProduct(Planner &planner);
@@ -50,12 +53,15 @@ void distinctBuffers(Planner &planner);
 void sumsInRegisters(Planner &planner);
 void sumsAheadOfAtomics(Planner &planner);
 void unrolledLoads(Planner &planner);
+void prefetchedLoads(Planner &planner);
 
 // Cheaper instructions.
 void floatConstants(Planner &planner);
 void productsForPowers(Planner &planner);
 void tableForTests(Planner &planner);
 void nativeAtomic(Planner &planner);
+void fastArithmetic(Planner &planner);
+void knownSizes(Planner &planner);
 
 // SYCL and OpenMP, whose launches and indices are not the user's text.
 void swappedDimensions(Planner &planner);

@@ -68,33 +68,63 @@ void sumsAheadOfAtomics(Planner &planner) {
     if (function == &planner.kernel)
       planner.plan("add up in each warp first", [&](Draft &draft) { combineAtConvergence(draft, ownCalls(draft)); });
     if (planner.plans.size() == planned)
-      planner.planIn(*function, "let the lanes that go to one address add up first", [&](Draft &draft) {
-        for (const CallExpr *call : ownCalls(draft))
-          combineAmongPeers(draft, *call);
-      });
+      planner.planIn(*function, "let the lanes that go to one address add up first",
+                     [&](Draft &draft) { combineAmongPeers(draft, ownCalls(draft)); });
   }
 }
 
-void unrolledLoads(Planner &planner) {
-  constexpr int64_t kFactor = 16;
+/// The long loop that loads most, and the innermost of such; unset if there is none.
+static std::optional<std::pair<SiteId, LoopObservation>> busiestLoopOf(const Planner &planner, bool maySynchronise) {
+  constexpr double kLeastTrips = 16;
   const std::map<SiteId, LoopObservation> loops = measureIterations(planner.run.traces);
-  const auto loadsIn = [&](const LoopObservation &loop) {
+  const auto loadsIn = [&](const std::pair<const SiteId, LoopObservation> &own) {
+    const LoopObservation &loop = own.second;
     double requests = 0;
     for (const auto &[site, access] : planner.run.accesses)
       requests += access.kind == Event::Kind::Load && access.space == Space::Global && loop.sites.contains(site)
                       ? access.requests
                       : 0;
-    return std::pair(loop.hasSync || loop.trips < kFactor ? 0 : requests, -static_cast<double>(loop.sites.size()));
+    const bool counts =
+        (maySynchronise || !loop.hasSync) && loop.trips >= kLeastTrips && isLoop(*planner.view.site(own.first).stmt);
+    return std::pair(counts ? requests : 0, -static_cast<double>(loop.sites.size()));
   };
-  const auto busiest =
-      llvm::max_element(loops, [&](const auto &a, const auto &b) { return loadsIn(a.second) < loadsIn(b.second); });
-  const auto *loop = busiest == loops.end() || loadsIn(busiest->second).first == 0
-                         ? nullptr
-                         : dyn_cast<ForStmt>(planner.view.site(busiest->first).stmt);
-  if (loop)
-    planner.planIn(planner.functionAt(busiest->first),
-                   llvm::formatv("unroll the loop {0} times, so that its loads overlap", kFactor),
-                   [&](Draft &draft) { splitByUnrolling(draft, draft.own(*loop), kFactor); });
+  const auto busiest = llvm::max_element(loops, [&](const auto &a, const auto &b) { return loadsIn(a) < loadsIn(b); });
+  return busiest == loops.end() || loadsIn(*busiest).first == 0 ? std::nullopt : std::optional(*busiest);
+}
+
+void unrolledLoads(Planner &planner) {
+  const auto busiest = busiestLoopOf(planner, /*maySynchronise=*/false);
+  if (!busiest)
+    return;
+  const auto &[site, loop] = *busiest;
+  // Where few threads run it, they have registers to spare.
+  const int64_t factor = loop.threads <= kWarp && loop.trips > 1024 ? 64 : 16;
+  planner.planIn(planner.functionAt(site),
+                 llvm::formatv("unroll the loop {0} times, so that its loads overlap", factor),
+                 [&](Draft &draft) { splitByUnrolling(draft, draft.own(*planner.view.site(site).stmt), factor); });
+}
+
+void prefetchedLoads(Planner &planner) {
+  constexpr size_t kMostLoads = 8;
+  const auto busiest = busiestLoopOf(planner, /*maySynchronise=*/true);
+  const Scenario &scenario = planner.run.scenario;
+  // More warps would hide the wait.
+  if (!busiest || 2 * static_cast<double>(scenario.blocks() * scenario.threads()) > planner.view.threadCapacity())
+    return;
+  const Stmt &loop = *planner.view.site(busiest->first).stmt;
+  llvm::SetVector<const Expr *> loads;
+  for (const auto &[site, access] : planner.run.accesses)
+    if (const auto *element = dyn_cast<ArraySubscriptExpr>(planner.view.site(site).stmt);
+        element && access.kind == Event::Kind::Load && access.space == Space::Global && !isGather(access) &&
+        holds(&loop, *element) && Editor(planner.view.ast()).canEdit(element->getSourceRange()) &&
+        llvm::none_of(loads, [&](const Expr *other) { return isSameCode(*other, *element, planner.view.ast()); }))
+      loads.insert(element);
+  if (loads.empty() || loads.size() > kMostLoads)
+    return;
+  planner.planIn(planner.functionAt(busiest->first), "prefetch what later iterations load", [&](Draft &draft) {
+    stageByPrefetching(draft, draft.own(loop),
+                       llvm::map_to_vector(loads, [&](const Expr *load) { return &draft.own(*load); }));
+  });
 }
 
 } // namespace warplint::recipes

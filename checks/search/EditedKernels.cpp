@@ -17,7 +17,9 @@ const FunctionDecl *EditedKernels::counterpartOf(const FunctionDecl &kernel) con
           other->getDeclName().getAsString() != kernel.getDeclName().getAsString())
         continue;
       const FunctionDecl *instance = isPattern ? nameInstance(*other, KernelName(symbol).arguments, unit) : other;
-      if (instance && symbolOf(*instance) == symbol) {
+      if (instance && (addsParameter ? instance->getNumParams() > kernel.getNumParams() &&
+                                           KernelName(symbolOf(*instance)).succeeds(KernelName(symbol))
+                                     : symbolOf(*instance) == symbol)) {
         defineInstance(*instance, unit);
         return instance->getBody() ? instance : nullptr;
       }

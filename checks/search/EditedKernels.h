@@ -8,7 +8,8 @@ namespace warplint {
 
 class EditedKernels {
 public:
-  explicit EditedKernels(ParsedUnit &unit) : unit(unit), index(unit.ast) {}
+  /// `addsParameter` says that the edits give the kernel one more.
+  EditedKernels(ParsedUnit &unit, bool addsParameter) : unit(unit), addsParameter(addsParameter), index(unit.ast) {}
 
   /// With its body; null if the edited unit lacks it.
   const clang::FunctionDecl *counterpartOf(const clang::FunctionDecl &kernel) const;
@@ -22,6 +23,7 @@ public:
   ParsedUnit &unit;
 
 private:
+  const bool addsParameter;
   const UnitIndex index;
   mutable LaunchReader reader{index};
 };

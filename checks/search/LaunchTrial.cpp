@@ -75,7 +75,8 @@ bool keepsLimits(const Launch &launch, const KernelEntry &entry, const Launch &o
     const double blocks = boundOf(launch.grid[axis]);
     const double width = std::min<double>(boundOf(launch.block[axis]), kMaxBlockThreads);
     // No GPU has the memory for so many items that a group of lanes for each would pass the limit along x.
-    const bool followsItems = axis == 0 && blocks == kUnbounded && !plan.stridesOverGrid;
+    const bool followsItems = (axis == 0 || plan.assumptions.contains(Assumption::GridWithinLimit)) &&
+                              blocks == kUnbounded && !plan.stridesOverGrid;
     return !grows([&](const Shape &shape) { return shape.grid[axis]; }) || followsItems ||
            (blocks <= static_cast<double>(kMaxGrid[axis]) &&
             (!plan.stridesOverGrid || blocks * width <= INT32_MAX / 2));

@@ -145,8 +145,8 @@ private:
       blocks = plan.suitsAnyGrid ? std::min(blocks, kFewMore * fewer) : blocks;
     before.grid = old.grid;
     std::tie(after.grid, after.block) = std::tie(shape.grid, shape.block);
-    const int64_t room = (48 << 10) - std::max(interface.programs[0]->routines[1].sharedBytes,
-                                               interface.programs[1]->routines[1].sharedBytes);
+    const int64_t room = kPlainSharedBytes - std::max(interface.programs[0]->routines[1].sharedBytes,
+                                                      interface.programs[1]->routines[1].sharedBytes);
     Input input{.numbers = numbersOf(before, verify::kOld),
                 .data = {.bound = 8},
                 .shapes = {{{before.grid, before.block, std::max<int64_t>(room, 0)},
@@ -254,7 +254,9 @@ private:
 
 std::optional<Refusal> tryResults(const KernelView &view, const Observations &witness, const Plan &plan,
                                   const Surroundings &surroundings, const EditedKernels &edited) {
-  if (plan.movesItems && plan.isProved && (plan.hasNewGrid || plan.relaunches.empty()))
+  // What is meant to give other numbers is left to a GPU to compare.
+  if (plan.isProved && (plan.assumptions.contains(Assumption::LowerPrecision) ||
+                        (plan.movesItems && (plan.hasNewGrid || plan.relaunches.empty()))))
     return std::nullopt;
   llvm::MapVector<const FunctionDecl *, std::vector<const Launch *>> instances;
   for (const Variant &variant : surroundings.variantsThatRun(*witness.entry->function))

@@ -20,6 +20,10 @@ std::optional<Times> timeEdit(const Trial &trial, const Plan &plan, const Edited
   const Scenario moved = relaunched(witness.scenario, plan, view);
   Launch launch = edited.launchOf(*kernel, view.launch).value_or(Launch{});
   launch.counts.reset();
+  for (const Argument &added : llvm::drop_begin(moved.arguments, witness.scenario.arguments.size())) {
+    launch.arguments.resize(added.parameter + 1);
+    launch.arguments.back()[0] = launch.terms.constant(added.number);
+  }
   for (const auto &[terms, sizes] : {std::pair{&launch.grid, moved.grid}, {&launch.block, moved.block}})
     for (const auto [term, size] : llvm::zip(*terms, sizes))
       term = plan.relaunches.empty() ? term : launch.terms.constant(size);
@@ -77,6 +81,9 @@ Scenario relaunched(Scenario scenario, const Plan &plan, const KernelView &view)
   for (const Argument &argument : scenario.arguments)
     if (argument.parameter < arguments.size())
       arguments[argument.parameter] = argument.number;
+  for (const auto [index, value] : llvm::enumerate(plan.addedArgumentsOf({scenario.grid, scenario.block})))
+    scenario.arguments.push_back(
+        {static_cast<unsigned>(arguments.size() + index), 0, view.ast().UnsignedIntTy, "", value});
   const Shape shape = plan.shapeOf({scenario.grid, scenario.block}, arguments);
   for (const auto [index, before, after] : llvm::zip(scenario.blockIndex, scenario.grid, shape.grid))
     index = static_cast<int64_t>(static_cast<double>(index) / static_cast<double>(before) * static_cast<double>(after));
@@ -109,7 +116,9 @@ std::optional<Refusal> Trial::run(const Plan &plan, llvm::function_ref<bool(cons
     return refusal = hasNewError(surroundings.errors, edited.unit.errors) ? Refusal::DoesNotCompile : refusal;
   };
   std::optional<Refusal> refusal = Refusal::DoesNotCompile;
-  surroundings.reparse(plan.edits, [&](ParsedUnit &unit) { refusal = judge(EditedKernels(unit)); });
+  surroundings.reparse(plan.edits, [&](ParsedUnit &unit) {
+    refusal = judge(EditedKernels(unit, !plan.addedArgumentsOf({{1, 1, 1}, {1, 1, 1}}).empty()));
+  });
   return refusal;
 }
 

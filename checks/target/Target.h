@@ -17,6 +17,8 @@ namespace warplint {
 using LaneMask = uint64_t;
 constexpr unsigned kMaxLanes = 64;
 constexpr unsigned kMaxBlockThreads = 1024;
+/// What a block can have without asking for more, on every GPU.
+constexpr int64_t kPlainSharedBytes = 48 << 10;
 constexpr std::array<int64_t, 3> kMaxGrid{INT32_MAX, UINT16_MAX, UINT16_MAX};
 
 /// Along x, y and z.

@@ -1,48 +1,14 @@
-// Sums ahead of atomics.
+// Sums ahead of atomics, where all of a warp comes by.
 #include "checks/ast/Bounds.h"
-#include "checks/ast/Reach.h"
 #include "checks/ast/Types.h"
 #include "checks/facts/Statements.h"
+#include "checks/transform/Hazards.h"
 #include "checks/transform/Steps.h"
 
 namespace warplint::steps {
 namespace {
 
 using namespace clang;
-
-/// Whether nothing can tell that the sum comes later, and from another thread: no fence orders it, and only what lies
-/// behind a barrier reads it.
-void requireUnobserved(const CallExpr &atomic, llvm::ArrayRef<const Stmt *> code, Draft &draft) {
-  const QualType type = atomic.getType();
-  require(builtinNameOf(&atomic) == "atomicAdd" && atomic.getNumArgs() == 2 && type->isArithmeticType() &&
-              llvm::is_contained(innerStatementsOf(*draft.parentOf(atomic)), &atomic),
-          Refusal::OtherForm);
-  draft.tolerate(BuildDependence::Settable);
-  const Effects whole = Effects::of(*draft.kernel.getBody(), draft.forms);
-  require(!whole.isOpaque &&
-              llvm::none_of(Reach(draft.kernel).functions,
-                            [](const FunctionDecl *function) { return plainName(*function).contains("fence"); }),
-          Refusal::HiddenEffects);
-  // In a helper it may be any buffer that the kernel adds to.
-  std::vector<Buffer> targets;
-  for (const MemoryAccess &access : whole.accesses)
-    if (&draft.function == &draft.kernel ? access.site == &atomic : access.kind == MemoryAccess::Kind::Update)
-      targets.push_back(access.buffer);
-  for (const Buffer &target : targets) {
-    const auto observes = [&](const MemoryAccess &access) {
-      return (access.kind != MemoryAccess::Kind::Update || access.operation != "atomicAdd") &&
-             mayOverlap(access.buffer, target, draft.overlaps);
-    };
-    require((target.root && isShared(*target.root) && &draft.function == &draft.kernel) ||
-                llvm::none_of(whole.accesses, observes),
-            Refusal::Overlap);
-    for (const Stmt *stmt : code) {
-      const Effects effects = Effects::of(*stmt, draft.forms);
-      require(!effects.synchronises && llvm::none_of(effects.accesses, observes), Refusal::Overlap);
-    }
-  }
-  draft.assume(type->isIntegerType() ? Assumption::OrderOfWork : Assumption::OrderOfSums);
-}
 
 /// The outermost statement of a block that holds the atomic and keeps its address. Null unless every thread comes to
 /// the end of it as often as the others.
@@ -161,37 +127,6 @@ void combineAtConvergence(Draft &draft, llvm::ArrayRef<const CallExpr *> atomics
   for (const auto &[range, sums] : ranges)
     text.surround(*range.first, *range.second, sums.declarations, warpSumOf(sums.names, sums.atomics, draft));
   draft.plan.isProved = false;
-}
-
-void combineAmongPeers(Draft &draft, const CallExpr &atomic) {
-  requireUnobserved(atomic, {}, draft);
-  // A build for another GPU gets the plain atomic.
-  require(draft.original.view.target.isNvidia() && !draft.function.hasAttr<CUDAHostAttr>(), Refusal::NoShuffles);
-  const Location target = draft.forms.targetOf(*atomic.getArg(0));
-  require(!target.buffer.root || !isShared(*target.buffer.root), Refusal::OtherForm);
-  const std::string name =
-      draft.helper("warp atomic add",
-                   {"// The lanes that add to one address sum their values first, so that one atomic serves them all.",
-                    "template <typename T, typename Value>",
-                    "__device__ __forceinline__ void @(T *address, Value value) {",
-                    "  T sum = value;",
-                    "#if __CUDA_ARCH__ >= 700",
-                    "  const unsigned lanes = __activemask();",
-                    "  const unsigned peers = __match_any_sync(lanes, reinterpret_cast<unsigned long long>(address));",
-                    "  const int lane = ((threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x) % 32;",
-                    "  int next = __ffs(peers & (~1u << lane)) - 1;",
-                    "#pragma unroll",
-                    "  for (int step = 0; step < 5; ++step) {",
-                    "    const int source = next < 0 ? lane : next;",
-                    "    const T other = __shfl_sync(lanes, sum, source);",
-                    "    if (next >= 0) sum += other;",
-                    "    next = __shfl_sync(lanes, next, source);",
-                    "  }",
-                    "  if (lane != __ffs(peers) - 1) return;",
-                    "#endif",
-                    "  atomicAdd(address, sum);",
-                    "}"});
-  draft.text.rewrite(*atomic.getCallee()->IgnoreImpCasts(), name);
 }
 
 } // namespace warplint::steps

@@ -48,6 +48,20 @@ SourceLocation placeForHelper(const FunctionDecl &function) {
   return own;
 }
 
+/// A helper's `T` or `N` may be a macro of the user's.
+std::string clearOfMacros(StringRef line, const ASTContext &ast) {
+  std::string code;
+  while (!line.empty() && !line.starts_with("//")) {
+    const StringRef word = line.take_while([](char c) { return llvm::isAlnum(c) || c == '_'; });
+    code += line.take_front(std::max<size_t>(word.size(), 1));
+    line = line.drop_front(std::max<size_t>(word.size(), 1));
+    if (!word.empty() && llvm::isAlpha(word.front()) && !line.starts_with("(") &&
+        ast.Idents.get(word).hadMacroDefinition())
+      code += '_';
+  }
+  return code + line.str();
+}
+
 } // namespace
 
 Draft::Draft(const Original &original, const FunctionDecl &kernel)
@@ -95,7 +109,7 @@ void Draft::finish() {
   require(!text.hasGuessedType || original.dependence == BuildDependence::None, Refusal::UnknownType);
 }
 
-const Stmt *Draft::ownStmt(const Stmt &stmt) const {
+llvm::SmallSetVector<const Stmt *, 1> Draft::formsOf(const Stmt &stmt) const {
   llvm::SmallSetVector<const Stmt *, 1> found;
   for (const FunctionDecl *own : functions)
     forEachStmt(own->getBody(), [&](const Stmt &part) {
@@ -104,8 +118,19 @@ const Stmt *Draft::ownStmt(const Stmt &stmt) const {
           (!isa<CastExpr>(part) || cast<CastExpr>(part).getCastKind() == cast<CastExpr>(stmt).getCastKind()))
         found.insert(&part);
     });
+  return found;
+}
+
+const Stmt *Draft::ownStmt(const Stmt &stmt) const {
+  const auto found = formsOf(stmt);
   require(found.size() == 1, Refusal::InstancesDiffer);
   return found.front();
+}
+
+const Expr &Draft::ownOfAny(const Expr &expr) const {
+  const auto found = formsOf(expr);
+  require(!found.empty(), Refusal::InstancesDiffer);
+  return *cast<Expr>(found.front());
 }
 
 const VarDecl &Draft::own(const VarDecl &variable) const {
@@ -207,10 +232,12 @@ Size Draft::constant(StringRef words, int64_t value, StringRef meaning) {
   return {name, value};
 }
 
-std::string Draft::helper(StringRef words, const Lines &lines) {
+std::string Draft::helperFor(const FunctionDecl &user, StringRef words, const Lines &lines) {
   const auto linesFor = [&](const std::string &name) {
     Lines own;
-    for (const StringRef line : lines) {
+    for (const std::string &written : lines) {
+      const std::string renamed = clearOfMacros(written, ast);
+      const StringRef line = renamed;
       const size_t depth = std::min(line.find_first_not_of(' '), line.size()) / 2;
       const auto [before, after] = line.ltrim().split('@');
       own.push_back(llvm::join(Lines(depth, text.habits.indent), "") + before.str() + (line.contains('@') ? name : "") +
@@ -223,7 +250,7 @@ std::string Draft::helper(StringRef words, const Lines &lines) {
     std::string code = llvm::join(linesFor(name), "");
     std::erase_if(code, llvm::isSpace);
     const NamedDecl *namesake = nullptr;
-    for (const DeclContext *scope = function.getDeclContext(); scope && !namesake; scope = scope->getParent())
+    for (const DeclContext *scope = user.getDeclContext(); scope && !namesake; scope = scope->getParent())
       if (const auto found =
               scope->isFileContext() ? scope->lookup(&ast.Idents.get(name)) : DeclContext::lookup_result();
           !found.empty())
@@ -234,7 +261,7 @@ std::string Draft::helper(StringRef words, const Lines &lines) {
     if (!namesake && !llvm::is_contained(plan.helpers, name)) {
       Lines own = linesFor(name);
       own.emplace_back();
-      text.editor.insertAbove(placeForHelper(function), own);
+      text.editor.insertAbove(placeForHelper(user), own);
       plan.helpers.push_back(name);
     }
     return name;

@@ -17,6 +17,8 @@ public:
 
   /// This instance's form of a node of another.
   template <typename Node> const Node &own(const Node &node) const { return *llvm::cast<Node>(ownStmt(node)); }
+  /// The same in a helper that may have several instances, for a step that suits them all.
+  const clang::Expr &ownOfAny(const clang::Expr &expr) const;
   const clang::VarDecl &own(const clang::VarDecl &variable) const;
   const clang::Stmt *parentOf(const clang::Stmt &stmt) const { return parents.getParent(&stmt); }
   /// The kernel or the helper that holds it.
@@ -43,7 +45,9 @@ public:
   Size constant(llvm::StringRef words, int64_t value, llvm::StringRef meaning);
   /// Adds a function ahead of the file's device code, unless an earlier edit has. Gives its name, which is `@` in
   /// `lines`.
-  std::string helper(llvm::StringRef words, const Lines &lines);
+  std::string helper(llvm::StringRef words, const Lines &lines) { return helperFor(function, words, lines); }
+  /// The same ahead of another function that the kernel reaches. The first that needs it must ask first.
+  std::string helperFor(const clang::FunctionDecl &user, llvm::StringRef words, const Lines &lines);
 
   const Original &original;
   const clang::FunctionDecl &kernel;
@@ -71,6 +75,7 @@ public:
 
 private:
   Draft(const Original &original, const clang::FunctionDecl &kernel);
+  llvm::SmallSetVector<const clang::Stmt *, 1> formsOf(const clang::Stmt &stmt) const;
   const clang::Stmt *ownStmt(const clang::Stmt &stmt) const;
   void finish();
 

@@ -38,6 +38,8 @@ struct Extents {
   std::array<Size, 3> grid, block;
   /// By parameter.
   std::vector<Size> arguments;
+  /// For the `unsigned` parameters that a step has put after those.
+  std::vector<Size> addedArguments;
   /// Where a function of the user's makes the grid, the arguments of that.
   std::vector<Size> gridArguments;
 };

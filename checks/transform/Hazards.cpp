@@ -1,5 +1,7 @@
 #include "checks/transform/Hazards.h"
 
+#include "checks/ast/Reach.h"
+#include "checks/ast/Types.h"
 #include "checks/facts/Statements.h"
 
 namespace warplint {
@@ -16,6 +18,38 @@ void requireLoneThreads(const Draft &draft) {
   const Cooperation cooperation(draft.kernel);
   require(!cooperation.inBlock && !cooperation.inWarp, Refusal::ThreadsCooperate);
   require(!cooperation.hidesThread && !cooperation.hidesBlock, Refusal::KnowsItsPlace);
+}
+
+void requireUnobserved(const CallExpr &atomic, llvm::ArrayRef<const Stmt *> code, Draft &draft) {
+  const QualType type = atomic.getType();
+  require(builtinNameOf(&atomic) == "atomicAdd" && atomic.getNumArgs() == 2 && type->isArithmeticType() &&
+              llvm::is_contained(innerStatementsOf(*draft.parentOf(atomic)), &atomic),
+          Refusal::OtherForm);
+  draft.tolerate(BuildDependence::Settable);
+  const Effects whole = Effects::of(*draft.kernel.getBody(), draft.forms);
+  require(!whole.isOpaque &&
+              llvm::none_of(Reach(draft.kernel).functions,
+                            [](const FunctionDecl *function) { return plainName(*function).contains("fence"); }),
+          Refusal::HiddenEffects);
+  // In a helper it may be any buffer that the kernel adds to.
+  std::vector<Buffer> targets;
+  for (const MemoryAccess &access : whole.accesses)
+    if (&draft.function == &draft.kernel ? access.site == &atomic : access.kind == MemoryAccess::Kind::Update)
+      targets.push_back(access.buffer);
+  for (const Buffer &target : targets) {
+    const auto observes = [&](const MemoryAccess &access) {
+      return (access.kind != MemoryAccess::Kind::Update || access.operation != "atomicAdd") &&
+             mayOverlap(access.buffer, target, draft.overlaps);
+    };
+    require((target.root && isShared(*target.root) && &draft.function == &draft.kernel) ||
+                llvm::none_of(whole.accesses, observes),
+            Refusal::Overlap);
+    for (const Stmt *stmt : code) {
+      const Effects effects = Effects::of(*stmt, draft.forms);
+      require(!effects.synchronises && llvm::none_of(effects.accesses, observes), Refusal::Overlap);
+    }
+  }
+  draft.assume(type->isIntegerType() ? Assumption::OrderOfWork : Assumption::OrderOfSums);
 }
 
 const ParallelLoop *loopHolding(const MemoryAccess &access, llvm::ArrayRef<ParallelLoop> loops) {

@@ -27,6 +27,10 @@ public:
         conversion && conversion->getType()->isRecordType())
       bare = conversion->getSubExpr()->IgnoreUnlessSpelledInSource();
     const auto *construction = dyn_cast<CXXConstructExpr>(bare);
+    if (construction && construction->getConstructor()->isCopyOrMoveConstructor()) {
+      bare = construction->getArg(0)->IgnoreUnlessSpelledInSource();
+      construction = dyn_cast<CXXConstructExpr>(bare);
+    }
     for (const unsigned axis : llvm::seq(3U)) {
       if (construction && construction->getNumArgs() == 3) {
         parts[axis] = isa<CXXDefaultArgExpr>(construction->getArg(axis)) ? nullptr : construction->getArg(axis);
@@ -105,6 +109,11 @@ bool editLaunch(const CUDAKernelCallExpr &launch, llvm::ArrayRef<Relaunch> relau
       editor.replace(grid.maker->getArg(index)->IgnoreUnlessSpelledInSource()->getSourceRange(), after.code);
       changesMaker = true;
     }
+  std::string added;
+  for (const Size &argument : extents.addedArguments)
+    added += ", " + argument.code;
+  if (!added.empty())
+    editor.replace(launch.getRParenLoc(), added + ")");
   grid.resize(extents.grid);
   block.resize(extents.block);
   return changesMaker;

@@ -14,6 +14,8 @@ enum class Assumption : uint8_t {
   OrderOfWork,
   OrderOfSums,
   Rounding,
+  LowerPrecision,
+  OtherCallers,
   SpeedOfOthers,
   NoOtherLaunch,
   NoOtherCaller,
@@ -22,11 +24,16 @@ enum class Assumption : uint8_t {
   GridCoversItems,
   BuffersApart,
   BuffersAligned,
+  BuffersCoverItems,
   IterationsApart,
   ElementIsOwn,
   ElementExists,
+  OnlyAdds,
   NoNan,
   FloatRange,
+  PositiveBases,
+  SmallAngles,
+  GridWithinLimit,
   IndicesInRow,
   SharedRoom,
   LengthIsMultiple,
@@ -37,6 +44,8 @@ struct Plan {
   Fix toFix() const;
   /// What a launch becomes. `arguments` are its integers, by parameter.
   Shape shapeOf(const Shape &before, llvm::ArrayRef<int64_t> arguments = {}) const;
+  /// The values that a launch of that shape gives the new parameters.
+  std::vector<int64_t> addedArgumentsOf(const Shape &before) const;
   bool editsLaunch(const Place &launch) const { return editsEveryLaunch || launches.contains(launch); }
 
   std::string action;

@@ -10,8 +10,6 @@ namespace {
 
 using namespace clang;
 
-constexpr int64_t kStaticSharedLimit = 48 << 10;
-
 const Expr *lastDimensionOf(const VarDecl &tile) {
   const Expr *size = nullptr;
   for (auto array = tile.getTypeSourceInfo()->getTypeLoc().getUnqualifiedLoc().getAs<ArrayTypeLoc>(); array;
@@ -84,7 +82,7 @@ std::pair<int64_t, int64_t> roomToPad(Draft &draft, const VarDecl &written) {
     }
   if (!isCertain)
     draft.assume(Assumption::SharedRoom);
-  return {unit, (kStaticSharedLimit - reach.staticSharedBytes() - dynamicBytes) / bytesPerElement};
+  return {unit, (kPlainSharedBytes - reach.staticSharedBytes() - dynamicBytes) / bytesPerElement};
 }
 
 } // namespace
@@ -146,6 +144,16 @@ void relayoutInGlobalMemory(Draft &draft, const VarDecl &table) {
   require(draft.text.editor.textOf(word) == "__constant__", Refusal::UneditableText);
   draft.text.editor.replace(word, "__device__");
   draft.assume(Assumption::SpeedOfOthers);
+}
+
+void relayoutAsStatic(Draft &draft, const DeclStmt &declaration) {
+  const auto *array = declaration.isSingleDecl() ? dyn_cast<VarDecl>(declaration.getSingleDecl()) : nullptr;
+  require(array && array->hasLocalStorage() && array->getType().isConstant(draft.ast) && array->hasInit() &&
+              array->getInit()->isConstantInitializer(const_cast<ASTContext &>(draft.ast), /*ForRef=*/false) &&
+              !draft.functionOf(declaration).isConstexpr(),
+          Refusal::OtherForm);
+  draft.tolerate(BuildDependence::Numbers);
+  draft.text.editor.wrap(declaration.getBeginLoc(), "static ", "");
 }
 
 } // namespace warplint::steps

@@ -1,4 +1,5 @@
 #include "checks/ast/Bounds.h"
+#include "checks/ast/Source.h"
 #include "checks/ast/Types.h"
 #include "checks/facts/Statements.h"
 #include "checks/transform/Steps.h"
@@ -68,6 +69,39 @@ void replaceBody(Draft &draft, const Lines &lines) {
   draft.text.replace(*body.front(), *body.back(), lines);
 }
 
+/// Whether all that a helper does with floats is one addition of its second parameter, under no condition.
+bool onlyAdds(const FunctionDecl &helper) {
+  const auto isReal = [](const Expr *operand) {
+    return operand->getType()->isRealFloatingType() || operand->getType()->isRecordType();
+  };
+  size_t sums = 0, swaps = 0, others = 0;
+  forEachStmt(helper.getBody(), [&](const Stmt &stmt) {
+    const auto *call = dyn_cast<CallExpr>(&stmt);
+    const auto *binary = dyn_cast<BinaryOperator>(&stmt);
+    const FunctionDecl *callee = call ? call->getDirectCallee() : nullptr;
+    const std::string name =
+        callee && !isUserCode(callee->getLocation(), helper.getASTContext()) ? callee->getNameAsString() : "";
+    if (name == "operator+" || name == "__hadd" || (binary && binary->getOpcode() == BO_Add && isReal(binary)))
+      (usesIn(&stmt, *helper.getParamDecl(1)) == 1 ? sums : others) += 1;
+    else if (name == "atomicCAS")
+      ++swaps;
+    else if (call)
+      others += StringRef(name).contains("_as_") || isa_and_nonnull<CXXConversionDecl>(callee) ||
+                        llvm::is_contained({"__half2float", "__float2half", "operator="}, name)
+                    ? 0
+                    : 1;
+    else if (binary)
+      others += binary->getOpcode() != BO_Assign && isReal(binary->getLHS()) ? 1 : 0;
+    else
+      others +=
+          isa<IfStmt, SwitchStmt, AsmStmt, ReturnStmt>(stmt) ||
+                  (isa<UnaryOperator>(stmt) && cast<UnaryOperator>(stmt).isArithmeticOp() && isReal(cast<Expr>(&stmt)))
+              ? 1
+              : 0;
+  });
+  return sums == 1 && swaps == 1 && others == 0 && usesIn(helper.getBody(), *helper.getParamDecl(1)) == 1;
+}
+
 } // namespace
 
 bool isWholePower(const CallExpr &power, const ASTContext &ast) { return wholeExponentOf(power, ast) != 0; }
@@ -86,12 +120,13 @@ void replaceWithProducts(Draft &draft, const CallExpr &power) {
   const Size product =
       isOfType && variableNamedBy(*base.IgnoreParens()) && factors <= kMostSpelled
           ? Size(llvm::join(Lines(factors, value), " * "), 1, Size::Binding::Product)
-          : Size(llvm::formatv("{0}<{1}>({2})",
-                               draft.helper("whole power",
-                                            {"template <int N, typename T>", "__host__ __device__ inline T @(T base) {",
-                                             "  T result = base;", "  for (int k = 1; k < N; ++k) result *= base;",
-                                             "  return result;", "}"}),
-                               factors, value),
+          : Size(llvm::formatv(
+                     "{0}<{1}>({2})",
+                     draft.helperFor(draft.functionOf(power), "whole power",
+                                     {"template <int N, typename T>", "__host__ __device__ inline T @(T base) {",
+                                      "  T result = base;", "  for (int k = 1; k < N; ++k) result *= base;",
+                                      "  return result;", "}"}),
+                     factors, value),
                  1);
   text.rewrite(power, exponent < 0 ? Size("1", 1) / product : product);
   draft.assume(Assumption::Rounding);
@@ -146,6 +181,9 @@ void replaceWithAtomicAdd(Draft &draft) {
               (!returns || ASTContext::hasSameUnqualifiedType(function.getReturnType(), type)),
           Refusal::OtherForm);
   if (isShort && !returns && plainName(*type->getAsTagDecl()) == "__half") {
+    // The trial cannot run the old text, which takes a half's bits apart.
+    require(onlyAdds(function), Refusal::OtherForm);
+    draft.assume(Assumption::OnlyAdds, plainName(function));
     // Only a pair of halves has an instruction of its own.
     const std::string isUpper = draft.text.name("is upper"), zero = draft.text.name("zero");
     replaceBody(draft, {llvm::formatv("const bool {0} = reinterpret_cast<size_t>({1}) & 2;", isUpper, target),
@@ -155,9 +193,9 @@ void replaceWithAtomicAdd(Draft &draft) {
                                       target, isUpper, zero, amount)});
   } else {
     replaceBody(draft, {llvm::formatv("{0}atomicAdd({1}, {2});", returns ? "return " : "", target, amount)});
+    draft.plan.isProved = false;
   }
   draft.assume(Assumption::Rounding);
-  draft.plan.isProved = false;
 }
 
 void replaceWithFloats(Draft &draft, llvm::ArrayRef<const Expr *> constants) {

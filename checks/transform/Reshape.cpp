@@ -1,3 +1,5 @@
+#include "checks/ast/Bounds.h"
+#include "checks/ast/Reach.h"
 #include "checks/ast/Types.h"
 #include "checks/transform/Hazards.h"
 #include "checks/transform/Steps.h"
@@ -98,6 +100,12 @@ void reshapeBlocks(Draft &draft, const Dim3 &block) {
                                                     : std::vector<const Expr *>();
     for (const Expr *constant : constants)
       draft.text.rewrite(*constant, Twine("blockDim.") + Twine("xyz"[axis]));
+    // Where the source does not bound the grid, a recording may show that it is far from the limit.
+    constexpr int64_t kMargin = 8;
+    if (const KernelView &view = draft.original.view;
+        axis > 0 && view.launch->recorded && block[axis] < known[axis] &&
+        kMargin * view.exploration.plainRuns().front().scenario.grid[axis] * known[axis] < block[axis] * kMaxGrid[axis])
+      draft.assume(Assumption::GridWithinLimit);
     const Relaunch relaunch = resizeAxis(draft, axis, known[axis], block[axis]);
     if (constants.empty()) {
       draft.relaunchOwn(relaunch);
@@ -107,6 +115,26 @@ void reshapeBlocks(Draft &draft, const Dim3 &block) {
     }
   }
   draft.assume(Assumption::OrderOfWork);
+}
+
+void reshapeTeam(Draft &draft, int64_t width) {
+  draft.tolerate(BuildDependence::Numbers);
+  const Symbol size = Forms::symbolOf(Forms::BlockSize);
+  bool sharesLoop = false;
+  forEachStmt(draft.kernel.getBody(), [&](const Stmt &stmt) {
+    const std::optional<CountedLoop> loop =
+        isa<ForStmt>(stmt) ? CountedLoop::read(cast<ForStmt>(stmt), draft.forms) : std::nullopt;
+    sharesLoop |= loop && loop->stepForm(draft.forms).mentions(size);
+  });
+  require(sharesLoop, Refusal::OtherForm);
+  // The trial gives a block all the shared memory that there is, so it would not see that a launch gives too little.
+  require(llvm::none_of(Reach(draft.kernel).sharedVariables,
+                        [](const VarDecl *array) { return array->hasExternalStorage(); }),
+          Refusal::SharedLimit);
+  require(draft.original.view.launch != nullptr, Refusal::UnseenLaunch);
+  draft.relaunchOwn([width](Extents &launch) { launch.block[0] = width; });
+  draft.assume(Assumption::OrderOfSums);
+  draft.plan.isProved = false;
 }
 
 void reshapeGrid(Draft &draft, unsigned axis, int64_t factor) {

@@ -44,7 +44,7 @@ void split(Draft &draft, const ParallelLoop &loop, const Group &group) {
   draft.assume(loop.reductions.empty() ? Assumption::OrderOfWork : Assumption::OrderOfSums);
 }
 
-void splitByUnrolling(Draft &draft, const ForStmt &loop, int64_t factor) {
+void splitByUnrolling(Draft &draft, const Stmt &loop, int64_t factor) {
   require(&draft.text.wholeOf(loop) == &loop, Refusal::AlreadyMade);
   draft.text.surround(loop, loop, {"#pragma unroll " + std::to_string(factor)}, {});
 }

@@ -145,7 +145,7 @@ void stageInTiles(Draft &draft, int64_t side) {
   int64_t bytes = 0;
   for (const Contraction::Operand &operand : product->operands)
     bytes += sizeOf(operand.mentions.front()->getType(), draft.ast) * kDepth * (kWidth * side + 4);
-  require(bytes <= 48 << 10, Refusal::SharedLimit);
+  require(bytes <= kPlainSharedBytes, Refusal::SharedLimit);
 
   // Each item must start as a thread of its own did.
   const Stmt &body = *draft.kernel.getBody();

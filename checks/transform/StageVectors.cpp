@@ -29,6 +29,20 @@ struct Stream {
   bool isLoaded = false, isStored = false;
 };
 
+/// Whether only tests of loaded values stand between the sweep's work and the mention.
+bool isReachedAsDataDecides(const Expr &mention, const Sweep &sweep, Draft &draft) {
+  for (const Stmt *inner = &mention; !llvm::is_contained(sweep.work, inner); inner = draft.parentOf(*inner)) {
+    const Stmt &outer = *draft.parentOf(*inner);
+    const Stmt *test = isa<IfStmt>(outer) ? cast<IfStmt>(outer).getCond() : *outer.child_begin();
+    const Effects effects = test ? Effects::of(*test, draft.forms) : Effects();
+    const bool loadsOwnItem =
+        llvm::any_of(effects.accesses, [&](const MemoryAccess &load) { return load.offset.mentions(sweep.step); });
+    if (!alwaysRuns(outer, *inner) && (isLoop(outer) || !loadsOwnItem))
+      return false;
+  }
+  return true;
+}
+
 std::vector<Stream> streamsOf(const Sweep &sweep, Draft &draft) {
   std::vector<MemoryAccess> accesses;
   for (const Stmt *stmt : sweep.work) {
@@ -73,8 +87,16 @@ std::vector<Stream> streamsOf(const Sweep &sweep, Draft &draft) {
     size_t mentions = 0;
     for (const Stmt *stmt : sweep.work)
       mentions += mentionsOf(*stream.element, *stmt, draft.ast).size();
-    // An element behind a condition may not exist.
-    require(llvm::any_of(stream.mentions, runs) && mentions == stream.mentions.size(), Refusal::IrregularUse);
+    require(mentions == stream.mentions.size(), Refusal::IrregularUse);
+    if (llvm::any_of(stream.mentions, runs))
+      continue;
+    // An element behind a test of an index or of a pointer may well not exist.
+    require(variableNamedBy(*cast<ArraySubscriptExpr>(stream.element)->getIdx()->IgnoreParenImpCasts()) ==
+                    sweep.index &&
+                isReachedAsDataDecides(*stream.mentions.front(), sweep, draft),
+            Refusal::IrregularUse);
+    stream.isLoaded = true;
+    draft.assume(Assumption::BuffersCoverItems);
   }
   require(!streams.empty(), Refusal::OtherForm);
   return streams;

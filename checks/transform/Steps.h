@@ -36,13 +36,15 @@ void bindStoresToFirstLane(Draft &draft, const clang::Stmt &code, llvm::ArrayRef
 Group bindToGridCopies(Draft &draft, llvm::ArrayRef<ParallelLoop> loops, int64_t copies);
 /// Each thread takes several items, in a loop over the grid.
 void bindToThreadLoop(Draft &draft, int64_t items);
+/// Each block does the work of several, one after another. A new parameter says how many there were along the axis.
+void bindToBlockLoop(Draft &draft, unsigned axis, int64_t blocks);
 
 // split: one loop into two.
 
 /// The group's threads take the iterations in turn.
 void split(Draft &draft, const ParallelLoop &loop, const Group &group);
 /// The compiler is to make several iterations one.
-void splitByUnrolling(Draft &draft, const clang::ForStmt &loop, int64_t factor);
+void splitByUnrolling(Draft &draft, const clang::Stmt &loop, int64_t factor);
 
 // reorder: the same work in another order.
 
@@ -57,7 +59,7 @@ void combine(Draft &draft, const ParallelLoop &loop, const Group &group);
 /// Each thread sums what it gave the atomics, and its warp adds that up where all of its lanes come by.
 void combineAtConvergence(Draft &draft, llvm::ArrayRef<const clang::CallExpr *> atomics);
 /// The lanes that come to an atomic together add up what goes to one address.
-void combineAmongPeers(Draft &draft, const clang::CallExpr &atomic);
+void combineAmongPeers(Draft &draft, llvm::ArrayRef<const clang::CallExpr *> atomics);
 
 // privatise: an element into a variable.
 
@@ -70,6 +72,8 @@ void privatise(Draft &draft, const clang::Expr &element, const CountedLoop &loop
 void stageInVectors(Draft &draft, const clang::ForStmt *loop, int64_t items);
 /// A block keeps tiles of a product's operands in shared memory, and each thread a square of sums in registers.
 void stageInTiles(Draft &draft, int64_t side);
+/// Each of these loads in a loop also asks for the address that it is likely to need some iterations on.
+void stageByPrefetching(Draft &draft, const clang::Stmt &loop, llvm::ArrayRef<const clang::Expr *> loads);
 
 // relayout: the same elements in other places.
 
@@ -78,11 +82,15 @@ void relayoutWithPadding(Draft &draft, const clang::VarDecl &written, int64_t el
 void relayoutWithSwizzle(Draft &draft, const clang::VarDecl &written, int64_t stretch);
 void relayoutAligned(Draft &draft, const clang::VarDecl &array);
 void relayoutInGlobalMemory(Draft &draft, const clang::VarDecl &table);
+/// One copy of a thread's constant array serves them all.
+void relayoutAsStatic(Draft &draft, const clang::DeclStmt &declaration);
 
 // reshape: the same work under another launch.
 
 /// A 0 keeps the size along that axis.
 void reshapeBlocks(Draft &draft, const Dim3 &block);
+/// For a kernel whose block shares the loops of one item, and is written for any width.
+void reshapeTeam(Draft &draft, int64_t width);
 /// For a kernel that loops over the grid.
 void reshapeGrid(Draft &draft, unsigned axis, int64_t factor);
 /// Several blocks become the rows of one.
@@ -100,6 +108,25 @@ void replaceWithTable(Draft &draft);
 /// For a function that adds its second parameter to what its first points to, with compare-and-swaps.
 void replaceWithAtomicAdd(Draft &draft);
 void replaceWithFloats(Draft &draft, llvm::ArrayRef<const clang::Expr *> constants);
+/// Whether a template argument decides what type it works on.
+bool hasOpenType(const clang::Expr &operation, const Draft &draft);
+/// Whether several divisions of floats would share the reciprocal of this one's divisor.
+bool sharesReciprocal(const clang::Expr &division, Draft &draft);
+void replaceWithReciprocal(Draft &draft, const clang::BinaryOperator &division);
+/// Whether it is a division or a function of floats that the hardware can approximate.
+bool hasApproximation(const clang::Expr &operation);
+void replaceWithApproximation(Draft &draft, const clang::Expr &operation);
+
+// specialise: a second copy of the code, for one case.
+
+/// An integer in the kernel's parameters, and the value that it mostly has.
+struct UsualValue {
+  unsigned parameter;
+  /// From the parameter to a member, as `.size[1]`.
+  std::string path;
+  int64_t value;
+};
+void specialise(Draft &draft, llvm::ArrayRef<UsualValue> values);
 
 // promise: what the compiler may take for granted.
 

@@ -168,6 +168,21 @@ void Writer::surroundInnermost(const Stmt &stmt, const Lines &before, const Line
   editor.surroundInnermost(wholeOf(stmt), before, after);
 }
 
+void Writer::surroundBody(const Lines &before, const Lines &after) {
+  const auto &body = *cast<CompoundStmt>(function.getBody());
+  const SourceManager &sources = editor.ast.getSourceManager();
+  require(!body.body_empty() && body.getLBracLoc().isFileID(), Refusal::OtherForm);
+  // A conditional directive there might leave a build with only one of the new braces.
+  for (const auto &[from, to] :
+       {std::pair(body.getLBracLoc(), sources.getExpansionLoc(body.body_front()->getBeginLoc())),
+        {sources.getExpansionLoc(body.body_back()->getEndLoc()), body.getRBracLoc()}}) {
+    const StringRef between =
+        Lexer::getSourceText(CharSourceRange::getCharRange(from, to), sources, editor.ast.getLangOpts());
+    require(!between.contains("#if") && !between.contains("#e"), Refusal::OtherBuilds);
+  }
+  editor.surround(*body.body_front(), *body.body_back(), before, after, habits.indent);
+}
+
 void Writer::enclose(const Stmt &first, const Stmt &last, const std::string &head) {
   // With no braces, the new `if` would take an `else` that follows for its own.
   if (&first != &last || !isa<Expr>(first) || isa_and_nonnull<IfStmt>(parents.getParent(&wholeOf(first))))

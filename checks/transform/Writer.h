@@ -32,6 +32,8 @@ public:
 
   void surround(const clang::Stmt &first, const clang::Stmt &last, const Lines &before, const Lines &after);
   void surroundInnermost(const clang::Stmt &stmt, const Lines &before, const Lines &after);
+  /// Puts lines around all that the function does, and indents that.
+  void surroundBody(const Lines &before, const Lines &after);
   /// Puts statements under a loop or a branch.
   void enclose(const clang::Stmt &first, const clang::Stmt &last, const std::string &head);
   /// The same for the statements after `first`, whose place the head takes. Its comment stays.

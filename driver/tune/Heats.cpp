@@ -14,11 +14,15 @@ namespace {
 
 /// Less than this is within what a rebuild or another day changes.
 constexpr double kLeastGain = 1.06;
+/// An edit that lowers the precision must gain this much more than another.
+constexpr double kPriceOfPrecision = 1.1;
 /// So many of a kernel's candidates go on from its longest launch to all the others.
 constexpr size_t kFinalists = 2;
 
 /// A candidate, and where its cases start among the bundle's.
 struct Runner {
+  double merit() const { return speedup / (candidate->lowersPrecision ? kPriceOfPrecision : 1); }
+
   TunedKernel *kernel;
   const Candidate *candidate;
   size_t first;
@@ -63,14 +67,16 @@ public:
     session.say("timing them on each kernel's longest launch");
     if (llvm::Error error = measure(runners, 1))
       return error;
+    for (const Runner &runner : runners)
+      runner.kernel->attempts.push_back({runner.candidate->action, runner.speedup, runner.failure});
     std::vector<Runner> finalists = bestOf(runners, kFinalists);
     if (llvm::any_of(finalists, [](const Runner &runner) { return runner.candidate->cases.size() > 1; }))
       session.say("timing the best on the other launches");
     if (llvm::Error error = measure(finalists, SIZE_MAX))
       return error;
     for (const Runner &runner : bestOf(finalists, kFinalists))
-      runner.kernel->winners.push_back(
-          {runner.candidate->fix, runner.speedup, runner.candidate->cases.front().experiment.files.front()});
+      runner.kernel->winners.push_back({runner.candidate->action, runner.candidate->fix, runner.speedup,
+                                        runner.candidate->cases.front().experiment.files.front()});
     return llvm::Error::success();
   }
 
@@ -125,13 +131,13 @@ private:
   /// The fastest few of each kernel. One that has none is told why.
   static std::vector<Runner> bestOf(std::vector<Runner> field, size_t most) {
     llvm::sort(field, [](const Runner &a, const Runner &b) {
-      return std::tie(a.speedup, b.first) > std::tie(b.speedup, a.first);
+      return std::pair(a.merit(), b.first) > std::pair(b.merit(), a.first);
     });
     std::map<const TunedKernel *, size_t> seen;
     std::set<const TunedKernel *> failed;
     std::erase_if(field, [&](const Runner &runner) {
       const size_t rank = seen[runner.kernel]++;
-      const llvm::StringRef action = llvm::StringRef(runner.candidate->fix.description).split(", which").first;
+      const llvm::StringRef action = runner.candidate->action;
       std::string &reason = runner.kernel->reason;
       if (rank == 0)
         reason = runner.failure.empty()
@@ -142,7 +148,7 @@ private:
         reason += (llvm::Twine(reason.empty() ? "" : "; ") + action + ": " +
                    llvm::StringRef(runner.failure).split('\n').first)
                       .str();
-      return rank >= most || runner.speedup < kLeastGain;
+      return rank >= most || runner.merit() < kLeastGain;
     });
     return field;
   }

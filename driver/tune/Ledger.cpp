@@ -4,16 +4,21 @@
 #include "checks/launch/Symbols.h"
 #include "driver/output/Output.h"
 #include "driver/output/Table.h"
+#include "driver/project/GpuCode.h"
 
 namespace warplint {
 
 namespace json = llvm::json;
 
+bool TunedKernel::has(const KernelName &instance) const {
+  return llvm::any_of(instances, [&](const KernelName &own) { return instance.succeeds(own); });
+}
+
 double TunedKernel::timeIn(llvm::ArrayRef<RecordedLaunch> launches) const {
-  const llvm::StringRef word = llvm::StringRef(name).substr(name.rfind(':') + 1);
+  const llvm::StringRef word = unqualified(name);
   double microseconds = 0;
   for (const RecordedLaunch &launch : launches)
-    if (llvm::StringRef(launch.kernel).contains(word) && llvm::is_contained(instances, KernelName(launch.kernel)))
+    if (llvm::StringRef(launch.kernel).contains(word) && has(KernelName(launch.kernel)))
       microseconds += launch.tally.totalMicroseconds();
   return microseconds;
 }
@@ -25,10 +30,19 @@ void Ledger::add(const Ledger &later) {
   wallAfter = later.wallAfter;
   for (TunedKernel &kernel : kernels)
     for (const TunedKernel &own : later.kernels)
-      if (llvm::is_contained(own.instances, kernel.instances.front())) {
+      if (kernel.has(own.instances.front())) {
         kernel.after = own.after;
         llvm::append_range(kernel.edits, own.edits);
       }
+}
+
+static json::Value toJSON(const Attempt &attempt) {
+  json::Object fields{{"edit", jsonText(attempt.action)}};
+  if (attempt.failure.empty())
+    fields["speedup"] = attempt.speedup;
+  else
+    fields["failure"] = jsonText(attempt.failure);
+  return json::Value(std::move(fields));
 }
 
 static json::Value toJSON(const TunedKernel &kernel) {
@@ -36,6 +50,7 @@ static json::Value toJSON(const TunedKernel &kernel) {
       {"kernel", jsonText(kernel.name)}, {"microsecondsBefore", kernel.before}, {"microsecondsAfter", kernel.after}};
   if (!kernel.place.file.empty())
     fields.insert({"file", jsonText(kernel.place.file)}), fields.insert({"line", kernel.place.line});
+  fields["tried"] = json::Array(llvm::map_range(kernel.attempts, [](const Attempt &own) { return toJSON(own); }));
   fields[kernel.edits.empty() ? "reason" : "edit"] =
       jsonText(kernel.edits.empty() ? kernel.reason : llvm::join(kernel.edits, "; then "));
   return json::Value(std::move(fields));

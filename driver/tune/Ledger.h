@@ -11,13 +11,24 @@ namespace warplint {
 
 /// An edit that was faster on the kernel's recorded launches, with the same outputs.
 struct Winner {
+  std::string action;
   Fix fix;
   double speedup = 1;
   /// The source file whose build has the edited text.
   std::string unit;
 };
 
+/// What the GPU made of a candidate.
+struct Attempt {
+  std::string action;
+  double speedup = 0;
+  /// Why it has no speedup.
+  std::string failure;
+};
+
 struct TunedKernel {
+  /// Whether it is one of its instances, as they are or after an edit.
+  bool has(const KernelName &instance) const;
   /// In microseconds.
   double timeIn(llvm::ArrayRef<RecordedLaunch> launches) const;
 
@@ -28,6 +39,7 @@ struct TunedKernel {
   /// Of all its launches, in microseconds.
   double before = 0, after = 0;
   std::vector<Candidate> candidates;
+  std::vector<Attempt> attempts;
   /// The fastest first.
   std::vector<Winner> winners;
   /// What has been done to it, and else why nothing has.

@@ -1,9 +1,8 @@
 #include "driver/tune/Rebuilds.h"
 
 #include "driver/rewrite/Rewrite.h"
+#include "driver/tune/Printout.h"
 #include "driver/unit/Interrupt.h"
-
-#include <llvm/ADT/StringExtras.h>
 
 #include <deque>
 
@@ -13,15 +12,10 @@ namespace {
 using namespace std::chrono_literals;
 using Kernels = std::vector<TunedKernel *>;
 
-/// What a program prints, apart from its numbers and their units of time.
-std::set<std::string> wordsOf(llvm::StringRef output) {
-  llvm::SmallVector<llvm::StringRef> all;
-  llvm::SplitString(output, all, " \t\r\n()[],:;=");
-  std::set<std::string> words;
-  for (const llvm::StringRef word : all)
-    if (llvm::none_of(word, llvm::isDigit) && !llvm::is_contained({"ns", "us", "µs", "ms", "s"}, word.rtrim('.')))
-      words.insert(word.str());
-  return words;
+double totalOf(const Session::Outcome &run) {
+  return llvm::sum_of(
+      llvm::map_range(run.launches, [](const RecordedLaunch &launch) { return launch.tally.totalMicroseconds(); }),
+      0.0);
 }
 
 class Rebuilds {
@@ -55,9 +49,12 @@ public:
     for (TunedKernel *kernel : kept) {
       const Fix &made = kernel->winners.front().fix;
       kernel->edits.push_back(made.description);
-      // Edits of the same lines are alternatives.
+      // Edits of the same lines are alternatives. A round takes two more runs of the program, so it must promise a
+      // gain.
+      constexpr double kLeastSaving = 0.04;
       kernel->awaitsRound = llvm::any_of(llvm::drop_begin(kernel->winners), [&](const Winner &other) {
-        return sources.accept(llvm::to_vector(llvm::concat<const Edit>(made.edits, other.fix.edits)));
+        return kernel->after * (1 - 1 / other.speedup) > kLeastSaving * totalOf(*session.latest) &&
+               sources.accept(llvm::to_vector(llvm::concat<const Edit>(made.edits, other.fix.edits)));
       });
     }
     return llvm::Error::success();
@@ -81,17 +78,21 @@ private:
 
   /// Capturing takes time of its own. A second run also shows which of the output stays the same.
   llvm::Error runBaseline(const Session::Outcome &first) {
-    session.say("timing the program as it is");
-    if (llvm::Error error = session.record(Session::Seconds::max()).moveInto(baseline))
-      return error;
+    if (session.latest) {
+      baseline = *session.latest;
+    } else {
+      session.say("timing the program as it is");
+      if (llvm::Error error = session.record(Session::Seconds::max()).moveInto(baseline))
+        return error;
+    }
     if (!baseline.failure.empty())
       return llvm::createStringError("the program failed when it was run again: " + baseline.describe());
     for (TunedKernel &kernel : ledger.kernels)
       kernel.before = kernel.after = kernel.timeIn(baseline.launches);
     ledger.wallBefore = ledger.wallAfter = baseline.time.count();
     longestWall = std::max(first.time, baseline.time);
-    if (session.options.check.empty() && wordsOf(first.output) == wordsOf(baseline.output))
-      words = wordsOf(first.output);
+    if (session.options.check.empty())
+      printout.emplace(first.output, baseline.output);
     return llvm::Error::success();
   }
 
@@ -113,8 +114,7 @@ private:
 
   /// Its next winner gets a turn.
   void reject(TunedKernel &kernel, const std::string &why) {
-    kernel.reason = "undone, since " + why + ": " +
-                    llvm::StringRef(kernel.winners.front().fix.description).split(", which").first.str();
+    kernel.reason = "undone, since " + why + ": " + kernel.winners.front().action;
     session.say("`" + kernel.name + "`: " + kernel.reason);
     kernel.winners.erase(kernel.winners.begin());
     if (!kernel.winners.empty())
@@ -159,18 +159,13 @@ private:
       return error;
     if (!run.failure.empty())
       return "the program failed (" + run.failure + ")";
-    if (words && wordsOf(run.output) != *words)
-      return "the program printed other words";
+    if (const std::string difference = printout ? printout->differenceFrom(run.output) : ""; !difference.empty())
+      return "the program printed " + difference;
     if (!session.options.check.empty() &&
         !session.runOnGpu(session.options.check, std::max(session.left(), 3 * round)).failure.empty())
       return "the check failed";
     // A wall time is noisy, and a kernel's own time is judged apart.
     constexpr double kSlower = 1.05, kSlowerWall = 1.25;
-    const auto totalOf = [](const Session::Outcome &own) {
-      return llvm::sum_of(
-          llvm::map_range(own.launches, [](const RecordedLaunch &launch) { return launch.tally.totalMicroseconds(); }),
-          0.0);
-    };
     return totalOf(run) > kSlower * totalOf(baseline) || run.time > kSlowerWall * longestWall + 1s
                ? "the program was slower"
                : "";
@@ -200,6 +195,7 @@ private:
       for (TunedKernel &kernel : ledger.kernels)
         kernel.after = kernel.timeIn(run.launches);
       ledger.wallAfter = run.time.count();
+      session.latest = run;
       return llvm::Error::success();
     }
     // Which of several edits broke it shows only when they are tried one at a time.
@@ -218,8 +214,8 @@ private:
   Sources &sources;
   Session::Outcome baseline;
   Session::Seconds longestWall{};
-  /// What the program must print; unset where that varies, or a check judges it.
-  std::optional<std::set<std::string>> words;
+  /// Unset where a check judges the program.
+  std::optional<Printout> printout;
   std::deque<TunedKernel *> pending;
   Kernels kept;
   bool areTriedTogether = true, isBuiltAsKept = true;

@@ -104,6 +104,8 @@ Session::Outcome Session::runOnGpu(llvm::ArrayRef<std::string> command, Seconds 
 }
 
 llvm::Expected<Session::Outcome> Session::record(Seconds limit, const std::string &captures) {
+  // A gigabyte takes seconds to save, and again to load for each heat.
+  constexpr uint64_t kCaptureShare = 256 << 20;
   const std::string library = joinPath(folder, "recorder.so"),
                     journals = joinPath(folder, "run" + std::to_string(recordings));
   if (llvm::Error error = recordings++ == 0 ? makeRecorder(library, options.toolkit) : llvm::Error::success())
@@ -112,7 +114,8 @@ llvm::Expected<Session::Outcome> Session::record(Seconds limit, const std::strin
     return llvm::createFileError(journals, error);
   std::vector<std::string> variables{"CUDA_INJECTION64_PATH=" + library, recorder::kFolderVariable + ("=" + journals)};
   if (!captures.empty())
-    variables.push_back(recorder::kCapturesVariable + ("=" + captures));
+    llvm::append_values(variables, recorder::kCapturesVariable + ("=" + captures),
+                        recorder::kCaptureShareVariable + ("=" + std::to_string(kCaptureShare)));
   Outcome outcome = runOnGpu(options.program, limit, variables);
   outcome.launches = readJournals(journals);
   return outcome;

@@ -47,6 +47,8 @@ public:
   const std::string folder;
   /// Spent on the GPU, other than in the program and its check.
   Seconds timing{};
+  /// The run that showed the edits so far to be sound; unset until one is kept.
+  std::optional<Outcome> latest;
 
 private:
   const Clock::time_point start = Clock::now();

@@ -127,7 +127,7 @@ llvm::Expected<Ledger> runRound(const Ledger *earlier, Session &session, Sources
     return error;
   for (TunedKernel &kernel : ledger.kernels)
     if (earlier && llvm::none_of(earlier->kernels, [&](const TunedKernel &own) {
-          return own.awaitsRound && llvm::is_contained(own.instances, kernel.instances.front());
+          return own.awaitsRound && own.has(kernel.instances.front());
         }))
       kernel.candidates.clear();
   if (llvm::Error error = timeCandidates(ledger.kernels, first->launches.front().arch, session, reserve))

@@ -61,10 +61,10 @@ std::vector<std::string> macrosDefinedBy(llvm::ArrayRef<std::string> flags) {
   return macros;
 }
 
-/// Much CUDA is built for AMD's GPUs too, behind a macro.
+/// Much CUDA is built for AMD's GPUs too, behind a macro. A header that only allows for HIP's compiler shows nothing.
 bool mentionsHip(const ParsedUnit &unit) {
   return llvm::any_of(unit.userFiles, [&](FileID file) {
-    return holdsAny(unit.ast.getSourceManager().getBufferData(file), {"hip/hip_runtime", "__HIP", "USE_ROCM"});
+    return holdsAny(unit.ast.getSourceManager().getBufferData(file), {"hip/hip_runtime", "__HIP_", "USE_ROCM"});
   });
 }
 

@@ -31,6 +31,10 @@ struct State {
   /// When each device's latest kernel ended.
   std::map<uint32_t, uint64_t> lastEnds;
   Capturer *capturer = std::getenv(kCapturesVariable) ? new Capturer(std::getenv(kCapturesVariable)) : nullptr;
+  /// What each kernel's captures have read, and the most.
+  std::map<std::string, uint64_t> captured;
+  uint64_t captureShare =
+      std::getenv(kCaptureShareVariable) ? std::strtoull(std::getenv(kCaptureShareVariable), nullptr, 10) : UINT64_MAX;
 } *state;
 
 struct Call {
@@ -172,10 +176,12 @@ void onLaunch(const CUpti_CallbackData &data) {
   std::unique_lock guard(state->lock);
   if (data.callbackSite == CUPTI_API_ENTER) {
     const Parameters parameters = parametersOf(data.symbolName, call);
-    const bool isNew = state->journal.isNew(data.symbolName, call.shape, parameters, currentDevice());
+    const bool isWanted = state->captured[data.symbolName] < state->captureShare &&
+                          state->journal.isNew(data.symbolName, call.shape, parameters, currentDevice());
     guard.unlock();
-    snapshot = isNew ? state->capturer->capture(call.function, call.stream, parameters) : Snapshot{};
+    snapshot = isWanted ? state->capturer->capture(call.function, call.stream, parameters) : Snapshot{};
   } else if (Tally *tally = note(data.symbolName, call, snapshot)) {
+    state->captured[data.symbolName] += snapshot.bytes;
     ++tally->count;
     state->awaited[data.correlationId] = tally;
   }

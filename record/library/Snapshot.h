@@ -36,6 +36,7 @@ public:
 /// The manifest's name, or why there is none.
 struct Snapshot {
   std::string name, problem;
+  uint64_t bytes = 0;
 };
 
 class SnapshotWriter {
@@ -50,31 +51,33 @@ public:
     for (const std::string &bytes : parameters)
       search.scan(bytes, /*isData=*/false);
     std::string manifest = "capture " + std::to_string(kCaptureVersion) + '\n';
-    std::map<std::string, std::string> files;
-    uint64_t added = 0;
+    uint64_t reached = 0;
     for (size_t next = 0; next < search.found.size() && search.bytes <= kMostCaptureBytes; ++next) {
       const Region region = search.found[next];
-      std::string contents(region.bytes, '\0');
-      if (!memory.read(region, contents.data()))
+      // Fresh pages cost more than the copy.
+      buffer.resize(std::max<size_t>(buffer.size(), region.bytes));
+      if (!memory.read(region, buffer.data()))
         return {"", "some of its memory could not be read"};
+      const std::string_view contents(buffer.data(), region.bytes);
+      reached += region.bytes;
       search.scan(contents, /*isData=*/true);
       const std::string name = nameFor(contents) + ".bin";
       manifest += "memory " + std::to_string(region.address) + ' ' + std::to_string(region.bytes) + ' ' + name +
                   (region.symbol.empty() ? "" : ' ' + region.symbol) + '\n';
-      if (access((folder + name).c_str(), F_OK) != 0 && files.try_emplace(name, std::move(contents)).second)
-        added += region.bytes;
+      if (access((folder + name).c_str(), F_OK) == 0)
+        continue;
+      if (written + region.bytes > kMostCapturesBytes)
+        return {"",
+                "its process has captured " + std::to_string(kMostCapturesBytes >> 30) + " GiB, which is the limit"};
+      written += region.bytes;
+      if (!store(name, contents))
+        return {"", "its files could not be written"};
     }
     if (search.bytes > kMostCaptureBytes)
       return {"",
               "it can reach more than the " + std::to_string(kMostCaptureBytes >> 30) + " GiB that a capture holds"};
-    if (written + added > kMostCapturesBytes)
-      return {"", "its process has captured " + std::to_string(kMostCapturesBytes >> 30) + " GiB, which is the limit"};
-    written += added;
     const std::string name = nameFor(manifest) + ".txt";
-    bool isStored = true;
-    for (const auto &[file, contents] : files)
-      isStored = isStored && store(file, contents);
-    return isStored && store(name, manifest) ? Snapshot{name, ""} : Snapshot{"", "its files could not be written"};
+    return store(name, manifest) ? Snapshot{name, "", reached} : Snapshot{"", "its files could not be written"};
   }
 
 private:
@@ -134,7 +137,7 @@ private:
   }
 
   /// Another process may be storing the same.
-  bool store(const std::string &name, const std::string &contents) const {
+  bool store(const std::string &name, std::string_view contents) const {
     const std::string path = folder + name, draft = path + '.' + std::to_string(getpid());
     const bool isWhole = static_cast<bool>(std::ofstream(draft, std::ios::binary) << contents << std::flush);
     if (!isWhole)
@@ -144,6 +147,7 @@ private:
 
   /// With its slash.
   std::string folder;
+  std::vector<char> buffer;
   uint64_t written = 0;
 };
 

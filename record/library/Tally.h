@@ -9,6 +9,8 @@ namespace warplint::recorder {
 inline constexpr const char *kFolderVariable = "WARPLINT_RECORDING";
 /// Names the folder for captures, if they are wanted.
 inline constexpr const char *kCapturesVariable = "WARPLINT_CAPTURES";
+/// If set, a kernel gets no more captures once they have read this many bytes.
+inline constexpr const char *kCaptureShareVariable = "WARPLINT_CAPTURE_SHARE";
 
 constexpr int kCaptureVersion = 1;
 /// For one launch, and for one process.

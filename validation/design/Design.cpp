@@ -131,6 +131,15 @@ std::string describeArguments(const CaseInputs &inputs, llvm::ArrayRef<std::stri
   return text;
 }
 
+/// Those that a fix gives the kernel.
+std::string describeAddedArguments(const KernelView &view, const Scenario &launch) {
+  std::string text;
+  for (const Argument &argument : launch.arguments)
+    if (argument.parameter >= view.kernel.getNumParams())
+      text += llvm::formatv("parameter 8\nscalar 0 4 {0}\n", argument.number);
+  return text;
+}
+
 std::string describeBuffers(CaseInputs &inputs) {
   std::string text;
   for (PlannedBuffer &buffer : inputs.buffers) {
@@ -158,11 +167,11 @@ std::string describeAttributes(const KernelView &view) {
 
 std::string describeKernel(const KernelView &view, const CaseInputs &inputs, const Scenario &launch,
                            int64_t sharedSlack, llvm::ArrayRef<std::string> given) {
-  return llvm::formatv("kernel {0}\nlaunch {1:$[ ]} {2:$[ ]} {3}\n{4}", symbolOf(*inputs.run.entry->function),
-                       llvm::iterator_range(launch.grid), llvm::iterator_range(launch.block),
-                       std::max(launch.sharedBytes.value_or(0), given.empty() ? inputs.dynamicSharedBytes : 0) +
-                           sharedSlack,
-                       describeAttributes(view) + describeArguments(inputs, given));
+  return llvm::formatv(
+      "kernel {0}\nlaunch {1:$[ ]} {2:$[ ]} {3}\n{4}", symbolOf(*inputs.run.entry->function),
+      llvm::iterator_range(launch.grid), llvm::iterator_range(launch.block),
+      std::max(launch.sharedBytes.value_or(0), given.empty() ? inputs.dynamicSharedBytes : 0) + sharedSlack,
+      describeAttributes(view) + describeArguments(inputs, given) + describeAddedArguments(view, launch));
 }
 
 /// The twin is cuBLAS, on square matrices that take as many multiplications.

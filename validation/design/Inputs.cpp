@@ -264,13 +264,14 @@ std::optional<size_t> CaseInputs::bufferOf(RegionId region) const {
 }
 
 CaseInputs planInputs(const KernelView &view, const Diagnosis &finding, const Scenario &scenario) {
-  constexpr int64_t kShrink = 64, kMostSharedBytes = 48 << 10;
+  constexpr int64_t kShrink = 64;
   Planner planner(view, finding, scenario);
   // A gather is judged on a table that does not fit L2. Indices shrink until what they index fits the GPU.
   for (int64_t range = finding.cause == Cause::Gather ? kLevelWidth * kShrink : kLevelWidth;; range /= kShrink) {
     CaseInputs inputs = planner.plan(range);
-    if (range <= kShrink || (inputs.totalBytes() <= kMostBufferBytes &&
-                             inputs.dynamicSharedBytes <= std::max(scenario.sharedBytes.value_or(0), kMostSharedBytes)))
+    if (range <= kShrink ||
+        (inputs.totalBytes() <= kMostBufferBytes &&
+         inputs.dynamicSharedBytes <= std::max(scenario.sharedBytes.value_or(0), kPlainSharedBytes)))
       return inputs;
   }
 }

@@ -97,10 +97,13 @@ private:
 
   /// A pointer may stand just past the end of what it points to.
   template <typename Visit> void forEachPointer(const std::string &bytes, Visit visit) {
-    for (size_t at = 0; !regions.empty() && at + sizeof(uint64_t) <= bytes.size(); at += sizeof(uint64_t)) {
+    if (regions.empty())
+      return;
+    const uint64_t first = regions.begin()->first, last = regions.rbegin()->first + regions.rbegin()->second.bytes;
+    for (size_t at = 0; at + sizeof(uint64_t) <= bytes.size(); at += sizeof(uint64_t)) {
       uint64_t word = 0;
       std::memcpy(&word, &bytes[at], sizeof(word));
-      if (word < regions.begin()->first || word > regions.rbegin()->first + regions.rbegin()->second.bytes)
+      if (word < first || word > last)
         continue;
       if (Region &target = std::prev(regions.upper_bound(word))->second; word - target.address <= target.bytes)
         visit(at, target, word - target.address);
@@ -128,19 +131,25 @@ private:
     return next != holdsNumbers.begin() && std::prev(next)->first >= region.address && std::prev(next)->second;
   }
 
+  /// In parts, since fresh pages cost more than the copy.
   void load(Region &region) {
-    std::string bytes(region.bytes, '\0');
-    if (!std::ifstream("captures/" + region.file, std::ios::binary).read(bytes.data(), bytes.size()))
-      throw std::runtime_error("the bundle's captures/" + region.file + " is missing or cut short");
-    forEachPointer(bytes, [&](size_t at, Region &target, uint64_t offset) {
-      if (isNumber(region, at))
-        return;
-      if (const char *moved = target.live + offset; target.symbol.empty())
-        std::memcpy(&bytes[at], &moved, sizeof(moved));
-      else
-        region.linksToVariables.push_back({at, &target, offset});
-    });
-    require(cudaMemcpy(region.pristine, bytes.data(), bytes.size(), cudaMemcpyHostToDevice));
+    constexpr uint64_t kPart = 1 << 24;
+    std::ifstream file("captures/" + region.file, std::ios::binary);
+    std::string bytes;
+    for (uint64_t start = 0; start < region.bytes; start += kPart) {
+      bytes.resize(std::min(kPart, region.bytes - start));
+      if (!file.read(bytes.data(), bytes.size()))
+        throw std::runtime_error("the bundle's captures/" + region.file + " is missing or cut short");
+      forEachPointer(bytes, [&](size_t at, Region &target, uint64_t offset) {
+        if (isNumber(region, start + at))
+          return;
+        if (const char *moved = target.live + offset; target.symbol.empty())
+          std::memcpy(&bytes[at], &moved, sizeof(moved));
+        else
+          region.linksToVariables.push_back({start + at, &target, offset});
+      });
+      require(cudaMemcpy(region.pristine + start, bytes.data(), bytes.size(), cudaMemcpyHostToDevice));
+    }
   }
 
   /// Null for a variable that the module does not have. The symbol of a static one differs from build to build.

@@ -89,7 +89,7 @@ std::string compare(Subject &original, Subject &twin, bool comparesOutputs, int 
   if (!refusal.empty())
     return R"("refusal": ")" + refusal + '"';
   constexpr size_t kLeastRounds = 3, kMostRounds = 15;
-  constexpr double kEnoughMicroseconds = 1e6;
+  constexpr double kEnoughMicroseconds = 1e5;
   const char *names[] = {"original", "twin", "control"};
   Subject *subjects[] = {&original, &twin, &original};
   std::string samples[3];

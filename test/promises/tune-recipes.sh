@@ -1,0 +1,92 @@
+#!/bin/bash
+# Each recipe that only `tune` tries gives code that builds and keeps the results, and leaves a near miss alone.
+. "$(dirname "$0")/common.bash"
+. "$here/mock-tune.bash"
+
+cat >"$work/program" <<'END'
+#!/bin/bash
+launch "_Z1kPfPKfi$(! grep -q 'unsigned blocks' built.txt || echo j)" "[$1, 1, 1]" "[$2, 1, 1]" "$(cmp -s built.txt "$3" && echo 900000 || echo 450000)"
+END
+chmod +x "$work/program"
+
+# recipe ACTION MARK BLOCKS THREADS NEAR-MISS: the kernel's body is on the standard input. Only the action's twin has the mark.
+recipe() {
+  { echo '__global__ void k(float *y, const float *x, int n) {'; cat; echo '}'
+    echo "void run(float *y, const float *x) { k<<<$3, $4>>>(y, x, 4096); }"; } >"$work/k.txt"
+  WINNER=$2 tune --unsafe-fixes --run "$work/program" "$3" "$4" "$work/k.txt"
+  holds --arg a "$1" '.kernels[0].edit | contains($a)' || { fault "$1: not made: $(jq -c .kernels "$out") $(tail -1 "$err")"; return; }
+  nvcc -cubin -arch=sm_90 k.cu -o "$work/k.cubin" >"$err" 2>&1 || fault "$1: $(grep -m1 error "$err")"
+  if holds '.kernels[0].edit | contains("lowers the precision") | not'; then
+    cp "$work/k.txt" "$work/old.cu"
+    lint compare --format json "$work/old.cu" k.cu
+    holds 'all(.comparisons[]; .results != "different")' || fault "$1: the results differ"
+  fi
+  sed -Ei "$5" "$work/k.txt"
+  WINNER=$2 tune --unsafe-fixes --run "$work/program" "$3" "$4" "$work/k.txt"
+  holds --arg a "$1" 'all(.kernels[0].tried[]; .edit | contains($a) | not)' || fault "$1: a near miss is tried"
+}
+
+recipe 'do the work of 16' 'launch 65536 ' 1048576 64 's/__syncthreads\(\);/if (threadIdx.x > n) return; &/' <<'END'
+  __shared__ float tile[64];
+  tile[threadIdx.x] = x[blockIdx.x % 1024 * 64 + threadIdx.x];
+  __syncthreads();
+  if (threadIdx.x == 0) y[blockIdx.x] = tile[1] + tile[63];
+END
+recipe 'blocks of 256' ' 256 1 1 ' 65536 1024 's/threadIdx.x < 32/threadIdx.x >= 992/' <<'END'
+  __shared__ float scale;
+  if (threadIdx.x < 32) {
+    if (threadIdx.x % 32 == 0) scale = x[blockIdx.x];
+  }
+  __syncthreads();
+  for (int c = threadIdx.x; c < n; c += blockDim.x) y[blockIdx.x * n + c] *= scale;
+END
+recipe prefetch prefetching 16 64 's/x\[t \* 1024 \+ i\]/x[i]/; s/t < n/t < 4/' <<'END'
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  float state = 0;
+  for (int t = 0; t < n; ++t)
+    state = tanhf(state + x[t * 1024 + i]);
+  y[i] = state;
+END
+recipe 'unroll the loop' 'pragma unroll' 16 64 's/state = tanhf.*/{ & __syncthreads(); }/' <<'END'
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  float state = 0;
+  for (int t = 0; t < n; ++t)
+    state = tanhf(state + x[t * 1024 + i]);
+  y[i] = state;
+END
+recipe reciprocals '(1 / scale)' 4096 256 's/float (scale|sum)/int \1/' <<'END'
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  const float scale = x[i];
+  float sum = 0;
+  for (int t = 0; t < n; ++t)
+    sum = (sum + t) / scale;
+  y[i] = sum;
+END
+recipe 'fast divisions' __expf 4096 256 's/expf/exp/; s/float sum/double sum/' <<'END'
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  float sum = x[i];
+  for (int t = 0; t < n; ++t)
+    sum = expf(sum) / (1 + sum);
+  y[i] = sum;
+END
+recipe 'usual `n`' 'work(4096)' 4096 256 's/% n/% (i + 1)/' <<'END'
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  int sum = i;
+  for (int t = 0; t < 64; ++t)
+    sum = (sum * 3 + t) % n;
+  y[i] = sum;
+END
+recipe 'one copy' 'static const' 4096 256 's/const (char.*)/\1 digits[n % 16] = 0;/' <<'END'
+  const char digits[] = "0123456789abcdef";
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  y[i] = digits[int(x[i]) & 15];
+END
+recipe 'one address' peerAtomicAdd 4096 256 's/if \(x\[i\] > 0\)/if (y[i] > 0)/' <<'END'
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  const int body = i / 64;
+  if (x[i] > 0) {
+    for (int axis = 0; axis < 3; ++axis) atomicAdd(&y[4 * body + axis], x[i] * axis);
+    atomicAdd(&y[4 * body + 3], 1);
+  }
+END
+finish

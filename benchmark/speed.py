@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Times warplint beside Clang's own parse, in one run. docs/performance.md has the method.
 
-speed.py [--sample N] [--peers | --editor | --shortcuts] FOLDER [-- compiler flags]
+speed.py [--sample N] [--peers | --whole | --programs | --nested | --editor | --shortcuts] FOLDER [-- compiler flags]
 speed.py --scaling
 
 FOLDER is copied first, with the checkout around it.
@@ -46,16 +46,17 @@ class Run(NamedTuple):
     seconds: float  # Of processor time, its workers' included.
     peak_megabytes: float
     model_seconds: float
+    has_failed: bool
 
 
 def run(command: Sequence[str | Path]) -> Run:
     child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, errors="replace")
     remarks = child.stderr.read() if child.stderr else ""
-    usage = os.wait4(child.pid, 0)[2]
+    _, status, usage = os.wait4(child.pid, 0)
     seconds = usage.ru_utime + usage.ru_stime
     child.returncode = 0
     model = re.search(r"the model took ([\d.]+) ms", remarks)
-    return Run(seconds, usage.ru_maxrss / 1024, float(model[1]) / 1000 if model else 0)
+    return Run(seconds, usage.ru_maxrss / 1024, float(model[1]) / 1000 if model else 0, status != 0)
 
 
 def empty_cache() -> None:
@@ -161,14 +162,44 @@ def time_project(folder: Path, flags: list[str], sample: int, peers: bool) -> No
         mean = statistics.mean(entry[name] for entry in times)
         print(f"{name:16} {mean:7.3f} {mean / bare:7.3f} {max(entry[name] / entry['bare parse'] for entry in times):7.3f}")
 
+
+def time_whole(folder: Path, flags: list[str]) -> None:
+    """warplint gets no flags, as from a new user. A bare parse that stops at an error is short, which counts against warplint."""
     empty_cache()
-    whole = run([WARPLINT, "--verbose", folder, "--", *flags])
-    parses = sum(run(bare_parse(source, flags)).seconds for source in folder.rglob("*.cu"))
-    print(
-        f"the whole folder: {whole.seconds:.1f} s against {parses:.1f} s, ratio {whole.seconds / parses:.3f}, "
-        f"the model {whole.model_seconds / parses:.3f}, peak {whole.peak_megabytes:.0f} MB; "
-        f"again {run([WARPLINT, folder, '--', *flags]).seconds:.2f} s"
-    )
+    cold = run([WARPLINT, "--verbose", folder])
+    unchanged = best([WARPLINT, folder]).seconds
+    parses = [run(bare_parse(source, flags)) for source in folder.rglob("*.cu")]
+    bare = sum(parse.seconds for parse in parses)
+    print(f"{len(parses)} bare parses: {bare:.1f} s; {sum(parse.has_failed for parse in parses)} had an error")
+    for name, seconds in (("empty cache", cold.seconds), ("the model", cold.model_seconds), ("nothing changed", unchanged)):
+        print(f"{name:16} {seconds:7.2f} {seconds / bare:7.4f}")
+    print(f"the largest worker: {cold.peak_megabytes:.0f} MB")
+
+
+def time_programs(folder: Path, flags: list[str]) -> None:
+    """Each subfolder is a program. One that has a `launches.jsonl` is timed under that too."""
+    ratios: list[tuple[float, str]] = []
+    for program in sorted(folder.iterdir()):
+        bare = sum(run(bare_parse(source, flags)).seconds for source in program.glob("*.cu"))
+        if not bare:
+            continue
+        launches = program / "launches.jsonl"
+        for options in ([], ["--launches", str(launches)]) if launches.exists() else ([],):
+            empty_cache()
+            seconds = run([WARPLINT, *options, program]).seconds
+            ratios.append((seconds / bare, f"{program.name}{', under its launches' if options else ''}: {seconds:.1f} s"))
+    print(f"{len(ratios)} runs from an empty cache: the median ratio is {statistics.median(ratio for ratio, _ in ratios):.2f}")
+    for ratio, name in sorted(ratios, reverse=True)[:10]:
+        print(f"{ratio:7.2f} {name}")
+
+
+def time_nesting(program: Path) -> None:
+    """The program inside its checkout, and then as a checkout of its own."""
+    inside = best([WARPLINT, program], empty_cache).seconds
+    copy = shutil.copytree(program, Path("../alone", program.name))
+    (copy / ".git").mkdir()
+    alone = best([WARPLINT, copy], empty_cache).seconds
+    print(f"inside {inside:.2f} s, alone {alone:.2f} s, ratio {inside / alone:.2f}")
 
 
 def time_shortcuts(folder: Path, flags: list[str], sample: int) -> None:
@@ -218,6 +249,9 @@ def main() -> None:
     parser.add_argument("flags", nargs="*", help="with paths relative to the working directory")
     parser.add_argument("--sample", type=int, default=12, help="about how many files to time one by one")
     parser.add_argument("--peers", action="store_true", help="time clang-tidy and nvcc too")
+    parser.add_argument("--whole", action="store_true", help="time the whole folder instead")
+    parser.add_argument("--programs", action="store_true", help="time each subfolder as a program instead")
+    parser.add_argument("--nested", action="store_true", help="time the folder inside its checkout and alone instead")
     parser.add_argument("--editor", action="store_true", help="time the editor instead")
     parser.add_argument("--shortcuts", action="store_true", help="time what each shortcut saves instead")
     parser.add_argument("--scaling", action="store_true")
@@ -234,14 +268,22 @@ def main() -> None:
         )
         os.environ["XDG_CACHE_HOME"] = str(Path(scratch, "cache"))
         os.chdir(copy)
+        (copy / ".git").mkdir()
+        inner = folder.relative_to(checkout)
         if options.scaling:
             time_scaling()
+        elif options.whole:
+            time_whole(inner, options.flags)
+        elif options.programs:
+            time_programs(inner, options.flags)
+        elif options.nested:
+            time_nesting(inner)
         elif options.shortcuts:
-            time_shortcuts(folder.relative_to(checkout), options.flags, options.sample)
+            time_shortcuts(inner, options.flags, options.sample)
         elif options.editor:
-            time_editing(folder.relative_to(checkout), options.flags, options.sample)
+            time_editing(inner, options.flags, options.sample)
         else:
-            time_project(folder.relative_to(checkout), options.flags, options.sample, options.peers)
+            time_project(inner, options.flags, options.sample, options.peers)
 
 
 if __name__ == "__main__":

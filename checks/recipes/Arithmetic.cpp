@@ -91,6 +91,8 @@ void fastArithmetic(Planner &planner) {
       }
     }
     require(!draft.plan.assumptions.empty(), Refusal::OtherForm);
+    if (approximates && !draft.plan.assumptions.contains(Assumption::LowerPrecision))
+      draft.plan.action = "multiply in place of powers and divisions";
   };
   planner.plan("multiply by reciprocals", [&](Draft &draft) { shorten(draft, false); });
   planner.plan("use the GPU's fast divisions and functions", [&](Draft &draft) { shorten(draft, true); });

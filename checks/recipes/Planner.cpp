@@ -2,6 +2,7 @@
 
 #include "checks/ast/Reach.h"
 
+
 namespace warplint {
 
 using namespace clang;

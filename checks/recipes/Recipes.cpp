@@ -12,6 +12,7 @@ llvm::ArrayRef<Recipe> allRecipes() {
       {gridStrideLoop, {{UncoalescedAccess, PerThreadChunk}}},
       {distinctBuffers, {{RedundantAccess, Alias}, {RedundantAccess, State}, {SerialWork, WaitingLoads}}, true},
       {sumsInRegisters, {{RedundantAccess, None}, {SerialWork, FewThreads}}},
+      {arraysInRegisters, {{LocalMemory, None}}},
       {largerGrid, {{LowOccupancy, SmallGrid}, {LowOccupancy, FewWarps}}, true},
       {lanesForEachItem,
        {{UncoalescedAccess, ThreadPerRow}, {UncoalescedAccess, PerThreadChunk}, {SerialWork, FewThreads}},

@@ -51,6 +51,7 @@ void tiledProduct(Planner &planner);
 // Fewer accesses.
 void distinctBuffers(Planner &planner);
 void sumsInRegisters(Planner &planner);
+void arraysInRegisters(Planner &planner);
 void sumsAheadOfAtomics(Planner &planner);
 void unrolledLoads(Planner &planner);
 void prefetchedLoads(Planner &planner);

@@ -44,6 +44,18 @@ void sumsInRegisters(Planner &planner) {
   });
 }
 
+void arraysInRegisters(Planner &planner) {
+  planner.plan("unroll the loops over the array, so that it can stay in registers", [&](Draft &draft) {
+    std::vector<const ArraySubscriptExpr *> elements;
+    for (const SiteId site : planner.finding->sites) {
+      const auto *element = dyn_cast<ArraySubscriptExpr>(planner.view.site(site).stmt);
+      require(element != nullptr, Refusal::OtherForm);
+      elements.push_back(&draft.own(*element));
+    }
+    splitOverArray(draft, elements);
+  });
+}
+
 /// Whether some warp makes it with more than one lane. If none does, the warp has added up already.
 static bool isMadeByLanes(const Observations &run, SiteId site) {
   return llvm::any_of(run.traces, [&](const Trace &trace) {

@@ -42,12 +42,19 @@ double upperBoundOf(TermId id, const Terms &terms) {
   }
 }
 
-/// Its grid and its block, with unknown number `k` set to `first + 2 * k`.
-Shape shapeAt(const Launch &launch, int64_t first) {
+/// Values for a launch's unknown numbers: number `k` is `first + k * step`.
+struct Probe {
+  int64_t first, step;
+};
+/// A grid may be made of the difference between two sizes.
+constexpr std::array<Probe, 6> kProbes{{{1, 2}, {203, 2}, {512, 2}, {4099, 2}, {203, 509}, {4099, -509}}};
+
+/// Its grid and its block.
+Shape shapeAt(const Launch &launch, Probe probe) {
   std::vector<int64_t> values(launch.terms.size());
   for (const auto [id, term] : llvm::enumerate(launch.terms.all()))
     if (term.kind == Term::Kind::Unknown)
-      values[id] = convert(std::exchange(first, first + 2), kLong, term.type);
+      values[id] = convert(std::exchange(probe.first, probe.first + probe.step), kLong, term.type);
   launch.terms.evaluate(values);
   Shape shape;
   for (const auto [size, term] : llvm::zip(shape.grid, launch.grid))
@@ -57,12 +64,21 @@ Shape shapeAt(const Launch &launch, int64_t first) {
   return shape;
 }
 
-constexpr std::array<int64_t, 4> kProbes{1, 203, 512, 4099};
+/// Arithmetic on a launch that no GPU would take may overflow, so such probes count only where there is no other.
+std::vector<Probe> probesFor(const Launch &launch) {
+  std::vector<Probe> valid;
+  llvm::copy_if(kProbes, std::back_inserter(valid), [&](Probe probe) {
+    const Shape shape = shapeAt(launch, probe);
+    return llvm::all_of(shape.grid, [](int64_t size) { return size >= 0 && size <= kMaxGrid[0]; }) &&
+           llvm::all_of(shape.block, [](int64_t size) { return size > 0 && size <= kMaxBlockThreads; });
+  });
+  return valid.empty() ? std::vector(kProbes.begin(), kProbes.end()) : valid;
+}
 
 bool keepsLimits(const Launch &launch, const KernelEntry &entry, const Launch &original, const Plan &plan) {
   const auto grows = [&](auto sizeOf) {
-    return llvm::any_of(
-        kProbes, [&](int64_t first) { return sizeOf(shapeAt(launch, first)) > sizeOf(shapeAt(original, first)); });
+    return llvm::any_of(probesFor(original),
+                        [&](Probe probe) { return sizeOf(shapeAt(launch, probe)) > sizeOf(shapeAt(original, probe)); });
   };
   if (launch.grid.empty() || launch.block.empty())
     return false;
@@ -109,10 +125,8 @@ std::optional<Refusal> tryLaunches(const FunctionDecl &kernel, const Plan &plan,
     for (const auto [original, changed] : llvm::zip(before, after)) {
       if (!plan.editsLaunch(original->place))
         continue;
-      if (llvm::any_of(kProbes, [&](int64_t first) {
-            // Arithmetic on a block that no GPU would take may overflow.
-            const Shape old = shapeAt(*original, first);
-            return old.block[0] <= kMaxBlockThreads && plan.shapeOf(old) != shapeAt(*changed, first);
+      if (llvm::any_of(probesFor(*original), [&](Probe probe) {
+            return plan.shapeOf(shapeAt(*original, probe)) != shapeAt(*changed, probe);
           }))
         return Refusal::OtherLaunch;
       if (!keepsLimits(*changed, cudaLanguage().entryOf(*counterpart), *original, plan))

@@ -6,6 +6,7 @@
 #include "checks/recipes/Recipes.h"
 #include "checks/resources/ResourceChecks.h"
 
+
 namespace warplint {
 namespace {
 

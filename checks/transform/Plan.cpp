@@ -32,6 +32,7 @@ std::string wordsFor(Assumption assumption, const std::string &detail) {
   case SmallAngles: return "no angle is more than a few turns";
   case GridWithinLimit: return "the grid stays under 65536 blocks along y and z";
   case IndicesInRow: return "no index leaves its row";
+  case IndicesInArray: return "no index passes the end of `" + detail + "`";
   case SharedRoom: return "every instance and launch has the shared memory to spare";
   case LengthIsMultiple: return "its length is a multiple of " + detail + " in every instance";
   }

@@ -35,6 +35,7 @@ enum class Assumption : uint8_t {
   SmallAngles,
   GridWithinLimit,
   IndicesInRow,
+  IndicesInArray,
   SharedRoom,
   LengthIsMultiple,
 };

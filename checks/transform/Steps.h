@@ -45,6 +45,8 @@ void bindToBlockLoop(Draft &draft, unsigned axis, int64_t blocks);
 void split(Draft &draft, const ParallelLoop &loop, const Group &group);
 /// The compiler is to make several iterations one.
 void splitByUnrolling(Draft &draft, const clang::Stmt &loop, int64_t factor);
+/// The loops whose counters pick these elements get their array's length, and are unrolled in full.
+void splitOverArray(Draft &draft, llvm::ArrayRef<const clang::ArraySubscriptExpr *> elements);
 
 // reorder: the same work in another order.
 

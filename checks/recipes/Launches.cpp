@@ -45,6 +45,17 @@ void largerGrid(Planner &planner) {
     });
 }
 
+void smallerGrid(Planner &planner) {
+  const Scenario &scenario = planner.run.scenario;
+  const std::optional<GridStrideLoop> stride = gridStrideLoopOf(planner.run);
+  for (const int64_t divisor : {32, 4})
+    // What is left must still fill the GPU, and its last wave be a small part.
+    if (stride && static_cast<double>(scenario.blocks() * scenario.threads()) >
+                      4 * static_cast<double>(divisor) * planner.view.threadCapacity())
+      planner.plan(llvm::formatv("launch {0} times fewer blocks", divisor),
+                   [&](Draft &draft) { reshapeToFewerBlocks(draft, stride->axis, divisor); });
+}
+
 void otherBlocks(Planner &planner) {
   constexpr int64_t kFullBlock = 128;
   const Scenario &scenario = planner.run.scenario;

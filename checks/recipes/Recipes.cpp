@@ -29,6 +29,7 @@ llvm::ArrayRef<Recipe> allRecipes() {
       {swizzledArray, {{BankConflict, Stride}}},
       {sumsAheadOfAtomics, {{ContendedAtomic, None}}, true},
       {severalItemsEach, {}, true},
+      {smallerGrid, {}, true},
       {severalBlocksEach, {}, true},
       {otherTeam, {}, true},
       {unrolledLoads, {{SerialWork, IdleThreads}}, true},

@@ -30,6 +30,7 @@ void blocksShareLoop(Planner &planner);
 
 // Other launches.
 void largerGrid(Planner &planner);
+void smallerGrid(Planner &planner);
 void otherBlocks(Planner &planner);
 void otherTeam(Planner &planner);
 void severalBlocksEach(Planner &planner);

@@ -54,6 +54,25 @@ void requireDealt(Draft &draft, llvm::ArrayRef<CountedLoop> dealt) {
   draft.assume(sums ? Assumption::OrderOfSums : Assumption::OrderOfWork);
 }
 
+void requireAnyGrid(Draft &draft, unsigned axis) {
+  draft.tolerate(BuildDependence::Settable);
+  const std::optional<std::vector<CountedLoop>> loops =
+      loopsDealtBy(draft.kernel, Forms::BlockIndex, axis, draft.forms);
+  require(loops && !Cooperation(draft.kernel).hidesBlock, Refusal::KnowsItsPlace);
+  requireDealt(draft, *loops);
+}
+
+/// Whether each block is one warp that would not notice others beside it, along y.
+bool isLoneWarp(Draft &draft) {
+  const Cooperation cooperation(draft.kernel);
+  return draft.original.commonBlock() == Dim3{kWarp, 1, 1} && draft.original.view.target.warpSize == kWarp &&
+         !draft.original.surroundings.mayBeBuiltForAmd && !cooperation.inBlock && !cooperation.hidesBlock &&
+         !Effects::of(*draft.kernel.getBody(), draft.forms).isOpaque &&
+         llvm::all_of(Reach(draft.kernel).functions, [](const FunctionDecl *function) {
+           return !function->getBody() || readsOf(Forms::ThreadIndex, 1, *function->getBody()).empty();
+         });
+}
+
 /// `known` is the old size, or 0.
 Relaunch resizeAxis(Draft &draft, unsigned axis, int64_t known, int64_t size) {
   Forms &forms = draft.forms;
@@ -138,15 +157,17 @@ void reshapeTeam(Draft &draft, int64_t width) {
 }
 
 void reshapeGrid(Draft &draft, unsigned axis, int64_t factor) {
-  draft.tolerate(BuildDependence::Settable);
-  const std::optional<std::vector<CountedLoop>> loops =
-      loopsDealtBy(draft.kernel, Forms::BlockIndex, axis, draft.forms);
-  require(loops && !Cooperation(draft.kernel).hidesBlock, Refusal::KnowsItsPlace);
-  requireDealt(draft, *loops);
+  requireAnyGrid(draft, axis);
   draft.relaunchOwn([axis, more = draft.constant("grid factor", factor, "More blocks keep the GPU full.")](
                         Extents &launch) { launch.grid[axis] = launch.grid[axis] * more; });
   draft.plan.sharers = factor;
   draft.plan.suitsAnyGrid = draft.plan.stridesOverGrid = true;
+}
+
+void reshapeToFewerBlocks(Draft &draft, unsigned axis, int64_t divisor) {
+  requireAnyGrid(draft, axis);
+  draft.relaunchOwn([axis, trips = draft.constant("trips", divisor, "Fewer blocks start and finish less often.")](
+                        Extents &launch) { launch.grid[axis] = launch.grid[axis].dividedRoundingUp(trips); });
 }
 
 void reshapeByPacking(Draft &draft, int64_t blocks) {
@@ -154,7 +175,8 @@ void reshapeByPacking(Draft &draft, int64_t blocks) {
   draft.requireWholeText();
   const Stmt &body = *draft.kernel.getBody();
   const Dim3 block = draft.original.commonBlock();
-  requireLoneThreads(draft);
+  if (!isLoneWarp(draft))
+    requireLoneThreads(draft);
   require(readsOf(Forms::ThreadIndex, 1, body).empty() && readsOf(Forms::BlockSize, 1, body).empty(),
           Refusal::KnowsItsPlace);
   require(block[1] == 1, Refusal::BlockShape);

@@ -95,6 +95,7 @@ void reshapeBlocks(Draft &draft, const Dim3 &block);
 void reshapeTeam(Draft &draft, int64_t width);
 /// For a kernel that loops over the grid.
 void reshapeGrid(Draft &draft, unsigned axis, int64_t factor);
+void reshapeToFewerBlocks(Draft &draft, unsigned axis, int64_t divisor);
 /// Several blocks become the rows of one.
 void reshapeByPacking(Draft &draft, int64_t blocks);
 /// Only the blocks that the guard lets work.

@@ -32,6 +32,18 @@ recipe 'do the work of 16' 'launch 65536 ' 1048576 64 's/__syncthreads\(\);/if (
   __syncthreads();
   if (threadIdx.x == 0) y[blockIdx.x] = tile[1] + tile[63];
 END
+recipe '32 times fewer' 'launch 32768 ' 1048576 64 's/atomicAdd\(y, sum\)/y[blockIdx.x] = sum/' <<'END'
+  float sum = 0;
+  for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < 4 * n * n; i += gridDim.x * blockDim.x) sum += x[i];
+  for (int offset = 16; offset > 0; offset /= 2) sum += __shfl_down_sync(~0u, sum, offset);
+  if (threadIdx.x % 32 == 0) atomicAdd(y, sum);
+END
+recipe 'pack 8' threadIdx.y 65536 32 's/float sum = 0;/__shared__ float first; first = x[blockIdx.x]; __syncwarp(); float sum = first;/' <<'END'
+  float sum = 0;
+  for (int c = threadIdx.x; c < 256; c += 32) sum += x[blockIdx.x * 256 + c];
+  for (int offset = 16; offset > 0; offset /= 2) sum += __shfl_down_sync(~0u, sum, offset);
+  if (threadIdx.x == 0) y[blockIdx.x] = sum;
+END
 recipe 'blocks of 256' ' 256 1 1 ' 65536 1024 's/threadIdx.x < 32/threadIdx.x >= 992/' <<'END'
   __shared__ float scale;
   if (threadIdx.x < 32) {

@@ -118,22 +118,28 @@ std::vector<HostValue> readRange(HostEvaluator &host, const CallExpr &call) {
   return values;
 }
 
-/// The name in the one `handle = clCreateKernel(program, "name", ...)`; empty if there is none, or several.
-std::string nameOfHandle(const Decl *handle, const UnitIndex &index) {
+/// For each handle, the name in its one `handle = clCreateKernel(program, "name", ...)`; empty if it has several.
+llvm::DenseMap<const Decl *, std::string> namesOfHandles(const UnitIndex &index) {
   using namespace ast_matchers;
   const auto creation = ignoringParenCasts(callExpr(callee(functionDecl(hasName("clCreateKernel"))),
                                                     hasArgument(1, ignoringParenCasts(stringLiteral().bind("name")))));
-  const auto named = decl(equalsNode(handle));
+  const auto handle = decl().bind("handle");
   const auto setting = stmt(
-      anyOf(binaryOperator(hasOperatorName("="), hasLHS(expr(anyOf(declRefExpr(to(named)), memberExpr(member(named))))),
-                           hasRHS(creation)),
-            declStmt(has(varDecl(named, hasInitializer(creation))))));
-  std::set<std::string> names;
+      anyOf(binaryOperator(hasOperatorName("="),
+                           hasLHS(expr(anyOf(declRefExpr(to(handle)), memberExpr(member(handle))))), hasRHS(creation)),
+            declStmt(forEach(varDecl(handle, hasInitializer(creation))))));
+  llvm::SetVector<const FunctionDecl *> creators;
   for (const CallSite &site : index.hostCalls())
     if (site.call->getDirectCallee() && plainName(*site.call->getDirectCallee()) == "clCreateKernel")
-      for (const BoundNodes &found : match(findAll(setting), *site.caller->getBody(), site.caller->getASTContext()))
-        names.insert(found.getNodeAs<StringLiteral>("name")->getBytes().str());
-  return names.size() == 1 ? *names.begin() : "";
+      creators.insert(site.caller);
+  llvm::DenseMap<const Decl *, std::string> names;
+  for (const FunctionDecl *creator : creators)
+    for (const BoundNodes &found : match(findAll(setting), *creator->getBody(), creator->getASTContext())) {
+      const StringRef name = found.getNodeAs<StringLiteral>("name")->getBytes();
+      std::string &known = names.try_emplace(found.getNodeAs<Decl>("handle"), name).first->second;
+      known = known == name ? known : "";
+    }
+  return names;
 }
 
 std::vector<TermId> dimensionsOf(const HostValue &value) {
@@ -185,7 +191,8 @@ Launch LaunchReader::launchOf(const CallSite &site, const CallTrace &trace, std:
 }
 
 LaunchReader::LaunchReader(const UnitIndex &index, bool hashesText, bool isThorough)
-    : index(index), hashesText(hashesText), tracer(index, isThorough), repetition(index) {
+    : index(index), hashesText(hashesText), tracer(index, isThorough), repetition(index),
+      handles(namesOfHandles(index)) {
   for (const CallSite &site : index.hostCalls()) {
     const FunctionDecl *named = isa<CUDAKernelCallExpr>(site.call) ? site.call->getDirectCallee() : nullptr;
     if (const FunctionDecl *kernel = named ? definitionOf(*named) : nullptr)
@@ -204,7 +211,7 @@ void LaunchReader::read(const CallSite &site) {
       else if (!isOffload(*named))
         foreign.push_back(launchOf(site, trace, linkName(*named)));
     if (callee && plainName(*callee) == "clEnqueueNDRangeKernel")
-      foreign.push_back(launchOf(site, trace, nameOfHandle(site.call->getArg(1)->getReferencedDeclOfCallee(), index)));
+      foreign.push_back(launchOf(site, trace, handles.lookup(site.call->getArg(1)->getReferencedDeclOfCallee())));
   }
 }
 

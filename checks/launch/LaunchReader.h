@@ -35,6 +35,8 @@ private:
   const bool hashesText;
   CallTracer tracer;
   Repetition repetition;
+  /// The kernel that each OpenCL handle stands for.
+  const llvm::DenseMap<const clang::Decl *, std::string> handles;
   llvm::DenseMap<const clang::FunctionDecl *, std::vector<Found>> byKernel;
 };
 

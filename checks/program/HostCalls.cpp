@@ -169,6 +169,12 @@ std::optional<HostValue> HostEvaluator::run(const FunctionDecl &function) {
       result = merged(exit.condition, exit.value, result.value_or(HostValue{}), terms);
       join(exit.condition, exit.objects);
     }
+  // Every later branch would copy its variables. A closure that it returns still reads them.
+  if (!function.getReturnType()->isRecordType())
+    objects.remove_if([&](const auto &own) {
+      const auto *variable = dyn_cast_or_null<VarDecl>(dyn_cast<const Decl *>(own.first));
+      return variable && variable->hasLocalStorage() && variable->getDeclContext() == &function;
+    });
   return result;
 }
 

@@ -15,7 +15,7 @@ using llvm::StringRef;
 namespace paths = llvm::sys::path;
 namespace {
 
-/// A script's target and standard are mostly its author's old defaults, so only these are taken from it.
+/// A script's target is mostly its author's old default, so only these are taken from it, and a standard past C++17.
 Words definitionsAndFolders(const Words &command, StringRef folder) {
   // A file of options may be one that the build writes.
   Words plain;
@@ -27,9 +27,10 @@ Words definitionsAndFolders(const Words &command, StringRef folder) {
     if (flag.starts_with("-D") || flag.starts_with("-U")) {
       if (!flag.contains(kOpenPart) && !flag.contains('`'))
         kept.push_back(flag.str());
-    } else if (!flag.starts_with("-std")) {
-      if (const std::string path = canonicalPath(rest.consume_front()); llvm::sys::fs::exists(path))
-        llvm::append_values(kept, flag.str(), path);
+    } else if (flag.starts_with("-std")) {
+      kept.push_back(flag.str());
+    } else if (const std::string path = canonicalPath(rest.consume_front()); llvm::sys::fs::exists(path)) {
+      llvm::append_values(kept, flag.str(), path);
     }
   }
   return kept;
@@ -71,8 +72,11 @@ std::optional<BuildFiles::Command> BuildFiles::commandOfExtension(const std::str
     extensions.emplace();
     for (const std::string &file : repository.sources())
       if (const std::string text = kindOf(file) == FileKind::Script ? textOrNothing(file) : "";
-          holdsAny(text, {"cpp_extension"}))
+          holdsAny(text, {"cpp_extension"})) {
         (*extensions)[file] = extensionsIn(file, text);
+        if (holdsAny(text, {"-std=c++20"}))
+          foldersInCxx20.push_back(paths::parent_path(file).str());
+      }
   }
   std::vector<std::string> scripts;
   llvm::append_range(scripts, llvm::make_first_range(*extensions));
@@ -117,6 +121,8 @@ llvm::Expected<CompilerFlags> BuildFiles::flagsFor(const std::string &source) {
   std::string folder = paths::parent_path(source).str();
   if (const std::optional<Command> command = commandOfScripts(source))
     words = definitionsAndFolders(command->words, command->folder);
+  if (llvm::any_of(foldersInCxx20, [&](StringRef above) { return isWithin(source, above); }))
+    words.insert(words.begin(), "-std=gnu++20");
   if (const std::vector<std::string> fixed = filesAbove(source, "compile_flags.txt"); !fixed.empty()) {
     folder = paths::parent_path(fixed.back());
     for (const std::string text = withLineFeeds(textOrNothing(fixed.back()));

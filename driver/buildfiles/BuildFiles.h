@@ -35,6 +35,8 @@ private:
   const Repository &repository;
   /// By their script.
   std::optional<std::map<std::string, std::vector<Extension>>> extensions;
+  /// Those of the scripts that name that standard, mostly in code that cannot be followed to a call.
+  std::vector<std::string> foldersInCxx20;
 };
 
 } // namespace warplint

@@ -1,5 +1,6 @@
 #include "driver/frontend/TemplateKeywords.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Regex.h>
 
 namespace warplint {
@@ -9,7 +10,9 @@ using namespace clang;
 static bool startsTemplateCall(StringRef text) {
   constexpr size_t kLongestName = 400;
   static const llvm::Regex call("^[ ]*[A-Za-z_][A-Za-z_0-9]*<[^;{}&|<>]*(<[^;{}&|<>]*>[^;{}&|<>]*)*>[ \r\n]*\\(");
-  return call.match(text.take_front(kLongestName));
+  // This is asked for every member that is named, and the pattern is slow.
+  return text.ltrim(' ').drop_while([](char c) { return llvm::isAlnum(c) || c == '_'; }).starts_with('<') &&
+         call.match(text.take_front(kLongestName));
 }
 
 void insertTemplateKeywords(Preprocessor &preprocessor) {

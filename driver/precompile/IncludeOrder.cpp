@@ -40,7 +40,11 @@ void IncludeOrder::InclusionDirective(SourceLocation here, const Token &, String
     return;
   directives += "<" + file->getName().str() + ">";
   signatureLength = directives.size();
-  isErrorAhead |= !errors.all().empty() && !lacksHeader();
+  // More declarations cannot have made a name unknown.
+  isErrorAhead |= !llvm::all_of(errors.all(), [](const ParseErrors::Error &error) {
+    using enum ParseErrors::Error::Kind;
+    return llvm::is_contained({UnknownType, UnknownTemplate, UnknownName, UnknownMember}, error.kind);
+  }) && !lacksHeader();
   named = {name.str(), *file};
 }
 

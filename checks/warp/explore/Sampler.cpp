@@ -257,12 +257,15 @@ std::vector<int64_t> Sampler::candidatesFor(TermId condition, const Values &valu
     if (!terms[part].resultType().isFloat && values[part] > 0 && values[part] < INT32_MAX)
       candidates.insert(candidates.end(), {values[part], values[part] - 1, values[part] + 1, values[part] / 2});
   // The next multiple of a constant, for `n % 32 == 0` and its like.
+  std::set<int64_t> units, sizes;
   for (const TermId part : parts.set_bits())
     if (const int64_t unit = terms.constantValue(part).value_or(0); unit > 1 && unit < INT32_MAX)
-      for (const TermId unknown : unknownsOf(condition))
-        for (const int64_t multiple : {unit, unit + 1})
-          candidates.insert(candidates.end(),
-                            {values[unknown] / multiple * multiple, (values[unknown] / multiple + 1) * multiple});
+      units.insert({unit, unit + 1});
+  for (const TermId unknown : unknownsOf(condition))
+    sizes.insert(values[unknown]);
+  for (const int64_t unit : units)
+    for (const int64_t size : sizes)
+      candidates.insert(candidates.end(), {size / unit * unit, (size / unit + 1) * unit});
   std::erase_if(candidates, [](int64_t candidate) { return candidate < 0; });
   llvm::sort(candidates);
   candidates.erase(llvm::unique(candidates), candidates.end());

@@ -166,7 +166,8 @@ def time_project(folder: Path, flags: list[str], sample: int, peers: bool) -> No
 def time_whole(folder: Path, flags: list[str]) -> None:
     """warplint gets no flags, as from a new user. A bare parse that stops at an error is short, which counts against warplint."""
     empty_cache()
-    cold = run([WARPLINT, "--verbose", folder])
+    # Like the parses, it runs alone: two threads of one core slow each other down.
+    cold = run([WARPLINT, "--verbose", "-j1", folder])
     unchanged = best([WARPLINT, folder]).seconds
     parses = [run(bare_parse(source, flags)) for source in folder.rglob("*.cu")]
     bare = sum(parse.seconds for parse in parses)
@@ -186,7 +187,7 @@ def time_programs(folder: Path, flags: list[str]) -> None:
         launches = program / "launches.jsonl"
         for options in ([], ["--launches", str(launches)]) if launches.exists() else ([],):
             empty_cache()
-            seconds = run([WARPLINT, *options, program]).seconds
+            seconds = run([WARPLINT, "-j1", *options, program]).seconds
             ratios.append((seconds / bare, f"{program.name}{', under its launches' if options else ''}: {seconds:.1f} s"))
     print(f"{len(ratios)} runs from an empty cache: the median ratio is {statistics.median(ratio for ratio, _ in ratios):.2f}")
     for ratio, name in sorted(ratios, reverse=True)[:10]:

@@ -27,6 +27,8 @@ public:
     Kind kind = Kind::Other;
     /// The first name that it quotes.
     std::string name;
+    /// Whether it, or a note on it, points at a library's text.
+    bool involvesLibrary = false;
   };
 
   struct Damage {
@@ -38,6 +40,7 @@ public:
   };
 
   void add(Error error) { errors.push_back(std::move(error)); }
+  void noteLibrary() { errors.back().involvesLibrary = true; }
   void truncate(size_t count) { errors.resize(count); }
   llvm::ArrayRef<Error> all() const { return errors; }
 

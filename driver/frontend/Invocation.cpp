@@ -32,13 +32,18 @@ void ErrorCollector::HandleDiagnostic(DiagnosticsEngine::Level level, const Diag
       {diag::err_ref_bad_target, diag::err_asm_invalid_input_constraint, diag::err_asm_invalid_output_constraint,
        diag::err_asm_invalid_escape, diag::err_undefined_internal_type, diag::err_missing_dependent_template_keyword,
        diag::err_typename_missing});
+  const SourceLocation place = diagnostic.getLocation();
+  const bool isInLibrary = place.isValid() && diagnostic.getSourceManager().isInSystemHeader(
+                                                  diagnostic.getSourceManager().getSpellingLoc(place));
+  if (level == DiagnosticsEngine::Note && isInLibrary && !errors.all().empty())
+    errors.noteLibrary();
   if (level < DiagnosticsEngine::Error || llvm::is_contained(kHarmless, diagnostic.getID()))
     return;
   llvm::SmallString<128> message;
   diagnostic.FormatDiagnostic(message);
-  errors.add({diagnostic.getLocation(), message.str().str(), kindOf(diagnostic.getID()),
-              message.str().split('\'').second.split('\'').first.str()});
-  if (fatal.empty() && (level == DiagnosticsEngine::Fatal || diagnostic.getLocation().isInvalid()))
+  errors.add({place, message.str().str(), kindOf(diagnostic.getID()),
+              message.str().split('\'').second.split('\'').first.str(), isInLibrary});
+  if (fatal.empty() && (level == DiagnosticsEngine::Fatal || place.isInvalid()))
     fatal = message.str();
 }
 

@@ -15,7 +15,7 @@ Outcome parseByPlan(const Job &job, const PreamblePlan &plan, Inputs &inputs, Us
   const std::optional<Preamble> preamble = Preamble::obtain(job, plan.includes, inputs);
   if (!preamble)
     return Outcome::WrongPlan;
-  const LeadingHeaders headers(job, *preamble, inputs);
+  const LeadingHeaders headers(job, plan, *preamble, inputs);
   const HeadStart start{plan, headers};
   return parseFrom(&start, job, inputs, use).outcome;
 }

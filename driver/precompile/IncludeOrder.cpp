@@ -40,11 +40,7 @@ void IncludeOrder::InclusionDirective(SourceLocation here, const Token &, String
     return;
   directives += "<" + file->getName().str() + ">";
   signatureLength = directives.size();
-  // More declarations cannot have made a name unknown.
-  isErrorAhead |= !llvm::all_of(errors.all(), [](const ParseErrors::Error &error) {
-    using enum ParseErrors::Error::Kind;
-    return llvm::is_contained({UnknownType, UnknownTemplate, UnknownName, UnknownMember}, error.kind);
-  }) && !lacksHeader();
+  isErrorAhead |= llvm::any_of(errors.all(), std::mem_fn(&ParseErrors::Error::involvesLibrary)) && !lacksHeader();
   named = {name.str(), *file};
 }
 

@@ -9,6 +9,7 @@
 #include "driver/precompile/Precompile.h"
 #include "driver/project/Paths.h"
 
+#include <clang/Frontend/MultiplexConsumer.h>
 #include <clang/Serialization/ASTReader.h>
 #include <clang/Serialization/ASTWriter.h>
 #include <llvm/ADT/StringExtras.h>
@@ -61,37 +62,64 @@ std::pair<std::string, size_t> leadingIncludesOf(StringRef text) {
   return {lines, startOf(token)};
 }
 
+/// Ends the parse at the first declaration that shows the plan to be another file's.
+class PlanGuard : public ASTConsumer {
+public:
+  PlanGuard(const IncludeOrder &order, const PreamblePlan &plan) : order(order), plan(plan) {}
+
+  bool HandleTopLevelDecl(DeclGroupRef) override { return order.mayFollow(plan); }
+
+private:
+  const IncludeOrder &order;
+  const PreamblePlan &plan;
+};
+
 class PrecompileHeaders : public Precompile {
 public:
   /// `notes` stays unset if a header is missing.
-  PrecompileHeaders(const Job &job, std::optional<HeaderNotes> &notes) : Precompile(job), notes(notes) {}
+  PrecompileHeaders(const Job &job, const PreamblePlan &plan, std::optional<HeaderNotes> &notes, bool &followsPlan)
+      : Precompile(job), plan(plan), notes(notes), followsPlan(followsPlan) {}
+
+  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &compiler, StringRef file) override {
+    watcher = watch<IncludeWatcher>(compiler.getPreprocessor(), job);
+    order = watch<IncludeOrder>(compiler.getPreprocessor(), job, *watcher, collector->errors);
+    std::vector<std::unique_ptr<ASTConsumer>> both;
+    both.push_back(Precompile::CreateASTConsumer(compiler, file));
+    both.push_back(std::make_unique<PlanGuard>(*order, plan));
+    return std::make_unique<MultiplexConsumer>(std::move(both));
+  }
 
   void ExecuteAction() override {
     CompilerInstance &compiler = getCompilerInstance();
-    const auto &watcher = *watch<IncludeWatcher>(compiler.getPreprocessor(), job);
-    const auto &order = *watch<IncludeOrder>(compiler.getPreprocessor(), job, watcher, collector->errors);
     Precompile::ExecuteAction();
+    followsPlan = order->mayFollow(plan);
+    if (!followsPlan)
+      return;
     const SourceManager &sources = compiler.getSourceManager();
     HeaderNotes seen{
-        .lookups = watcher.lookups, .directives = order.seen(), .signatureLength = order.signature().size()};
-    for (const FileID file : llvm::drop_begin(watcher.userFiles))
+        .lookups = watcher->lookups, .directives = order->seen(), .signatureLength = order->signature().size()};
+    for (const FileID file : llvm::drop_begin(watcher->userFiles))
       seen.fileStarts.push_back(sources.getLocForStartOfFile(file).getRawEncoding());
-    for (const SourceRange range : watcher.disabled)
+    for (const SourceRange range : watcher->disabled)
       llvm::append_values(seen.disabledEnds, range.getBegin().getRawEncoding(), range.getEnd().getRawEncoding());
     for (const Decl *decl : compiler.getASTContext().getTranslationUnitDecl()->noload_decls())
       if (!decl->isFromASTFile() && isUserCode(decl->getLocation(), compiler.getASTContext()))
         seen.declarations.push_back(writer->getDeclID(decl).getRawValue());
-    if (watcher.missing.empty())
+    if (watcher->missing.empty())
       notes = std::move(seen);
   }
 
 private:
+  const PreamblePlan &plan;
   std::optional<HeaderNotes> &notes;
+  bool &followsPlan;
+  const IncludeWatcher *watcher = nullptr;
+  const IncludeOrder *order = nullptr;
 };
 
 } // namespace
 
-LeadingHeaders::LeadingHeaders(const Job &job, const Preamble &preamble, Inputs &inputs)
+LeadingHeaders::LeadingHeaders(const Job &job, const PreamblePlan &plan, const Preamble &preamble, Inputs &inputs)
     : job(job), preamble(preamble), inputs(inputs),
       sourcePath(joinPath(llvm::sys::path::parent_path(job.file), ".warplint-leading.cu")) {
   // Placeholders and forced headers come ahead of the file. Validation goes through every declaration, and needs the
@@ -112,7 +140,7 @@ LeadingHeaders::LeadingHeaders(const Job &job, const Preamble &preamble, Inputs 
   const bool isDue = entry ? entry->contents.empty()
                            : source.find('"') != std::string::npos && (*text)->getBuffer().contains("__global__");
   if (isDue && !job.isTrial) {
-    storeEntry(key, build());
+    build(plan);
     entry = loadFresh(key, inputs);
   }
   const auto [form, written] = entry ? entry->contents.rsplit('\0') : std::pair<StringRef, StringRef>();
@@ -124,18 +152,18 @@ LeadingHeaders::LeadingHeaders(const Job &job, const Preamble &preamble, Inputs 
     entry.reset();
 }
 
-llvm::SmallString<0> LeadingHeaders::build() const {
+void LeadingHeaders::build(const PreamblePlan &plan) const {
   const auto read = Inputs::partOf(inputs);
   std::vector<std::string> command = commandFor(job);
   command.back() = sourcePath;
   includePrecompiled(command, Preamble::kCompiled);
   std::optional<HeaderNotes> seen;
-
-  llvm::SmallString<0> form = Precompile::run(std::make_unique<PrecompileHeaders>(job, seen), command,
-                                              withFiles(preamble.layOver(*read), {{sourcePath, source}}));
-  if (!seen)
-    return packPrecompiled(read->stamps, {}, "");
-  return packPrecompiled(read->stamps, std::move(form), llvm::formatv("{0}", toJSON(*seen)).str());
+  bool followsPlan = true;
+  llvm::SmallString<0> form = Precompile::run(std::make_unique<PrecompileHeaders>(job, plan, seen, followsPlan),
+                                              command, withFiles(preamble.layOver(*read), {{sourcePath, source}}));
+  if (followsPlan)
+    storeEntry(key, seen ? packPrecompiled(read->stamps, std::move(form), llvm::formatv("{0}", toJSON(*seen)).str())
+                         : packPrecompiled(read->stamps, {}, ""));
 }
 
 IntrusiveRefCntPtr<llvm::vfs::FileSystem> LeadingHeaders::attach(std::vector<std::string> &command) const {

@@ -23,7 +23,7 @@ struct HeaderNotes {
 class LeadingHeaders {
 public:
   /// Loads them, or builds them if it is time.
-  LeadingHeaders(const Job &job, const Preamble &preamble, Inputs &inputs);
+  LeadingHeaders(const Job &job, const PreamblePlan &plan, const Preamble &preamble, Inputs &inputs);
 
   /// Makes `command` use them, or else the preamble alone, through the file system that is returned.
   llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> attach(std::vector<std::string> &command) const;
@@ -32,7 +32,8 @@ public:
   void endParse(clang::CompilerInstance &compiler, IncludeWatcher &watcher) const;
 
 private:
-  llvm::SmallString<0> build() const;
+  /// Stores them, unless they show that the plan is wrong.
+  void build(const PreamblePlan &plan) const;
 
   const Job &job;
   const Preamble &preamble;

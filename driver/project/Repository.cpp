@@ -105,7 +105,8 @@ std::string pathInRepository(llvm::StringRef path) {
 bool Repository::mentions(const std::vector<std::string> &words, const std::string &except) {
   const auto [entry, isNew] = mentioning.try_emplace(words);
   for (const std::string &file : isNew ? llvm::ArrayRef(files) : llvm::ArrayRef<std::string>())
-    if (const std::string text = textOrNothing(file);
+    // Of two files, one is not `except`.
+    if (const std::string text = entry->second.size() < 2 ? textOrNothing(file) : "";
         llvm::any_of(words, [&](llvm::StringRef word) { return llvm::StringRef(text).contains(word); }))
       entry->second.insert(file);
   return entry->second.size() > entry->second.count(except);
@@ -149,12 +150,37 @@ bool Repository::includesText(const std::string &file, const std::string &text, 
   return filesReadBy(file, text, test).empty();
 }
 
-bool Repository::mayLink(const std::string &launcher, llvm::StringRef kernel, const std::string &definition) {
-  // It is asked once for each launch.
-  const auto [entry, isNew] = filesOfLaunchers.try_emplace(launcher);
+const std::vector<std::string> &Repository::filesReadBy(const std::string &file) {
+  const auto [entry, isNew] = filesRead.try_emplace(file);
   if (isNew)
-    entry->second = filesReadBy(launcher, textOrNothing(launcher), [](llvm::StringRef) { return false; });
-  const std::vector<std::string> &read = entry->second;
+    entry->second = filesReadBy(file, textOrNothing(file), [](llvm::StringRef) { return false; });
+  return entry->second;
+}
+
+llvm::ArrayRef<std::string> Repository::sourcesWithin(llvm::StringRef folder) const {
+  const std::string start = folder.str() + "/";
+  return sources().drop_front(llvm::lower_bound(files, start) - files.begin()).take_while([&](llvm::StringRef file) {
+    return file.starts_with(start);
+  });
+}
+
+llvm::StringRef Repository::programFolderOf(llvm::StringRef file) {
+  for (llvm::StringRef folder = paths::parent_path(file); !folder.empty() && isWithin(folder, root);
+       folder = paths::parent_path(folder)) {
+    const auto [entry, isNew] = holdsMain.try_emplace(folder);
+    if (isNew)
+      entry->second = llvm::any_of(sourcesWithin(folder), [&](const std::string &source) {
+        return paths::parent_path(source) == folder && kindOf(source) != FileKind::Script &&
+               definesFunction(textOrNothing(source), "main");
+      });
+    if (entry->second)
+      return folder;
+  }
+  return "";
+}
+
+bool Repository::mayLink(const std::string &launcher, llvm::StringRef kernel, const std::string &definition) {
+  const std::vector<std::string> &read = filesReadBy(launcher);
   if (llvm::is_contained(read, definition))
     return true;
   indexKernels();
@@ -164,8 +190,13 @@ bool Repository::mayLink(const std::string &launcher, llvm::StringRef kernel, co
     const std::string text = textOrNothing(file);
     return holdsWord(text, kernel) && (file != launcher || llvm::StringRef(text).contains("__global__"));
   };
+  // Between two programs a common word is no declaration, so it must be in a file of the definition's.
+  const llvm::StringRef home = programFolderOf(definition), other = programFolderOf(launcher);
+  const auto isCommon = [&](const std::string &file) {
+    return home.empty() || other.empty() || isWithin(file, home) || llvm::is_contained(filesReadBy(definition), file);
+  };
   return llvm::none_of(definers.lookup(kernel), isRead) && !(hasMain(launcher) && hasMain(definition)) &&
-         llvm::any_of(read, declares);
+         llvm::any_of(read, [&](const std::string &file) { return isCommon(file) && declares(file); });
 }
 
 std::string Repository::cutlassNear(llvm::StringRef file) const {
@@ -289,15 +320,23 @@ std::optional<std::string> Repository::definerOf(llvm::StringRef kernel, llvm::S
   return found == candidates.end() ? std::nullopt : std::optional(*found);
 }
 
-bool Repository::usesKernelMacro(llvm::StringRef text) {
-  if (!kernelMacros) {
+bool Repository::usesKernelMacro(const std::string &file, llvm::StringRef text) {
+  const llvm::StringRef program = programFolderOf(file);
+  const auto [entry, isNew] = kernelMacros.try_emplace(program);
+  if (isNew) {
+    // Another program's macros are out of reach.
+    const bool isAll = program.empty() || program == root;
+    llvm::ArrayRef<std::string> own = isAll ? sources() : sourcesWithin(program);
+    std::set<std::string> reached(own.begin(), own.end());
+    for (const std::string &source : own.take_front(isAll ? 0 : own.size()))
+      reached.insert(filesReadBy(source).begin(), filesReadBy(source).end());
     MacroTexts macros;
-    for (const std::string &file : files)
-      if (kindOf(file) != FileKind::Script)
-        llvm::append_range(macros, macrosDefinedIn(textOrNothing(file)));
-    kernelMacros = kernelMacrosAmong(macros);
+    for (const std::string &source : reached)
+      if (kindOf(source) != FileKind::Script)
+        llvm::append_range(macros, macrosDefinedIn(textOrNothing(source)));
+    entry->second = kernelMacrosAmong(macros);
   }
-  return llvm::any_of(*kernelMacros, [&](llvm::StringRef name) { return holdsWord(text, name); });
+  return llvm::any_of(entry->second, [&](llvm::StringRef name) { return holdsWord(text, name); });
 }
 
 } // namespace warplint

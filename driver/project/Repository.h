@@ -42,7 +42,7 @@ std::string pathInRepository(llvm::StringRef path);
 
 class Repository {
 public:
-  explicit Repository(llvm::StringRef root) : files(listFolder(root).sources) {}
+  explicit Repository(llvm::StringRef root) : root(root), files(listFolder(root).sources) {}
 
   llvm::ArrayRef<std::string> sources() const { return files; }
 
@@ -63,12 +63,13 @@ public:
   /// The files that may launch `kernel`, and that have no nearer definition of it than the one in `definition`.
   std::vector<std::string> launchersOf(llvm::StringRef kernel, llvm::StringRef definition);
   /// Whether a launch of `kernel` in `launcher` can be of the one in `definition`: it includes that file, or else it
-  /// sees a declaration and no other definition, and the two have no `main` each.
+  /// sees a declaration and no other definition, and the two have no `main` each. If their folders do,
+  /// the declaration must be in a file that they share.
   bool mayLink(const std::string &launcher, llvm::StringRef kernel, const std::string &definition);
   /// The file nearest to `launcher` that defines a CUDA or HIP kernel of this name.
   std::optional<std::string> definerOf(llvm::StringRef kernel, llvm::StringRef launcher);
-  /// Whether `text` names a macro that some file defines with `__global__`, however indirectly.
-  bool usesKernelMacro(llvm::StringRef text);
+  /// Whether the file's `text` names a macro that its program defines with `__global__`, however indirectly.
+  bool usesKernelMacro(const std::string &file, llvm::StringRef text);
 
   /// Whether any file but `except` holds one of the words.
   bool mentions(const std::vector<std::string> &words, const std::string &except);
@@ -77,9 +78,14 @@ private:
   /// The file and what it includes, however indirectly; nothing if the text of one of them `ends` the search.
   std::vector<std::string> filesReadBy(const std::string &file, const std::string &text,
                                        llvm::function_ref<bool(llvm::StringRef)> ends) const;
+  const std::vector<std::string> &filesReadBy(const std::string &file);
+  llvm::ArrayRef<std::string> sourcesWithin(llvm::StringRef folder) const;
+  /// The nearest folder above the file that has a `main`; empty if there is none.
+  llvm::StringRef programFolderOf(llvm::StringRef file);
   void indexIncludes(std::initializer_list<FileKind> kinds);
   void indexKernels();
 
+  std::string root;
   std::vector<std::string> files;
   std::set<FileKind> indexedKinds;
   llvm::StringMap<std::vector<std::string>> includers;
@@ -87,8 +93,10 @@ private:
   /// The text of each source that launches anything.
   llvm::StringMap<std::string> launching;
   llvm::StringMap<std::vector<std::string>> definers;
-  llvm::StringMap<std::vector<std::string>> filesOfLaunchers;
-  std::optional<std::set<std::string>> kernelMacros;
+  llvm::StringMap<std::vector<std::string>> filesRead;
+  llvm::StringMap<bool> holdsMain;
+  /// By the program's folder.
+  llvm::StringMap<std::set<std::string>> kernelMacros;
   mutable llvm::StringMap<std::vector<std::string>> filesByName;
   std::map<std::vector<std::string>, std::set<std::string>> mentioning;
 };

@@ -121,7 +121,7 @@ llvm::Expected<bool> Workspace::isOfInterest(const std::string &file, bool isNam
   if (isNamed && (isHeader ? isPortable(*text) : repositoryOf(file).includesText(file, *text, mentionsGpu)))
     return true;
   return mayHoldKernel(*text) || ((isNamed || !isHeader) && includesGpuLibrary(*text)) ||
-         repositoryOf(file).usesKernelMacro(*text) ||
+         repositoryOf(file).usesKernelMacro(file, *text) ||
          (isNamed && (holdsWord(*text, "__device__") || (isHeader && repositoryOf(file).includerOf(file))));
 }
 

@@ -1,12 +1,13 @@
 #include "checks/program/Terms.h"
 
+#include <llvm/ADT/BitVector.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/xxhash.h>
 
 namespace warplint {
 namespace {
 
-int64_t compute(const Term &term, const Terms &terms, llvm::function_ref<int64_t(TermId)> valueOf) {
+template <typename ValueOf> int64_t compute(const Term &term, const Terms &terms, ValueOf valueOf) {
   const auto operand = [&](unsigned index) { return valueOf(term.operands[index]); };
   switch (term.kind) {
   case Term::Kind::Binary: return fold(term.op, operand(0), operand(1), term.type);
@@ -108,9 +109,15 @@ std::vector<TermId> Terms::usersOf(TermId id, const llvm::SmallBitVector &among)
   return users;
 }
 
-void Terms::evaluate(llvm::MutableArrayRef<int64_t> values, llvm::ArrayRef<TermId> only) const {
-  for (const TermId id : only)
-    values[id] = compute(terms[id], *this, [&](TermId operand) { return values[operand]; });
+void Terms::update(llvm::MutableArrayRef<int64_t> values, TermId unknown, int64_t value,
+                   llvm::ArrayRef<TermId> users) const {
+  llvm::BitVector changed(terms.size());
+  changed[unknown] = std::exchange(values[unknown], value) != value;
+  for (const TermId id : users)
+    if (llvm::any_of(terms[id].operands, [&](TermId operand) { return changed.test(operand); })) {
+      const int64_t fresh = compute(terms[id], *this, [&](TermId operand) { return values[operand]; });
+      changed[id] = std::exchange(values[id], fresh) != fresh;
+    }
 }
 
 void Terms::evaluate(llvm::MutableArrayRef<int64_t> values) const {

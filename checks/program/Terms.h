@@ -62,7 +62,8 @@ public:
 
   /// Completes `values`, which holds a number for each unknown at its id.
   void evaluate(llvm::MutableArrayRef<int64_t> values) const;
-  void evaluate(llvm::MutableArrayRef<int64_t> values, llvm::ArrayRef<TermId> only) const;
+  /// Gives an unknown another value, and works out those of its `users` again that this reaches.
+  void update(llvm::MutableArrayRef<int64_t> values, TermId unknown, int64_t value, llvm::ArrayRef<TermId> users) const;
 
   /// Copies a term of another pool. `copies` remembers what is copied, and may be seeded to substitute terms.
   TermId import(const Terms &from, TermId id, llvm::DenseMap<TermId, TermId> &copies);

@@ -285,18 +285,18 @@ void Sampler::satisfyConditions(Values &values, const llvm::SmallBitVector &fixe
         continue;
       const std::vector<TermId> affected = terms.usersOf(unknown, parts);
       std::vector<TermId> users;
-      Values trial = values;
+      // The first is kept up to date only as far as the condition.
+      Values trial = values, whole = values;
       for (const int64_t candidate : nearestFirst(candidates, values[unknown])) {
-        trial[unknown] = convert(candidate, kLong, terms[unknown].type);
-        terms.evaluate(trial, affected);
+        terms.update(trial, unknown, convert(candidate, kLong, terms[unknown].type), affected);
         if (trial[condition] == 0)
           continue;
         if (users.empty())
           users = terms.usersOf(unknown, llvm::SmallBitVector(terms.size(), true));
-        terms.evaluate(trial, users);
-        if (llvm::all_of(held, [&](TermId earlier) { return trial[earlier] != 0; }) &&
-            (!keepsBlock || isValidBlock(dimensions(launch.block, trial)))) {
-          values = trial;
+        terms.update(whole, unknown, trial[unknown], users);
+        if (llvm::all_of(held, [&](TermId earlier) { return whole[earlier] != 0; }) &&
+            (!keepsBlock || isValidBlock(dimensions(launch.block, whole)))) {
+          values = whole;
           return true;
         }
       }

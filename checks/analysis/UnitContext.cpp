@@ -18,7 +18,7 @@ std::vector<std::string> namesOf(const FunctionDecl &kernel) {
 }
 
 UnitContext::UnitContext(ParsedUnit &unit, const AnalysisOptions &options, const Reparser &reparse)
-    : unit(unit), options(options), index(unit.ast),
+    : unit(unit), options(options), index(unit.ast, unit.commandLine),
       reader(index, /*hashesText=*/!options.recorded.empty(), options.isThorough),
       trialsLeft(options.editSearch == EditSearch::Some ? kTrialsOfAUnit : SIZE_MAX), reparse(reparse) {}
 

@@ -28,6 +28,8 @@ struct ParsedUnit {
   std::vector<clang::FileID> userFiles;
   /// The folders in which the repository turned out to hold headers that no flag leads to.
   std::vector<std::string> foundFolders;
+  /// What the project's script runs the program with, from its name on; empty if none does.
+  std::vector<std::string> commandLine;
   /// How long Clang has worked since the parse, on instances and on the trials of fixes.
   double laterSeconds = 0;
 };

@@ -76,6 +76,8 @@ Diagnosis KernelView::findingAt(SiteId id, const Observations &run) const {
                                                   : "reached through this call"});
   if (llvm::any_of(run.scenario.arguments, [](const Argument &argument) { return argument.isPresumed; }))
     finding.notes.push_back({finding.place, "assumed that the accessors' last axes are contiguous"});
+  if (run.scenario.isAsScripted)
+    finding.notes.push_back({finding.place, kAsScripted.str()});
   const std::string block = say(describeBlock(run.scenario.block));
   if (launch)
     finding.notes.push_back(

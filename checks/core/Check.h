@@ -107,5 +107,6 @@ struct Check {
 
 /// "32", "3.9": whole numbers plainly, others to one decimal.
 std::string formatCount(double count);
+constexpr llvm::StringLiteral kAsScripted = "judged at the sizes that the Makefile runs the program with";
 
 } // namespace warplint

@@ -9,7 +9,7 @@ json::Value toJSON(const Term &term) {
   return json::Object{
       {"kind", static_cast<int>(term.kind)},    {"op", static_cast<int>(term.op)}, {"bits", term.type.bits},
       {"signed", term.type.isSigned},           {"float", term.type.isFloat},      {"number", term.number},
-      {"operands", json::Array(term.operands)}, {"default", term.hasDefault}};
+      {"operands", json::Array(term.operands)}, {"default", term.hasDefault},      {"given", term.isGiven}};
 }
 
 json::Value toJSON(const Launch &launch) {
@@ -48,7 +48,8 @@ bool fromJSON(const json::Value &json, Term &term, json::Path path) {
   term.op = static_cast<Op>(op);
   term.type.bits = bits;
   return fields.map("signed", term.type.isSigned) && fields.map("float", term.type.isFloat) &&
-         fields.map("number", term.number) && fields.map("default", term.hasDefault);
+         fields.map("number", term.number) && fields.map("default", term.hasDefault) &&
+         fields.map("given", term.isGiven);
 }
 
 bool fromJSON(const json::Value &json, Launch &launch, json::Path path) {

@@ -137,6 +137,8 @@ private:
   // Libraries, whose bodies are not read.
   std::optional<HostValue> evaluateLibraryCall(const clang::CallExpr &call);
   std::optional<TermId> evaluateMath(const clang::CallExpr &call, llvm::StringRef name);
+  /// For `atoi(argv[1])` and its like, where the project's script gives that argument.
+  std::optional<TermId> evaluateArgument(const clang::CallExpr &call, llvm::StringRef name);
   std::optional<HostValue> constructContainer(const clang::CXXConstructExpr &construction);
   std::optional<HostValue> callContainer(const clang::CallExpr &call, const clang::Expr &container);
   std::optional<HostValue> makeOwned(const clang::CallExpr &call);

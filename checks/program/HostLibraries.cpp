@@ -6,6 +6,7 @@
 #include "checks/program/HostEvaluator.h"
 
 #include <clang/AST/StmtCXX.h>
+#include <llvm/ADT/StringExtras.h>
 
 namespace warplint {
 using namespace clang;
@@ -280,6 +281,25 @@ std::optional<TermId> HostEvaluator::evaluateMath(const CallExpr &call, StringRe
   return terms.converted(whole, type);
 }
 
+std::optional<TermId> HostEvaluator::evaluateArgument(const CallExpr &call, StringRef name) {
+  if (index.commandLine.empty() || call.getNumArgs() == 0 || !call.getType()->isArithmeticType() ||
+      facts.isUsers(*call.getDirectCallee()) ||
+      !(name.starts_with("ato") || name.starts_with("strto") || name.starts_with("sto")))
+    return std::nullopt;
+  const auto *element =
+      dyn_cast<ArraySubscriptExpr>(call.getArg(0)->IgnoreUnlessSpelledInSource()->IgnoreParenImpCasts());
+  if (!element || !readsCommandLine(element->getBase()) || element->HasSideEffects(context))
+    return std::nullopt;
+  const std::optional<int64_t> at = terms.constantValue(scalar(element->getIdx()));
+  const ScalarType type = scalarType(call.getType());
+  double number = 0;
+  if (!at || *at < 1 || *at >= std::ssize(index.commandLine) || !llvm::to_float(index.commandLine[*at], number) ||
+      !(type.isFloat || llvm::all_of(StringRef(index.commandLine[*at]).ltrim('-'), llvm::isDigit)))
+    return std::nullopt;
+  forgetWrites(&call);
+  return terms.given(convert(fromReal(number), kDouble, type), type);
+}
+
 std::optional<HostValue> HostEvaluator::evaluateLibraryCall(const CallExpr &call) {
   const FunctionDecl &callee = *call.getDirectCallee();
   const StringRef name = plainName(callee);
@@ -308,6 +328,8 @@ std::optional<HostValue> HostEvaluator::evaluateLibraryCall(const CallExpr &call
       kernelArguments[call.getArg(0)->getReferencedDeclOfCallee()][*at] = pointeeOf(pointer);
     return unknown(call.getType());
   }
+  if (const std::optional<TermId> argument = evaluateArgument(call, name))
+    return HostValue::of(*argument);
   const std::optional<TermId> result = evaluateMath(call, name);
   return result ? std::optional(HostValue::of(*result)) : std::nullopt;
 }

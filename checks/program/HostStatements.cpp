@@ -46,9 +46,10 @@ void HostEvaluator::startIn(const FunctionDecl &function) {
     });
   for (const ParmVarDecl *parameter : function.parameters())
     if (!objects.contains(parameter) && !references.contains(parameter)) {
-      // A program that is run with no arguments takes its defaults.
+      // A program that no script runs has no arguments, and takes its defaults.
       if (function.isMain() && parameter->getType()->isIntegerType())
-        set(parameter, HostValue::of(terms.unknown(kInt, 1)));
+        set(parameter, HostValue::of(index.commandLine.empty() ? terms.unknown(kInt, 1)
+                                                               : terms.given(std::ssize(index.commandLine), kInt)));
       llvm::append_range(parameters, llvm::make_second_range(valueOf(parameter).scalars));
     }
   active.push_back(&function);

@@ -41,6 +41,10 @@ TermId Terms::unknown(ScalarType type, std::optional<int64_t> byDefault) {
               .hasDefault = byDefault.has_value()});
 }
 
+TermId Terms::given(int64_t number, ScalarType type) {
+  return add({.kind = Term::Kind::Unknown, .type = type, .number = number, .hasDefault = true, .isGiven = true});
+}
+
 TermId Terms::pointer() { return add({.kind = Term::Kind::Pointer}); }
 
 TermId Terms::binary(Op op, TermId a, TermId b, ScalarType type) {
@@ -74,6 +78,18 @@ void Terms::identify(TermId a, TermId b) {
   if (a != b)
     terms[std::max(a, b)] = {
         .kind = Term::Kind::Convert, .type = terms[std::max(a, b)].type, .operands = {std::min(a, b)}};
+}
+
+Terms Terms::asGiven() const {
+  Terms fixed;
+  for (const Term &term : terms) {
+    const size_t known = fixed.size();
+    const TermId id = term.isGiven ? fixed.constant(term.number, term.type) : fixed.add(term);
+    // A selection that is decided has become one of its arms.
+    if (fixed.size() == known)
+      fixed.add({.kind = Term::Kind::Convert, .type = term.resultType(), .operands = {id}});
+  }
+  return fixed;
 }
 
 std::optional<int64_t> Terms::constantValue(TermId id) const {
@@ -128,9 +144,9 @@ void Terms::evaluate(llvm::MutableArrayRef<int64_t> values) const {
 
 uint64_t Terms::hash() const {
   std::vector<int64_t> numbers;
-  for (const auto &[kind, type, op, number, operands, hasDefault] : terms) {
+  for (const auto &[kind, type, op, number, operands, hasDefault, isGiven] : terms) {
     llvm::append_values(numbers, static_cast<int64_t>(kind), type.bits, type.isSigned, type.isFloat,
-                        static_cast<int64_t>(op), number, hasDefault);
+                        static_cast<int64_t>(op), number, hasDefault, isGiven);
     llvm::append_range(numbers, operands);
   }
   return llvm::xxh3_64bits(

@@ -27,6 +27,8 @@ struct Term {
   llvm::SmallVector<TermId, 3> operands;
   /// Of an unknown: whether `number` is what the program takes when its user says nothing.
   bool hasDefault = false;
+  /// Whether it is also what the project's own script runs the program with.
+  bool isGiven = false;
 
   bool isOpen() const { return kind == Kind::Unknown || kind == Kind::Pointer; }
   ScalarType resultType() const { return kind == Kind::Binary && isComparison(op) ? kBool : type; }
@@ -38,6 +40,8 @@ class Terms {
 public:
   TermId constant(int64_t number, ScalarType type = kLong);
   TermId unknown(ScalarType type, std::optional<int64_t> byDefault = std::nullopt);
+  /// An unknown that the project's script gives this value.
+  TermId given(int64_t number, ScalarType type);
   TermId pointer();
   TermId binary(Op op, TermId a, TermId b, ScalarType type);
   TermId converted(TermId term, ScalarType type);
@@ -47,6 +51,8 @@ public:
 
   /// Makes the later of two unknowns a name for the earlier.
   void identify(TermId a, TermId b);
+  /// The same terms, under the same ids, where the given unknowns are constants.
+  Terms asGiven() const;
 
   const Term &operator[](TermId id) const { return terms[id]; }
   llvm::ArrayRef<Term> all() const { return terms; }

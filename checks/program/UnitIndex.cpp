@@ -37,7 +37,10 @@ const FunctionDecl *definitionOf(const FunctionDecl &function) {
   return pattern && pattern->isDefined() ? &function : nullptr;
 }
 
-UnitIndex::UnitIndex(ASTContext &context) : context(context) { indexScope(*context.getTranslationUnitDecl()); }
+UnitIndex::UnitIndex(ASTContext &context, llvm::ArrayRef<std::string> commandLine)
+    : context(context), commandLine(commandLine) {
+  indexScope(*context.getTranslationUnitDecl());
+}
 
 llvm::ArrayRef<CallSite> UnitIndex::callersOf(const FunctionDecl &function) const {
   const auto found = callers.find(function.getCanonicalDecl());

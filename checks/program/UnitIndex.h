@@ -19,7 +19,7 @@ struct CallSite {
 
 class UnitIndex {
 public:
-  explicit UnitIndex(clang::ASTContext &context);
+  explicit UnitIndex(clang::ASTContext &context, llvm::ArrayRef<std::string> commandLine = {});
 
   /// Kernel definitions: plain ones, template patterns and instantiations.
   llvm::ArrayRef<const clang::FunctionDecl *> kernels() const { return definitions; }
@@ -30,6 +30,8 @@ public:
   const clang::Stmt *loopAround(const clang::Stmt &loop) const { return outerLoops.lookup(&loop); }
 
   clang::ASTContext &context;
+  /// See `ParsedUnit::commandLine`.
+  const llvm::ArrayRef<std::string> commandLine;
   Changes changes;
 
 private:

@@ -39,6 +39,7 @@ llvm::StringRef explain(Ground ground) {
   case Ground::Recording: return "as recorded";
   case Ground::Config: return "as the config says";
   case Ground::HostCode: return "as the host code says";
+  case Ground::Script: return "as the Makefile runs the program";
   case Ground::Default: return "the program's default";
   case Ground::Condition: return "chosen so that the host's conditions hold and the launch is a real one";
   case Ground::Formula: return "computed by the host from assumed sizes";

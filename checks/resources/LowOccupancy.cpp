@@ -276,6 +276,8 @@ std::vector<Diagnosis> checkLowOccupancy(const KernelView &view) {
       view.launch ? view.launch->sourceLine : sourceLineAt(authorOf(view.kernel).getLocation(), view.ast());
   finding.subject = isOffload(view.kernel) ? finding.kernel : view.kernel.getNameAsString();
   finding.notes = {{kernel, "the kernel is `" + finding.kernel + "`"}};
+  if (run.scenario.isAsScripted)
+    finding.notes.push_back({finding.place, kAsScripted.str()});
   if (worst->grown)
     finding.notes.push_back(
         {finding.place, "the size of the work comes at run time; assumed a million elements or more"});

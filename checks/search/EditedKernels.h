@@ -9,7 +9,8 @@ namespace warplint {
 class EditedKernels {
 public:
   /// `addsParameter` says that the edits give the kernel one more.
-  EditedKernels(ParsedUnit &unit, bool addsParameter) : unit(unit), addsParameter(addsParameter), index(unit.ast) {}
+  EditedKernels(ParsedUnit &unit, bool addsParameter)
+      : unit(unit), addsParameter(addsParameter), index(unit.ast, unit.commandLine) {}
 
   /// With its body; null if the edited unit lacks it.
   const clang::FunctionDecl *counterpartOf(const clang::FunctionDecl &kernel) const;

@@ -67,6 +67,19 @@ std::vector<std::string> BuildFiles::filesAbove(StringRef source, StringRef name
   return files;
 }
 
+std::vector<std::string> BuildFiles::makefilesAbove(const std::string &source) const {
+  std::vector<std::string> makefiles;
+  for (const StringRef name : {"GNUmakefile", "makefile", "Makefile"})
+    llvm::append_range(makefiles, filesAbove(source, name));
+  sortByNearness(makefiles, source);
+  return makefiles;
+}
+
+Words BuildFiles::commandLineFor(const std::string &source) const {
+  const std::vector<std::string> makefiles = makefilesAbove(source);
+  return makefiles.empty() ? Words{} : runInMakefile(makefiles.front(), source);
+}
+
 std::optional<BuildFiles::Command> BuildFiles::commandOfExtension(const std::string &source) {
   if (!extensions) {
     extensions.emplace();
@@ -101,12 +114,8 @@ std::optional<BuildFiles::Command> BuildFiles::commandOfScripts(const std::strin
   if (std::optional<Command> command = commandOfExtension(source))
     return command;
   const std::vector<std::string> lists = filesAbove(source, "CMakeLists.txt");
-  std::vector<std::string> makefiles;
-  for (const StringRef name : {"GNUmakefile", "makefile", "Makefile"})
-    llvm::append_range(makefiles, filesAbove(source, name));
-  sortByNearness(makefiles, source);
   // The nearest script has the last word, and of two in one folder the Makefile, which says more without being run.
-  for (const StringRef makefile : makefiles)
+  for (const std::string &makefile : makefilesAbove(source))
     if (lists.empty() || isWithin(makefile, paths::parent_path(lists.back())))
       if (Words words = commandInMakefile(makefile, source); !words.empty())
         return Command{std::move(words), paths::parent_path(makefile).str()};

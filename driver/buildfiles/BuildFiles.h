@@ -13,6 +13,8 @@ public:
 
   /// Those of the build's script, then those that are kept for clangd. Fails on a `.clangd` that is not YAML.
   llvm::Expected<CompilerFlags> flagsFor(const std::string &source);
+  /// What the nearest Makefile runs the source's program with, from its name on; empty if it does not.
+  Words commandLineFor(const std::string &source) const;
   bool compiles(const std::string &source) {
     return commandOfScripts(source).value_or(Command{.isSure = false}).isSure;
   }
@@ -28,6 +30,8 @@ private:
 
   /// Of a name, from the root down to the source's folder.
   std::vector<std::string> filesAbove(llvm::StringRef source, llvm::StringRef name) const;
+  /// The nearest first.
+  std::vector<std::string> makefilesAbove(const std::string &source) const;
   std::optional<Command> commandOfExtension(const std::string &source);
   std::optional<Command> commandOfScripts(const std::string &source);
 

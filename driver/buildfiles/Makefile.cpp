@@ -67,11 +67,43 @@ public:
     return best;
   }
 
+  Words runOf(StringRef source) {
+    for (const Rule &rule : rules)
+      // A test's sizes are mostly a toy's.
+      if (llvm::is_contained({"run", "bench", "benchmark"}, targetOf(rule)))
+        for (const std::string &line : rule.recipe) {
+          const Words words = splitCommandLine(expand(StringRef(line).ltrim("@-")));
+          // A launcher may come first, and a redirection or another command after.
+          const auto program = llvm::find_if(words, [&](StringRef word) { return isMadeOf(word, source); });
+          if (program != words.end())
+            return {program, std::find_if(program, words.end(), [](StringRef word) {
+                      return word.find_first_of(std::string("<>|;&`$") + kOpenPart) != StringRef::npos;
+                    })};
+        }
+    return {};
+  }
+
 private:
   struct Rule {
+    /// With the targets and the colon ahead of them.
     std::string prerequisites;
     std::vector<std::string> recipe;
   };
+
+  std::string targetOf(const Rule &rule) {
+    const StringRef line = rule.prerequisites;
+    return StringRef(expand(line.take_front(findOutside(line, ":")))).trim().str();
+  }
+
+  bool isMadeOf(StringRef program, StringRef source) {
+    return program.contains('/') && llvm::any_of(rules, [&](const Rule &rule) {
+             if (paths::remove_leading_dotslash(targetOf(rule)) != paths::remove_leading_dotslash(program))
+               return false;
+             const std::string inputs =
+                 expand(StringRef(rule.prerequisites).substr(findOutside(rule.prerequisites, ":")));
+             return holdsWord(inputs, paths::stem(source)) || StringRef(inputs).contains(kOpenPart);
+           });
+  }
 
   std::string expand(StringRef text, unsigned depth = 0) {
     std::string result;
@@ -91,6 +123,16 @@ private:
       return {kOpenPart};
     if (reference.consume_front("strip "))
       return StringRef(expand(reference, depth + 1)).trim().str();
+    // `$(sources:.cu=.o)`.
+    if (const auto [name, change] = reference.split(':');
+        change.contains('=') && reference.find_first_of(" $%") == StringRef::npos) {
+      const auto [from, to] = change.split('=');
+      Words words = splitCommandLine(valueOf(name, depth + 1));
+      for (std::string &word : words)
+        if (StringRef(word).ends_with(from))
+          word.replace(word.size() - from.size(), from.size(), to);
+      return llvm::join(words, " ");
+    }
     if (reference.find_first_of(" :$") != StringRef::npos)
       return {kOpenPart};
     return reference == "CURDIR" || reference == "PWD" ? folder.str() : expand(variables.lookup(reference), depth + 1);
@@ -174,6 +216,12 @@ Words commandInMakefile(StringRef makefile, StringRef source) {
   Reader reader(paths::parent_path(makefile));
   reader.read(makefile);
   return reader.commandFor(source);
+}
+
+Words runInMakefile(StringRef makefile, StringRef source) {
+  Reader reader(paths::parent_path(makefile));
+  reader.read(makefile);
+  return reader.runOf(source);
 }
 
 } // namespace warplint

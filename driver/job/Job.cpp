@@ -23,6 +23,7 @@ json::Value toJSON(const Job &job) {
                       {"toolkit", jsonText(job.toolkit)},
                       {"flags", jsonTexts(job.flags)},
                       {"flagsAreExact", job.flagsAreExact},
+                      {"commandLine", jsonTexts(job.commandLine)},
                       {"block", job.block},
                       {"plansValidation", job.plansValidation},
                       {"owned", jsonTexts(job.owned)},
@@ -86,16 +87,17 @@ bool fromJSON(const json::Value &json, Job &job, json::Path path) {
   return fields.map("file", job.file) && fields.map("repository", job.repository) && fields.map("config", job.config) &&
          fields.map("target", job.target) && fields.map("gpu", job.gpu) && fields.map("toolkit", job.toolkit) &&
          fields.map("flags", job.flags) && fields.map("flagsAreExact", job.flagsAreExact) &&
-         fields.map("block", job.block) && fields.map("plansValidation", job.plansValidation) &&
-         fields.map("owned", job.owned) && fields.map("launches", job.launches) &&
-         fields.map("overlays", job.overlays) && fields.map("isTargetAssumed", job.isTargetAssumed) &&
-         fields.map("hasAmdTarget", job.hasAmdTarget) && fields.map("olderStandard", job.olderStandard) &&
-         fields.map("recording", job.recording) && fields.map("onlyMatchesLaunches", job.onlyMatchesLaunches) &&
-         fields.map("timesKernels", job.timesKernels) && fields.map("wantsHovers", job.wantsHovers) &&
-         fields.map("tracedKernels", job.tracedKernels) && fields.map("tracesAllWarps", job.tracesAllWarps) &&
-         fields.map("readsOpenMp", job.readsOpenMp) && fields.map("shortcutsOff", job.shortcuts.off) &&
-         fields.map("isThorough", job.isThorough) && fields.map("allowsUnsafeEdits", job.allowsUnsafeEdits) &&
-         fields.map("earlier", job.earlier) && fields.map("wantsOnlyWitnesses", job.wantsOnlyWitnesses);
+         fields.map("commandLine", job.commandLine) && fields.map("block", job.block) &&
+         fields.map("plansValidation", job.plansValidation) && fields.map("owned", job.owned) &&
+         fields.map("launches", job.launches) && fields.map("overlays", job.overlays) &&
+         fields.map("isTargetAssumed", job.isTargetAssumed) && fields.map("hasAmdTarget", job.hasAmdTarget) &&
+         fields.map("olderStandard", job.olderStandard) && fields.map("recording", job.recording) &&
+         fields.map("onlyMatchesLaunches", job.onlyMatchesLaunches) && fields.map("timesKernels", job.timesKernels) &&
+         fields.map("wantsHovers", job.wantsHovers) && fields.map("tracedKernels", job.tracedKernels) &&
+         fields.map("tracesAllWarps", job.tracesAllWarps) && fields.map("readsOpenMp", job.readsOpenMp) &&
+         fields.map("shortcutsOff", job.shortcuts.off) && fields.map("isThorough", job.isThorough) &&
+         fields.map("allowsUnsafeEdits", job.allowsUnsafeEdits) && fields.map("earlier", job.earlier) &&
+         fields.map("wantsOnlyWitnesses", job.wantsOnlyWitnesses);
 }
 
 bool fromJSON(const json::Value &json, JobResult &result, json::Path path) {

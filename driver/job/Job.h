@@ -21,6 +21,8 @@ struct Job {
   std::vector<std::string> flags;
   /// Whether the flags are the build's own, so that the macros it leaves undefined are meant to be.
   bool flagsAreExact = false;
+  /// See `ParsedUnit::commandLine`.
+  std::vector<std::string> commandLine;
   std::string block;
   bool plansValidation = false;
   /// A glob over the kernels whose traces are wanted, and whether every warp's are.

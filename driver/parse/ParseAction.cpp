@@ -89,9 +89,10 @@ private:
     Sema &sema = getCompilerInstance().getSema();
     // Clang has let go of the scope, but an instance may need a builtin declared there.
     sema.TUScope = sema.getCurScope();
-    ParsedUnit unit{
-        sema.Context,         sema, collector.errors, watcher->missing, watcher->disabled, watcher->userFiles,
-        watcher->foundFolders};
+    ParsedUnit unit{sema.Context,          sema,
+                    collector.errors,      watcher->missing,
+                    watcher->disabled,     watcher->userFiles,
+                    watcher->foundFolders, job.commandLine};
     llvm::append_range(inputs.lookups, watcher->lookups);
     if (job.readsOpenMp)
       lowerOpenMp(unit);

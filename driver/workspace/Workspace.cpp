@@ -275,6 +275,7 @@ llvm::Expected<Job> Workspace::jobFor(const std::string &file) {
   if (error)
     return error;
   llvm::append_range(job.flags, includeFlagsOfEnvironment());
+  job.commandLine = buildFilesOf(file).commandLineFor(file);
   // Any other file with a target region is found out by its first parse.
   job.readsOpenMp =
       job.language == Dialect::Portable && repositoryOf(file).includesText(file, textOf(file), holdsOpenMpTarget);

@@ -66,6 +66,7 @@ bool isValidBlock(const Dim3 &block) {
 Sampler::Sampler(const KernelEntry &entry, const Launch *given, const KernelHints &hints,
                  std::optional<Dim3> fallbackBlock, const Pins &usual)
     : launch(given ? *given : Launch{}), hostConditions(launch.conditions.size()) {
+  followScript();
   Terms &terms = launch.terms;
   const bool isBlockOpen = llvm::is_contained(knownBlock(), 0);
   if (const std::optional<Dim3> block = hints.block || !isBlockOpen ? hints.block : fallbackBlock)
@@ -93,6 +94,19 @@ Sampler::Sampler(const KernelEntry &entry, const Launch *given, const KernelHint
         terms[term].resultType().bits >= 32 && !terms[term].type.isFloat &&
         llvm::any_of(parts.set_bits(), [&](TermId part) { return terms[part].op == Op::Div; }))
       preferAtLeast(term, 64);
+}
+
+void Sampler::followScript() {
+  if (llvm::none_of(launch.terms.all(), [](const Term &term) { return term.isGiven; }))
+    return;
+  Terms fixed = launch.terms.asGiven();
+  const auto failsBy = [&](TermId term) { return fixed.constantValue(term) == 0; };
+  if (llvm::any_of(llvm::concat<const TermId>(launch.conditions, launch.grid, launch.block), failsBy))
+    return;
+  for (const TermId id : llvm::seq<TermId>(fixed.size()))
+    if (fixed.constantValue(id) && !launch.terms.constantValue(id))
+      scripted.insert(id);
+  launch.terms = std::move(fixed);
 }
 
 void Sampler::bindArguments(const KernelEntry &entry, const KernelHints &hints) {
@@ -129,7 +143,9 @@ void Sampler::bindArguments(const KernelEntry &entry, const KernelHints &hints) 
                            .ground = hint != hints.arguments.end() ? Ground::Config
                                      : launch.recorded             ? Ground::Recording
                                      : isPresumed                  ? Ground::None
-                                                                   : Ground::HostCode});
+                                     : passed.contains(leaf.offset) && scripted.contains(passed.at(leaf.offset))
+                                         ? Ground::Script
+                                         : Ground::HostCode});
     }
 }
 
@@ -360,6 +376,7 @@ Scenario Sampler::sample(unsigned index, const Dim3 &shape, const Pins &pins, Si
                                    llvm::any_of(launch.grid, [&](TermId size) { return !terms.constantValue(size); }),
                     .breaksCondition = llvm::any_of(llvm::ArrayRef(launch.conditions).take_front(hostConditions),
                                                     [&](TermId condition) { return values[condition] == 0; }),
+                    .isAsScripted = !scripted.empty(),
                     .sample = index,
                     .pins = pins};
   scenario.missesDispatch = llvm::any_of(llvm::ArrayRef(launch.conditions).take_front(hostConditions), [&](TermId id) {

@@ -47,6 +47,8 @@ public:
 private:
   using Values = std::vector<int64_t>;
 
+  /// Fixes the sizes that the project's script gives, unless the launch is not made under them.
+  void followScript();
   void bindArguments(const KernelEntry &entry, const KernelHints &hints);
   /// A grid of which nothing is known but that it has three numbers is no better than none.
   void dropOpaqueGrid();
@@ -65,6 +67,8 @@ private:
   size_t hostConditions;
   std::vector<Argument> arguments;
   std::vector<TermId> argumentTerms;
+  /// The terms that the script has made constants of.
+  llvm::DenseSet<TermId> scripted;
   llvm::DenseSet<TermId> totals;
   llvm::DenseMap<TermId, int64_t> usualValues;
 };

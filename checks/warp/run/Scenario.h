@@ -13,7 +13,7 @@
 namespace warplint {
 
 /// Why an argument has its value, from the strongest evidence to none.
-enum class Ground : uint8_t { Recording, Config, HostCode, Default, Condition, Formula, Name, Reach, None };
+enum class Ground : uint8_t { Recording, Config, HostCode, Script, Default, Condition, Formula, Name, Reach, None };
 
 /// A scalar in the kernel's inputs.
 struct Argument {
@@ -54,6 +54,8 @@ struct Scenario {
   bool breaksCondition = false;
   /// Whether one of those says what a formula equals, as the `case` that chose an instance does.
   bool missesDispatch = false;
+  /// Whether some sizes are those that the project's script runs the program with.
+  bool isAsScripted = false;
   /// What the sampler was asked for.
   unsigned sample = 0;
   Pins pins;

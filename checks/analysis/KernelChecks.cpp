@@ -20,6 +20,9 @@ bool yieldsTo(const Diagnosis &finding, const Diagnosis &other) {
   if (other.check == CheckId::RedundantAccess && other.speedup > finding.speedup)
     return finding.check == CheckId::SerialWork ||
            llvm::all_of(finding.sites, [&](unsigned site) { return llvm::is_contained(other.sites, site); });
+  // Wider accesses come with fewer blocks, and so does the cure for an atomic in each.
+  if (finding.cause == Cause::ShortBlocks)
+    return other.check == CheckId::NarrowAccess || other.check == CheckId::ContendedAtomic;
   // For a small grid with a long loop in each thread, the cure is to share the loop, if that can be done.
   if (finding.cause == Cause::WaitingLoads)
     return other.cause == Cause::SmallGrid;

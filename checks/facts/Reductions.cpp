@@ -150,13 +150,6 @@ void collectUpdates(const Stmt &stmt, bool isUnconditional, const UpdateReader &
 
 } // namespace
 
-bool isSameCode(const Expr &a, const Expr &b, const ASTContext &ast) {
-  llvm::FoldingSetNodeID first, second;
-  a.IgnoreParenImpCasts()->Profile(first, ast, /*Canonical=*/true);
-  b.IgnoreParenImpCasts()->Profile(second, ast, /*Canonical=*/true);
-  return first == second;
-}
-
 std::vector<const Expr *> mentionsOf(const Expr &object, const Stmt &code, const ASTContext &ast) {
   std::vector<const Expr *> mentions;
   forEachStmt(&code, [&](const Stmt &part) {

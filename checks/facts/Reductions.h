@@ -1,6 +1,7 @@
 // The places that a loop only combines with new values, in a way whose order makes no difference over the reals.
 #pragma once
 
+#include "checks/ast/SameCode.h"
 #include "checks/facts/CountedLoop.h"
 
 namespace warplint {
@@ -23,9 +24,6 @@ struct Reduction {
 
 /// An element in memory counts only if each iteration updates it, since one behind a condition may not exist.
 std::vector<Reduction> reductionsOf(const CountedLoop &loop, llvm::ArrayRef<Overlap> overlaps, Forms &forms);
-
-/// Whether two expressions are alike, node for node.
-bool isSameCode(const clang::Expr &a, const clang::Expr &b, const clang::ASTContext &ast);
 
 /// The objects in `code` that are written as `object` is.
 std::vector<const clang::Expr *> mentionsOf(const clang::Expr &object, const clang::Stmt &code,

@@ -21,9 +21,9 @@ constexpr auto kCauses = std::to_array<llvm::StringRef>({
     "data", "stride", "interleaved-guard", "thread-index", "shuffle", "barrier", "pointer", "index", "target", "pitch",
     "alignment", "transposes", "channels", "nchw", "tensor-map", "pedantic", "fp32", "math-type", "tensorrt", "tiled",
     "naive", "constant", "stack", "selects", "partial-warp", "shared-memory", "small-grid", "few-warps", "idle-blocks",
-    "registers", "constant-table", "few-threads", "idle-threads", "waiting-loads", "same-address", "alias", "state",
-    "elements", "synchronisation", "small-copy", "allocation", "temporary", "launch-per-row", "map", "tree",
-    "repeated-walk", "chain", "divisor", "swap-loop", "power"});
+    "short-blocks", "registers", "constant-table", "few-threads", "idle-threads", "waiting-loads", "same-address",
+    "alias", "state", "elements", "synchronisation", "small-copy", "allocation", "temporary", "launch-per-row", "map",
+    "tree", "repeated-walk", "chain", "divisor", "swap-loop", "power"});
 // clang-format on
 static_assert(kCauses.size() == static_cast<size_t>(Cause::Power) + 1);
 

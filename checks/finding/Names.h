@@ -74,6 +74,7 @@ enum class Cause : uint8_t {
   SmallGrid,
   FewWarps,
   IdleBlocks,
+  ShortBlocks,
   Registers,
   ConstantTable,
   FewThreads,

@@ -32,20 +32,23 @@ bool accumulates(const Event &event) {
           llvm::is_contained({Add, Offset, Select, Compare, FusedProduct, Simple, Narrow, Convert}, event.operation));
 }
 
-/// Whether a load in the last iteration reads what a store in an earlier one wrote.
+/// Whether a load in the last iteration reads what any lane stored in an earlier one, and none has stored since.
 bool readsEarlierStore(const Trace &trace, const Loop &loop) {
-  llvm::SmallDenseSet<int64_t, 16> stored;
-  const unsigned lane = std::countr_zero(trace[loop.iterations.back()].lanes);
-  const auto addressOf = [&](const Event &event) {
-    return trace.valueOf(trace.accessOf(event).address).at(lane) & (INT64_MAX >> 1);
-  };
+  llvm::SmallDenseSet<int64_t, 64> stored;
   for (EventId id = loop.iterations.front(); id < loop.end; ++id) {
     const Event &event = trace[id];
-    if (event.kind == Event::Kind::Store && id < loop.iterations.back())
-      stored.insert(addressOf(event));
-    else if (event.kind == Event::Kind::Load && id > loop.iterations.back() && trace.accessOf(event).isIssued() &&
-             stored.contains(addressOf(event)))
-      return true;
+    const bool isLast = id > loop.iterations.back();
+    if (event.kind != Event::Kind::Store &&
+        (event.kind != Event::Kind::Load || !isLast || !trace.accessOf(event).isIssued()))
+      continue;
+    const Value addresses = trace.valueOf(trace.accessOf(event).address);
+    for (LaneMask rest = event.lanes; rest != 0; rest &= rest - 1) {
+      const int64_t address = addresses.at(std::countr_zero(rest)) & (INT64_MAX >> 1);
+      if (!isLast)
+        stored.insert(address);
+      else if (stored.erase(address) && event.kind == Event::Kind::Load)
+        return true;
+    }
   }
   return false;
 }

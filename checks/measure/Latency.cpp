@@ -146,7 +146,7 @@ private:
     const double batch = scopes.empty() || event.kind != Event::Kind::Load ? 1 : scopes.back().batch;
     const double unrolled = scopes.empty() || result.isCarried ? 1 : std::max(scopes.back().unrolled, batch);
     if (isIssued(event)) {
-      orderWithStores(event, result);
+      order(event, result);
       latency = unrolled > 1 ? timing.groupLatency : timing.latency;
       issued += (timing.busy + kIssueGap) * timing.issuedShare;
     } else if (event.kind == Event::Kind::Subscript && !timing.isRemoved) {
@@ -164,7 +164,8 @@ private:
 
   bool isInFirstIteration() const { return scopes.back().iterations == 1; }
 
-  void orderWithStores(const Event &event, Result &result) {
+  /// No load moves ahead of the test that guards it, nor of a store that may alias it.
+  void order(const Event &event, Result &result) {
     const Access &access = trace.accessOf(event);
     if (event.kind != Event::Kind::Load) {
       if (stores.size() == kLongestPredicated)
@@ -172,6 +173,8 @@ private:
       stores.emplace_back(&access, result);
       return;
     }
+    if (const Result &test = results[access.predicate]; test.ready > result.ready)
+      result = {test.ready, test.longest, test.culprit, result.isCarried};
     for (const auto &[store, start] : stores)
       if (start.ready > result.ready && store->mayOverlap(access))
         result = {start.ready, start.longest, start.culprit, result.isCarried};

@@ -154,9 +154,8 @@ AccessObservation::Example Traffic::countGlobal(const Request &request, const Wa
   const unsigned span = std::bit_width(request.active) - std::countr_zero(request.active);
   const auto reach = static_cast<uint64_t>(sectors.sectors.back().index - sectors.sectors.front().index);
   const bool hasGaps = static_cast<unsigned>(std::popcount(request.active)) < span;
-  access.idealWithGaps +=
-      weight *
-      (hasGaps && reach * target.sectorBytes <= uint64_t{span} * request.width ? example.actual : sectors.ideal);
+  const bool isThinned = hasGaps && reach * target.sectorBytes <= uint64_t{span} * request.width;
+  access.idealWithGaps += weight * (isThinned ? example.actual : sectors.ideal);
   const auto idealLines = static_cast<unsigned>(llvm::divideCeil(sectors.ideal * target.sectorBytes, target.lineBytes));
   tally.lines += weight * sectors.lines;
   tally.idealLines += weight * idealLines;
@@ -168,8 +167,11 @@ AccessObservation::Example Traffic::countGlobal(const Request &request, const Wa
   const bool isLastOfRequest = &tally == &tallies[request.sites.back()];
   for (const Sector &sector : sectors.sectors) {
     uint32_t &bytes = touched[request.kind == Event::Kind::Load ? 0 : 1][sector.index];
-    tally.freshBytes += weight * std::popcount(sector.bytes & ~bytes);
-    bytes |= isLastOfRequest ? sector.bytes : 0;
+    // The idle lanes' elements come along, and no other warp will ask for them.
+    const uint32_t moved =
+        isThinned ? static_cast<uint32_t>(llvm::maskTrailingOnes<uint64_t>(target.sectorBytes)) : sector.bytes;
+    tally.freshBytes += weight * std::popcount(moved & ~bytes);
+    bytes |= isLastOfRequest ? moved : 0;
   }
   if (example.actual * access.worst.ideal > access.worst.actual * example.ideal)
     tally.sectors = llvm::to_vector_of<int64_t>(llvm::map_range(sectors.sectors, [](Sector s) { return s.index; }));

@@ -60,7 +60,8 @@ std::map<SiteId, Contention> contentionOf(const Observations &run) {
   return sites;
 }
 
-bool isContended(const Observations &, const Contention &seen) {
+/// Whether a block's own updates meet.
+bool isContendedInBlock(const Contention &seen) {
   constexpr double kSeveralLanes = 4;
   const AccessObservation &access = *seen.access;
   if (access.from.hasOpenStride() || (access.from.isLaneData() && access.space == Space::Shared))
@@ -70,6 +71,14 @@ bool isContended(const Observations &, const Contention &seen) {
     return false;
   return seen.turns() >= kSeveralLanes || seen.isSharedByWarps() ||
          (access.space == Space::Global && seen.bytes <= kLargestTable && access.actual > 2 * access.flow.distinct);
+}
+
+/// Where they do not, those of a grid of very many blocks still may.
+bool isContended(const Observations &run, const Contention &seen) {
+  const AccessObservation &access = *seen.access;
+  return isContendedInBlock(seen) ||
+         (run.isSized() && access.space == Space::Global && access.from.isExact() && !access.from.followsBlock() &&
+          !access.from.followsThread() && !seen.isResultUsed);
 }
 
 /// Whether the rate of the updates is known well enough for a warning.
@@ -100,7 +109,10 @@ std::vector<Diagnosis> checkContendedAtomic(const KernelView &view) {
   const Contention &seen = worst.seen();
   Diagnosis finding = view.findingFor(atomics);
   view.weigh(finding, worst.runs(), {.combined = {finding.sites.begin(), finding.sites.end()}});
-  if (finding.speedup < kLeastNotedSpeedup)
+  // The blocks' updates go on beside their other work, so they count only where they take far longer.
+  constexpr double kLeastSpeedupOfGrid = 2;
+  const bool isOfGrid = !isContendedInBlock(seen);
+  if (finding.speedup < (isOfGrid ? kLeastSpeedupOfGrid : kLeastNotedSpeedup))
     return {};
   if (!isCertain(view, worst, finding))
     finding.caveat = Caveat::Unsure;
@@ -110,6 +122,12 @@ std::vector<Diagnosis> checkContendedAtomic(const KernelView &view) {
   const std::string name = view.nameOf(seen.access->region);
   finding.cause = Cause::SameAddress;
   finding.picture = {};
+  if (isOfGrid) {
+    finding.message = view.say("each of {0} $blocks updates the same address of {1}, and the updates take turns",
+                               worst.run().scenario.blocks(), name);
+    finding.help = view.say("launch fewer $blocks, and let each loop over more of the data ahead of its atomic");
+    return {finding};
+  }
   finding.message =
       isTable ? view.say("every $warp updates the same {0} bytes of {1}, and the updates take turns",
                          formatCount(seen.bytes), name)

@@ -183,6 +183,26 @@ std::optional<Fault> idleBlocks(const KernelView &view, const Observations &run)
                view.say("launch only the $blocks that have work")};
 }
 
+std::optional<Fault> shortBlocks(const KernelView &view, const Observations &run) {
+  // Blocks of a usual size lose a little to their starts in any streaming kernel.
+  constexpr double kLeastSpeedup = 1.5;
+  const int64_t threads = run.scenario.threads();
+  // How long a block runs must be known, and its size the author's to choose.
+  const bool isOpen = !run.isSized() || run.hasLoopThatDataEnds() || !view.exploration.gap().empty() ||
+                      llvm::any_of(run.branches, [](const auto &branch) { return branch.second.from.isSampled(); });
+  if (isOpen || !view.launch || isOffload(view.kernel) || !view.target.isNvidia() ||
+      threads % view.target.warpSize != 0 || view.exploration.busyShare(run) <= 0.5)
+    return std::nullopt;
+  const Cure packing{.packing = static_cast<double>(packingFor(run.scenario))};
+  const Estimate estimate = view.estimate(run);
+  if (estimate.bound() != Unit::BlockStart || estimate.microseconds < kShortLaunch ||
+      estimate.microseconds < kLeastSpeedup * view.estimate(run, packing).microseconds)
+    return std::nullopt;
+  return Fault{Cause::ShortBlocks, packing, view.target.rates.isMeasured,
+               view.say("$blocks of {0} $threads end sooner than the GPU can start new ones", threads),
+               view.say("launch fewer $blocks with more work in each: more $threads, or several items for each")};
+}
+
 std::optional<Fault> manyRegisters(const KernelView &view, const Observations &run) {
   constexpr int64_t kFewWarps = 16, kRegisterFile = 1 << 16, kRegisterUnit = 8;
   // Giving up more than this share mostly spills.
@@ -254,7 +274,7 @@ std::vector<Diagnosis> checkLowOccupancy(const KernelView &view) {
     return {};
   std::optional<Fault> worst;
   Diagnosis finding;
-  for (const auto find : {partialWarp, fewResidentWarps, smallGrid, idleBlocks, manyRegisters}) {
+  for (const auto find : {partialWarp, fewResidentWarps, smallGrid, idleBlocks, shortBlocks, manyRegisters}) {
     const std::optional<Fault> fault = find(view, run);
     if (!fault || llvm::any_of(runs, [&](const Observations &other) {
           return &other != &run && other.scenario.block == run.scenario.block && !find(view, other);

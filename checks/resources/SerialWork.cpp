@@ -77,14 +77,21 @@ Cause diagnose(const KernelView &view, const Observations &run, const LoopObserv
   const double filled = threadsInGrid(view, run) / view.threadCapacity();
   // A loop that strides over the grid, or over one of a few blocks, needs only another launch.
   const bool needsOnlyBlocks =
-      loop.from.hasGridSize() || (loop.from.followsThread() && !loop.from.isLoaded() && block > 1 &&
-                                  2 * scenario.blocks() <= view.target.gpu.processors);
+      loop.from.hasGridSize() ||
+      (loop.dependence != LoopDependence::Scan && loop.from.followsThread() && !loop.from.isLoaded() && block > 1 &&
+       2 * scenario.blocks() <= view.target.gpu.processors);
   if (filled > kUnderfilled || needsOnlyBlocks || (walksRows(run, loop) && filled > kNearlyEmpty))
     return Cause::None;
   if (scenario.gridSampled)
     return isSplittable(loop) && filled <= kNearlyEmpty && spreadsOneOfTwoSizes(run, loop) ? Cause::FewThreads
                                                                                            : Cause::None;
-  return isSplittable(loop) ? Cause::FewThreads : loop.loadsItsOutput ? Cause::None : Cause::WaitingLoads;
+  // A load can go ahead of earlier passes' stores only where the indices show whether they meet.
+  const bool mayLoadAhead =
+      !loop.loadsItsOutput ||
+      (!loop.hasSync && loop.from.isExact() && llvm::all_of(run.accesses, [&](const auto &access) {
+        return !loop.sites.contains(access.first) || access.second.from.isExact();
+      }));
+  return isSplittable(loop) ? Cause::FewThreads : mayLoadAhead ? Cause::WaitingLoads : Cause::None;
 }
 
 Cure cureFor(const KernelView &view, Cause cause, llvm::ArrayRef<LoopEvidence> loops) {

@@ -92,6 +92,8 @@ struct StoredValue {
 
 struct Access {
   StoredValue address;
+  /// The latest test that decides whether it is made.
+  EventId predicate = kNoEvent;
   Space space = Space::Global;
   /// In bytes: a power of two.
   uint8_t width = 0;

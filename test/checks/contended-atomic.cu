@@ -26,7 +26,17 @@ __global__ void own(const float *x, float *y) { atomicAdd(&y[I], x[I]); }
 __global__ void scatter(const int *to, float *y) { atomicAdd(&y[to[I]], 1.f); }
 __global__ void once(const float *x, float *total) {
   if (threadIdx.x == 0)
+    // CHECK: finding [[@LINE+1]]: warning: each of 65536 blocks updates the same address of `total`
     atomicAdd(total, x[blockIdx.x]);
+}
+__global__ void onceAfterWork(const float *x, float *total) {
+  float sum = 0;
+  for (int k = 0; k < 64; ++k)
+    sum += x[I + k * gridDim.x * blockDim.x];
+  for (int offset = 16; offset > 0; offset /= 2)
+    sum += __shfl_xor_sync(~0U, sum, offset);
+  if (threadIdx.x == 0)
+    atomicAdd(total, sum);
 }
 __global__ void small(const float *x, float *total) { atomicAdd(total, x[I]); }
 
@@ -38,6 +48,7 @@ void run(float *x, unsigned char *bytes, int *ints) {
   own<<<65536, 256>>>(x, x);
   scatter<<<65536, 256>>>(ints, x);
   once<<<65536, 256>>>(x, x);
+  onceAfterWork<<<65536, 32>>>(x, x);
   small<<<2, 128>>>(x, x);
 }
 

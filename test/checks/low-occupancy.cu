@@ -48,7 +48,11 @@ void run(float *x, int n, int threads) {
   sweep<<<132, 128>>>(x, 1 << 26);
   // CHECK: finding [[@LINE+1]]: warning: about 9{{.}}% of the grid's 1048576 blocks lie past the end{{.*}} (idle-blocks)
   guarded<<<1 << 20, 256>>>(x, 1 << 24);
+  // CHECK: finding [[@LINE+1]]: warning: blocks of 64 threads end sooner than the GPU can start new ones (short-blocks)
+  scale<<<1 << 20, 64>>>(x);
 
+  scale<<<1 << 18, 256>>>(x);
+  iterate<<<1 << 20, 64>>>(x);
   scale<<<1, 1>>>(x);
   alone<<<1, 1024>>>(x, 1 << 24);
   iterate<<<1, 1>>>(x);

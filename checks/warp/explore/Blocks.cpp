@@ -29,6 +29,15 @@ std::array<double, 3> placeOfProbe(unsigned probe) {
   return place;
 }
 
+/// Along how many axes a probe's block is the first or the last.
+unsigned edgesOf(unsigned probe, Scenario scenario) {
+  BlockChoice{placeOfProbe(probe)}.applyTo(scenario);
+  unsigned edges = 0;
+  for (const auto [index, size] : llvm::zip(scenario.blockIndex, scenario.grid))
+    edges += index == 0 || index == size - 1 ? 1 : 0;
+  return edges;
+}
+
 /// Where a grid is far larger than its data: finds the last block along x that has work, which `idleAt` has not.
 std::optional<BlockChoice> chooseAmongTheFirst(Model &model, const Observations &run, int64_t idleAt) {
   Scenario scenario = run.scenario;
@@ -102,6 +111,10 @@ static std::optional<BlockChoice> chooseTypical(Model &model, const Observations
   double below = typical->first;
   while (below < total / 2)
     below += (++typical)->first;
+  // A probe runs one warp, so it does not show a block at the edge whose other warps lie outside.
+  for (const double median = typical->first; const auto &probe : probes)
+    if (isAlike(probe.first, median) && edgesOf(probe.second, run.scenario) < edgesOf(typical->second, run.scenario))
+      typical = &probe;
   const bool keepsOwn = isAlike(typical->first, own) || (typical->first < own / 2 && typical->first < kIdleWork);
   const double work = keepsOwn ? own : typical->first;
   const double mean =

@@ -3,6 +3,7 @@
 // A condition on the thread index splits the lanes exactly. One on lane-varying data splits them as random data would.
 // One that is the same in all lanes but not known, or not understood at all, splits nothing: the warp takes one arm,
 // and the other is run on the side for what it shows.
+#include "checks/ast/SameCode.h"
 #include "checks/warp/run/Warp.h"
 
 namespace warplint {
@@ -14,6 +15,9 @@ constexpr unsigned kSpeculationsPerArm = 2;
 constexpr double kSideArmShare = 0.25;
 /// One lane in this many takes a jump that data decides.
 constexpr unsigned kRareJump = 4;
+
+/// Of two dozen values in random order, one in this many is the greatest so far.
+constexpr unsigned kNewBest = 6;
 
 /// An arm that does nothing but leave.
 bool isBareJump(const Stmt *stmt) {
@@ -58,6 +62,31 @@ bool countsMismatches(const Expr &condition, const Stmt *arm, Warp &warp) {
   const auto *test = dyn_cast<BinaryOperator>(condition.IgnoreParenImpCasts());
   return test && test->getOpcode() == BO_NE && !warp.model.constantOf(*test->getRHS()) &&
          holdsAtomic(arm, *warp.entry.language);
+}
+
+/// `if (a[i] != b[i]) return ...`, which unrelated data takes at once.
+bool leavesAtMismatch(const Expr &condition, const Stmt *arm, Warp &warp) {
+  const auto *test = dyn_cast<BinaryOperator>(condition.IgnoreParenImpCasts());
+  return test && test->getOpcode() == BO_NE && !warp.model.constantOf(*test->getRHS()) && alwaysJumps(arm) &&
+         !isFailure(arm) && !onlyContinues(arm);
+}
+
+/// `if (value > best) best = value;`.
+bool keepsBest(const Expr &condition, const Stmt *arm, const ASTContext &ast) {
+  const auto *test = dyn_cast<BinaryOperator>(condition.IgnoreParenImpCasts());
+  const auto *block = dyn_cast_or_null<CompoundStmt>(arm);
+  return test && test->isRelationalOp() && arm &&
+         llvm::any_of(block ? llvm::ArrayRef<const Stmt *>(block->body_begin(), block->body_end())
+                            : llvm::ArrayRef(arm),
+                      [&](const Stmt *stmt) {
+                        const auto *update = dyn_cast<BinaryOperator>(stmt);
+                        const auto sets = [&](const Expr *best, const Expr *value) {
+                          return isSameCode(*update->getLHS(), *best, ast) &&
+                                 isSameCode(*update->getRHS(), *value, ast) && !value->isEvaluatable(ast);
+                        };
+                        return update && update->getOpcode() == BO_Assign &&
+                               (sets(test->getLHS(), test->getRHS()) || sets(test->getRHS(), test->getLHS()));
+                      });
 }
 
 /// The arm that a float takes where it is all but zero, as in `if (length < 1e-12f)`. Data seldom does.
@@ -138,7 +167,11 @@ Provenance Branches::branch(const Stmt &stmt, const Expr &condition, std::array<
       warp.conditions.truthOf(Decision{decision.yes, decision.maybe != 0 ? warp.writer.active : 0, decision.from}).from;
   const bool isOpen = decision.maybe != 0 && !from.splitsLanes();
   const std::optional<unsigned> rare = rareArmOf(condition, decision, arms[0].stmt, arms[1].stmt, warp);
-  const LaneMask taken = rare ? decision.yes | (rare == 0 ? 0 : decision.maybe) : lanesTaking(decision, from, arms);
+  const LaneMask taken = rare ? decision.yes | (rare == 0 ? 0 : decision.maybe)
+                         : decision.maybe != 0 && from.splitsLanes() && warp.stack.frame->innermostLoop() != kNoSite &&
+                                 keepsBest(condition, arms[0].stmt, warp.ast)
+                             ? decision.yes | warp.conditions.someOf(decision.maybe, from, kNewBest)
+                             : lanesTaking(decision, from, arms);
   arms[0].lanes = taken;
   arms[1].lanes = warp.writer.active & ~taken;
   const bool splits = arms[0].lanes != 0 && arms[1].lanes != 0;
@@ -148,6 +181,10 @@ Provenance Branches::branch(const Stmt &stmt, const Expr &condition, std::array<
                                    warp.writer.isUncertain ||
                                        (from.followsThread() && isOpen && testsEquality(&condition) &&
                                         !alwaysJumps(arms[0].stmt) && from.isOpaque()));
+  const llvm::SaveAndRestore guarded(warp.writer.predicate, std::max(warp.writer.predicate, from.maker));
+  if (decision.maybe != 0 && from.isLoaded() && leavesAtMismatch(condition, arms[0].stmt, warp) &&
+      !warp.stack.frame->breakables.empty())
+    warp.stack.frame->breakables.back().mismatch.dependOn(from);
   const auto runArm = [&](unsigned arm) {
     warp.stack.guards.push_back({site, arm, from, /*isLoop=*/false, splits, warp.writer.nextId()});
     run(arms[arm].stmt);
@@ -221,8 +258,8 @@ Value Branches::choose(const AbstractConditionalOperator &choice, llvm::function
     return opaqueValue();
   result->from.dependOnChoice(from);
   if (!from.isConstant() && choice.getType()->isArithmeticType())
-    warp.writer.compute(Operation::Select, result->mayVary() ? Operands::Integer : Operands::Uniform, *result, *result,
-                        {.from = from});
+    warp.registers.call("?:", Operation::Select, result->mayVary() ? Operands::Integer : Operands::Uniform, *result,
+                        Value(*result), {.from = from});
   return *result;
 }
 

@@ -10,6 +10,8 @@ namespace {
 
 using enum Intrinsic;
 
+StringRef nameOf(const CallExpr &call) { return call.getDirectCallee() ? plainName(*call.getDirectCallee()) : ""; }
+
 unsigned sourceLane(Intrinsic shuffle, unsigned lane, int64_t operand, unsigned width) {
   const unsigned first = lane & ~(width - 1);
   int64_t source = first + (operand & (width - 1));
@@ -327,7 +329,8 @@ Value Builtins::binaryFunction(const Call &builtin) {
   const Value a = operand(0), b = operand(1);
   Value result = applyFunction(builtin.intrinsic, a, b, type);
   if (!result.isConstant())
-    warp.writer.compute(builtin.intrinsic == Min || builtin.intrinsic == Max ? Operation::Select
+    warp.registers.call(nameOf(call),
+                        builtin.intrinsic == Min || builtin.intrinsic == Max ? Operation::Select
                         : builtin.intrinsic == Divide                        ? Operation::Approximate
                                                                              : Operation::Simple,
                         type.isFloat ? Operands::Float : Operands::Integer, result, a, b);
@@ -360,7 +363,8 @@ Value Builtins::unaryFunction(const Call &builtin) {
   Value value = warp.expressions.valueOf(argument);
   if (type.isFloat)
     value = warp.lanes.convert(value, warp.model.scalarType(argument->getType()), type);
-  warp.writer.compute(Operation::Simple, type.isFloat ? Operands::Float : Operands::Integer, value, value);
+  warp.registers.call(nameOf(builtin.call), Operation::Simple, type.isFloat ? Operands::Float : Operands::Integer,
+                      value, Value(value));
   if (!value.from.isExact())
     return warp.lanes.unknownFunctionOf(value, type);
   const auto compute = [&](int64_t number) -> int64_t {

@@ -14,6 +14,8 @@ struct Breakable {
   LaneMask broken = 0, continued = 0;
   /// What decided which lanes left.
   Provenance exits;
+  /// The data that it is left on as soon as two values differ.
+  Provenance mismatch;
 };
 
 struct Frame {

@@ -27,21 +27,16 @@ static Operation kindOfPower(llvm::ArrayRef<Value> inputs, llvm::ArrayRef<Scalar
 }
 
 /// On a program's own data, a function of the math library has its true value.
-static std::optional<Value> computeCall(const Expr &call, llvm::ArrayRef<Value> inputs,
-                                        llvm::ArrayRef<ScalarType> types, Warp &warp) {
-  const FunctionDecl *callee = isa<CallExpr>(call) ? cast<CallExpr>(call).getDirectCallee() : nullptr;
-  const ScalarType type = warp.model.scalarType(call.getType());
-  if (!callee || !computeFunction(plainName(*callee), {}, type) ||
-      !llvm::all_of(inputs, [](const Value &input) { return input.from.isExact(); }))
-    return std::nullopt;
-  Provenance from = Provenance::warpWide();
+static Value computeCall(StringRef name, llvm::ArrayRef<Value> inputs, llvm::ArrayRef<ScalarType> types,
+                         ScalarType type, Warp &warp) {
+  Provenance from = warp.options.captured ? Provenance::warpWide() : Provenance::givenArgument();
   for (const Value &input : inputs)
     from.dependOn(input.from);
   return warp.lanes.generate(from, [&](unsigned lane) {
     llvm::SmallVector<double, 3> numbers;
     for (const auto [input, own] : llvm::zip(inputs, types))
       numbers.push_back(toReal(convert(input.at(lane), own, kDouble)));
-    return computeFunction(plainName(*callee), numbers, type).value_or(0);
+    return computeFunction(name, numbers, type).value_or(0);
   });
 }
 
@@ -198,19 +193,30 @@ Value Calls::callUnknown(const Expr &call, llvm::ArrayRef<const Expr *> argument
     types.resize(inputs.size(), warp.model.scalarType(isAggregate(type) ? warp.ast.IntTy : type));
   }
   Value result = warp.lanes.unknownFunctionOf(inputs, destination ? kInt : warp.model.scalarType(call.getType()));
-  if (warp.options.captured)
-    result = computeCall(call, inputs, types, warp).value_or(result);
+  const FunctionDecl *callee = isa<CallExpr>(call) ? cast<CallExpr>(call).getDirectCallee() : nullptr;
+  const ScalarType type = warp.model.scalarType(call.getType());
+  const bool isMath =
+      operation && callee && !inputs.empty() && outputs.empty() && computeFunction(plainName(*callee), {}, type);
+  // A size may be a function of a known one, as a window's side is the root of its area.
+  if (isMath && llvm::all_of(inputs, [&](const Value &input) {
+        return input.from.isExact() &&
+               (warp.options.captured || (input.from.hasArgument() && !input.from.isOpen() && !input.mayVary()));
+      }))
+    result = computeCall(plainName(*callee), inputs, types, type, warp);
   if (operation == Operation::Power)
     operation = kindOfPower(inputs, types);
   const llvm::SaveAndRestore own(warp.writer.site, operation && isPower(*operation)
                                                        ? warp.stack.siteOf(Site::Kind::Routine, call, call)
                                                        : kNoSite);
   // The compiler folds a function of constants.
-  if (operation && (inputs.empty() || !llvm::all_of(inputs, [](const Value &input) {
-                      return input.isConstant() && input.from.step.size == 0 && input.from.region == kNoRegion;
-                    })))
-    warp.writer.compute(*operation, call.getType()->isDoubleType() ? Operands::Double : Operands::Float, result, result,
-                        inputs.empty() ? Value{} : inputs.back());
+  const bool isFolded = !inputs.empty() && llvm::all_of(inputs, [](const Value &input) {
+    return input.isConstant() && input.from.step.size == 0 && input.from.region == kNoRegion;
+  });
+  const Operands operands = call.getType()->isDoubleType() ? Operands::Double : Operands::Float;
+  if (operation && !isFolded && isMath && inputs.size() <= 2)
+    warp.registers.call(plainName(*callee), *operation, operands, result, inputs.front(), inputs.back());
+  else if (operation && !isFolded)
+    warp.writer.compute(*operation, operands, result, result, inputs.empty() ? Value{} : inputs.back());
   if ((operation == Operation::SimpleProduct || operation == Operation::FusedProduct) &&
       inputs.size() >= std::max<size_t>(arguments.size(), 2))
     warp.expressions.noteProduct(call, inputs.front(), inputs[inputs.size() / arguments.size()]);

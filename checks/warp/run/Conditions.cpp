@@ -74,6 +74,7 @@ Decision Conditions::decide(const Expr *condition) {
   if (undecided == 0)
     return left;
   const llvm::SaveAndRestore narrowed(warp.writer.active, undecided);
+  const llvm::SaveAndRestore guarded(warp.writer.predicate, std::max(warp.writer.predicate, left.from.maker));
   const Decision right = decide(binary->getRHS());
   left.from.dependOn(right.from);
   if (isAnd)
@@ -92,6 +93,10 @@ Value Conditions::truthOf(const Decision &decision) {
 }
 
 LaneMask Conditions::someOf(LaneMask candidates, const Provenance &from, unsigned oneIn) {
+  Pick &known = picks[from.maker % picks.size()];
+  if (from.maker != kNoEvent &&
+      std::tie(known.test, known.candidates, known.oneIn) == std::tie(from.maker, candidates, oneIn))
+    return known.chosen;
   LaneMask chosen = 0;
   unsigned position = 0, pick = 0;
   for (unsigned first = 0; first < warp.lanes.width; first += from.sharedBy())
@@ -101,6 +106,7 @@ LaneMask Conditions::someOf(LaneMask candidates, const Provenance &from, unsigne
       if (position++ % oneIn == pick)
         chosen |= group;
     }
+  known = {from.maker, candidates, chosen, oneIn};
   return chosen;
 }
 

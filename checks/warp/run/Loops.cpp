@@ -182,6 +182,12 @@ private:
         noteTrips();
       return true;
     }
+    // A comparison of two sequences ends long before its bound.
+    if (const Provenance &data = warp.stack.frame->breakables.back().mismatch;
+        data.isLoaded() && total > kMostIterations) {
+      isOpen = true;
+      seen.from.dependOn(data);
+    }
     if (!counted || isOpen) {
       // Three iterations are needed to see a gap close, and two to see a load depend on itself.
       const bool isDataDriven = isOpen || warp.stack.frame->breakables.back().exits.isLoaded();

@@ -143,6 +143,13 @@ public:
 private:
   Warp &warp;
   uint64_t draws = 0;
+  /// What `someOf` gave last for a test's event, since one test sends the lanes one way.
+  struct Pick {
+    EventId test = kNoEvent;
+    LaneMask candidates = 0, chosen = 0;
+    unsigned oneIn = 0;
+  };
+  std::array<Pick, 16> picks{};
 };
 
 class Branches {

@@ -1,5 +1,9 @@
 #include "checks/warp/run/Registers.h"
 
+#include <llvm/Support/xxhash.h>
+
+#include <numeric>
+
 namespace warplint {
 namespace {
 
@@ -15,7 +19,13 @@ uint64_t Registers::keyOf(const Value &value, int64_t origin) const {
   return key;
 }
 
-bool Registers::compute(Op op, Operation operation, Operands operands, Value &result, const Value &a, const Value &b) {
+void Registers::call(llvm::StringRef name, Operation operation, Operands operands, Value &result, const Value &a,
+                     const Value &b) {
+  computeAs(llvm::xxh3_64bits(name), operation, operands, result, a, b);
+}
+
+bool Registers::computeAs(uint64_t function, Operation operation, Operands operands, Value &result, const Value &a,
+                          const Value &b) {
   // In unrolled code the counters are constants, and an index's constant part goes into the access itself.
   const bool isUnrolled = !stack.guards.empty() && stack.guards.back().isUnrolled;
   if (isUnrolled && operation == Operation::Offset)
@@ -23,8 +33,8 @@ bool Registers::compute(Op op, Operation operation, Operands operands, Value &re
   const bool isLinear = isUnrolled && operands < Operands::Float &&
                         llvm::is_contained({Operation::Add, Operation::Address, Operation::Multiply}, operation);
   const auto keyFor = [&](const Value &value) { return keyOf(value, isLinear && value.lanes ? value.number : 0); };
-  const uint64_t key = scramble(scramble(keyFor(a) + a.from.maker) + keyFor(b) +
-                                (uint64_t{b.from.maker} << 8 | static_cast<unsigned>(op)) * 0x1000193);
+  const uint64_t key =
+      scramble(scramble(keyFor(a) + a.from.maker) + keyFor(b) + (uint64_t{b.from.maker} << 8 ^ function) * 0x1000193);
   Computed &known = computed[key % computed.size()];
   if (known.key == key && isOpen(known.scope)) {
     result.from.maker = known.maker;
@@ -45,7 +55,10 @@ EventId Registers::access(const Value &address, EventId stored) {
   const bool isLoad = event.kind == Event::Kind::Load;
   // Numbers that are not understood may well be equal by accident.
   const bool isPlain = made.isMergeable && address.from.isUnderstood();
-  const uint64_t key = scramble(keyOf(address)) + made.width;
+  // A few lanes do not tell one address from another, since those may be idle while the rest move on.
+  const uint64_t sum =
+      address.lanes ? std::accumulate(address.lanes, address.lanes + writer.trace.width, uint64_t{0}) : 0;
+  const uint64_t key = scramble(scramble(keyOf(address)) + sum) + made.width;
   std::erase_if(held, [&](const Held &earlier) { return !isOpen(earlier.scope); });
   const auto same = llvm::find_if(
       held, [&](const Held &earlier) { return isPlain && earlier.key == key && (event.lanes & ~earlier.lanes) == 0; });

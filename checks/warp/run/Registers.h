@@ -14,7 +14,12 @@ public:
   Registers(TraceWriter &writer, const CallStack &stack) : writer(writer), stack(stack) {}
 
   /// Adds an event for `a op b`, unless an earlier one gives the same. Returns whether it did.
-  bool compute(Op op, Operation operation, Operands operands, Value &result, const Value &a, const Value &b);
+  bool compute(Op op, Operation operation, Operands operands, Value &result, const Value &a, const Value &b) {
+    return computeAs(static_cast<uint64_t>(op), operation, operands, result, a, b);
+  }
+  /// The same for a function with no effects.
+  void call(llvm::StringRef name, Operation operation, Operands operands, Value &result, const Value &a,
+            const Value &b = {});
   /// Judges the latest event, which is an access to `address`. Gives the event that its value waits for.
   EventId access(const Value &address, EventId stored);
   /// Other threads may have written to memory, and may read it.
@@ -48,6 +53,8 @@ private:
     return scope.depth == 0 ||
            (scope.depth <= stack.guards.size() && stack.guards[scope.depth - 1].start == scope.start);
   }
+  bool computeAs(uint64_t function, Operation operation, Operands operands, Value &result, const Value &a,
+                 const Value &b);
   uint64_t keyOf(const Value &value, int64_t origin = 0) const;
 
   TraceWriter &writer;

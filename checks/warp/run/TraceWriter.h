@@ -68,6 +68,8 @@ public:
   double weight;
   /// Arithmetic is charged to the statement, unless it has a site of its own.
   SiteId statement = kNoSite, site = kNoSite;
+  /// The latest test around the current code.
+  EventId predicate = kNoEvent;
   /// Inside an arm that only some lanes may take, it is not known which.
   bool isUncertain = false;
   bool isOnTheSide = false, countsExecutions = false;

@@ -183,6 +183,10 @@ void Memory::copy(const Value &to, const Value &from, QualType type, const Expr 
   const int64_t alignment = model.layoutOf(type).alignment;
   const auto aligned = [&](Value address) {
     address.from.alignTo(alignment);
+    // Made-up data may give an address that no object of the type can have.
+    if (address.from.isLoaded() && address.from.region >= kFirstRegion)
+      return lanes.generate(address.from,
+                            [&](unsigned lane) { return address.at(lane) & -std::max<int64_t>(alignment, 1); });
     return address;
   };
   const Value source = aligned(from), target = aligned(to);

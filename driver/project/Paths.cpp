@@ -35,11 +35,17 @@ std::string relativePath(llvm::StringRef path, llvm::StringRef directory) {
 }
 
 void sortByNearness(llvm::MutableArrayRef<std::string> candidates, llvm::StringRef origin) {
-  const auto rank = [&](llvm::StringRef path) {
+  std::vector<std::tuple<size_t, size_t, size_t, std::string>> ranked;
+  ranked.reserve(candidates.size());
+  for (std::string &candidate : candidates) {
+    const llvm::StringRef path = candidate;
     const auto common = static_cast<size_t>(std::ranges::mismatch(path, origin).in1 - path.begin());
-    return std::tuple(SIZE_MAX - path.take_front(common).count('/'), path.count('/'), SIZE_MAX - common, path);
-  };
-  llvm::sort(candidates, [&](llvm::StringRef a, llvm::StringRef b) { return rank(a) < rank(b); });
+    const size_t shared = path.take_front(common).count('/'), depth = path.count('/');
+    ranked.emplace_back(SIZE_MAX - shared, depth, SIZE_MAX - common, std::move(candidate));
+  }
+  llvm::sort(ranked);
+  for (const auto [candidate, own] : llvm::zip(candidates, ranked))
+    candidate = std::move(std::get<std::string>(own));
 }
 
 std::string findUpward(llvm::StringRef directory, llvm::StringRef name) {

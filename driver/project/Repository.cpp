@@ -249,18 +249,24 @@ void Repository::indexKernels() {
   // Even a run that the cache answers reads every file here.
   std::mutex lock;
   llvm::DefaultThreadPool pool;
-  for (const std::string &file :
-       llvm::make_filter_range(files, [](llvm::StringRef path) { return kindOf(path) != FileKind::Script; }))
-    pool.async([&] {
-      const auto buffer = readBytes(file);
-      const llvm::StringRef text = buffer ? (*buffer)->getBuffer() : "";
-      const std::vector<std::string> kernels = kernelsDefinedIn(text);
-      const bool launches = mayLaunch(text);
-      const std::scoped_lock held(lock);
-      for (const std::string &kernel : kernels)
-        definers[kernel].push_back(file);
-      if (launches)
-        launching[file] = text;
+  const auto index = [&](const std::string &file) {
+    const auto buffer = readBytes(file);
+    const llvm::StringRef text = buffer ? (*buffer)->getBuffer() : "";
+    const std::vector<std::string> kernels = kernelsDefinedIn(text);
+    const bool launches = mayLaunch(text);
+    const std::scoped_lock held(lock);
+    for (const std::string &kernel : kernels)
+      definers[kernel].push_back(file);
+    if (launches)
+      launching[file] = text;
+  };
+  // A task for each file would cost as much as reading it.
+  constexpr size_t kFilesOfTask = 64;
+  for (size_t first = 0; first < files.size(); first += kFilesOfTask)
+    pool.async([&, first] {
+      for (const std::string &file : sources().drop_front(first).take_front(kFilesOfTask))
+        if (kindOf(file) != FileKind::Script)
+          index(file);
     });
   pool.wait();
 }

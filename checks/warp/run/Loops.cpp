@@ -1,4 +1,5 @@
 // Loops. A short one runs in full. A long one runs for a few iterations, which share the weight of all its trips.
+#include "checks/ast/SameCode.h"
 #include "checks/warp/run/Warp.h"
 
 namespace warplint {
@@ -12,16 +13,16 @@ constexpr int64_t kMostIterations = 40, kSampledIterations = 8;
 constexpr int64_t kOpenIterations = 6;
 constexpr double kTripsPerOpenIteration = 4;
 
-bool stepsEvenly(const Expr *increment) {
+bool stepsEvenly(const Expr *increment, const ASTContext &ast) {
   const Expr *bare = increment ? increment->IgnoreParenImpCasts() : nullptr;
   if (const auto *unary = dyn_cast_or_null<UnaryOperator>(bare))
     return unary->isIncrementDecrementOp();
   const auto *binary = dyn_cast_or_null<BinaryOperator>(bare);
   if (binary && binary->isCommaOp())
-    return stepsEvenly(binary->getLHS()) && stepsEvenly(binary->getRHS());
+    return stepsEvenly(binary->getLHS(), ast) && stepsEvenly(binary->getRHS(), ast);
   // `s += s` doubles.
   return binary && (binary->getOpcode() == BO_AddAssign || binary->getOpcode() == BO_SubAssign) &&
-         !Expr::isSameComparisonOperand(binary->getLHS(), binary->getRHS());
+         !isSameCode(*binary->getLHS(), *binary->getRHS(), ast);
 }
 
 bool mayWrap(const Expr *increment) {
@@ -132,7 +133,7 @@ private:
     gaps.emplace_back();
     for (const TestedPair &comparison : warp.conditions.comparisons)
       gaps.back().push_back(warp.lanes.apply(Op::Sub, comparison.right, comparison.left, kLong));
-    const size_t needed = stepsEvenly(parts.increment) ? 2 : 3;
+    const size_t needed = stepsEvenly(parts.increment, warp.ast) ? 2 : 3;
     if (gaps.size() < needed)
       return;
     const auto history = llvm::ArrayRef(gaps).take_back(needed);
@@ -235,7 +236,7 @@ private:
     seen.end = warp.writer.nextId();
     seen.countedTrips = total;
     seen.isOpen = isOpen;
-    seen.isCountable = stepsEvenly(parts.increment);
+    seen.isCountable = stepsEvenly(parts.increment, warp.ast);
     seen.mayWrap = mayWrap(parts.increment) && !seen.from.isConstant();
     seen.isDecided = !isOpen && (counted || !cutShort) && !control.isLoaded();
     warp.writer.trace.loops[index] = std::move(seen);

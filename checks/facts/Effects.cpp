@@ -37,8 +37,10 @@ public:
   void read(const Stmt *stmt, bool isDiscarded = true) {
     if (!stmt || isa<UnaryExprOrTypeTraitExpr>(stmt))
       return;
-    if (isArithmeticAssembly(*stmt))
-      return readAssembly(*cast<AsmStmt>(stmt));
+    if (isArithmeticAssembly(*stmt)) {
+      readAssembly(*cast<AsmStmt>(stmt));
+      return;
+    }
     const auto *expr = dyn_cast<Expr>(stmt);
     if (++steps > kMostSteps || isa<AsmStmt, CXXNewExpr, CXXDeleteExpr, CUDAKernelCallExpr, AtomicExpr>(stmt) ||
         (expr && (expr->isTypeDependent() || expr->containsErrors()))) {

@@ -2,7 +2,6 @@
 
 #include "checks/ast/Reach.h"
 
-
 namespace warplint {
 
 using namespace clang;

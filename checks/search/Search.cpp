@@ -6,7 +6,6 @@
 #include "checks/recipes/Recipes.h"
 #include "checks/resources/ResourceChecks.h"
 
-
 namespace warplint {
 namespace {
 

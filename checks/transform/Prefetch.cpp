@@ -24,7 +24,7 @@ void stageByPrefetching(Draft &draft, const Stmt &loop, llvm::ArrayRef<const Exp
     const ValueDecl *buffer = baseOf(*element->getBase());
     const std::string last = text.name("last " + (buffer ? plainName(*buffer).str() : "address"));
     declarations.push_back(last + " = 0");
-    text.rewrite(*load, helper + "(" + text.spell(*load) + ", " + last + ")");
+    text.rewrite(*load, llvm::formatv("{0}({1}, {2})", helper, text.spell(*load), last));
   }
   text.surround(loop, loop, {"size_t " + llvm::join(declarations, ", ") + ";"}, {});
 }

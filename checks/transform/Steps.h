@@ -114,7 +114,7 @@ void replaceWithFloats(Draft &draft, llvm::ArrayRef<const clang::Expr *> constan
 /// Whether a template argument decides what type it works on.
 bool hasOpenType(const clang::Expr &operation, const Draft &draft);
 /// Whether several divisions of floats would share the reciprocal of this one's divisor.
-bool sharesReciprocal(const clang::Expr &division, Draft &draft);
+bool sharesReciprocal(const clang::Expr &operation, Draft &draft);
 void replaceWithReciprocal(Draft &draft, const clang::BinaryOperator &division);
 /// Whether it is a division or a function of floats that the hardware can approximate.
 bool hasApproximation(const clang::Expr &operation);

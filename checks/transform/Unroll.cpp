@@ -109,7 +109,7 @@ void splitOverArray(Draft &draft, llvm::ArrayRef<const ArraySubscriptExpr *> ele
   for (const ArraySubscriptExpr *element : elements) {
     const ForStmt &loop = loopCounting(*element, draft);
     const auto *user = dyn_cast<UnaryOperator>(draft.parentOf(*element));
-    const bool isTouched = alwaysRuns(*loop.getBody(), *element) && !(user && user->getOpcode() == UO_AddrOf);
+    const bool isTouched = alwaysRuns(*loop.getBody(), *element) && (!user || user->getOpcode() != UO_AddrOf);
     bounds[&loop] = bounds[&loop] || !isTouched ? bounds[&loop] : element;
   }
   for (const auto [loop, element] : bounds) {

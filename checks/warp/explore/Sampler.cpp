@@ -143,9 +143,10 @@ void Sampler::bindArguments(const KernelEntry &entry, const KernelHints &hints) 
                            .ground = hint != hints.arguments.end() ? Ground::Config
                                      : launch.recorded             ? Ground::Recording
                                      : isPresumed                  ? Ground::None
-                                     : passed.contains(leaf.offset) && scripted.contains(passed.at(leaf.offset))
-                                         ? Ground::Script
-                                         : Ground::HostCode});
+                                                                   : Ground::HostCode});
+      if (arguments.back().ground == Ground::HostCode && passed.contains(leaf.offset) &&
+          scripted.contains(passed.at(leaf.offset)))
+        arguments.back().ground = Ground::Script;
     }
 }
 

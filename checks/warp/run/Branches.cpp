@@ -72,21 +72,20 @@ bool leavesAtMismatch(const Expr &condition, const Stmt *arm, Warp &warp) {
 }
 
 /// `if (value > best) best = value;`.
-bool keepsBest(const Expr &condition, const Stmt *arm, const ASTContext &ast) {
+bool keepsBest(const Expr &condition, const Stmt *arm, Warp &warp) {
   const auto *test = dyn_cast<BinaryOperator>(condition.IgnoreParenImpCasts());
-  const auto *block = dyn_cast_or_null<CompoundStmt>(arm);
-  return test && test->isRelationalOp() && arm &&
-         llvm::any_of(block ? llvm::ArrayRef<const Stmt *>(block->body_begin(), block->body_end())
-                            : llvm::ArrayRef(arm),
-                      [&](const Stmt *stmt) {
-                        const auto *update = dyn_cast<BinaryOperator>(stmt);
-                        const auto sets = [&](const Expr *best, const Expr *value) {
-                          return isSameCode(*update->getLHS(), *best, ast) &&
-                                 isSameCode(*update->getRHS(), *value, ast) && !value->isEvaluatable(ast);
-                        };
-                        return update && update->getOpcode() == BO_Assign &&
-                               (sets(test->getLHS(), test->getRHS()) || sets(test->getRHS(), test->getLHS()));
-                      });
+  if (!test || !test->isRelationalOp() || !arm)
+    return false;
+  const auto setsOneToOther = [&](const Stmt *stmt) {
+    const auto *update = dyn_cast<BinaryOperator>(stmt);
+    const auto sets = [&](const Expr &best, const Expr &value) {
+      return isSameCode(*update->getLHS(), best, warp.ast) && isSameCode(*update->getRHS(), value, warp.ast) &&
+             !warp.model.constantOf(value);
+    };
+    return update && update->getOpcode() == BO_Assign &&
+           (sets(*test->getLHS(), *test->getRHS()) || sets(*test->getRHS(), *test->getLHS()));
+  };
+  return isa<CompoundStmt>(arm) ? llvm::any_of(arm->children(), setsOneToOther) : setsOneToOther(arm);
 }
 
 /// The arm that a float takes where it is all but zero, as in `if (length < 1e-12f)`. Data seldom does.
@@ -141,12 +140,15 @@ size_t Branches::open(SiteId site, llvm::ArrayRef<Arm> arms, Branch branch) {
   return warp.writer.trace[warp.writer.add(event, &Trace::branches, std::move(branch))].detail;
 }
 
-LaneMask Branches::lanesTaking(const Decision &decision, const Provenance &from, const std::array<Arm, 2> &arms) {
+LaneMask Branches::lanesTaking(const Expr &condition, const Decision &decision, const Provenance &from,
+                               const std::array<Arm, 2> &arms) {
   if (decision.maybe == 0 || isFailure(arms[0].stmt))
     return decision.yes;
   const auto isUnlikely = [&](unsigned arm) { return alwaysJumps(arms[arm].stmt) && !alwaysJumps(arms[1 - arm].stmt); };
   if (isFailure(arms[1].stmt) || !from.splitsLanes())
     return decision.yes | (isUnlikely(0) ? 0 : decision.maybe);
+  if (warp.stack.frame->innermostLoop() != kNoSite && keepsBest(condition, arms[0].stmt, warp))
+    return decision.yes | warp.conditions.someOf(decision.maybe, from, kNewBest);
   if (isUnlikely(1))
     return decision.yes | (decision.maybe & ~warp.conditions.someOf(decision.maybe, from, kRareJump));
   return decision.yes | warp.conditions.someOf(decision.maybe, from, isUnlikely(0) ? kRareJump : 2);
@@ -167,11 +169,8 @@ Provenance Branches::branch(const Stmt &stmt, const Expr &condition, std::array<
       warp.conditions.truthOf(Decision{decision.yes, decision.maybe != 0 ? warp.writer.active : 0, decision.from}).from;
   const bool isOpen = decision.maybe != 0 && !from.splitsLanes();
   const std::optional<unsigned> rare = rareArmOf(condition, decision, arms[0].stmt, arms[1].stmt, warp);
-  const LaneMask taken = rare ? decision.yes | (rare == 0 ? 0 : decision.maybe)
-                         : decision.maybe != 0 && from.splitsLanes() && warp.stack.frame->innermostLoop() != kNoSite &&
-                                 keepsBest(condition, arms[0].stmt, warp.ast)
-                             ? decision.yes | warp.conditions.someOf(decision.maybe, from, kNewBest)
-                             : lanesTaking(decision, from, arms);
+  const LaneMask taken =
+      rare ? decision.yes | (rare == 0 ? 0 : decision.maybe) : lanesTaking(condition, decision, from, arms);
   arms[0].lanes = taken;
   arms[1].lanes = warp.writer.active & ~taken;
   const bool splits = arms[0].lanes != 0 && arms[1].lanes != 0;

@@ -26,7 +26,7 @@ static Operation kindOfPower(llvm::ArrayRef<Value> inputs, llvm::ArrayRef<Scalar
   return isKnown(inputs[0]) && inputs[0].number > 0 ? Operation::PowerOfConstant : Operation::Power;
 }
 
-/// On a program's own data, a function of the math library has its true value.
+/// The true value of a function of the math library.
 static Value computeCall(StringRef name, llvm::ArrayRef<Value> inputs, llvm::ArrayRef<ScalarType> types,
                          ScalarType type, Warp &warp) {
   Provenance from = warp.options.captured ? Provenance::warpWide() : Provenance::givenArgument();
@@ -38,6 +38,19 @@ static Value computeCall(StringRef name, llvm::ArrayRef<Value> inputs, llvm::Arr
       numbers.push_back(toReal(convert(input.at(lane), own, kDouble)));
     return computeFunction(name, numbers, type).value_or(0);
   });
+}
+
+/// Empty unless it calls a function that `computeCall` knows.
+static StringRef mathFunctionOf(const Expr &call, Warp &warp) {
+  const FunctionDecl *callee = isa<CallExpr>(call) ? cast<CallExpr>(call).getDirectCallee() : nullptr;
+  return callee && computeFunction(plainName(*callee), {}, warp.model.scalarType(call.getType())) ? plainName(*callee)
+                                                                                                  : "";
+}
+
+/// A size may be a function of a known one, as a window's side is the root of its area.
+static bool isWorthComputing(const Value &input, const Warp &warp) {
+  return input.from.isExact() &&
+         (warp.options.captured || (input.from.hasArgument() && !input.from.isOpen() && !input.mayVary()));
 }
 
 const FunctionDecl *Calls::calleeOf(const CallExpr &call) {
@@ -193,16 +206,9 @@ Value Calls::callUnknown(const Expr &call, llvm::ArrayRef<const Expr *> argument
     types.resize(inputs.size(), warp.model.scalarType(isAggregate(type) ? warp.ast.IntTy : type));
   }
   Value result = warp.lanes.unknownFunctionOf(inputs, destination ? kInt : warp.model.scalarType(call.getType()));
-  const FunctionDecl *callee = isa<CallExpr>(call) ? cast<CallExpr>(call).getDirectCallee() : nullptr;
-  const ScalarType type = warp.model.scalarType(call.getType());
-  const bool isMath =
-      operation && callee && !inputs.empty() && outputs.empty() && computeFunction(plainName(*callee), {}, type);
-  // A size may be a function of a known one, as a window's side is the root of its area.
-  if (isMath && llvm::all_of(inputs, [&](const Value &input) {
-        return input.from.isExact() &&
-               (warp.options.captured || (input.from.hasArgument() && !input.from.isOpen() && !input.mayVary()));
-      }))
-    result = computeCall(plainName(*callee), inputs, types, type, warp);
+  const StringRef math = operation && !inputs.empty() && outputs.empty() ? mathFunctionOf(call, warp) : "";
+  if (!math.empty() && llvm::all_of(inputs, [&](const Value &input) { return isWorthComputing(input, warp); }))
+    result = computeCall(math, inputs, types, warp.model.scalarType(call.getType()), warp);
   if (operation == Operation::Power)
     operation = kindOfPower(inputs, types);
   const llvm::SaveAndRestore own(warp.writer.site, operation && isPower(*operation)
@@ -213,8 +219,8 @@ Value Calls::callUnknown(const Expr &call, llvm::ArrayRef<const Expr *> argument
     return input.isConstant() && input.from.step.size == 0 && input.from.region == kNoRegion;
   });
   const Operands operands = call.getType()->isDoubleType() ? Operands::Double : Operands::Float;
-  if (operation && !isFolded && isMath && inputs.size() <= 2)
-    warp.registers.call(plainName(*callee), *operation, operands, result, inputs.front(), inputs.back());
+  if (operation && !isFolded && !math.empty() && inputs.size() <= 2)
+    warp.registers.call(math, *operation, operands, result, inputs.front(), inputs.back());
   else if (operation && !isFolded)
     warp.writer.compute(*operation, operands, result, result, inputs.empty() ? Value{} : inputs.back());
   if ((operation == Operation::SimpleProduct || operation == Operation::FusedProduct) &&

@@ -173,7 +173,8 @@ private:
   Provenance branch(const clang::Stmt &stmt, const clang::Expr &condition, std::array<Arm, 2> arms,
                     llvm::function_ref<void(const clang::Stmt *)> run);
   /// The lanes that take the first arm.
-  LaneMask lanesTaking(const Decision &decision, const Provenance &from, const std::array<Arm, 2> &arms);
+  LaneMask lanesTaking(const clang::Expr &condition, const Decision &decision, const Provenance &from,
+                       const std::array<Arm, 2> &arms);
   void runSwitch(SiteId site, const clang::SwitchStmt &choice, llvm::ArrayRef<Arm> arms, const Provenance &from);
   /// Adds the event, and gives its place among the trace's branches.
   size_t open(SiteId site, llvm::ArrayRef<Arm> arms, Branch branch);

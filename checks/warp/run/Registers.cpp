@@ -57,7 +57,9 @@ EventId Registers::access(const Value &address, EventId stored) {
   const bool isPlain = made.isMergeable && address.from.isUnderstood();
   // A few lanes do not tell one address from another, since those may be idle while the rest move on.
   const uint64_t sum =
-      address.lanes ? std::accumulate(address.lanes, address.lanes + writer.trace.width, uint64_t{0}) : 0;
+      address.lanes ? std::accumulate(address.lanes, address.lanes + writer.trace.width, uint64_t{0},
+                                      [](uint64_t sum, int64_t lane) { return sum + static_cast<uint64_t>(lane); })
+                    : 0;
   const uint64_t key = scramble(scramble(keyOf(address)) + sum) + made.width;
   std::erase_if(held, [&](const Held &earlier) { return !isOpen(earlier.scope); });
   const auto same = llvm::find_if(

@@ -1,5 +1,6 @@
 #include "checks/measure/Iterations.h"
 
+#include <llvm/ADT/BitVector.h>
 #include <llvm/ADT/SetOperations.h>
 
 namespace warplint {
@@ -14,15 +15,6 @@ bool isIndex(const Trace &trace, EventId id, EventId loopStart) {
                                  [&](EventId input) {
                                    return isIndex(trace, input, std::max<EventId>(loopStart, id > 64 ? id - 64 : 0));
                                  }));
-}
-
-/// Whether the iteration that starts at `iteration` makes it of nothing but what there was ahead of the loop.
-bool isInvariant(const Trace &trace, EventId id, EventId loopStart, EventId iteration) {
-  return id <= loopStart ||
-         (id > iteration && trace[id].kind == Event::Kind::Arithmetic &&
-          llvm::all_of(trace[id].inputs, [&](EventId input) {
-            return isInvariant(trace, input, loopStart, std::max<EventId>(iteration, id > 8 ? id - 8 : 0));
-          }));
 }
 
 bool accumulates(const Event &event) {
@@ -53,8 +45,22 @@ bool readsEarlierStore(const Trace &trace, const Loop &loop) {
   return false;
 }
 
+/// For each event of the last iteration but one, whether it takes nothing but indices from the iteration before. The
+/// next one may use such a value again, but could as well work it out.
+llvm::BitVector steadyEventsOf(const Trace &trace, const Loop &loop, EventId start) {
+  const EventId older = loop.iterations.end()[-3], previous = loop.iterations.end()[-2], last = loop.iterations.back();
+  llvm::BitVector steady(last - previous);
+  for (EventId id = previous + 1; id < last; ++id)
+    steady[id - previous] =
+        trace[id].kind == Event::Kind::Arithmetic && llvm::all_of(trace[id].inputs, [&](EventId input) {
+          return input > previous ? steady.test(input - previous) : input < older || isIndex(trace, input, start);
+        });
+  return steady;
+}
+
 LoopDependence dependenceOf(const Trace &trace, const Loop &loop, EventId start) {
   const EventId previous = loop.iterations.end()[-2], last = loop.iterations.back();
+  const llvm::BitVector steady = steadyEventsOf(trace, loop, start);
   LoopDependence dependence = readsEarlierStore(trace, loop) ? LoopDependence::Recurrence : LoopDependence::Independent;
   std::vector<bool> carries(loop.end - last);
   for (EventId id = last + 1; id < loop.end; ++id) {
@@ -62,7 +68,7 @@ LoopDependence dependenceOf(const Trace &trace, const Loop &loop, EventId start)
     carries[id - last] = llvm::any_of(event.inputs, [&](EventId input) {
       return input > last
                  ? carries[input - last]
-                 : input > previous && !isIndex(trace, input, start) && !isInvariant(trace, input, start, previous);
+                 : input > previous && input < last && !isIndex(trace, input, start) && !steady.test(input - previous);
     });
     if (!carries[id - last] || event.kind == Event::Kind::Iteration)
       continue;

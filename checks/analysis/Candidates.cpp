@@ -19,6 +19,20 @@ static bool takesLittleTime(const KernelView &view, llvm::ArrayRef<RecordedLaunc
   return own < kLeastTunedShare * whole;
 }
 
+/// On made-up indices a kernel does other work, and may race with itself.
+static bool needsOthersCapture(const KernelView &view, llvm::ArrayRef<RecordedLaunch> launches) {
+  const Observations &run = view.exploration.plainRuns().front();
+  const auto followsData = [](const auto &access) {
+    return access.second.kind == Event::Kind::Store && access.second.from.isLoaded();
+  };
+  if (!view.launch->capture.empty() || llvm::none_of(run.accesses, followsData))
+    return false;
+  const KernelName name(symbolOf(view.kernel));
+  return llvm::any_of(launches, [&](const RecordedLaunch &launch) {
+    return !launch.capture.empty() && KernelName(launch.kernel) == name;
+  });
+}
+
 /// Empty if a search may help.
 static std::string whyNotSearch(const KernelView &view, llvm::ArrayRef<Diagnosis> findings, bool isMinor) {
   constexpr double kNearPeak = 0.85;
@@ -42,6 +56,8 @@ static std::string whyNotSearch(const KernelView &view, llvm::ArrayRef<Diagnosis
 
 void Candidates::addLaunch(const KernelView &view, UnitContext &context, Search &search, KernelResult &result) {
   const Observations &run = view.exploration.plainRuns().front();
+  if (needsOthersCapture(view, context.options.recorded))
+    return;
   if (!plans) {
     std::vector<Diagnosis> findings = diagnosesOf(view);
     std::erase_if(findings, [](const Diagnosis &finding) { return finding.speedup < kLeastNotedSpeedup; });

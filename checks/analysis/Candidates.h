@@ -9,6 +9,7 @@ class Candidates {
 public:
   /// The plans are made under the first launch, which should be the one that takes the most time.
   void addLaunch(const KernelView &view, UnitContext &context, Search &search, KernelResult &result);
+  bool arePlanned() const { return plans.has_value(); }
 
 private:
   std::optional<std::vector<Plan>> plans;

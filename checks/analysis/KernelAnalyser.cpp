@@ -192,7 +192,9 @@ void KernelAnalyser::judge(const KernelView &view, SizeLadder &ladder) {
   const bool isTuning = options.editSearch == EditSearch::Candidates;
   if (isTuning && view.launch && view.launch->recorded)
     candidates.addLaunch(view, context, search, result);
-  for (Diagnosis &finding : isTuning ? std::vector<Diagnosis>() : runChecks(view, context, search)) {
+  std::vector<Diagnosis> findings = isTuning ? std::vector<Diagnosis>() : runChecks(view, context, search);
+  dispatch.add(view, findings, result.findings.size());
+  for (Diagnosis &finding : findings) {
     if (finding.severity == Severity::Warning && bounded.insert({finding.check, finding.place}).second)
       ladder.noteLeastSize(finding, view.exploration);
     result.findings.push_back(std::move(finding));
@@ -223,6 +225,7 @@ void KernelAnalyser::noteGap(const FunctionDecl &kernel, const Gap &gap) {
 }
 
 KernelResult KernelAnalyser::finish() {
+  dispatch.spareOddArms(result.findings);
   for (Finding &finding : result.findings)
     if (const auto alike = alikeLaunches.find(finding.place); alike != alikeLaunches.end())
       llvm::append_range(finding.also, alike->second);

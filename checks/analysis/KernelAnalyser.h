@@ -3,6 +3,7 @@
 
 #include "checks/analysis/Candidates.h"
 #include "checks/analysis/Coverage.h"
+#include "checks/analysis/Dispatch.h"
 #include "checks/analysis/OpenSizes.h"
 #include "checks/analysis/UnitContext.h"
 
@@ -25,6 +26,7 @@ public:
   void runInstance(const clang::FunctionDecl &instance, llvm::function_ref<std::vector<const Launch *>()> launches);
   /// Several instances are guesses, and a finding must hold for all. With no launch, one is assumed.
   void explore(llvm::ArrayRef<const clang::FunctionDecl *> instances, std::vector<const Launch *> launches);
+  bool hasPlans() const { return candidates.arePlanned(); }
   KernelResult finish();
 
   const WrittenKernel &written;
@@ -41,6 +43,7 @@ private:
   Candidates candidates;
   uint64_t steps = 0;
   Reached reached;
+  Dispatch dispatch{context.index};
   /// For a launch that was run, those that it stands for.
   std::map<Place, std::set<Place>> alikeLaunches;
   /// The warnings whose least sizes have been sought.

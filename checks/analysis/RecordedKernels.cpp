@@ -56,6 +56,10 @@ private:
       return std::pair(a.launch->tally.totalMicroseconds(), b.launch->line) >
              std::pair(b.launch->tally.totalMicroseconds(), a.launch->line);
     });
+    // A capture has a place, however short its launch.
+    const auto captured = llvm::find_if(entries, [](const auto &entry) { return !entry.launch->capture.empty(); });
+    if (captured != entries.end() && captured - entries.begin() >= static_cast<ptrdiff_t>(kMostEntries))
+      entries[kMostEntries - 1] = *captured;
     entries.erase(entries.begin() + static_cast<ptrdiff_t>(std::min(entries.size(), kMostEntries)), entries.end());
   }
 
@@ -95,7 +99,7 @@ private:
     if (!now.launch)
       return;
     // `tune` makes its plans under the first entry, and only times them on the others.
-    const bool needsCounts = !matched || context.options.editSearch != EditSearch::Candidates;
+    const bool needsCounts = !kernel.hasPlans() || context.options.editSearch != EditSearch::Candidates;
     matched = &entry;
     std::optional<DataCounts> &counts = now.launch->counts;
     if (needsCounts && !counts && !entry.memory.empty() && instance.getBody() &&

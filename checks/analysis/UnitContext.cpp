@@ -9,7 +9,11 @@
 namespace warplint {
 using namespace clang;
 
-constexpr size_t kTrialsOfAUnit = 12;
+/// Each trial parses the unit again, which takes longer the more instances it names.
+static size_t trialsOf(const UnitIndex &index) {
+  constexpr size_t kMostTrials = 12, kInstancesOfAllTrials = 3000;
+  return std::clamp<size_t>(kInstancesOfAllTrials / std::max<size_t>(index.kernels().size(), 1), 1, kMostTrials);
+}
 
 std::vector<std::string> namesOf(const FunctionDecl &kernel) {
   if (isOffload(kernel))
@@ -20,7 +24,7 @@ std::vector<std::string> namesOf(const FunctionDecl &kernel) {
 UnitContext::UnitContext(ParsedUnit &unit, const AnalysisOptions &options, const Reparser &reparse)
     : unit(unit), options(options), index(unit.ast, unit.commandLine),
       reader(index, /*hashesText=*/!options.recorded.empty(), options.isThorough),
-      trialsLeft(options.editSearch == EditSearch::Some ? kTrialsOfAUnit : SIZE_MAX), reparse(reparse) {}
+      trialsLeft(options.editSearch == EditSearch::Some ? trialsOf(index) : SIZE_MAX), reparse(reparse) {}
 
 auto UnitContext::foreignLaunchesOf(const FunctionDecl &kernel) const {
   return llvm::make_filter_range(options.foreignLaunches, [&kernel](const Launch &launch) {

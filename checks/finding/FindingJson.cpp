@@ -204,7 +204,6 @@ json::Value toJSON(const KernelResult &kernel) {
                            {"missingHeader", jsonText(kernel.gap.missingHeader)},
                            {"basis", static_cast<int>(kernel.basis)},
                            {"exported", kernel.isExported},
-                           {"unreferenced", kernel.isUnreferenced},
                            {"instancesLeft", kernel.instancesLeft},
                            {"findings", kernel.findings},
                            {"fitness", kernel.fitness},
@@ -363,7 +362,6 @@ bool fromJSON(const json::Value &json, KernelResult &kernel, json::Path path) {
   kernel.gap.kind = static_cast<Gap::Kind>(kind);
   return fields.map("kernel", kernel.name) && fields.map("reason", kernel.gap.message) &&
          fields.mapOptional("missingHeader", kernel.gap.missingHeader) && fields.map("exported", kernel.isExported) &&
-         fields.mapOptional("unreferenced", kernel.isUnreferenced) &&
          fields.map("instancesLeft", kernel.instancesLeft) && fields.map("findings", kernel.findings) &&
          fields.map("fitness", kernel.fitness) && fields.mapOptional("instances", kernel.instances) &&
          fields.mapOptional("traces", kernel.traces) && fields.mapOptional("hovers", kernel.hovers) &&

@@ -50,8 +50,6 @@ struct KernelResult {
   Gap gap;
   /// Whether another file could launch it.
   bool isExported = false;
-  /// Whether nothing in its unit names it, though other kernels are launched there.
-  bool isUnreferenced = false;
   /// Whether only the words of its launch were found. Never leaves the worker.
   bool isLaunchOnly = false;
   /// How many instances of a template were left out to save time.

@@ -194,4 +194,25 @@ std::map<SiteId, Race> measureRaces(llvm::ArrayRef<Trace> traces) {
   return races;
 }
 
+bool lanesPassValues(const Trace &trace) {
+  llvm::DenseMap<int64_t, LaneMask> storers;
+  for (const Event &event : trace.events) {
+    const bool isStore = event.kind == Event::Kind::Store;
+    const Access *access = isStore || event.kind == Event::Kind::Load ? &trace.accessOf(event) : nullptr;
+    if (!access || access->space != Space::Global || access->isUncertain || !access->address.from.isExact() ||
+        (!isStore && storers.empty()))
+      continue;
+    const Value addresses = trace.valueOf(access->address);
+    for (LaneMask rest = event.lanes; rest != 0; rest &= rest - 1) {
+      const unsigned lane = std::countr_zero(rest);
+      const int64_t address = addresses.at(lane) & (INT64_MAX >> 1);
+      if (isStore)
+        storers[address] |= LaneMask{1} << lane;
+      else if (const LaneMask lanes = storers.lookup(address); lanes != 0 && !hasLane(lanes, lane))
+        return true;
+    }
+  }
+  return false;
+}
+
 } // namespace warplint

@@ -31,4 +31,7 @@ struct Race {
 /// By the site of the later access. The traces are of one block.
 std::map<SiteId, Race> measureRaces(llvm::ArrayRef<Trace> traces);
 
+/// Whether a lane loads global memory that only other lanes of its warp have stored, as code for lanes in step does.
+bool lanesPassValues(const Trace &trace);
+
 } // namespace warplint

@@ -1,5 +1,7 @@
 #include "checks/measure/Traffic.h"
 
+#include <llvm/ADT/DenseSet.h>
+
 #include <cmath>
 #include <numeric>
 
@@ -70,10 +72,35 @@ double scatteredStoreSlowdown(double ratio) {
   return kCurve.back().slowdown * ratio / kCurve.back().ratio;
 }
 
+/// The share of that slowdown which is left where a warp fills the gaps at once, and L1 can join its stores.
+double unjoinedShare(double lines, double storesOfSector) {
+  // Measured on records of 2 to 48 numbers, of 1 to 8 bytes each: up to 5 lines and 5 stores a sector cost nothing.
+  constexpr double kJoined = 5, kUnjoined = 9;
+  return std::clamp((std::max(lines, storesOfSector) - kJoined) / (kUnjoined - kJoined), 0.0, 1.0);
+}
+
+/// The stores that a warp makes beside each other, with no other global access between them.
+llvm::DenseSet<const Request *> burstsAmong(llvm::ArrayRef<Request> requests, const Target &target) {
+  llvm::DenseSet<const Request *> bursts;
+  const Request *last = nullptr;
+  for (const Request &next : requests) {
+    if (next.space != Space::Global)
+      continue;
+    if (last && last->kind == Event::Kind::Store && next.kind == Event::Kind::Store && last->active == next.active) {
+      const unsigned lane = std::countr_zero(next.active);
+      if (llvm::AbsoluteValue(fold(Op::Sub, next.address.at(lane), last->address.at(lane), kLong)) < target.sectorBytes)
+        bursts.insert_range(std::array{last, &next});
+    }
+    last = &next;
+  }
+  return bursts;
+}
+
 } // namespace
 
 void Traffic::add(llvm::ArrayRef<Request> requests, Measures &measures) {
   reuse = {};
+  const llvm::DenseSet<const Request *> bursts = burstsAmong(requests, target);
   for (const Request &request : requests)
     for (const SiteId site : request.sites) {
       AccessObservation &access = measures.accesses[site];
@@ -94,6 +121,7 @@ void Traffic::add(llvm::ArrayRef<Request> requests, Measures &measures) {
         continue;
       }
       access.understood += weight;
+      tallies[site].bursts += bursts.contains(&request) ? weight : 0;
       access.from.dependOn(request.address.from);
       access.from.step = access.from.step.finer(request.address.from.step);
       count(request, site, weight, access);
@@ -251,9 +279,16 @@ void Traffic::setGlobalFlows(AccessObservation &access, const Tally &tally) cons
   if (access.kind == Event::Kind::Store)
     flow.dramFactor = isSparse ? 2 * flow.dramFactor : 1;
   if (access.kind == Event::Kind::Store && !isSparse) {
-    const double merged = access.ideal * scatteredStoreSlowdown(access.actual / access.idealWithGaps) *
-                          target.sectorBytes / rates.dramBytes * rates.l2SectorsWritten;
+    const double storesOfSector =
+        access.worst.stride == 0
+            ? access.ratio()
+            : static_cast<double>(std::min<int64_t>(access.worst.stride, target.sectorBytes)) / access.worst.width;
+    const double unjoined = std::lerp(1, unjoinedShare(tally.lines / access.understood, storesOfSector),
+                                      tally.bursts / access.understood),
+                 slowdown = std::lerp(1, scatteredStoreSlowdown(access.actual / access.idealWithGaps), unjoined);
+    const double merged = access.ideal * slowdown * target.sectorBytes / rates.dramBytes * rates.l2SectorsWritten;
     flow.sectors = std::clamp(merged, access.ideal, 1.2 * access.actual);
+    flow.lines = std::lerp(ideal.lines, flow.lines, unjoined);
   }
 }
 

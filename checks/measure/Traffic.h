@@ -32,6 +32,8 @@ private:
     /// Bytes that no earlier request of the block touched.
     double freshBytes = 0;
     double runs = 0, steps = 0;
+    /// Stores that come right before or after one beside them.
+    double bursts = 0;
     llvm::SmallVector<int64_t, 0> lastAddresses;
     double lastWeight = 0;
     /// The sectors of the worst request.

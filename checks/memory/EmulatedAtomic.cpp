@@ -1,4 +1,4 @@
-// A compare-and-swap loop that makes an update for which the target has an instruction.
+// A loop of compare-and-swaps, or of exchanges, that makes an update for which the target has an instruction.
 #include "checks/ast/Bounds.h"
 #include "checks/ast/Source.h"
 #include "checks/memory/MemoryChecks.h"
@@ -31,9 +31,12 @@ std::map<SiteId, Retry> retriesOf(const Observations &run) {
     const auto isThere = [&](const Event &event) {
       return trace.accessOf(event).address.number == trace.accessOf(*swap).address.number;
     };
-    if (swap == body.end() || llvm::any_of(body.drop_front(), [&](const Event &event) {
-          return event.kind == Event::Kind::Loop || (isAtomic(event) && (event.site != swap->site || !isThere(event)));
-        }))
+    // A second atomic of integers frees a lock.
+    const auto isNoRetry = [&](const Event &event) {
+      return event.kind == Event::Kind::Loop ||
+             (isAtomic(event) && (!isThere(event) || (event.site != swap->site && !trace.accessOf(event).isFloat)));
+    };
+    if (swap == body.end() || llvm::any_of(body.drop_front(), isNoRetry))
       continue;
     Retry &retry = sites.try_emplace(swap->site, start.site).first->second;
     for (const Event &event : body)
@@ -120,7 +123,9 @@ std::string cureFor(const Update &update, int64_t wordBytes, const KernelView &v
 
 std::vector<Diagnosis> checkEmulatedAtomic(const KernelView &view) {
   std::vector<Diagnosis> findings;
-  for (const Evidence<Retry> &swap : view.evidence(retriesOf, callExpr(callee(functionDecl(matchesName("CAS")))))) {
+  // An exchange of integers is a lock.
+  const auto isSwap = anyOf(matchesName("CAS"), allOf(matchesName("Exch"), returns(realFloatingPointType())));
+  for (const Evidence<Retry> &swap : view.evidence(retriesOf, callExpr(callee(functionDecl(isSwap))))) {
     const Update update = updateOf(view, swap.seen());
     const auto access = swap.run().accesses.find(swap.site);
     // In shared memory the hardware's own sum of floats is such a loop.
@@ -145,9 +150,10 @@ std::vector<Diagnosis> checkEmulatedAtomic(const KernelView &view) {
     view.weigh(finding, swap.runs(), native);
     finding.picture = {};
     finding.cause = Cause::SwapLoop;
-    finding.message = view.say(
-        "this loop makes {0} of compare-and-swaps, and goes round again whenever another $thread has come between",
-        update.kind == Update::Kind::Sum ? "a sum" : "a least or a greatest value");
+    finding.message =
+        view.say("this loop makes {0} of {1}, and goes round again whenever another $thread has come between",
+                 update.kind == Update::Kind::Sum ? "a sum" : "a least or a greatest value",
+                 call.getNumArgs() == 2 ? "exchanges" : "compare-and-swaps");
     finding.help =
         isOrderOfFloats
             ? "call `atomicMax` and `atomicMin` on the float's bits as an integer, whose order turns round below zero"

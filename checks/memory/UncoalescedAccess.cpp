@@ -35,6 +35,9 @@ constexpr Explanation kColumn{Cause::Column, "the lanes run down a column",
 /// Lanes this close together are in one small record or chunk.
 constexpr int64_t kSmallStride = 64;
 
+/// Another layout of a record changes all of its users, so at assumed sizes it must promise this much.
+constexpr double kLeastForNewLayout = 1.5;
+
 /// A run-time stride may be 1, unless a finer term in the index shows it to be the length of a row.
 bool mayBeContiguous(const AccessObservation &access) {
   const uint32_t step = access.from.step.size;
@@ -153,6 +156,13 @@ std::vector<Diagnosis> checkConstantTables(const KernelView &view) {
     finding.message = llvm::formatv("the lanes read {0} places of {1}, and constant memory serves one at a time",
                                     formatCount(group.front().seen().ratio()), view.nameOf(region));
     finding.help = view.say("keep the table in global memory, where L1 serves a $warp at once, or copy it to $shared");
+    // So few entries are kinds of items, such as materials, and neighbours are mostly of one kind.
+    constexpr uint64_t kMostKinds = 16;
+    const clang::VarDecl *table = view.region(region).variable;
+    if (const auto *array = table ? view.ast().getAsConstantArrayType(table->getType()) : nullptr;
+        array && array->getElementType()->isRecordType() && array->getZExtSize() <= kMostKinds &&
+        group.front().seen().from.isLaneData() && !group.front().run().isOnOwnData)
+      finding.caveat = Caveat::Unsure;
     finding.predicted.reset();
     finding.picture = {};
   }
@@ -222,6 +232,8 @@ std::vector<Diagnosis> checkUncoalescedAccess(const KernelView &view) {
     const bool isInherent = &cause == &kGather || decimates || isOpaque || isTile;
     if (isInherent || mayBeRare(worst))
       finding.caveat = isInherent ? Caveat::Inherent : Caveat::Unsure;
+    else if (&cause == &kArrayOfStructs && !worst.run().isSized() && finding.speedup < kLeastForNewLayout)
+      finding.caveat = Caveat::Small;
 
     const Prediction predicted = finding.predicted.value_or(Prediction{});
     finding.cause = cause.name;

@@ -293,6 +293,8 @@ std::optional<TermId> HostEvaluator::evaluateArgument(const CallExpr &call, Stri
   const std::optional<int64_t> at = terms.constantValue(scalar(element->getIdx()));
   const ScalarType type = scalarType(call.getType());
   double number = 0;
+  if (call.getNumArgs() == 3 && terms.constantValue(scalar(call.getArg(2))) != 10)
+    return std::nullopt;
   if (!at || *at < 1 || *at >= std::ssize(index.commandLine) || !llvm::to_float(index.commandLine[*at], number) ||
       !(type.isFloat || llvm::all_of(StringRef(index.commandLine[*at]).ltrim('-'), llvm::isDigit)))
     return std::nullopt;

@@ -21,7 +21,7 @@ constexpr auto kConventions = std::to_array<Convention>({
     {"(n|num)?(dim|dimension|axes|coord|coordinate)s?|rank", 3},
     {"(n|num)(attr|attribute|component)s?", 3},
     {"(n|num)?channels", 3, "(img|image|tex|texture)(width|w)"},
-    {"d", 3, "pos|positions?|points?|pts|xyz|coords?"},
+    {"d", 3, "pos|.*(position|point|pts|xyz|coord|verts).*"},
     {"(kernel|pool|pooling|filter)(size|width|height)?|ksize|k[hw]", 3},
     {"window", 3, "step|stride|pad.*"},
     {"size", 3, "pad|padding"},

@@ -76,9 +76,9 @@ void otherBlocks(Planner &planner) {
     return;
   }
   const size_t planned = planner.plans.size();
-  for (const int64_t wider : planner.finding &&planner.finding->cause == Cause::PartialWarp
-                                 ? std::vector{kFullBlock}
-                                 : std::vector{2 * kFullBlock, kFullBlock, 4 * kFullBlock})
+  const bool isPartial = planner.finding && planner.finding->cause == Cause::PartialWarp;
+  for (const int64_t wider :
+       isPartial ? std::vector{kFullBlock} : std::vector{2 * kFullBlock, kFullBlock, 4 * kFullBlock})
     planBlocks(planner, {wider});
   if (const auto rows = static_cast<int64_t>(std::bit_floor<uint64_t>(2 * kFullBlock / width));
       planner.plans.size() == planned && rows >= 4)

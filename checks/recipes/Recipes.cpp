@@ -27,6 +27,7 @@ llvm::ArrayRef<Recipe> allRecipes() {
       {tableInGlobalMemory, {{UncoalescedAccess, ConstantTable}}},
       {paddedTile, {{BankConflict, None}}, false, Kind::Any},
       {swizzledArray, {{BankConflict, Stride}}},
+      {privateTable, {{ContendedAtomic, None}}, true},
       {sumsAheadOfAtomics, {{ContendedAtomic, None}}, true},
       {severalItemsEach, {}, true},
       {smallerGrid, {{LowOccupancy, ShortBlocks}, {ContendedAtomic, None}}, true},

@@ -54,6 +54,7 @@ void distinctBuffers(Planner &planner);
 void sumsInRegisters(Planner &planner);
 void arraysInRegisters(Planner &planner);
 void sumsAheadOfAtomics(Planner &planner);
+void privateTable(Planner &planner);
 void unrolledLoads(Planner &planner);
 void prefetchedLoads(Planner &planner);
 

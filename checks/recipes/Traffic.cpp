@@ -4,7 +4,6 @@
 #include "checks/recipes/Recipes.h"
 #include "checks/transform/Hazards.h"
 
-#include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/SmallVectorExtras.h>
 
 namespace warplint::recipes {
@@ -33,14 +32,16 @@ void sumsInRegisters(Planner &planner) {
     const auto *written = dyn_cast_or_null<ForStmt>(isLoop(own) ? &own : around.empty() ? nullptr : around.front());
     const std::optional<CountedLoop> loop = written ? CountedLoop::read(*written, draft.forms) : std::nullopt;
     require(loop.has_value(), Refusal::OtherForm);
+    std::vector<const Expr *> elements;
     // An element behind a condition may not exist.
     for (const MemoryAccess &access : Effects::of(*written->getBody(), draft.forms).accesses)
       if (const Expr &element = *access.site->IgnoreParens();
           access.kind == MemoryAccess::Kind::Write && element.isLValue() && element.getType()->isArithmeticType() &&
           !isa<CallExpr>(element) && alwaysRuns(*written->getBody(), element) &&
           isInvariant(element, *written, draft.overlaps, draft.forms))
-        privatise(draft, element, *loop);
-    require(!draft.privatised.empty(), Refusal::OtherForm);
+        elements.push_back(&element);
+    require(!elements.empty(), Refusal::OtherForm);
+    privatise(draft, elements, *loop);
   });
 }
 
@@ -54,35 +55,6 @@ void arraysInRegisters(Planner &planner) {
     }
     splitOverArray(draft, elements);
   });
-}
-
-/// Whether some warp makes it with more than one lane. If none does, the warp has added up already.
-static bool isMadeByLanes(const Observations &run, SiteId site) {
-  return llvm::any_of(run.traces, [&](const Trace &trace) {
-    return llvm::any_of(trace.events, [&](const Event &event) {
-      return event.site == site && event.isAccess() && std::popcount(event.lanes) > 1;
-    });
-  });
-}
-
-void sumsAheadOfAtomics(Planner &planner) {
-  llvm::MapVector<const FunctionDecl *, llvm::SetVector<const CallExpr *>> atomics;
-  for (const SiteId site : planner.finding ? llvm::to_vector(planner.finding->sites)
-                                           : llvm::to_vector_of<SiteId>(llvm::make_first_range(planner.run.accesses)))
-    if (const auto *call = dyn_cast<CallExpr>(planner.view.site(site).stmt);
-        builtinNameOf(call) == "atomicAdd" && isMadeByLanes(planner.run, site))
-      atomics[&planner.functionAt(site)].insert(call);
-  for (const auto &[function, calls] : atomics) {
-    const auto ownCalls = [&](Draft &draft) {
-      return llvm::map_to_vector(calls, [&](const CallExpr *call) { return &draft.own(*call); });
-    };
-    const size_t planned = planner.plans.size();
-    if (function == &planner.kernel)
-      planner.plan("add up in each warp first", [&](Draft &draft) { combineAtConvergence(draft, ownCalls(draft)); });
-    if (planner.plans.size() == planned)
-      planner.planIn(*function, "let the lanes that go to one address add up first",
-                     [&](Draft &draft) { combineAmongPeers(draft, ownCalls(draft)); });
-  }
 }
 
 /// The long loop that loads most, and the innermost of such; unset if there is none.

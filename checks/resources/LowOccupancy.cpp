@@ -39,10 +39,12 @@ std::optional<Fault> partialWarp(const KernelView &view, const Observations &run
   if (waste < 1.1 || run.scenario.blocks() == 1 || !isBusy(view, run))
     return std::nullopt;
   const bool isTiny = 2 * threads <= view.target.warpSize;
+  // Such a block is mostly a tile with its halo.
+  const bool isTile = threads > 2 * view.target.warpSize && !run.syncs.empty();
   return Fault{Cause::PartialWarp,
                {.packing = static_cast<double>(packingFor(run.scenario))},
                // A dispatch has its small blocks for the smallest inputs.
-               view.launch ? !view.launch->isBlockDispatched : isTiny,
+               view.launch ? !view.launch->isBlockDispatched && !isTile : isTiny,
                view.say("a $block of {0} $thread{1} leaves {2} of its {3} lanes empty", threads,
                         threads == 1 ? "" : "s", lanes - threads, lanes),
                view.say("make the $block a multiple of the $warp, such as 128 or 256 $threads, with several items in "

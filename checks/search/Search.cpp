@@ -23,7 +23,22 @@ bool suits(const Recipe &recipe, const Planner &planner) {
          });
 }
 
+/// An edit must suit every instance and launch, and each has to be read for that.
+bool hasTooManyVariants(const Planner &planner) {
+  constexpr size_t kMostVariants = 256;
+  const UnitIndex &index = planner.surroundings.index;
+  size_t variants = 0;
+  for (const FunctionDecl *other : index.kernels())
+    if (other->getLocation() == planner.kernel.getLocation() && !isOffload(*other))
+      variants += std::max<size_t>(index.callersOf(*other).size(), 1);
+  return variants > kMostVariants;
+}
+
 void makePlans(Planner &planner) {
+  if (hasTooManyVariants(planner)) {
+    planner.refusal = messageOf(Refusal::TooManyVariants);
+    return;
+  }
   for (const Recipe &recipe : allRecipes())
     if (suits(recipe, planner))
       recipe.make(planner);
@@ -131,6 +146,8 @@ Search::Shortlist Search::shortlist(const KernelView &view, const Surroundings &
   leads.push_back(nullptr);
   for (const Diagnosis *finding : leads) {
     Planner planner(view, surroundings, finding);
+    if (hasTooManyVariants(planner))
+      return {.whyEmpty = messageOf(Refusal::TooManyVariants).str()};
     const std::optional<Observations> run = runToTime(planner);
     const Trial trial{view, surroundings, run ? *run : planner.run, false, compared};
     for (const Recipe &recipe :

@@ -93,11 +93,13 @@ void combine(Draft &draft, const ParallelLoop &loop, const Group &group) {
   Writer &text = draft.text;
   const std::string lane = indexOf(group, *loop.loop, draft);
   llvm::MapVector<const Stmt *, std::vector<const Reduction *>> nests;
-  for (const Reduction &reduction : loop.reductions) {
+  std::vector<const Expr *> elements;
+  for (const Reduction &reduction : loop.reductions)
     if (!reduction.variable)
-      privatise(draft, reduction.accumulator(), loop, lane + " == 0");
+      elements.push_back(&reduction.accumulator());
+  privatise(draft, elements, loop, lane + " == 0");
+  for (const Reduction &reduction : loop.reductions)
     nests[&nestOf(loop, reduction, draft)].push_back(&reduction);
-  }
   for (const auto &[nest, reductions] : nests) {
     const std::string offset = text.localName("offset");
     Lines resets, round;

@@ -102,6 +102,8 @@ Lines peerSumOf(StringRef parameters, const Lines &naming) {
 void combineAmongPeers(Draft &draft, llvm::ArrayRef<const CallExpr *> atomics) {
   // A build for another GPU gets the plain atomic.
   require(draft.original.view.target.isNvidia() && !draft.function.hasAttr<CUDAHostAttr>(), Refusal::NoShuffles);
+  // A helper that shuffles has added up already.
+  require(&draft.function == &draft.kernel || !Cooperation(draft.function).inWarp, Refusal::AlreadyMade);
   for (const CallExpr *atomic : atomics) {
     requireUnobserved(*atomic, {}, draft);
     const Location target = draft.forms.targetOf(*atomic->getArg(0));

@@ -258,6 +258,8 @@ std::string Draft::helperFor(const FunctionDecl &user, StringRef words, const Li
     // The user may have a function of that name which does something else.
     if (namesake && !code.ends_with(compactText(namesake->getSourceRange(), ast)))
       continue;
+    // An earlier edit's helper would come to call itself.
+    require(!namesake || namesake->getLocation() != user.getLocation(), Refusal::AlreadyMade);
     if (!namesake && !llvm::is_contained(plan.helpers, name)) {
       Lines own = linesFor(name);
       own.emplace_back();

@@ -3,6 +3,7 @@
 #include "checks/ast/Reach.h"
 #include "checks/ast/Types.h"
 #include "checks/facts/Statements.h"
+#include "checks/measure/Races.h"
 
 namespace warplint {
 
@@ -17,6 +18,8 @@ bool mayConflict(const MemoryAccess &a, const MemoryAccess &b, const Draft &draf
 void requireLoneThreads(const Draft &draft) {
   const Cooperation cooperation(draft.kernel);
   require(!cooperation.inBlock && !cooperation.inWarp, Refusal::ThreadsCooperate);
+  for (const Observations &run : draft.original.view.exploration.plainRuns())
+    require(llvm::none_of(run.traces, lanesPassValues), Refusal::ThreadsCooperate);
   require(!cooperation.hidesThread && !cooperation.hidesBlock, Refusal::KnowsItsPlace);
 }
 

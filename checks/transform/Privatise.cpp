@@ -1,7 +1,10 @@
 #include "checks/ast/Source.h"
 #include "checks/ast/Types.h"
 #include "checks/facts/Statements.h"
+#include "checks/transform/Hazards.h"
 #include "checks/transform/Steps.h"
+
+#include <llvm/ADT/MapVector.h>
 
 namespace warplint::steps {
 namespace {
@@ -53,11 +56,13 @@ std::vector<const Stmt *> rangeAround(const Expr &element, const Stmt &nest, Dra
   return {first, last + 1};
 }
 
-} // namespace
+/// The lines around some statements, by the first and the last of those.
+struct Copies {
+  Lines loads, stores;
+};
+using CopiesByRange = llvm::MapVector<std::pair<const Stmt *, const Stmt *>, Copies>;
 
-void privatise(Draft &draft, const Expr &element, const CountedLoop &loop, const std::string &storer) {
-  if (draft.privatised.contains(&element))
-    return;
+void replaceWithVariable(Draft &draft, const Expr &element, const CountedLoop &loop, CopiesByRange &ranges) {
   draft.tolerate(BuildDependence::Numbers);
   require(!jumpsOutOf(*loop.loop->getBody()).leaves(), Refusal::LeavesLoop);
   require(isInvariant(element, *loop.loop, draft.overlaps, draft.forms) && !element.getType().isVolatileQualified() &&
@@ -85,12 +90,55 @@ void privatise(Draft &draft, const Expr &element, const CountedLoop &loop, const
       exists |= alwaysRuns(*stmt, *mention);
     }
   }
-  text.surround(*range.front(), *range.back(), isSetFirst ? Lines{} : Lines{declaration + " = " + place + ";"},
-                {(storer.empty() ? "" : "if (" + storer + ") ") + place + " = " + name + ";"});
+  Copies &copies = ranges[{range.front(), range.back()}];
+  if (!isSetFirst)
+    copies.loads.push_back(declaration + " = " + place + ";");
+  copies.stores.push_back(place + " = " + name + ";");
   draft.assume(Assumption::ElementIsOwn, spell(element, draft.ast));
   if (!exists)
     draft.assume(Assumption::ElementExists, spell(element, draft.ast));
   draft.assume(Assumption::BuffersApart);
+}
+
+} // namespace
+
+void privatise(Draft &draft, llvm::ArrayRef<const Expr *> elements, const CountedLoop &loop,
+               const std::string &storer) {
+  CopiesByRange ranges;
+  for (const Expr *element : elements)
+    if (!draft.privatised.contains(element))
+      replaceWithVariable(draft, *element, loop, ranges);
+  const std::string test = "if (" + storer + ")";
+  for (const auto &[range, copies] : ranges)
+    draft.text.surround(*range.first, *range.second, copies.loads,
+                        storer.empty()              ? copies.stores
+                        : copies.stores.size() == 1 ? Lines{test + " " + copies.stores.front()}
+                                                    : draft.text.habits.block(test, copies.stores));
+}
+
+void privatiseAtomic(Draft &draft, const CallExpr &atomic) {
+  const Expr &address = *atomic.getArg(0);
+  const Stmt *nest = nullptr;
+  for (const Stmt *loop : loopsAround(atomic, draft)) {
+    if (jumpsOutOf(*loop).any() || !isInvariant(address, *loop, draft.overlaps, draft.forms))
+      break;
+    nest = &draft.text.wholeOf(*loop);
+  }
+  require(nest != nullptr, Refusal::OtherForm);
+  requireUnobserved(atomic, nest, draft);
+
+  Writer &text = draft.text;
+  const QualType type = atomic.getType();
+  const Expr &value = *atomic.getArg(1);
+  const std::string name = text.name("sum"), typeName = text.spell(address.getType()->getPointeeType());
+  // The atomic would have cut each term off, and not the sum.
+  require(type->isFloatingType() || !value.IgnoreImpCasts()->getType()->isFloatingType(), Refusal::OtherForm);
+  // Where nothing was added, the address may not exist.
+  const std::string last = llvm::formatv("if ({0} != 0) atomicAdd({1}, {0});", name, text.spell(address));
+  text.rewrite(atomic, name + " += " + text.spell(value));
+  text.surround(*nest, *nest, {typeName + " " + name + " = 0;"}, {last});
+  draft.assume(Assumption::BuffersApart);
+  draft.plan.isProved = false;
 }
 
 } // namespace warplint::steps

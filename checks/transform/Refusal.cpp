@@ -19,7 +19,7 @@ llvm::StringRef messageOf(Refusal refusal) {
   case HiddenEffects: return "the code prints, waits for other threads, or does what cannot be seen";
   case CarriedInVariable: return "a variable passes from one iteration to the next, and is no sum";
   case CarriedInMemory: return "an iteration may touch what another one stores";
-  case ThreadsCooperate: return "the threads work together, through shared memory, barriers or warp functions";
+  case ThreadsCooperate: return "the threads work together, through memory, barriers or warp functions";
   case KnowsItsPlace: return "it matters to a thread where in the launch it is";
   case Unguarded: return "no guard turns away the threads past the last item";
   case BlockShape: return "a launch has blocks that do not suit it";

@@ -65,8 +65,13 @@ void combineAmongPeers(Draft &draft, llvm::ArrayRef<const clang::CallExpr *> ato
 
 // privatise: an element into a variable.
 
-/// For as much of the code around the loop as allows it. `storer` is the condition for the thread that stores it.
-void privatise(Draft &draft, const clang::Expr &element, const CountedLoop &loop, const std::string &storer = "");
+/// For as much of the code around the loop as allows it. `storer` is the condition for the thread that stores them.
+void privatise(Draft &draft, llvm::ArrayRef<const clang::Expr *> elements, const CountedLoop &loop,
+               const std::string &storer = "");
+/// A thread adds up what a loop gives one address, and makes one atomic after it.
+void privatiseAtomic(Draft &draft, const clang::CallExpr &atomic);
+/// A block keeps the table's first `entries` in shared memory, and does the work of `blocks` to repay that.
+void privatiseTable(Draft &draft, llvm::ArrayRef<const clang::CallExpr *> atomics, int64_t entries, int64_t blocks);
 
 // stage: loads and stores through a faster memory.
 

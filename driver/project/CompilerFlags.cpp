@@ -153,7 +153,7 @@ private:
       return llvm::createStringError("the command names more than " + llvm::Twine(kMostOptionsFiles) +
                                      " options files");
     StringRef text = (*buffer)->getBuffer();
-    text.consume_front("\xEF\xBB\xBF");
+    text.consume_front(kByteOrderMark);
     return read(splitCommandLine(text), isNvcc, depth + 1);
   }
 

@@ -19,21 +19,24 @@ bool consumeDirective(StringRef &line, StringRef name) {
   });
 }
 
+/// Whole repositories go through this. LLVM's search is several times as slow as these two, and `memmem` gains only
+/// where it can take long steps.
+size_t findIn(StringRef text, StringRef mark, size_t from = 0) {
+  constexpr size_t kShortMark = 5;
+  if (mark.size() <= kShortMark || from >= text.size())
+    return std::string_view(text).find(mark, from);
+  const void *found = memmem(text.data() + from, text.size() - from, mark.data(), mark.size());
+  return found ? static_cast<size_t>(static_cast<const char *>(found) - text.data()) : StringRef::npos;
+}
+
 } // namespace
 
 bool holdsAny(StringRef text, std::initializer_list<StringRef> marks) {
-  // Whole repositories go through this. LLVM's search is several times as slow as these two, and `memmem` gains only
-  // where it can take long steps.
-  constexpr size_t kShortMark = 5;
-  return llvm::any_of(marks, [&](StringRef mark) {
-    return mark.size() <= kShortMark || text.empty()
-               ? std::string_view(text).find(mark) != StringRef::npos
-               : memmem(text.data(), text.size(), mark.data(), mark.size()) != nullptr;
-  });
+  return llvm::any_of(marks, [&](StringRef mark) { return findIn(text, mark) != StringRef::npos; });
 }
 
 bool holdsWord(StringRef text, StringRef word) {
-  for (size_t at = text.find(word); at != StringRef::npos && !word.empty(); at = text.find(word, at + 1))
+  for (size_t at = findIn(text, word); at != StringRef::npos && !word.empty(); at = findIn(text, word, at + 1))
     if (const size_t end = at + word.size();
         (at == 0 || !isNameLetter(text[at - 1])) && (end == text.size() || !isNameLetter(text[end])))
       return true;
@@ -95,11 +98,12 @@ bool mayLaunch(StringRef text) {
          (holdsAny(text, {"Launch"}) && holdsAny(text, {"cudaLaunch", "hipLaunch"}));
 }
 
-std::vector<std::string> kernelsDefinedIn(StringRef text) {
+/// `ending` is what follows a kernel's head.
+static std::vector<std::string> kernelsIn(StringRef text, char ending) {
   std::vector<std::string> names;
   for (const StringRef rest : llvm::drop_begin(llvm::split(holdsAny(text, {"__global__"}) ? text : "", "__global__"))) {
     const size_t end = rest.find_first_of(";{");
-    if (end == StringRef::npos || rest[end] == ';')
+    if (end == StringRef::npos || rest[end] != ending)
       continue;
     // Attributes have parentheses too.
     for (const StringRef before : llvm::split(rest.take_front(end).rsplit('(').first, '(')) {
@@ -111,6 +115,10 @@ std::vector<std::string> kernelsDefinedIn(StringRef text) {
   }
   return names;
 }
+
+std::vector<std::string> kernelsDefinedIn(StringRef text) { return kernelsIn(text, '{'); }
+
+bool declaresKernel(StringRef text, StringRef name) { return llvm::is_contained(kernelsIn(text, ';'), name); }
 
 MacroTexts macrosDefinedIn(StringRef text) {
   MacroTexts macros;

@@ -30,6 +30,7 @@ bool mayLaunch(llvm::StringRef text);
 inline llvm::StringRef unqualified(llvm::StringRef name) { return name.substr(name.rfind(':') + 1); }
 /// The names that follow `__global__` and have a body.
 std::vector<std::string> kernelsDefinedIn(llvm::StringRef text);
+bool declaresKernel(llvm::StringRef text, llvm::StringRef name);
 /// Each macro's name and text, whatever conditions it stands under.
 using MacroTexts = std::vector<std::pair<std::string, std::string>>;
 MacroTexts macrosDefinedIn(llvm::StringRef text);

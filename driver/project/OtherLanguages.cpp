@@ -4,8 +4,8 @@
 #include "driver/project/Paths.h"
 #include "driver/project/PythonStrings.h"
 #include "driver/project/Repository.h"
+#include "driver/project/Tokens.h"
 
-#include <clang/Lex/Lexer.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/Regex.h>
 
@@ -92,18 +92,13 @@ constexpr auto kMarks = std::to_array<Mark>({
 
 /// The text with only its string literals, or only the rest, left in place. Comments are in neither.
 std::string keepOnly(bool strings, StringRef text) {
-  clang::LangOptions language;
-  language.CPlusPlus = language.CPlusPlus11 = language.CPlusPlus14 = language.LineComment = language.RawStringLiterals =
-      true;
   const std::string terminated = text.str();
   std::string kept = terminated;
   for (char &c : kept)
     c = c == '\n' ? c : ' ';
-  clang::Lexer lexer({}, language, terminated.data(), terminated.data(), terminated.data() + terminated.size());
-  for (clang::Token token{}; lexer.LexFromRawLexer(token), token.isNot(clang::tok::eof);)
-    if (const size_t start = lexer.getCurrentBufferOffset() - token.getLength();
-        !strings || clang::tok::isStringLiteral(token.getKind()))
-      kept.replace(start, token.getLength(), text.substr(start, token.getLength()));
+  for (const RawToken &token : tokensOf(terminated))
+    if (!strings || clang::tok::isStringLiteral(token.kind))
+      llvm::copy(token.text, kept.begin() + (token.text.data() - terminated.data()));
   return kept;
 }
 

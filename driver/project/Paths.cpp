@@ -64,7 +64,7 @@ llvm::Expected<std::string> readText(const llvm::Twine &path) {
   if (!buffer)
     return llvm::createFileError(path, buffer.getError());
   llvm::StringRef text = (*buffer)->getBuffer();
-  text.consume_front("\xEF\xBB\xBF");
+  text.consume_front(kByteOrderMark);
   return text.str();
 }
 

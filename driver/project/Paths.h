@@ -12,6 +12,8 @@
 
 namespace warplint {
 
+constexpr llvm::StringLiteral kByteOrderMark = "\xEF\xBB\xBF";
+
 /// Resolves `path` against `directory`, and its links if it exists.
 std::string canonicalPath(llvm::StringRef path, llvm::StringRef directory = "");
 

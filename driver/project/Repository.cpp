@@ -10,7 +10,6 @@
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
-#include <llvm/Support/ThreadPool.h>
 
 #include <set>
 
@@ -43,6 +42,8 @@ void walk(llvm::StringRef directory, const PathPatterns &outer, Listing &listing
     } else if (kindOf(path) != FileKind::Other && !ignored.matches(path, false) &&
                (entry->type() == fs::file_type::regular_file || fs::is_regular_file(path) || !fs::exists(path))) {
       listing.sources.push_back(isLink ? canonicalPath(path) : path);
+      if (isLink)
+        listing.linkNames[listing.sources.back()].push_back(paths::filename(path).str());
     } else if (entry->type() == fs::file_type::regular_file && kindOf(path) == FileKind::Other &&
                mayBeOtherSource(path) && !ignored.matches(path, false)) {
       listing.others.push_back(path);
@@ -70,6 +71,12 @@ Dialect languageOf(llvm::StringRef path, llvm::StringRef text) {
 
   return path.ends_with_insensitive(".hip") || (includesHip(text) && !isDeviceCode(kindOf(path))) ? Dialect::Hip
                                                                                                   : Dialect::Cuda;
+}
+
+bool isSmallFile(llvm::StringRef path) {
+  constexpr uint64_t kLargest = 4 << 20;
+  uint64_t size = 0;
+  return !fs::file_size(path, size) && size <= kLargest;
 }
 
 Listing listFolder(llvm::StringRef directory) {
@@ -102,12 +109,25 @@ std::string pathInRepository(llvm::StringRef path) {
   return relativePath(file, repositoryRootOf(file));
 }
 
+Repository::Repository(llvm::StringRef root) : root(root) {
+  Listing listing = listFolder(root);
+  files = std::move(listing.sources);
+  others = std::move(listing.others);
+  linkNames = std::move(listing.linkNames);
+}
+
+std::vector<std::string> Repository::otherFiles() const {
+  std::vector<std::string> small;
+  llvm::copy_if(others, std::back_inserter(small), isSmallFile);
+  return small;
+}
+
 bool Repository::mentions(const std::vector<std::string> &words, const std::string &except) {
   const auto [entry, isNew] = mentioning.try_emplace(words);
   for (const std::string &file : isNew ? llvm::ArrayRef(files) : llvm::ArrayRef<std::string>())
     // Of two files, one is not `except`.
     if (const std::string text = entry->second.size() < 2 ? textOrNothing(file) : "";
-        llvm::any_of(words, [&](llvm::StringRef word) { return llvm::StringRef(text).contains(word); }))
+        llvm::any_of(words, [&](llvm::StringRef word) { return holdsAny(text, {word}); }))
       entry->second.insert(file);
   return entry->second.size() > entry->second.count(except);
 }
@@ -183,20 +203,18 @@ bool Repository::mayLink(const std::string &launcher, llvm::StringRef kernel, co
   const std::vector<std::string> &read = filesReadBy(launcher);
   if (llvm::is_contained(read, definition))
     return true;
-  indexKernels();
   const auto isRead = [&](const std::string &file) { return llvm::is_contained(read, file); };
   const auto hasMain = [](const std::string &file) { return definesFunction(textOrNothing(file), "main"); };
+  const llvm::StringRef home = programFolderOf(definition), other = programFolderOf(launcher);
   const auto declares = [&](const std::string &file) {
     const std::string text = textOrNothing(file);
-    return holdsWord(text, kernel) && (file != launcher || llvm::StringRef(text).contains("__global__"));
+    // A macro may spell the declaration, so in the definition's own program the name is enough.
+    if (home.empty() || isWithin(file, home) || llvm::is_contained(filesReadBy(definition), file))
+      return holdsWord(text, kernel) && (file != launcher || llvm::StringRef(text).contains("__global__"));
+    return other.empty() && declaresKernel(text, kernel);
   };
-  // Between two programs a common word is no declaration, so it must be in a file of the definition's.
-  const llvm::StringRef home = programFolderOf(definition), other = programFolderOf(launcher);
-  const auto isCommon = [&](const std::string &file) {
-    return home.empty() || other.empty() || isWithin(file, home) || llvm::is_contained(filesReadBy(definition), file);
-  };
-  return llvm::none_of(definers.lookup(kernel), isRead) && !(hasMain(launcher) && hasMain(definition)) &&
-         llvm::any_of(read, [&](const std::string &file) { return isCommon(file) && declares(file); });
+  return llvm::none_of(index().definers.lookup(kernel), isRead) && !(hasMain(launcher) && hasMain(definition)) &&
+         llvm::any_of(read, declares);
 }
 
 std::string Repository::cutlassNear(llvm::StringRef file) const {
@@ -209,12 +227,11 @@ std::string Repository::cutlassNear(llvm::StringRef file) const {
 
 std::optional<std::string> Repository::definerOfFunction(llvm::StringRef name, llvm::StringRef unit,
                                                          llvm::ArrayRef<std::string> headers) {
-  indexIncludes({FileKind::CudaSource, FileKind::Source});
   std::vector<std::string> candidates;
   llvm::copy_if(files, std::back_inserter(candidates),
                 [&](llvm::StringRef file) { return paths::parent_path(file) == paths::parent_path(unit); });
   for (const std::string &header : headers)
-    llvm::append_range(candidates, includers.lookup(header));
+    llvm::append_range(candidates, includersOf(header));
   std::erase_if(candidates, [&](const std::string &file) {
     if (kindOf(file) != kindOf(unit) || llvm::is_contained(headers, file))
       return true;
@@ -225,66 +242,35 @@ std::optional<std::string> Repository::definerOfFunction(llvm::StringRef name, l
   return candidates.empty() ? std::nullopt : std::optional(candidates.front());
 }
 
-void Repository::indexIncludes(std::initializer_list<FileKind> kinds) {
-  std::set<FileKind> fresh;
-  for (const FileKind kind : kinds)
-    if (indexedKinds.insert(kind).second)
-      fresh.insert(kind);
-  if (fresh.empty())
-    return;
-  for (const std::string &file : files) {
-    if (!fresh.contains(kindOf(file)))
-      continue;
-    const std::string text = textOrNothing(file);
-    for (const llvm::StringRef name : includedNames(text))
-      if (kindOf(name) != FileKind::Other)
-        if (const std::optional<std::string> included = findHeader(name, file))
-          includers[*included].push_back(file);
-  }
+const SourceIndex &Repository::index() {
+  if (!indexed)
+    indexed.emplace(files);
+  return *indexed;
 }
 
-void Repository::indexKernels() {
-  if (std::exchange(areKernelsIndexed, true))
-    return;
-  // Even a run that the cache answers reads every file here.
-  std::mutex lock;
-  llvm::DefaultThreadPool pool;
-  const auto index = [&](const std::string &file) {
-    const auto buffer = readBytes(file);
-    const llvm::StringRef text = buffer ? (*buffer)->getBuffer() : "";
-    const std::vector<std::string> kernels = kernelsDefinedIn(text);
-    const bool launches = mayLaunch(text);
-    const std::scoped_lock held(lock);
-    for (const std::string &kernel : kernels)
-      definers[kernel].push_back(file);
-    if (launches)
-      launching[file] = text;
-  };
-  // A task for each file would cost as much as reading it.
-  constexpr size_t kFilesOfTask = 64;
-  for (size_t first = 0; first < files.size(); first += kFilesOfTask)
-    pool.async([&, first] {
-      for (const std::string &file : sources().drop_front(first).take_front(kFilesOfTask))
-        if (kindOf(file) != FileKind::Script)
-          index(file);
-    });
-  pool.wait();
+std::vector<std::string> Repository::includersOf(llvm::StringRef file) {
+  std::vector<std::string> names = linkNames.lookup(file), found;
+  names.push_back(paths::filename(file).str());
+  for (const std::string &name : names)
+    for (const SourceIndex::Include &include : index().includes.lookup(name))
+      if (findHeader(include.name, include.includer) == file)
+        found.push_back(include.includer.str());
+  return found;
 }
 
 std::optional<std::string> Repository::includerOf(llvm::StringRef file) {
-  // Plain headers are many, and do not include `.cu` files.
-  indexIncludes({FileKind::CudaSource, FileKind::CudaHeader});
-  if (kindOf(file) != FileKind::CudaSource)
-    indexIncludes({FileKind::Header});
   const std::string text = isDeviceCode(kindOf(file)) ? "" : textOrNothing(file);
   const bool suitsAnySource = isPortable(text) || mayHoldForeignKernel(text);
-  if (suitsAnySource)
-    indexIncludes({FileKind::Source});
+  const auto isNoWay = [&](const std::string &includer) {
+    return kindOf(includer) == FileKind::Header ? kindOf(file) == FileKind::CudaSource
+                                                : kindOf(includer) == FileKind::Source && !suitsAnySource;
+  };
   llvm::SetVector<std::string, std::vector<std::string>, std::set<std::string>> reached;
   reached.insert(file.str());
   std::vector<std::string> roots;
   for (size_t next = 0; next < reached.size(); ++next) {
-    const std::vector<std::string> above = includers.lookup(reached[next]);
+    std::vector<std::string> above = includersOf(reached[next]);
+    std::erase_if(above, isNoWay);
     if (next > 0 && above.empty() &&
         (kindOf(reached[next]) == FileKind::CudaSource ||
          (suitsAnySource && kindOf(reached[next]) == FileKind::Source)))
@@ -297,13 +283,12 @@ std::optional<std::string> Repository::includerOf(llvm::StringRef file) {
 
 std::vector<std::string> Repository::launchersOf(llvm::StringRef kernel, llvm::StringRef definition) {
   const bool isOpenCl = languageOf(definition, "") == Dialect::OpenCl;
-  indexKernels();
   std::vector<std::string> found;
-  for (const auto &[file, text] : launching) {
+  for (const auto &[file, text] : index().launching) {
     if (file == definition || !holdsWord(text, kernel) || llvm::StringRef(text).contains("clEnqueue") != isOpenCl)
       continue;
     // A repository may hold many programs, with kernels of one name.
-    std::vector<std::string> rivals = isOpenCl ? std::vector<std::string>() : definers.lookup(kernel);
+    std::vector<std::string> rivals = isOpenCl ? std::vector<std::string>() : index().definers.lookup(kernel);
     rivals.push_back(definition.str());
     sortByNearness(rivals, file);
     if (rivals.front() == definition && (isOpenCl || mayLink(file.str(), kernel, definition.str())))
@@ -318,8 +303,7 @@ std::vector<std::string> Repository::launchersOf(llvm::StringRef kernel, llvm::S
 }
 
 std::optional<std::string> Repository::definerOf(llvm::StringRef kernel, llvm::StringRef launcher) {
-  indexKernels();
-  std::vector<std::string> candidates = definers.lookup(kernel);
+  std::vector<std::string> candidates = index().definers.lookup(kernel);
   sortByNearness(candidates, launcher);
   const auto found =
       llvm::find_if(candidates, [&](const std::string &file) { return mayLink(launcher.str(), kernel, file); });

@@ -1,6 +1,8 @@
 // The source files around a file: where missing headers, includers and launches are looked for.
 #pragma once
 
+#include "driver/project/SourceIndex.h"
+
 #include <llvm/ADT/StringMap.h>
 
 #include <map>
@@ -22,10 +24,15 @@ FileKind kindOf(llvm::StringRef path);
 Dialect languageOf(llvm::StringRef path, llvm::StringRef text);
 inline bool isDeviceCode(FileKind kind) { return kind == FileKind::CudaSource || kind == FileKind::CudaHeader; }
 
+/// Whether a file of an unknown kind is small enough to be code.
+bool isSmallFile(llvm::StringRef path);
+
 /// What lies under a folder that git would not ignore, in order.
 struct Listing {
   /// C, C++, CUDA and Python files, and links of such names that lead nowhere.
   std::vector<std::string> sources;
+  /// The names of the links that lead to a source.
+  llvm::StringMap<std::vector<std::string>> linkNames;
   /// Files of other kinds that may hold code.
   std::vector<std::string> others;
   /// Links to folders, which are not followed.
@@ -42,9 +49,14 @@ std::string pathInRepository(llvm::StringRef path);
 
 class Repository {
 public:
-  explicit Repository(llvm::StringRef root) : root(root), files(listFolder(root).sources) {}
+  explicit Repository(llvm::StringRef root);
 
   llvm::ArrayRef<std::string> sources() const { return files; }
+  llvm::ArrayRef<std::string> sourcesWithin(llvm::StringRef folder) const;
+  /// Those in other languages, but for large ones, which are taken to be data.
+  std::vector<std::string> otherFiles() const;
+  /// The file, and then all that it includes.
+  const std::vector<std::string> &filesReadBy(const std::string &file);
 
   /// The file that `#include "name"` in `includer` most likely means.
   std::optional<std::string> findHeader(llvm::StringRef name, llvm::StringRef includer) const;
@@ -73,26 +85,23 @@ public:
 
   /// Whether any file but `except` holds one of the words.
   bool mentions(const std::vector<std::string> &words, const std::string &except);
+  /// Whether it has a `main` or a Python module.
+  bool holdsProgram() { return mentions({"int main(", "PYBIND11_MODULE", "TORCH_LIBRARY"}, ""); }
 
 private:
   /// The file and what it includes, however indirectly; nothing if the text of one of them `ends` the search.
   std::vector<std::string> filesReadBy(const std::string &file, const std::string &text,
                                        llvm::function_ref<bool(llvm::StringRef)> ends) const;
-  const std::vector<std::string> &filesReadBy(const std::string &file);
-  llvm::ArrayRef<std::string> sourcesWithin(llvm::StringRef folder) const;
   /// The nearest folder above the file that has a `main`; empty if there is none.
   llvm::StringRef programFolderOf(llvm::StringRef file);
-  void indexIncludes(std::initializer_list<FileKind> kinds);
-  void indexKernels();
+  /// The files that name it in an `#include`.
+  std::vector<std::string> includersOf(llvm::StringRef file);
+  const SourceIndex &index();
 
   std::string root;
-  std::vector<std::string> files;
-  std::set<FileKind> indexedKinds;
-  llvm::StringMap<std::vector<std::string>> includers;
-  bool areKernelsIndexed = false;
-  /// The text of each source that launches anything.
-  llvm::StringMap<std::string> launching;
-  llvm::StringMap<std::vector<std::string>> definers;
+  std::vector<std::string> files, others;
+  llvm::StringMap<std::vector<std::string>> linkNames;
+  std::optional<SourceIndex> indexed;
   llvm::StringMap<std::vector<std::string>> filesRead;
   llvm::StringMap<bool> holdsMain;
   /// By the program's folder.

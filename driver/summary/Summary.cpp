@@ -6,6 +6,7 @@
 #include "driver/project/GpuCode.h"
 #include "driver/project/Paths.h"
 #include "driver/project/Suppressions.h"
+#include "driver/summary/DeadKernels.h"
 #include "validation/Bundle.h"
 
 #include <llvm/Support/FileSystem.h>
@@ -245,12 +246,14 @@ private:
       return isWanted || isRequested(finding.place) || llvm::any_of(finding.also, isRequested) ||
              isLaunchedByRequest(finding, done.job);
     };
+    const std::set<Place> dead = deadKernels.among(done.result.unit.kernels);
     for (KernelResult &kernel : done.result.unit.kernels) {
       if (kernel.basis == KernelResult::Basis::LeftToOwner && !isRequested(kernel.place))
         continue;
       // A unit's later job knows the same recorded launches, and where other files make them.
       if (kernel.basis == KernelResult::Basis::Recorded && lastJobs[done.job.file] != &done)
         continue;
+      deadVotes[kernel.place] += dead.count(kernel.place);
       if (isWanted || isRequested(kernel.place))
         kernels[kernel.place].push_back(std::move(kernel));
       else
@@ -294,8 +297,7 @@ private:
       summary.recorded.push_back(best);
     if (best.coverage != Coverage::Full)
       summary.incomplete.push_back(best);
-    const bool isDead = llvm::all_of(results, [](const KernelResult &result) { return result.isUnreferenced; }) &&
-                        !mayBeLaunchedElsewhere(best);
+    const bool isDead = deadVotes[best.place] == results.size();
     for (const KernelResult &result : results)
       if (standing(result) == standing(best)) {
         for (const Finding &finding : result.findings)
@@ -304,14 +306,6 @@ private:
         summary.instancesLeft += result.instancesLeft;
         summary.traces += result.traces;
       }
-  }
-
-  bool mayBeLaunchedElsewhere(const KernelResult &kernel) {
-    Repository &repository = workspace.repositoryOf(kernel.place.file);
-    if (!kernel.isExported)
-      return repository.includerOf(kernel.place.file).has_value();
-    return !workspace.isOfWholeProgram(kernel.place.file) ||
-           repository.mentions({unqualified(kernel.name).str()}, kernel.place.file);
   }
 
   bool isWaived(const Finding &finding) {
@@ -359,6 +353,9 @@ private:
   Workspace &workspace;
   Summary summary;
   std::map<Place, std::vector<KernelResult>> kernels;
+  DeadKernels deadKernels{workspace};
+  /// How many of a kernel's results are of units that never launch it.
+  std::map<Place, size_t> deadVotes;
   std::map<std::string, const FinishedJob *> lastJobs;
   std::vector<Finding> candidates;
   std::map<Place, Fitness> libraryCalls;

@@ -8,7 +8,6 @@
 #include "driver/project/GpuCode.h"
 #include "driver/recovery/DeviceFunctors.h"
 #include "driver/recovery/UnreadCode.h"
-#include "driver/recovery/UnreferencedKernels.h"
 #include "driver/recovery/UnseenKernels.h"
 
 namespace warplint {
@@ -173,7 +172,6 @@ ParseOutcome lintParse(ParsedUnit &unit, const Job &job, const Config &config, c
   llvm::append_range(kernels, findForeignKernels(unit, job.owned, macros));
   for (KernelResult &kernel : kernels)
     qualify(kernel, unit, job);
-  markUnreferenced(kernels, analysis.kernels, unit);
   DeviceFunctors functors = findDeviceFunctors(unit, analysis.kernels);
   const bool hasKernels = !kernels.empty();
   JobResult result{

@@ -16,8 +16,6 @@ namespace fs = llvm::sys::fs;
 namespace {
 
 constexpr uint64_t kLargestFile = 32 << 20;
-/// A larger file of an unknown kind is taken to be data.
-constexpr uint64_t kLargestOtherFile = 4 << 20;
 
 /// `stored` is where the file's text is.
 llvm::Error checkSource(const std::string &file, const std::string &stored) {
@@ -83,8 +81,7 @@ llvm::Error Workspace::requestFolder(const std::string &folder) {
     llvm::Expected<const Config &> config = configFor(file);
     if (!config)
       return config.takeError();
-    if (uint64_t size = 0; !config->excluded.covers(file) && (library.empty() || !isWithin(file, library)) &&
-                           !fs::file_size(file, size) && size <= kLargestOtherFile)
+    if (!config->excluded.covers(file) && (library.empty() || !isWithin(file, library)) && isSmallFile(file))
       if (const std::string text = textOrNothing(file); !llvm::StringRef(text).contains('\0'))
         llvm::append_range(unread, findOtherLanguages(file, text, /*isParsed=*/false));
   }
@@ -200,8 +197,7 @@ bool Workspace::isOfWholeProgram(const std::string &file) {
   llvm::Expected<const CompileDatabase &> database = databaseFor(file);
   return !llvm::errorToBool(database.takeError()) &&
          (definesFunction(textOf(file), "main") ||
-          ((database->compiles(file) || buildFilesOf(file).compiles(file)) &&
-           repositoryOf(file).mentions({"int main(", "PYBIND11_MODULE", "TORCH_LIBRARY"}, "")));
+          ((database->compiles(file) || buildFilesOf(file).compiles(file)) && repositoryOf(file).holdsProgram()));
 }
 
 llvm::Expected<bool> Workspace::isUnit(const std::string &file) {

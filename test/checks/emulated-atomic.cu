@@ -51,3 +51,18 @@ __global__ void locks(int *lock) {
   while (atomicCAS(lock, 0, 1) != 0) {
   }
 }
+
+__global__ void exchangesFloats(float *sums, const int *bin, const float *x) {
+  float *sum = &sums[bin[I]], left = x[I];
+  // CHECK-DAG: finding [[@LINE+1]]: warning: this loop makes a sum of exchanges
+  while ((left = atomicExch(sum, atomicExch(sum, 0.0f) + left)) != 0.0f) {
+  }
+}
+
+__global__ void countsUnderLock(int *lock, int *count) {
+  for (bool isDone = false; !isDone;)
+    if (atomicExch(lock, 1) == 0) {
+      *count = *count + 1;
+      isDone = atomicExch(lock, 0);
+    }
+}

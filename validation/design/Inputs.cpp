@@ -28,6 +28,12 @@ Field defaultField(int64_t offset, ScalarType type, int64_t indexRange) {
   return field;
 }
 
+bool holdsHalves(QualType type) {
+  const RecordDecl *record = type->getAsRecordDecl();
+  return record && llvm::is_contained({"__half", "__half2", "__nv_bfloat16", "__nv_bfloat162", "Half", "BFloat16"},
+                                      record->getName());
+}
+
 class Planner {
 public:
   Planner(const KernelView &view, const Diagnosis &finding, const Scenario &scenario)
@@ -226,6 +232,9 @@ private:
         buffer.stride = std::max(buffer.stride, field.width);
       }
     std::erase_if(buffer.fields, [&](const auto &entry) { return entry.first + entry.second.width > buffer.stride; });
+    for (Field &field : llvm::make_second_range(buffer.fields))
+      if (field.fill == Field::Random && field.width == 2 && !element.isNull() && holdsHalves(element))
+        field.fill = Field::Half;
     if (const auto hint = view.hints.buffers.find(view.region(region).name);
         hint != view.hints.buffers.end() && hint->second.elements)
       buffer.bytes = *hint->second.elements * buffer.stride;

@@ -3,6 +3,8 @@
 
 #include "Kernel.cuh"
 
+#include <cuda_fp16.h>
+
 namespace warplint {
 
 struct Comparison {
@@ -19,24 +21,35 @@ __global__ void compareBytes(const char *a, const char *b, int64_t bytes, int64_
     result->differs = 1;
 }
 
+template <typename Stored> __device__ double valueAt(const char *place) {
+  Stored value;
+  memcpy(&value, place, sizeof(value));
+  return value;
+}
+
+/// A bfloat16 is read as a half too, for which the tolerance is also the last bit.
+template <> __device__ double valueAt<__half>(const char *place) {
+  __half_raw bits;
+  memcpy(&bits, place, sizeof(bits));
+  return __half2float(bits);
+}
+
 /// A fix may round or order a sum differently, and a sum that cancels keeps the rounding of its terms.
-template <typename Real>
+template <typename Stored>
 __global__ void compareFloats(const char *a, const char *b, int64_t elements, int64_t stride, bool findsScale,
                               Comparison *result) {
   constexpr double kTolerance = 1e-3, kNoise = 1e-5;
   WARPLINT_EACH(element, elements) {
-    Real x, y;
-    memcpy(&x, a + element * stride, sizeof(x));
-    memcpy(&y, b + element * stride, sizeof(y));
+    const double x = valueAt<Stored>(a + element * stride), y = valueAt<Stored>(b + element * stride);
     bool isSame = true;
-    for (unsigned byte = 0; byte < sizeof(x); ++byte)
+    for (unsigned byte = 0; byte < sizeof(Stored); ++byte)
       isSame &= a[element * stride + byte] == b[element * stride + byte];
-    if (isSame || (isnan(x) && isnan(y)))
+    // What is NaN as a half may be a large bfloat16.
+    if (isSame || (sizeof(Stored) > 2 && isnan(x) && isnan(y)))
       continue;
     if (findsScale && isfinite(x))
-      atomicMax(&result->scale, (unsigned long long)__double_as_longlong(fabs((double)x)));
-    else if (!isfinite(x) ||
-             !(fabs((double)x - y) <= kTolerance * fabs(x) + kNoise * __longlong_as_double(result->scale)))
+      atomicMax(&result->scale, (unsigned long long)__double_as_longlong(fabs(x)));
+    else if (!isfinite(x) || !(fabs(x - y) <= kTolerance * fabs(x) + kNoise * __longlong_as_double(result->scale)))
       result->differs = 1;
   }
 }
@@ -54,12 +67,14 @@ inline bool holdsTheSame(const char *expected, const Output &output) {
   auto *const tally = (Comparison *)onDevice.get();
   std::string isFloat(output.stride, '\0');
   for (const Field &field : output.fields) {
-    if (field.fill != Field::Real)
+    if (field.fill != Field::Real && field.fill != Field::Half)
       continue;
     isFloat.replace(field.offset, field.width, field.width, '\1');
     require(cudaMemset(&tally->scale, 0, sizeof(result.scale)));
     for (const bool findsScale : {true, false})
-      (field.width == 8 ? compareFloats<double> : compareFloats<float>)<<<kBlocks, kThreads>>>(
+      (field.width == 8   ? compareFloats<double>
+       : field.width == 4 ? compareFloats<float>
+                          : compareFloats<__half>)<<<kBlocks, kThreads>>>(
           expected + field.offset, output.start + field.offset, output.bytes / output.stride, output.stride, findsScale,
           tally);
   }

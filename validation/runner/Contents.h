@@ -22,7 +22,9 @@ struct Field {
     /// Rising by `step` from element `first`, wrapping at `range`, each plus up to `jitter`.
     Ramp,
     /// Chains through `levels` levels of `range` elements, a power of two. This is link `first` of an element's `step`.
-    Links
+    Links,
+    /// Filled as `Random` is, but compared as floats of 16 bits.
+    Half
   };
   enum End : uint8_t { AtSentinel, AtItself, Never };
 
@@ -58,7 +60,7 @@ WARPLINT_ANYWHERE inline int64_t nextInChain(const Field &field, int64_t element
 
 /// Not for `Real` fields. A negative number in a pointer stands for null.
 WARPLINT_ANYWHERE inline int64_t numberAt(const Field &field, int64_t element) {
-  if (field.fill == Field::Random)
+  if (field.fill == Field::Random || field.fill == Field::Half)
     return field.first + static_cast<int64_t>(noise(element * 64 + field.offset) % field.range);
   if (field.fill == Field::Ramp)
     return (element + field.first) % field.range * field.step +

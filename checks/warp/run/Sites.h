@@ -58,6 +58,7 @@ public:
   /// Sites are told apart by their place in the source, so a template's instances share them.
   SiteId idOf(const Site &site);
   const Site &operator[](SiteId id) const { return sites[id]; }
+  llvm::ArrayRef<Site> all() const { return sites; }
 
   ContextId enter(ContextId caller, const clang::Expr &call);
   /// The calls that lead to a site, innermost first.

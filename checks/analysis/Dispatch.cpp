@@ -1,0 +1,99 @@
+#include "checks/analysis/Dispatch.h"
+
+#include "checks/ast/Bounds.h"
+#include "checks/facts/Mutations.h"
+#include "checks/finding/Severity.h"
+
+namespace warplint {
+using namespace clang;
+
+namespace {
+
+enum class Difference : uint8_t { Other, LargerNumbers, SinglePrecision };
+
+/// How `usual` differs from `odd`. PyTorch's dispatch adds `double` for tests of gradients.
+Difference differenceOf(const FunctionDecl &usual, const FunctionDecl &odd) {
+  const IdentifierTable &names = usual.getASTContext().Idents;
+  Difference difference = Difference::Other;
+  for (const auto [own, other] :
+       llvm::zip(usual.getTemplateSpecializationArgs()->asArray(), odd.getTemplateSpecializationArgs()->asArray())) {
+    if (own.structurallyEquals(other))
+      continue;
+    if (own.getKind() == TemplateArgument::Integral && !own.getIntegralType()->isEnumeralType() &&
+        !own.getIntegralType()->isBooleanType() &&
+        llvm::APSInt::compareValues(own.getAsIntegral(), other.getAsIntegral()) > 0)
+      difference = std::max(difference, Difference::LargerNumbers);
+    else if (own.getKind() == TemplateArgument::Type && own.getAsType()->isSpecificBuiltinType(BuiltinType::Float) &&
+             other.getAsType()->isSpecificBuiltinType(BuiltinType::Double) && names.find("c10") != names.end())
+      difference = Difference::SinglePrecision;
+    else
+      return Difference::Other;
+  }
+  return difference;
+}
+
+/// The launch of an instance, and the calls that lead to it.
+std::vector<CallSite> wayTo(const FunctionDecl &instance, const UnitIndex &index) {
+  constexpr size_t kLongest = 4;
+  std::vector<CallSite> way;
+  for (const FunctionDecl *callee = &instance; way.size() < kLongest && !index.callersOf(*callee).empty();
+       callee = way.back().caller)
+    way.push_back(index.callersOf(*callee).front());
+  return way;
+}
+
+/// Whether a `switch` or an `if` chooses between the two.
+bool areAlternatives(const FunctionDecl &first, const FunctionDecl &second, const UnitIndex &index) {
+  bool isChoice = false;
+  for (const CallSite &a : wayTo(first, index))
+    for (const CallSite &b : wayTo(second, index))
+      forEachStmt(a.caller == b.caller && a.call != b.call ? a.caller->getBody() : nullptr, [&](const Stmt &stmt) {
+        const auto *branch = dyn_cast<IfStmt>(&stmt);
+        if (branch && branch->getElse())
+          isChoice |= (holds(branch->getThen(), *a.call) && holds(branch->getElse(), *b.call)) ||
+                      (holds(branch->getThen(), *b.call) && holds(branch->getElse(), *a.call));
+        isChoice |= isa<SwitchStmt>(stmt) && holds(&stmt, *a.call) && holds(&stmt, *b.call);
+      });
+  return isChoice;
+}
+
+} // namespace
+
+void Dispatch::add(const KernelView &view, llvm::ArrayRef<Diagnosis> findings, size_t first) {
+  if (!view.launch || view.launch->recorded || !view.kernel.getTemplateSpecializationArgs())
+    return;
+  Arm &arm = arms.emplace_back(Arm{.instance = &view.kernel});
+  for (const Site &site : view.exploration.sites().all())
+    arm.reached.insert(site.range.getBegin());
+  for (const auto [at, finding] : llvm::enumerate(findings))
+    if (finding.severity == Severity::Warning && finding.speedup)
+      arm.warnings.insert({{finding.check, view.site(finding.sites.front()).range.getBegin()}, first + at});
+}
+
+bool Dispatch::isOdd(const Arm &arm, const Fault &fault) const {
+  const auto hasCheck = [&](const auto &warning) { return warning.first.first == fault.first; };
+  size_t clean = 0, faulty = 0;
+  for (const Arm &other : arms)
+    if (const Difference difference = differenceOf(*other.instance, *arm.instance);
+        difference == Difference::SinglePrecision ||
+        (difference == Difference::LargerNumbers && other.reached.contains(fault.second))) {
+      if (difference == Difference::LargerNumbers && !areAlternatives(*other.instance, *arm.instance, index))
+        return false;
+      ++(llvm::any_of(other.warnings, hasCheck) ? faulty : clean);
+    }
+  return clean > faulty;
+}
+
+void Dispatch::spareOddArms(llvm::MutableArrayRef<Finding> findings) const {
+  for (const Arm &arm : arms)
+    for (const auto &[fault, at] : arm.warnings)
+      if (Finding &finding = findings[at]; isOdd(arm, fault)) {
+        finding.caveat = Caveat::Unsure;
+        grade(finding, Thresholds().speedup);
+        finding.notes.insert(finding.notes.begin(),
+                             {finding.place, "this holds for `" + finding.kernel +
+                                                 "`, and not for the instances that the host more likely chooses"});
+      }
+}
+
+} // namespace warplint

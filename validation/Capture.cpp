@@ -1,5 +1,6 @@
 #include "validation/Capture.h"
 
+#include "checks/finding/Place.h"
 #include "record/library/Tally.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -16,7 +17,7 @@ llvm::Expected<Capture> Capture::read(llvm::StringRef manifest) {
   if (!text)
     return llvm::createFileError(manifest, text.getError());
   llvm::line_iterator line(**text);
-  llvm::StringRef version = line.is_at_end() ? "" : line->ltrim("\xEF\xBB\xBF").rtrim();
+  llvm::StringRef version = line.is_at_end() ? "" : line->ltrim(kByteOrderMark).rtrim();
   if (!version.consume_front("capture "))
     return llvm::createStringError(manifest + " is not a capture");
   if (version != std::to_string(recorder::kCaptureVersion))

@@ -11,9 +11,12 @@ namespace {
 
 enum class Difference : uint8_t { Other, LargerNumbers, SinglePrecision };
 
-/// How `usual` differs from `odd`. PyTorch's dispatch adds `double` for tests of gradients.
+bool isType(const TemplateArgument &argument, BuiltinType::Kind kind) {
+  return argument.getKind() == TemplateArgument::Type && argument.getAsType()->isSpecificBuiltinType(kind);
+}
+
+/// How `usual` differs from `odd`.
 Difference differenceOf(const FunctionDecl &usual, const FunctionDecl &odd) {
-  const IdentifierTable &names = usual.getASTContext().Idents;
   Difference difference = Difference::Other;
   for (const auto [own, other] :
        llvm::zip(usual.getTemplateSpecializationArgs()->asArray(), odd.getTemplateSpecializationArgs()->asArray())) {
@@ -23,8 +26,7 @@ Difference differenceOf(const FunctionDecl &usual, const FunctionDecl &odd) {
         !own.getIntegralType()->isBooleanType() &&
         llvm::APSInt::compareValues(own.getAsIntegral(), other.getAsIntegral()) > 0)
       difference = std::max(difference, Difference::LargerNumbers);
-    else if (own.getKind() == TemplateArgument::Type && own.getAsType()->isSpecificBuiltinType(BuiltinType::Float) &&
-             other.getAsType()->isSpecificBuiltinType(BuiltinType::Double) && names.find("c10") != names.end())
+    else if (isType(own, BuiltinType::Float) && isType(other, BuiltinType::Double) && isForGradientTests(odd))
       difference = Difference::SinglePrecision;
     else
       return Difference::Other;
@@ -59,6 +61,15 @@ bool areAlternatives(const FunctionDecl &first, const FunctionDecl &second, cons
 
 } // namespace
 
+bool isForGradientTests(const FunctionDecl &instance) {
+  const TemplateArgumentList *arguments = instance.getTemplateSpecializationArgs();
+  ASTContext &ast = instance.getASTContext();
+  return arguments &&
+         llvm::any_of(arguments->asArray(),
+                      [](const TemplateArgument &argument) { return isType(argument, BuiltinType::Double); }) &&
+         !ast.getTranslationUnitDecl()->lookup(&ast.Idents.get("c10")).empty();
+}
+
 void Dispatch::add(const KernelView &view, llvm::ArrayRef<Diagnosis> findings, size_t first) {
   if (!view.launch || view.launch->recorded || !view.kernel.getTemplateSpecializationArgs())
     return;
@@ -73,14 +84,16 @@ void Dispatch::add(const KernelView &view, llvm::ArrayRef<Diagnosis> findings, s
 bool Dispatch::isOdd(const Arm &arm, const Fault &fault) const {
   const auto hasCheck = [&](const auto &warning) { return warning.first.first == fault.first; };
   size_t clean = 0, faulty = 0;
-  for (const Arm &other : arms)
-    if (const Difference difference = differenceOf(*other.instance, *arm.instance);
-        difference == Difference::SinglePrecision ||
-        (difference == Difference::LargerNumbers && other.reached.contains(fault.second))) {
-      if (difference == Difference::LargerNumbers && !areAlternatives(*other.instance, *arm.instance, index))
-        return false;
-      ++(llvm::any_of(other.warnings, hasCheck) ? faulty : clean);
-    }
+  for (const Arm &other : arms) {
+    const Difference difference = differenceOf(*other.instance, *arm.instance);
+    if (difference == Difference::SinglePrecision)
+      return true;
+    if (difference != Difference::LargerNumbers || !other.reached.contains(fault.second))
+      continue;
+    if (!areAlternatives(*other.instance, *arm.instance, index))
+      return false;
+    ++(llvm::any_of(other.warnings, hasCheck) ? faulty : clean);
+  }
   return clean > faulty;
 }
 

@@ -5,6 +5,9 @@
 
 namespace warplint {
 
+/// Whether it is an instance for `double` in a PyTorch extension, whose dispatch adds those for tests of gradients.
+bool isForGradientTests(const clang::FunctionDecl &instance);
+
 class Dispatch {
 public:
   explicit Dispatch(const UnitIndex &index) : index(index) {}

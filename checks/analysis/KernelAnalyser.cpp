@@ -31,7 +31,12 @@ std::vector<const FunctionDecl *> farthestFirst(llvm::ArrayRef<const FunctionDec
   for (size_t stride = std::bit_ceil(instances.size()); stride > 0; stride /= 2)
     for (size_t at = 0; at < instances.size(); at += stride)
       ordered.insert(instances[at]);
-  return {ordered.begin(), ordered.end()};
+  // The steps may run out, so those that a program runs go first.
+  std::vector<const FunctionDecl *> turns, last;
+  for (const FunctionDecl *instance : ordered)
+    (isForGradientTests(*instance) ? last : turns).push_back(instance);
+  llvm::append_range(turns, last);
+  return turns;
 }
 
 /// Whether another file may launch it. A template that only a source file declares has instances for others only where

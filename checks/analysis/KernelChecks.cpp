@@ -29,6 +29,17 @@ bool yieldsTo(const Diagnosis &finding, const Diagnosis &other) {
   return finding.cause == Cause::SmallGrid && !other.sharedLoops.empty();
 }
 
+/// A kernel whose only result is text is a diagnostic, and its speed is that of `printf`.
+bool onlyPrints(const KernelView &view) {
+  for (const std::vector<Observations> &group : view.exploration.allRuns())
+    for (const Observations &run : group)
+      for (const AccessObservation &access : llvm::make_second_range(run.accesses))
+        if (access.kind != Event::Kind::Load && access.space == Space::Global)
+          return false;
+  return llvm::any_of(Reach(view.kernel).functions,
+                      [](const FunctionDecl *function) { return plainName(*function) == "printf"; });
+}
+
 void yieldToBetterCures(llvm::MutableArrayRef<Diagnosis> findings, double leastSpeedup) {
   for (Diagnosis &finding : findings)
     if (llvm::any_of(findings, [&](const Diagnosis &other) {
@@ -69,6 +80,9 @@ std::vector<Diagnosis> diagnosesOf(const KernelView &view) {
   if (llvm::all_of(view.exploration.plainRuns(), [](const Observations &run) { return run.scenario.missesDispatch; }))
     for (Finding &finding : findings)
       finding.caveat = Caveat::Unsure;
+  if (!findings.empty() && onlyPrints(view))
+    for (Finding &finding : findings)
+      finding.caveat = finding.speedup ? Caveat::Small : finding.caveat;
   yieldToBetterCures(findings, view.thresholds.speedup);
   for (Finding &finding : findings)
     grade(finding, view.thresholds.speedup);

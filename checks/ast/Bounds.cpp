@@ -120,10 +120,12 @@ std::optional<Interval> Bounds::evaluate(const Expr &expr) {
   if (depth > kDeepest || expr.isValueDependent() || !expr.getType()->isIntegralOrEnumerationType())
     return std::nullopt;
   const llvm::SaveAndRestore deeper(depth, depth + 1);
+  const ScalarType type = scalarTypeOf(expr.getType(), ast);
   std::optional<Interval> interval = compute(expr);
-  if (!interval)
+  // A byte is bounded by its type, wherever it comes from.
+  if (!interval && type.bits > CHAR_BIT)
     return std::nullopt;
-  interval = fitted(*interval, scalarTypeOf(expr.getType(), ast));
+  interval = fitted(interval.value_or(Interval{}), type);
   for (const Guard &guard : std::vector(guards)) {
     if (!areAlike(*guard.subject, expr, ast))
       continue;

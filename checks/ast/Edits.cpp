@@ -242,7 +242,7 @@ void Editor::insertAbove(SourceLocation place, const Lines &lines) {
   if (isSpoiled)
     return;
   const StringRef text = contentsOf(span.file), end = text.detectEOL();
-  const StringRef own = lineUpTo(text, span.begin).ltrim("\xEF\xBB\xBF");
+  const StringRef own = lineUpTo(text, span.begin).ltrim(kByteOrderMark);
   isSpoiled |= !own.trim().empty();
   span.begin -= own.size();
   for (StringRef above = text.take_front(span.begin); above.consume_back(end);) {

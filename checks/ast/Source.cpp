@@ -9,8 +9,6 @@ namespace warplint {
 using namespace clang;
 namespace {
 
-constexpr llvm::StringLiteral kByteOrderMark = "\xEF\xBB\xBF";
-
 /// The line around a file location, and the location's offset in it.
 std::pair<StringRef, unsigned> lineAround(SourceLocation location, const SourceManager &sources) {
   const auto [file, offset] = sources.getDecomposedLoc(location);

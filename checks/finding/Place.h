@@ -4,6 +4,9 @@
 
 namespace warplint {
 
+/// It is no part of a file's first line.
+constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+
 /// Lines and columns start at 1; columns count bytes.
 struct Place {
   std::string file;

@@ -2,6 +2,7 @@
 
 #include "checks/ast/Source.h"
 #include "checks/ast/Types.h"
+#include "checks/facts/Mutations.h"
 #include "checks/launch/TextHashes.h"
 #include "checks/program/Offload.h"
 
@@ -152,19 +153,32 @@ std::vector<TermId> dimensionsOf(const HostValue &value) {
   return dimensions;
 }
 
-std::vector<CallTrace> traceLaunch(const CallSite &site, CallTracer &tracer) {
-  const CallExpr &call = *site.call;
+/// Null for a call that is neither `<<<>>>` nor `cudaLaunchKernelEx`.
+const Expr *kernelOperandOf(const CallExpr &call) {
+  if (isa<CUDAKernelCallExpr>(call))
+    return call.getCallee();
+  const FunctionDecl *callee = call.getDirectCallee();
+  return callee && plainName(*callee) == "cudaLaunchKernelEx" && call.getNumArgs() >= 2 ? call.getArg(1) : nullptr;
+}
+
+const FunctionDecl *definitionNamedBy(const Expr &kernel) {
+  const auto *named = dyn_cast_or_null<FunctionDecl>(kernel.getReferencedDeclOfCallee());
+  return named ? definitionOf(*named) : nullptr;
+}
+
+std::vector<CallTrace> traceLaunch(llvm::ArrayRef<CallSite> chain, CallTracer &tracer) {
+  const CallExpr &call = *chain.front().call;
   if (const auto *chevrons = dyn_cast<CUDAKernelCallExpr>(&call))
-    return tracer.trace(site, [&](HostEvaluator &host) { return readChevrons(host, *chevrons); });
+    return tracer.trace(chain, [&](HostEvaluator &host) { return readChevrons(host, *chevrons); });
   if (kernelBehind(call))
-    return tracer.trace(site, [&](HostEvaluator &host) { return readOffload(host, call); });
+    return tracer.trace(chain, [&](HostEvaluator &host) { return readOffload(host, call); });
   const StringRef name = call.getDirectCallee() ? plainName(*call.getDirectCallee()) : "";
   if ((name == "cudaLaunchKernel" || name == "cudaLaunchCooperativeKernel") && call.getNumArgs() > FirstArgument)
-    return tracer.trace(site, [&](HostEvaluator &host) { return readPointerLaunch(host, call); });
-  if (name == "cudaLaunchKernelEx" && call.getNumArgs() >= 2)
-    return tracer.trace(site, [&](HostEvaluator &host) { return readConfiguredLaunch(host, call); });
+    return tracer.trace(chain, [&](HostEvaluator &host) { return readPointerLaunch(host, call); });
+  if (kernelOperandOf(call))
+    return tracer.trace(chain, [&](HostEvaluator &host) { return readConfiguredLaunch(host, call); });
   if (name == "clEnqueueNDRangeKernel" && call.getNumArgs() > 5)
-    return tracer.trace(site, [&](HostEvaluator &host) { return readRange(host, call); });
+    return tracer.trace(chain, [&](HostEvaluator &host) { return readRange(host, call); });
   return {};
 }
 
@@ -193,13 +207,31 @@ Launch LaunchReader::launchOf(const CallSite &site, const CallTrace &trace, std:
 LaunchReader::LaunchReader(const UnitIndex &index, bool hashesText, bool isThorough)
     : index(index), hashesText(hashesText), tracer(index, isThorough), repetition(index),
       handles(namesOfHandles(index)) {
-  for (const CallSite &site : index.hostCalls()) {
-    const FunctionDecl *named = isa<CUDAKernelCallExpr>(site.call) ? site.call->getDirectCallee() : nullptr;
-    if (const FunctionDecl *kernel = named ? definitionOf(*named) : nullptr)
-      byKernel[kernel].push_back({&site});
-    else
+  for (const CallSite &site : index.hostCalls())
+    if (!noteNamed(site))
       read(site);
+}
+
+bool LaunchReader::noteNamed(const CallSite &site) {
+  const Expr *kernel = kernelOperandOf(*site.call);
+  if (!kernel)
+    return false;
+  if (const FunctionDecl *named = definitionNamedBy(*kernel)) {
+    byKernel[named].push_back({{site}});
+    return true;
   }
+  const auto *parameter = dyn_cast_or_null<ParmVarDecl>(variableNamedBy(*kernel->IgnoreParenCasts()));
+  if (!parameter || parameter->getDeclContext() != site.caller || isa<CXXMethodDecl>(site.caller) ||
+      !Mutations(*site.caller).changesOf(*parameter).empty())
+    return false;
+  const auto passedBy = [at = parameter->getFunctionScopeIndex()](const CallSite &caller) {
+    return at < caller.call->getNumArgs() ? definitionNamedBy(*caller.call->getArg(at)) : nullptr;
+  };
+  if (!llvm::all_of(index.callersOf(*site.caller), passedBy))
+    return false;
+  for (const CallSite &caller : index.callersOf(*site.caller))
+    byKernel[passedBy(caller)].push_back({{site, caller}});
+  return true;
 }
 
 void LaunchReader::read(const CallSite &site) {
@@ -207,7 +239,7 @@ void LaunchReader::read(const CallSite &site) {
   for (const CallTrace &trace : traceLaunch(site, tracer)) {
     for (const FunctionDecl *named : trace.values[Kernel].functions)
       if (const FunctionDecl *kernel = definitionOf(*named))
-        byKernel[kernel].push_back({&site, {launchOf(site, trace, linkName(*named))}});
+        byKernel[kernel].push_back({{site}, {launchOf(site, trace, linkName(*named))}});
       else if (!isOffload(*named))
         foreign.push_back(launchOf(site, trace, linkName(*named)));
     if (callee && plainName(*callee) == "clEnqueueNDRangeKernel")
@@ -219,10 +251,10 @@ std::vector<const Launch *> LaunchReader::launchesOf(const FunctionDecl &kernel)
   std::vector<const Launch *> all;
   if (!launches(kernel))
     return all;
-  for (auto &[site, ways] : byKernel[&kernel]) {
+  for (auto &[chain, ways] : byKernel[&kernel]) {
     if (ways.empty())
-      for (const CallTrace &trace : traceLaunch(*site, tracer))
-        ways.push_back(launchOf(*site, trace, linkName(kernel)));
+      for (const CallTrace &trace : traceLaunch(chain, tracer))
+        ways.push_back(launchOf(chain.front(), trace, linkName(kernel)));
     llvm::append_range(all, llvm::make_pointer_range(ways));
   }
   return all;

@@ -8,7 +8,8 @@
 namespace warplint {
 
 /// Reads `<<<>>>`, `cudaLaunchKernel`, `cudaLaunchCooperativeKernel`, `cudaLaunchKernelEx` and
-/// `clEnqueueNDRangeKernel`. A launch that names its kernel is read only when it is asked for.
+/// `clEnqueueNDRangeKernel`. A launch whose kernel is named, there or by its function's callers, is read only when it
+/// is asked for.
 class LaunchReader {
 public:
   explicit LaunchReader(const UnitIndex &index, bool hashesText = false, bool isThorough = false);
@@ -23,11 +24,14 @@ public:
 
 private:
   struct Found {
-    const CallSite *site;
-    /// One for each way to the site; empty until they are read.
+    /// The launch and, where its function is passed the kernel, that call.
+    llvm::SmallVector<CallSite, 2> chain;
+    /// One for each way to those; empty until they are read.
     std::vector<Launch> ways;
   };
 
+  /// Returns false, and notes nothing, unless the text shows each kernel that the site launches.
+  bool noteNamed(const CallSite &site);
   void read(const CallSite &site);
   Launch launchOf(const CallSite &site, const CallTrace &trace, std::string kernel);
 

@@ -19,6 +19,11 @@ bool hasSlowPath(const Event &event) {
           (event.operands == Operands::Double && event.operation > Approximate));
 }
 
+bool isIndexSum(const Event &event) {
+  return event.kind == Event::Kind::Arithmetic && event.operands < Operands::Float &&
+         llvm::is_contained({Operation::Add, Operation::Offset, Operation::Address}, event.operation);
+}
+
 class Scheduler {
 public:
   Scheduler(const Trace &trace, llvm::ArrayRef<SiteTiming> timings, const Rates &rates)
@@ -74,6 +79,15 @@ private:
         ->end;
   }
 
+  /// Whether the compiler sees that a pass stores only the element which it loaded, and that no other pass does.
+  bool isUpdateInPlace(const Access &load, const Access &store, const Loop &loop, EventId pass) const {
+    EventId maker = load.address.from.maker;
+    while (maker > pass && isIndexSum(trace[maker]))
+      maker = *llvm::max_element(trace[maker].inputs);
+    return loop.hasConstantStep && load.address.from.region == store.address.from.region &&
+           load.address.number == store.address.number && load.address.from.isExact() && maker <= pass;
+  }
+
   double unrollingOf(const Loop &loop) const {
     if (loop.iterations.size() < 2 || loop.mayWrap)
       return 1;
@@ -97,13 +111,16 @@ private:
         (event.kind == Event::Kind::Load ? loads : stores).push_back(&trace.accessOf(event));
     }
     for (const Access *store : stores)
-      if (llvm::any_of(loads, [&](const Access *load) { return load->mayOverlap(*store); }))
+      if (llvm::any_of(loads, [&](const Access *load) {
+            return load->mayOverlap(*store) && !isUpdateInPlace(*load, *store, loop, iteration[0]);
+          }))
         return 1;
 
-    // ptxas unrolls a tiny body further, but moves no load ahead of a store through the same pointer.
+    // ptxas unrolls a tiny body further, but moves no load ahead of any other store through the same pointer.
     const bool storesWhereItLoads = llvm::any_of(body, [&](const Event &event) {
       return event.kind == Event::Kind::Store && llvm::any_of(loads, [&](const Access *load) {
                return load->space == Space::Global &&
+                      !isUpdateInPlace(*load, trace.accessOf(event), loop, iteration[0]) &&
                       load->address.from.region == trace.accessOf(event).address.from.region;
              });
     });
@@ -123,10 +140,8 @@ private:
   bool isCarried(EventId input) const {
     if (scopes.empty() || input <= scopes.back().start)
       return false;
-    const Event &maker = trace[input];
-    const bool isIndex = maker.kind == Event::Kind::Arithmetic && maker.operands < Operands::Float &&
-                         llvm::is_contained({Operation::Add, Operation::Offset, Operation::Address}, maker.operation);
-    return input < scopes.back().iteration ? !isIndex && !results[input].isInvariant : results[input].isCarried;
+    return input < scopes.back().iteration ? !isIndexSum(trace[input]) && !results[input].isInvariant
+                                           : results[input].isCarried;
   }
 
   void schedule(const Event &event, EventId id) {

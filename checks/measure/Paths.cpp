@@ -32,6 +32,11 @@ Enclosure::Enclosure(llvm::ArrayRef<Trace> traces, SiteId site) {
     if (event == trace.events.end())
       continue;
     const EventId id = trace.idOf(*event);
+    for (const Event &earlier : llvm::ArrayRef(trace.events).take_front(id))
+      if (earlier.kind == Event::Kind::Branch &&
+          llvm::any_of(trace.branches[earlier.detail].arms,
+                       [&](const Branch::Arm &arm) { return arm.first <= id && id < arm.end; }))
+        branches.push_back(earlier.site);
     EventId search = id;
     // Inner loops start later.
     for (const Loop &around : trace.loops)

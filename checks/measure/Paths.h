@@ -24,6 +24,8 @@ struct Enclosure {
   Provenance loop;
   /// Whether a loop gets there only where data passes a test, as a search does at its hits.
   bool isHit = false;
+  /// The branches that it is in an arm of.
+  llvm::SmallVector<SiteId> branches;
 };
 
 } // namespace warplint

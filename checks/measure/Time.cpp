@@ -85,6 +85,13 @@ double cyclesInStep(const Profile &profile, const Placement &placement, const De
   return busiest / static_cast<double>(std::max<int64_t>(placement.occupancy.blocks, 1));
 }
 
+/// A block keeps its place until L2 has taken its last stores, and the next one there has still to be started.
+double cyclesBetweenWaves(const Profile &profile, const Placement &placement) {
+  const Rates &rates = profile.target.rates;
+  return std::max(placement.waves * profile.startedShare * std::min(profile.sample.mean, 1.0) - 1, 0.0) *
+         (rates.l2Latency + rates.blockStart);
+}
+
 double normOf(const Demand &units, double sharpness) {
   // The arithmetic pipes are fed by the issue slots, and the port is a part of the way to L2, so these do not add up.
   double sum = 0;
@@ -156,7 +163,8 @@ Estimate estimateTime(Profile profile) {
     estimate.units.add(demand);
   }
   estimate.units[Unit::BlockStart] = cyclesOfStarts(profile, placement);
-  estimate.units[Unit::Latency] += cyclesInStep(profile, placement, estimate.units);
+  estimate.units[Unit::Latency] +=
+      cyclesInStep(profile, placement, estimate.units) + cyclesBetweenWaves(profile, placement);
   const double sharpness = std::lerp(kSharpnessOfMany, kSharpnessOfOneWave, std::min(1 / placement.waves, 1.0));
   estimate.microseconds = normOf(estimate.units, sharpness) / rates.cyclesPerMicrosecond;
   estimate.leastMicroseconds = leastCyclesOf(estimate.units, rates) / rates.cyclesPerMicrosecond;

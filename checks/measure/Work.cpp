@@ -6,7 +6,7 @@ namespace warplint {
 namespace {
 
 // In instructions, by nvcc 13's output for typical code.
-constexpr double kStart = 12, kBranch = 1.5, kFragmentProduct = 4;
+constexpr double kStart = 12, kBranch = 1.5, kFragmentProduct = 4, kLongProduct = 4;
 /// The shares that are left of an index's constant offsets and addresses, and of what is the same in every lane.
 constexpr double kFolded = 0.4, kAddress = 1, kUniform = 0.4;
 /// A loop's count, test and jump, once it is unrolled.
@@ -94,11 +94,14 @@ Cost costOf(Operation operation, Operands operands, const Rates &rates) {
     return {1, Unit::Special, rates.special, rates.specialLatency};
   if (isDouble)
     return {1, Unit::Double, rates.doubleFloat, std::max(rates.doubleLatency, 4 * rates.doubleFloat)};
-  const double count = operation == Offset               ? kFolded
-                       : operation == Address            ? kAddress
-                       : operation == DivideByConstant   ? 4
-                       : operation == DivideByPowerOfTwo ? 2
-                                                         : 1;
+  const double count = (operation == Offset               ? kFolded
+                        : operation == Address            ? kAddress
+                        : operation == DivideByConstant   ? 4
+                        : operation == DivideByPowerOfTwo ? 2
+                                                          : 1) *
+                       (operands != Operands::Long ? 1
+                        : operation == Multiply    ? kLongProduct
+                                                   : 2);
   if (operands == Operands::Float && rates.singleFloat > rates.issue && operation != Compare && operation != Select)
     return {1, Unit::Float, rates.singleFloat, rates.arithmeticLatency};
   const bool isOnIntegerPipe = llvm::is_contained({Bitwise, Compare, Select, DivideByPowerOfTwo}, operation);

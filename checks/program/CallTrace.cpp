@@ -82,7 +82,7 @@ HostEvaluator CallTracer::arriveBy(llvm::ArrayRef<CallSite> chain) {
 
 bool CallTracer::follow(std::vector<CallSite> chain, TraceReader read, std::vector<CallTrace> &traces) {
   HostEvaluator host = arriveBy(chain);
-  if (chain.size() > 1 &&
+  if (chain.size() > givenCalls &&
       llvm::any_of(host.conditions, [&](TermId condition) { return host.terms.constantValue(condition) == 0; }))
     return false;
 
@@ -115,13 +115,14 @@ bool CallTracer::follow(std::vector<CallSite> chain, TraceReader read, std::vect
   return true;
 }
 
-std::vector<CallTrace> CallTracer::trace(const CallSite &site, TraceReader read) {
+std::vector<CallTrace> CallTracer::trace(llvm::ArrayRef<CallSite> chain, TraceReader read) {
   if (arrivals.size() > kMaxArrivals)
     arrivals.clear();
   std::vector<CallTrace> traces;
   hasUnreadWays = false;
   callersLeft = kMaxCallers;
-  follow({site}, read, traces);
+  givenCalls = chain.size();
+  follow(chain, read, traces);
   for (CallTrace &trace : traces)
     trace.hasUnreadWays = hasUnreadWays;
   return traces;

@@ -27,7 +27,9 @@ public:
 
   /// Gives one trace for each distinct way to `site`, up to a few callers deep. `read` picks the values of interest
   /// from an evaluator that stands at the call.
-  std::vector<CallTrace> trace(const CallSite &site, TraceReader read);
+  std::vector<CallTrace> trace(const CallSite &site, TraceReader read) { return trace(llvm::ArrayRef(site), read); }
+  /// The same for the ways that end in `chain`, which runs from the call of interest outwards.
+  std::vector<CallTrace> trace(llvm::ArrayRef<CallSite> chain, TraceReader read);
 
 private:
   /// `chain` runs from the call of interest outwards. Returns whether the call can be reached that way.
@@ -39,7 +41,7 @@ private:
   const bool isThorough;
   /// Of the call that is being traced.
   bool hasUnreadWays = false;
-  size_t callersLeft = 0;
+  size_t callersLeft = 0, givenCalls = 1;
   Facts facts;
   /// Evaluators that stand at calls of wrappers. All the launches in a wrapper share the way there.
   std::map<const clang::CallExpr *, HostEvaluator> arrivals;

@@ -1,4 +1,5 @@
 #include "checks/core/Sharing.h"
+#include "checks/measure/Paths.h"
 #include "checks/resources/ResourceChecks.h"
 
 #include <llvm/Support/FormatVariadic.h>
@@ -54,8 +55,20 @@ bool isSplittable(const LoopObservation &loop) {
   return loop.dependence <= LoopDependence::Scan && loop.isCountable && !loop.hasSync;
 }
 
+/// Threads that data keeps from a loop have items of their own, and how many they are is only a guess.
+bool isThinnedByData(const Observations &run, SiteId loop) {
+  const Enclosure around(run.traces, loop);
+  bool byData = false, byIndex = false;
+  for (const auto &[site, branch] : run.branches) {
+    byData |= branch.splitByData;
+    byIndex |= branch.from.isExact() && branch.leastOutcome != branch.greatestOutcome && branch.mostTrips == 0 &&
+               (branch.hasLeavingArm || branch.leavesFunction || llvm::is_contained(around.branches, site));
+  }
+  return byData && !byIndex;
+}
+
 /// Why a loop is slow, if it is for want of threads.
-Cause diagnose(const KernelView &view, const Observations &run, const LoopObservation &loop) {
+Cause diagnose(const KernelView &view, const Observations &run, SiteId site, const LoopObservation &loop) {
   const Scenario &scenario = run.scenario;
   const auto block = static_cast<double>(scenario.threads());
   if (loop.trips < kFewestTrips || loop.isOnTheSide)
@@ -64,15 +77,9 @@ Cause diagnose(const KernelView &view, const Observations &run, const LoopObserv
   const bool isGuarded = llvm::any_of(run.branches, [](const auto &branch) {
     return branch.second.from.followsThread() && branch.second.mostTrips == 0;
   });
-  // Threads that data leaves out have items of their own, and how many they are is only a guess.
-  const bool isThinnedByData =
-      llvm::any_of(run.branches, [](const auto &branch) { return branch.second.splitByData; }) &&
-      llvm::none_of(run.branches, [](const auto &branch) {
-        return branch.second.from.isExact() && branch.second.leastOutcome != branch.second.greatestOutcome &&
-               branch.second.mostTrips == 0;
-      });
   const bool isFewInGrid = scenario.blocks() == 1 && run.syncs.empty();
-  if (isSplittable(loop) && isGuarded && !isThinnedByData && loop.threads * kIdleRatio <= block && !isFewInGrid)
+  if (isSplittable(loop) && isGuarded && loop.threads * kIdleRatio <= block && !isFewInGrid &&
+      !isThinnedByData(run, site))
     return Cause::IdleThreads;
   const double filled = threadsInGrid(view, run) / view.threadCapacity();
   // A loop that strides over the grid, or over one of a few blocks, needs only another launch.
@@ -192,9 +199,9 @@ std::vector<Diagnosis> checkSerialWork(const KernelView &view) {
   });
   std::map<std::pair<Cause, const Observations *>, std::vector<LoopEvidence>> groups;
   for (const LoopEvidence &loop : loops) {
-    const Cause cause = diagnose(view, loop.run(), loop.seen());
+    const Cause cause = diagnose(view, loop.run(), loop.site, loop.seen());
     if (cause == Cause::None || !loop.always([&](const Observations &run, const LoopObservation &seen) {
-          return diagnose(view, run, seen) == cause;
+          return diagnose(view, run, loop.site, seen) == cause;
         }))
       continue;
     std::vector<LoopEvidence> &group = groups[{cause, &loop.run()}];

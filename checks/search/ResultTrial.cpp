@@ -150,7 +150,8 @@ private:
     Input input{.numbers = numbersOf(before, verify::kOld),
                 .data = {.bound = 8},
                 .shapes = {{{before.grid, before.block, std::max<int64_t>(room, 0)},
-                            {after.grid, after.block, std::max<int64_t>(room, 0)}}}};
+                            {after.grid, after.block, std::max<int64_t>(room, 0)}}},
+                .addedArguments = plan.addedArgumentsOf(old)};
     // The old grid must have a thread for each item, where the new one has a loop.
     if (numbersOf(after, verify::kNew) != input.numbers ||
         (plan.movesItems && llvm::any_of(before.arguments, [&](const Argument &argument) {
@@ -269,7 +270,8 @@ std::optional<Refusal> tryResults(const KernelView &view, const Observations &wi
     if (launchesLeft == 0)
       return plan.isProved ? std::nullopt : std::optional(Refusal::TooManyVariants);
     const verify::Program before = verify::lowerKernel(*kernel, surroundings.errors, view.target),
-                          after = verify::lowerKernel(*counterpart, edited.unit.errors, view.target);
+                          after = verify::lowerKernel(*counterpart, edited.unit.errors, view.target,
+                                                      plan.addedParameters());
     // A library's kernel takes what its function captures, which an edit may change.
     if (!before.takesSameAs(after) && plan.isProved)
       continue;

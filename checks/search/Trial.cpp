@@ -116,9 +116,8 @@ std::optional<Refusal> Trial::run(const Plan &plan, llvm::function_ref<bool(cons
     return refusal = hasNewError(surroundings.errors, edited.unit.errors) ? Refusal::DoesNotCompile : refusal;
   };
   std::optional<Refusal> refusal = Refusal::DoesNotCompile;
-  surroundings.reparse(plan.edits, [&](ParsedUnit &unit) {
-    refusal = judge(EditedKernels(unit, !plan.addedArgumentsOf({{1, 1, 1}, {1, 1, 1}}).empty()));
-  });
+  surroundings.reparse(plan.edits,
+                       [&](ParsedUnit &unit) { refusal = judge(EditedKernels(unit, plan.addedParameters() > 0)); });
   return refusal;
 }
 

@@ -56,10 +56,10 @@ bool isContraction(const KernelView &view, const Observations &run, const Produc
   if (length < kFragmentSide || product.isStaged || (product.slides && llvm::none_of(loops, isOverPlanes)))
     return false;
   const std::map<SiteId, Span> &spans = view.exploration.gridSampleOf(run).spans;
+  const double blocks = static_cast<double>(run.scenario.blocks()) * view.exploration.busyShare(run);
   return llvm::all_of(product.operands, [&](SiteId site) {
     const double elements = spans.contains(site) ? spans.at(site).bytes() / product.operandBytes : 0;
-    return elements >= kFragmentSide * length &&
-           product.multiplications * static_cast<double>(run.scenario.blocks()) >= kFragmentSide * elements;
+    return elements >= kFragmentSide * length && product.multiplications * blocks >= kFragmentSide * elements;
   });
 }
 

@@ -50,8 +50,8 @@ constexpr bool isPower(Operation operation) {
   return operation >= Operation::Power && operation <= Operation::PowerOfConstant;
 }
 
-/// What an operation works on. `Uniform` is an integer that is the same in every lane.
-enum class Operands : uint8_t { Uniform, Integer, Float, Double };
+/// What an operation works on. `Uniform` is an integer that is the same in every lane, and `Long` any other of 64 bits.
+enum class Operands : uint8_t { Uniform, Integer, Long, Float, Double };
 
 /// For the functions of C's math library, and their `f` and `__` forms. Any other is `Simple`.
 Operation operationOfFunction(llvm::StringRef name);

@@ -155,6 +155,8 @@ struct Loop {
   bool isSplitByData = false;
   /// Whether it steps a counter evenly; and one that may wrap, so that the compiler cannot tell its trips as it starts.
   bool isCountable = false, mayWrap = false;
+  /// Whether the compiler knows the counter's step.
+  bool hasConstantStep = false;
   /// Whether the source has it unrolled in full, and its bounds allow that.
   bool isUnrolled = false;
   /// Whether `trips` are the true ones.

@@ -18,8 +18,9 @@ bool mayConflict(const MemoryAccess &a, const MemoryAccess &b, const Draft &draf
 void requireLoneThreads(const Draft &draft) {
   const Cooperation cooperation(draft.kernel);
   require(!cooperation.inBlock && !cooperation.inWarp, Refusal::ThreadsCooperate);
-  for (const Observations &run : draft.original.view.exploration.plainRuns())
-    require(llvm::none_of(run.traces, lanesPassValues), Refusal::ThreadsCooperate);
+  for (const std::vector<Observations> &group : draft.original.view.exploration.allRuns())
+    for (const Observations &run : group)
+      require(llvm::none_of(run.traces, lanesPassValues), Refusal::ThreadsCooperate);
   require(!cooperation.hidesThread && !cooperation.hidesBlock, Refusal::KnowsItsPlace);
 }
 

@@ -47,6 +47,7 @@ struct Plan {
   Shape shapeOf(const Shape &before, llvm::ArrayRef<int64_t> arguments = {}) const;
   /// The values that a launch of that shape gives the new parameters.
   std::vector<int64_t> addedArgumentsOf(const Shape &before) const;
+  size_t addedParameters() const { return addedArgumentsOf({{1, 1, 1}, {1, 1, 1}}).size(); }
   bool editsLaunch(const Place &launch) const { return editsEveryLaunch || launches.contains(launch); }
 
   std::string action;

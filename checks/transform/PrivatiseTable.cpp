@@ -57,8 +57,7 @@ void privatiseTable(Draft &draft, llvm::ArrayRef<const CallExpr *> atomics, int6
     requireUnobserved(*atomic, {}, draft);
     const Entry own(*atomic, draft);
     require(own.table == first.table, Refusal::OtherForm);
-    const bool isByte = own.index->IgnoreParenImpCasts()->getType()->isSpecificBuiltinType(BuiltinType::UChar);
-    const Interval range = isByte ? Interval{0, UINT8_MAX} : bounds.of(*own.index);
+    const Interval range = bounds.of(*own.index);
     reached = std::max(reached, range.least < 0 ? INT64_MAX : range.greatest + 1);
   }
 

@@ -1,6 +1,8 @@
 // Small facts about paths and files.
 #pragma once
 
+#include "checks/finding/Place.h"
+
 #include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/StringRef.h>
 #include <llvm/Support/Error.h>
@@ -11,8 +13,6 @@
 #include <string>
 
 namespace warplint {
-
-constexpr llvm::StringLiteral kByteOrderMark = "\xEF\xBB\xBF";
 
 /// Resolves `path` against `directory`, and its links if it exists.
 std::string canonicalPath(llvm::StringRef path, llvm::StringRef directory = "");

@@ -53,10 +53,10 @@ std::vector<llvm::ArrayRef<PythonLiteral>> stringsOf(llvm::ArrayRef<PythonLitera
 /// A docstring is no value: it opens the file or a block.
 bool isDocstring(llvm::ArrayRef<PythonLiteral> string) {
   StringRef lead = string.front().lead.rtrim();
-  while (lead.substr(lead.rfind('\n') + 1).ltrim("\xEF\xBB\xBF ").starts_with("#"))
+  while (lead.substr(lead.rfind('\n') + 1).ltrim(kByteOrderMark).ltrim(' ').starts_with("#"))
     lead = lead.take_front(lead.rfind('\n') + 1).rtrim();
   const bool startsLine = string.front().lead.rtrim(" \t").ends_with("\n");
-  return !string.front().isBracketed && (lead.ltrim("\xEF\xBB\xBF").empty() || (lead.ends_with(":") && startsLine));
+  return !string.front().isBracketed && (lead.ltrim(kByteOrderMark).empty() || (lead.ends_with(":") && startsLine));
 }
 
 bool holdsKernel(const PythonLiteral &literal) {
@@ -158,7 +158,7 @@ struct Extract {
 
 std::string blanked(StringRef text) {
   std::string blank = text.str();
-  for (char &c : llvm::drop_begin(blank, text.starts_with("\xEF\xBB\xBF") ? 3 : 0))
+  for (char &c : llvm::drop_begin(blank, text.starts_with(kByteOrderMark) ? 3 : 0))
     c = c == '\n' || c == '\r' ? c : ' ';
   return blank;
 }

@@ -118,21 +118,32 @@ bool DeadKernels::calls(const std::string &caller, llvm::StringRef name, const s
 
 bool DeadKernels::isCalledFromItsFolder(const std::string &file) {
   const llvm::StringRef folder = llvm::sys::path::parent_path(file);
-  return llvm::any_of(workspace.repositoryOf(file).sourcesWithin(folder), [&](const std::string &other) {
-    return other != file && isCxx(other) && llvm::sys::path::parent_path(other) == folder &&
-           llvm::any_of(outlineOf(file).names, [&](const auto &own) {
-             return own.second.isDefined && !own.second.isStatic && calls(other, own.first(), file);
-           });
-  });
+  const auto [known, isNew] = calledFromFolder.try_emplace(file);
+  if (!isNew)
+    return known->second;
+  return known->second =
+             llvm::any_of(workspace.repositoryOf(file).sourcesWithin(folder), [&](const std::string &other) {
+               return other != file && isCxx(other) && llvm::sys::path::parent_path(other) == folder &&
+                      llvm::any_of(outlineOf(file).names, [&](const auto &own) {
+                        return own.second.isDefined && !own.second.isStatic && calls(other, own.first(), file);
+                      });
+             });
+}
+
+llvm::ArrayRef<std::string> DeadKernels::scriptsOf(const Repository &repository) {
+  const auto [known, isNew] = scriptLists.try_emplace(&repository);
+  if (std::vector<std::string> &files = known->second; isNew) {
+    files = repository.otherFiles();
+    llvm::append_range(files, repository.sources());
+    std::erase_if(files, [](llvm::StringRef file) {
+      return (kindOf(file) != FileKind::Script && !file.ends_with(".ipynb")) || isTest(file);
+    });
+  }
+  return known->second;
 }
 
 bool DeadKernels::isUnusedByPython(const std::string &binding, const std::string &module) {
-  const Repository &repository = workspace.repositoryOf(module);
-  std::vector<std::string> scripts = repository.otherFiles();
-  llvm::append_range(scripts, repository.sources());
-  std::erase_if(scripts,
-                [](llvm::StringRef file) { return kindOf(file) != FileKind::Script && !file.ends_with(".ipynb"); });
-  std::erase_if(scripts, isTest);
+  const llvm::ArrayRef<std::string> scripts = scriptsOf(workspace.repositoryOf(module));
   const auto isUsed = [&](llvm::StringRef name) {
     return llvm::any_of(scripts, [&](const std::string &file) { return mentions(file, name); });
   };

@@ -34,6 +34,8 @@ private:
   bool isOfProgram(const std::string &file);
   bool calls(const std::string &caller, llvm::StringRef name, const std::string &definition);
   bool isCalledFromItsFolder(const std::string &file);
+  /// Python files and notebooks, but for tests.
+  llvm::ArrayRef<std::string> scriptsOf(const Repository &repository);
   bool isUnusedByPython(const std::string &binding, const std::string &module);
   bool mentions(const std::string &file, llvm::StringRef word);
   const Outline &outlineOf(const std::string &file);
@@ -44,7 +46,8 @@ private:
   size_t bytesRead = 0;
   std::map<std::string, Outline> outlines;
   std::map<std::string, std::vector<std::string>> neighbours;
-  std::map<std::string, bool> ofProgram;
+  std::map<std::string, bool> ofProgram, calledFromFolder;
+  std::map<const Repository *, std::vector<std::string>> scriptLists;
   std::map<Function, bool> verdicts;
   /// The names and files of those whose calls the text shows. A macro may paste any other's name together.
   std::set<std::pair<std::string, std::string>> called;

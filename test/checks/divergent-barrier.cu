@@ -28,7 +28,10 @@ __device__ void helper(const float *x) {
   // CHECK: finding [[@LINE+1]]: warning: only {{[0-9]+}} of a warp's 32 live lanes
   __syncthreads();
 }
-__global__ void by_data(const float *x) { helper(x); }
+__global__ void by_data(float *x) {
+  helper(x);
+  x[threadIdx.x] = 0;
+}
 
 __global__ void half_a_shuffle(float *x) {
   float v = x[threadIdx.x];
@@ -96,6 +99,15 @@ __global__ void __launch_bounds__(64) warp_for_each_y(float *x) {
     x[threadIdx.x] = __shfl_xor_sync(~0U, x[threadIdx.x], 1);
   x[threadIdx.x] += 1;
 }
+
+// A lane that returns from the kernel's last call has left the kernel.
+__device__ void pair_up(float *x) {
+  if (threadIdx.x % 32 >= 16)
+    return;
+  __syncthreads();
+  x[threadIdx.x] = x[threadIdx.x ^ 1];
+}
+__global__ void only_calls(float *x) { pair_up(x); }
 
 void run(float *x) {
   last_block<<<4, 256>>>(x, 1000);

@@ -55,6 +55,17 @@ __global__ void finish(const float *parts, float *total) {
     *total += parts[i];
 }
 
+// Threads that data keeps from the loop have items of their own.
+__global__ void flagged(const int *kinds, const float *x, float *sums, int width) {
+  sums[I] = threadIdx.x % 2 == 0 ? x[I] : 0;
+  if (kinds[I] != 3 || kinds[I + width] != 4 || kinds[I + 2 * width] != 5)
+    return;
+  float sum = 0;
+  for (int c = 0; c < width; ++c)
+    sum += x[size_t(c) * width + I];
+  sums[I] = sum;
+}
+
 void run(float *x, double *d, int *counts, int n) {
   rows<<<4, 128>>>(x, x, 65536);
   statistics<<<n, 256>>>(x, x, n);
@@ -64,4 +75,5 @@ void run(float *x, double *d, int *counts, int n) {
   columns<<<2048, 256>>>(x, x, 1024, 1 << 19);
   columns<<<n, 256>>>(x, x, 1024, n * 256);
   finish<<<1, 1>>>(x, x);
+  flagged<<<n, 256>>>(counts, x, x, n);
 }

@@ -30,6 +30,17 @@ __global__ void registerTiled(float *c, int n) {
   c[COL] = sums[3][3];
 }
 
+// Blocks that leave at once add no products.
+__global__ void idleBlocks(const float *a, const float *b, float *c) {
+  if (blockIdx.x >= 32)
+    return;
+  float sum = 0;
+  for (int k = 0; k < 1024; ++k)
+    sum += a[blockIdx.x % 2 * 16384 + k] * b[k * 4096 + blockIdx.x / 2 * 256 + threadIdx.x];
+  c[COL] = sum;
+}
+void runIdleBlocks(float *x) { idleBlocks<<<8192, 256>>>(x, x, x); }
+
 #define SUM(name, term)                                                                  \
   __global__ void name(const float *a, const float *b, const int *at, float *c, int n) { \
     float sum = 0;                                                                       \

@@ -87,6 +87,17 @@ __global__ void forwarded(float *x, int stride) {
 }
 void with_constructor(float *x) { launch(forwarded, dim3(1, 256), x, 40); }
 
+// Each of a wrapper's kernels gets the arguments of its own call.
+template <typename Kernel>
+void through(Kernel kernel, float *x, int stride) { kernel<<<64, 256>>>(x, stride); }
+// CHECK: finding [[@LINE+1]]: {{.*}} 172 bytes apart
+STRIDED(wrapped_wide)
+STRIDED(wrapped_unit)
+void with_wrapper(float *x) {
+  through(wrapped_wide, x, 43);
+  through(wrapped_unit, x, 1);
+}
+
 // These launches show no waste, or too little to tell.
 
 STRIDED(unit)

@@ -7,6 +7,8 @@
 #include <ATen/cuda/Atomic.cuh>
 #include <c10/util/complex.h>
 
+static_assert(CUDA_VERSION >= 11000);
+
 template <typename Expected, typename Found>
 __device__ void expect(Found) {
   static_assert(std::is_same_v<Expected, Found>);

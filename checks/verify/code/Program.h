@@ -243,6 +243,9 @@ struct Device {
   unsigned warpSize;
 };
 
+/// `<shape>` gives a kernel's grid, block and shared bytes, and after those the arguments that an edit has added.
+constexpr unsigned kShapeNumbers = 7;
+
 struct Program {
   struct Parameter {
     std::string name;

@@ -69,7 +69,7 @@ void callEntry(const FunctionDecl &entry, Lowering &host) {
     return Address{code.number(addressOf(kInputs + program.parameters.size() - 1))};
   };
   std::vector<Register> arguments;
-  for (const ParmVarDecl *parameter : entry.parameters()) {
+  for (const ParmVarDecl *parameter : entry.parameters().drop_back(host.tables.source.addedParameters)) {
     const QualType type = parameter->getType();
     const std::string name = parameter->getName().empty() ? "argument " + std::to_string(arguments.size() + 1)
                                                           : parameter->getNameAsString();
@@ -90,10 +90,12 @@ void callEntry(const FunctionDecl &entry, Lowering &host) {
   const Address result = input("the result", type, true);
   if (program.isKernel) {
     std::vector<Register> operands{code.number(host.tables.kernelOf(entry))};
-    for (const unsigned index : llvm::seq(7U))
+    for (const unsigned index : llvm::seq(kShapeNumbers))
       operands.push_back(host.callLibrary("<shape>", code.number(index)));
     operands.push_back(code.number(0));
     llvm::append_range(operands, arguments);
+    for (const size_t index : llvm::seq(host.tables.source.addedParameters))
+      operands.push_back(host.callLibrary("<shape>", code.number(kShapeNumbers + index)));
     host.callLibrary("<launch>", operands);
     return;
   }
@@ -222,9 +224,10 @@ Entry lowerEntry(const FunctionDecl &function, const Source &source, const Decla
 
 } // namespace
 
-Program lowerKernel(const FunctionDecl &kernel, const ParseErrors &errors, const Target &target) {
-  return lowerEntry(kernel, {kernel.getASTContext(), errors, nullptr}, declarationsOf(kernel.getASTContext()), target)
-      .program;
+Program lowerKernel(const FunctionDecl &kernel, const ParseErrors &errors, const Target &target,
+                    size_t addedParameters) {
+  ASTContext &ast = kernel.getASTContext();
+  return lowerEntry(kernel, {ast, errors, nullptr, addedParameters}, declarationsOf(ast), target).program;
 }
 
 std::vector<Entry> lowerEntries(ParsedUnit &unit, const Target &target) {

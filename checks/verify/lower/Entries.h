@@ -18,8 +18,9 @@ struct Entry {
   bool launches = true;
 };
 
-/// Its launch is left to each run. It has its body.
-Program lowerKernel(const clang::FunctionDecl &kernel, const ParseErrors &errors, const Target &target);
+/// Its launch is left to each run, with the integers that an edit has added to its parameters. It has its body.
+Program lowerKernel(const clang::FunctionDecl &kernel, const ParseErrors &errors, const Target &target,
+                    size_t addedParameters = 0);
 
 /// The host functions that launch kernels or call cuBLAS, those that call them, and the kernels that none of them
 /// reaches. A template that nothing instantiates is given plausible arguments.

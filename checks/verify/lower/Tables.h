@@ -21,6 +21,8 @@ struct Source {
   const ParseErrors &errors;
   /// Null where no template is to be instantiated.
   ParsedUnit *unit;
+  /// How many of a kernel's last parameters are no inputs, but come with its launch.
+  size_t addedParameters = 0;
 };
 
 /// What has its address taken. Lowering adds to it, and must then start again.

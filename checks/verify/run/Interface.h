@@ -32,6 +32,8 @@ struct Input {
   std::map<int64_t, int64_t> scale;
   /// Each side's launch, where the entry is a kernel.
   std::array<Shape, 2> shapes;
+  /// What the new side's launch passes beyond the old one's arguments.
+  std::vector<int64_t> addedArguments;
   Extent extent = Extent::Whole;
   /// Whether the last block and the last thread go first.
   bool isReversed = false;

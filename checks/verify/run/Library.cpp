@@ -134,6 +134,8 @@ Value launchKernel(Call call, bool takesArray) {
 Value numberOfShape(Call call) {
   const Shape &shape = call.machine.input.shapes[call.machine.side];
   const int64_t index = call.number(0);
+  if (index >= kShapeNumbers)
+    return {static_cast<uint64_t>(call.machine.input.addedArguments[index - kShapeNumbers])};
   return {static_cast<uint64_t>(index < 3   ? shape.grid[index]
                                 : index < 6 ? shape.block[index - 3]
                                             : shape.sharedBytes)};

@@ -58,7 +58,8 @@ std::optional<BlockChoice> chooseAmongTheFirst(Model &model, const Observations 
   return BlockChoice{{{share / 2, 0.5, 0.5}}, share + idle / work, 1, share};
 }
 
-/// Where `run`'s block lies outside the data, as in the empty half of a triangle: the first probe that lies inside.
+} // namespace
+
 std::optional<BlockChoice> chooseInsideData(Model &model, const Observations &run) {
   std::optional<BlockChoice> choice;
   double own = 0, total = 0, slowest = 0;
@@ -76,8 +77,6 @@ std::optional<BlockChoice> chooseInsideData(Model &model, const Observations &ru
   }
   return choice ? std::optional(BlockChoice{choice->place, total / probes / own, slowest / own}) : std::nullopt;
 }
-
-} // namespace
 
 void BlockChoice::applyTo(Scenario &scenario) const {
   for (unsigned axis = 0; place && axis < 3; ++axis)

@@ -23,6 +23,8 @@ constexpr size_t kMostGroups = 12;
 /// No further group of scenarios is started after this many steps.
 constexpr uint64_t kExplorationSteps = 600'000;
 
+bool afterFirstWarp(const Trace &) { return true; }
+
 bool areLongAndAlike(const Trace &first, const Trace &last) {
   return first.steps > kLongRun &&
          std::abs(static_cast<double>(last.steps) / static_cast<double>(first.steps) - 1) < kAlikeSteps;
@@ -203,8 +205,9 @@ void Exploration::runFirstGroup(Instance &instance, std::vector<Observations> &g
   if (instance.choice && instance.choice->place)
     for (Observations &run : runs)
       run = runSample(instance, 0, run.scenario.block, run.scenario.pins);
-  if (!instance.choice)
-    findWork(instance, runs);
+  if (!instance.choice && runs.front().accesses.empty() && findWork(instance, runs.front()))
+    for (Observations &run : runs)
+      run = runSample(instance, 0, run.scenario.block, instance.pins);
   if (sampler.hasSampledArguments())
     runs.push_back(runSample(instance, 1, instance.shapes.front(), instance.pins));
   else if (sampler.isBlockGiven() && runs.size() == 1)
@@ -278,37 +281,56 @@ std::optional<Pins> Exploration::search(const Instance &instance, uint64_t argum
         continue;
       if (instance.choice)
         instance.choice->applyTo(scenario);
-      const Observations run = runBlock(instance.entry, std::move(scenario), {}, [](const Trace &) { return true; });
+      const Observations run = runBlock(instance.entry, std::move(scenario), {}, afterFirstWarp);
       if (!run.isContradicted() && isReached(run))
         return pins;
     }
   return std::nullopt;
 }
 
-void Exploration::findWork(Instance &instance, std::vector<Observations> &runs) {
-  if (!runs.front().accesses.empty())
-    return;
+bool Exploration::findWork(Instance &instance, const Observations &idle) {
   // A grid that is made up may be far larger than the data, so a block near its start comes first.
-  if (Scenario scenario = runs.front().scenario; !scenario.isGridGiven) {
+  if (Scenario scenario = idle.scenario; !scenario.isGridGiven) {
     const BlockChoice second{{{1.5 / static_cast<double>(scenario.grid[0]), 0, 0}}};
     second.applyTo(scenario);
-    if (!runBlock(instance.entry, std::move(scenario), {}, [](const Trace &) { return true; }).accesses.empty()) {
+    if (!runBlock(instance.entry, std::move(scenario), {}, afterFirstWarp).accesses.empty()) {
       instance.choice = second;
-      for (Observations &run : runs)
-        run = runSample(instance, 0, run.scenario.block, instance.pins);
-      return;
+      return true;
     }
   }
   uint64_t guarding = 0;
-  for (const BranchObservation &branch : llvm::make_second_range(runs.front().branches))
+  for (const BranchObservation &branch : llvm::make_second_range(idle.branches))
     guarding |= branch.from.followsThread() || branch.from.followsBlock() ? branch.from.arguments() : 0;
   const std::optional<Pins> pins =
       search(instance, guarding, [](const Observations &run) { return !run.accesses.empty(); });
   if (!pins)
-    return;
+    return findInterior(instance, guarding);
   instance.pins = *pins;
-  for (Observations &run : runs)
-    run = runSample(instance, 0, run.scenario.block, instance.pins);
+  return true;
+}
+
+bool Exploration::findInterior(Instance &instance, uint64_t arguments) {
+  // A grid of an assumed size covers several planes of such a domain.
+  constexpr int64_t kSide = 64, kMargin = 2;
+  Pins sides = instance.pins;
+  for (uint64_t rest = arguments; rest != 0; rest &= rest - 1)
+    sides.emplace(std::countr_zero(rest), kSide);
+  std::vector<Pins> guesses{sides};
+  for (uint64_t rest = arguments; rest != 0; rest &= rest - 1)
+    guesses.emplace_back(sides)[std::countr_zero(rest)] = kMargin;
+  for (Pins &pins : guesses) {
+    if (arguments == 0 || steps > kExplorationSteps)
+      break;
+    const Observations run =
+        runBlock(instance.entry, instance.sampler.sample(0, instance.shapes.front(), pins), {}, afterFirstWarp);
+    if (run.scenario.breaksCondition || run.isContradicted())
+      continue;
+    if ((instance.choice = chooseInsideData(model, run))) {
+      instance.pins = std::move(pins);
+      return true;
+    }
+  }
+  return false;
 }
 
 void Exploration::reachLoops(const Instance &instance) {

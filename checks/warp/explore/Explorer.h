@@ -137,8 +137,10 @@ private:
   /// Tries other values for each of the `arguments` alone, until the block gets where `isReached` wants it.
   std::optional<Pins> search(const Instance &instance, uint64_t arguments,
                              llvm::function_ref<bool(const Observations &)> isReached);
-  /// Gives a scenario in which no thread has work sizes under which some have.
-  void findWork(Instance &instance, std::vector<Observations> &runs);
+  /// Looks for sizes, or another block, under which some thread has work, where none has in `idle`.
+  bool findWork(Instance &instance, const Observations &idle);
+  /// The same where threads keep a margin from a domain's edges. The margin is a constant or one of the `arguments`.
+  bool findInterior(Instance &instance, uint64_t arguments);
   void reachLoops(const Instance &instance);
   Estimate estimateAlone(const Target &target, const Observations &run, int64_t registers, const Cure &cure) const;
 

@@ -35,13 +35,16 @@ struct Frame {
   const clang::Expr *userCall = nullptr;
   /// Inside a library that lays out its shared memory itself, which its user cannot change.
   bool ownsScratch = false;
+  /// Whether the kernel ends with this call, so that a lane which returns has left.
+  bool endsKernel = false;
   /// The address of each variable, or of what a reference refers to.
   llvm::SmallDenseMap<const void *, Value, 16> addresses;
   Value self;
   /// Where an object is returned to.
   std::optional<Value> destination;
   std::optional<Value> result;
-  LaneMask returned = 0;
+  /// The lanes that have left the function, and the kernel.
+  LaneMask returned = 0, gone = 0;
   Provenance exits;
   llvm::SmallVector<Breakable, 4> breakables;
   llvm::SmallDenseMap<const clang::LabelDecl *, LaneMask, 1> jumps;
@@ -51,7 +54,7 @@ struct Frame {
 
 class CallStack {
 public:
-  CallStack(Sites &sites, LaneMask launched) : sites(sites), launched(launched) {}
+  CallStack(Sites &sites, LaneMask launched) : sites(sites), launched(launched) { kernelFrame.endsKernel = true; }
   CallStack(const CallStack &) = delete;
 
   /// `shown` is what a finding points at.
@@ -68,7 +71,7 @@ public:
     return isNew ? entry->second = siteOf(Site::Kind::Statement, stmt, stmt) : entry->second;
   }
   /// The lanes that have not left the kernel.
-  LaneMask live() const { return launched & ~kernelFrame.returned; }
+  LaneMask live() const { return launched & ~frame->gone; }
 
   Frame *frame = &kernelFrame;
   /// Outermost first.

@@ -9,6 +9,17 @@ namespace {
 /// Enough activations of one function to see a load depend on itself.
 constexpr unsigned kMaxRecursion = 3;
 
+/// Whether `code` does nothing once `call` has returned.
+bool endsWith(const Stmt *code, const Expr &call) {
+  if (const auto *block = dyn_cast_or_null<CompoundStmt>(code))
+    return !block->body_empty() && endsWith(block->body_back(), call);
+  if (const auto *branch = dyn_cast_or_null<IfStmt>(code))
+    return endsWith(branch->getThen(), call) || endsWith(branch->getElse(), call);
+  if (const auto *exit = dyn_cast_or_null<ReturnStmt>(code))
+    return endsWith(exit->getRetValue(), call);
+  return isa_and_nonnull<Expr>(code) && cast<Expr>(code)->IgnoreImplicit() == &call;
+}
+
 } // namespace
 
 /// Which kind of power the library's general routine is asked for.
@@ -138,6 +149,8 @@ Value Calls::enter(const FunctionDecl &callee, const Expr &site, const Value &se
   inner.userCall = isUsers ? nullptr : &userCall;
   inner.ownsScratch = !isUsers && (warp.stack.frame->ownsScratch ||
                                    (!warp.stack.frame->userCall && warp.entry.language->ownsScratch(callee)));
+  inner.endsKernel = warp.stack.frame->endsKernel && endsWith(warp.stack.frame->function->getBody(), site);
+  inner.gone = warp.stack.frame->gone;
   inner.self = self;
   inner.outerGuards = warp.stack.guards.size();
   unsigned activations = 0;
@@ -179,7 +192,8 @@ Value Calls::enter(const FunctionDecl &callee, const Expr &site, const Value &se
       warp.objects.initializeMembers(*constructor);
     warp.statements.execute(callee.getBody());
   }
-  warp.writer.setActive(entering);
+  warp.stack.frame->gone = inner.gone;
+  warp.writer.setActive(entering & ~inner.gone);
   warp.memory.locals.release(height);
   warp.memory.dependOnControl(firstWrite, inner.exits);
   if (!inner.result)

@@ -44,7 +44,7 @@ Operation approximated(Operation operation, ScalarType type, const ASTContext &a
 Operands operandsOf(const Value &result, ScalarType type) {
   if (type.isFloat)
     return type.bits == 64 ? Operands::Double : Operands::Float;
-  return result.mayVary() ? Operands::Integer : Operands::Uniform;
+  return !result.mayVary() ? Operands::Uniform : type.bits > 32 ? Operands::Long : Operands::Integer;
 }
 
 bool namesSameVariable(const Expr *a, const Expr *b) {

@@ -237,6 +237,9 @@ private:
     seen.countedTrips = total;
     seen.isOpen = isOpen;
     seen.isCountable = stepsEvenly(parts.increment, warp.ast);
+    const auto *step = dyn_cast_or_null<CompoundAssignOperator>(parts.increment);
+    seen.hasConstantStep =
+        seen.isCountable && (isa<UnaryOperator>(parts.increment) || (step && warp.model.constantOf(*step->getRHS())));
     seen.mayWrap = mayWrap(parts.increment) && !seen.from.isConstant();
     seen.isDecided = !isOpen && (counted || !cutShort) && !control.isLoaded();
     warp.writer.trace.loops[index] = std::move(seen);

@@ -98,6 +98,7 @@ void Statements::executeReturn(const ReturnStmt &stmt) {
                                    : value;
   }
   warp.stack.frame->returned |= warp.writer.active;
+  warp.stack.frame->gone |= warp.stack.frame->endsKernel ? warp.writer.active : 0;
   leave(warp.stack.frame->exits,
         warp.stack.frame->innermostLoop() != kNoSite ? Event::Kind::LeaveLoop : Event::Kind::LeaveFunction);
 }

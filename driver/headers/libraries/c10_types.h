@@ -1,6 +1,7 @@
 // PyTorch's scalar types, with the overloads that its own headers give them.
 #pragma once
 
+#include <cuda.h>
 #include <cuda_bf16.h>
 
 #include <limits>

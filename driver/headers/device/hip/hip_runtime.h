@@ -69,19 +69,8 @@ __WARPLINT_HOST(EventSynchronize)
 __WARPLINT_HOST(EventElapsedTime)
 
 #pragma clang force_cuda_host_device begin
-// With no mask, the lanes that take part are those that arrive.
-#define __WARPLINT_UNMASKED(name)                                                                                      \
-  template <typename T> T name(T value, int operand, int width = warpSize) {                                           \
-    return name##_sync(__activemask(), value, operand, width);                                                         \
-  }
-__WARPLINT_UNMASKED(__shfl)
-__WARPLINT_UNMASKED(__shfl_up)
-__WARPLINT_UNMASKED(__shfl_down)
-__WARPLINT_UNMASKED(__shfl_xor)
 unsigned long long __ballot64_sync(unsigned, int);
 inline unsigned long long __ballot(int vote) { return __ballot64_sync(__activemask(), vote); }
-inline int __any(int vote) { return __any_sync(__activemask(), vote); }
-inline int __all(int vote) { return __all_sync(__activemask(), vote); }
 unsigned __bitextract_u32(unsigned, unsigned, unsigned);
 inline unsigned __lane_id() { return __warplint_lane(); }
 template <typename T> T __builtin_amdgcn_readfirstlane(T value) { return __shfl(value, 0); }

@@ -33,6 +33,23 @@ __WARPLINT_WARP_FUNCTIONS(long long)
 __WARPLINT_WARP_FUNCTIONS(unsigned long long)
 __WARPLINT_WARP_FUNCTIONS(float)
 __WARPLINT_WARP_FUNCTIONS(double)
+// With no mask, as in HIP and before Volta, the lanes that arrive take part. The conversion lets a project's own
+// functions of these names win.
+struct __warplint_operand {
+  __warplint_operand(int number) : number(number) {}
+  int number;
+};
+#define __WARPLINT_UNMASKED(name)                                                                                      \
+  template <typename T> T name(T value, __warplint_operand operand, int width = warpSize) {                            \
+    return name##_sync(__activemask(), value, operand.number, width);                                                  \
+  }
+__WARPLINT_UNMASKED(__shfl)
+__WARPLINT_UNMASKED(__shfl_up)
+__WARPLINT_UNMASKED(__shfl_down)
+__WARPLINT_UNMASKED(__shfl_xor)
+inline unsigned __ballot(__warplint_operand vote) { return __ballot_sync(__activemask(), vote.number); }
+inline int __any(__warplint_operand vote) { return __any_sync(__activemask(), vote.number); }
+inline int __all(__warplint_operand vote) { return __all_sync(__activemask(), vote.number); }
 int __reduce_add_sync(unsigned, int), __reduce_min_sync(unsigned, int), __reduce_max_sync(unsigned, int);
 unsigned __reduce_add_sync(unsigned, unsigned), __reduce_min_sync(unsigned, unsigned),
     __reduce_max_sync(unsigned, unsigned);

@@ -23,6 +23,8 @@ constexpr size_t kMostLaunchesOfAnInstance = 16;
 
 /// No further instance of a template is started after this many steps.
 constexpr uint64_t kStepsForInstances = 300'000;
+/// About what it takes to read one term of a launch from the host's code, and to find sizes for it.
+constexpr uint64_t kStepsOfTerm = 32;
 
 /// Neighbours in a dispatch tend to be alike, so the last comes first, then the first, the middle one, and so on.
 std::vector<const FunctionDecl *> farthestFirst(llvm::ArrayRef<const FunctionDecl *> instances) {
@@ -124,7 +126,10 @@ void KernelAnalyser::runInstance(const FunctionDecl &instance,
     return;
   }
   defineInstance(instance, context.unit);
-  explore(&instance, distinctAmong(launches()));
+  const std::vector<const Launch *> distinct = distinctAmong(launches());
+  for (const Launch *launch : distinct)
+    steps += launch->recorded ? 0 : kStepsOfTerm * launch->terms.size();
+  explore(&instance, distinct);
 }
 
 std::vector<const Launch *> KernelAnalyser::distinctAmong(llvm::ArrayRef<const Launch *> launches) {

@@ -29,7 +29,7 @@ bool yieldsTo(const Diagnosis &finding, const Diagnosis &other) {
   return finding.cause == Cause::SmallGrid && !other.sharedLoops.empty();
 }
 
-/// A kernel whose only result is text is a diagnostic, and its speed is that of `printf`.
+/// A kernel whose only result is text is a diagnostic, which matters only if a recording shows that it runs.
 bool onlyPrints(const KernelView &view) {
   for (const std::vector<Observations> &group : view.exploration.allRuns())
     for (const Observations &run : group)
@@ -80,7 +80,7 @@ std::vector<Diagnosis> diagnosesOf(const KernelView &view) {
   if (llvm::all_of(view.exploration.plainRuns(), [](const Observations &run) { return run.scenario.missesDispatch; }))
     for (Finding &finding : findings)
       finding.caveat = Caveat::Unsure;
-  if (!findings.empty() && onlyPrints(view))
+  if (!findings.empty() && !(view.launch && view.launch->recorded) && onlyPrints(view))
     for (Finding &finding : findings)
       finding.caveat = finding.speedup ? Caveat::Small : finding.caveat;
   yieldToBetterCures(findings, view.thresholds.speedup);

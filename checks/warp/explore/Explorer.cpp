@@ -205,7 +205,7 @@ void Exploration::runFirstGroup(Instance &instance, std::vector<Observations> &g
   if (instance.choice && instance.choice->place)
     for (Observations &run : runs)
       run = runSample(instance, 0, run.scenario.block, run.scenario.pins);
-  if (!instance.choice && runs.front().accesses.empty() && findWork(instance, runs.front()))
+  if (runs.front().accesses.empty() && findWork(instance, runs.front()))
     for (Observations &run : runs)
       run = runSample(instance, 0, run.scenario.block, instance.pins);
   if (sampler.hasSampledArguments())
@@ -325,7 +325,8 @@ bool Exploration::findInterior(Instance &instance, uint64_t arguments) {
         runBlock(instance.entry, instance.sampler.sample(0, instance.shapes.front(), pins), {}, afterFirstWarp);
     if (run.scenario.breaksCondition || run.isContradicted())
       continue;
-    if ((instance.choice = chooseInsideData(model, run))) {
+    if (const std::optional<BlockChoice> inside = chooseInsideData(model, run)) {
+      instance.choice = inside;
       instance.pins = std::move(pins);
       return true;
     }

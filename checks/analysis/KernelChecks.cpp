@@ -29,15 +29,14 @@ bool yieldsTo(const Diagnosis &finding, const Diagnosis &other) {
   return finding.cause == Cause::SmallGrid && !other.sharedLoops.empty();
 }
 
-/// A kernel whose only result is text is a diagnostic, which matters only if a recording shows that it runs.
-bool onlyPrints(const KernelView &view) {
-  for (const std::vector<Observations> &group : view.exploration.allRuns())
-    for (const Observations &run : group)
-      for (const AccessObservation &access : llvm::make_second_range(run.accesses))
-        if (access.kind != Event::Kind::Load && access.space == Space::Global)
-          return false;
-  return llvm::any_of(Reach(view.kernel).functions,
-                      [](const FunctionDecl *function) { return plainName(*function) == "printf"; });
+/// Assumed sizes add their error to the model's, so at those a gain must clear the threshold twice over. That spares
+/// idle lanes, which are the same at any size, and loops that data ends, for which few trips are assumed.
+bool isWithinError(const KernelView &view, const Diagnosis &finding) {
+  if (!finding.speedup || finding.speedup >= view.thresholds.speedup * view.thresholds.speedup ||
+      llvm::is_contained({CheckId::DivergentBranch, CheckId::LowOccupancy}, finding.check))
+    return false;
+  const Observations &run = view.exploration.witnessOf(finding.sites.front());
+  return !run.isSized() && llvm::none_of(run.traces.front().loops, [](const Loop &loop) { return loop.isOpen; });
 }
 
 void yieldToBetterCures(llvm::MutableArrayRef<Diagnosis> findings, double leastSpeedup) {
@@ -74,15 +73,14 @@ std::vector<Diagnosis> diagnosesOf(const KernelView &view) {
   for (const Check &check : allChecks())
     for (Diagnosis &finding : check.onKernel ? check.onKernel(view) : std::vector<Diagnosis>()) {
       finding.check = check.id;
+      if (finding.caveat == Caveat::None && isWithinError(view, finding))
+        finding.caveat = Caveat::Unsure;
       findings.push_back(std::move(finding));
     }
   // No sizes were found under which the host's dispatch comes to this launch.
   if (llvm::all_of(view.exploration.plainRuns(), [](const Observations &run) { return run.scenario.missesDispatch; }))
     for (Finding &finding : findings)
       finding.caveat = Caveat::Unsure;
-  if (!findings.empty() && !(view.launch && view.launch->recorded) && onlyPrints(view))
-    for (Finding &finding : findings)
-      finding.caveat = finding.speedup ? Caveat::Small : finding.caveat;
   yieldToBetterCures(findings, view.thresholds.speedup);
   for (Finding &finding : findings)
     grade(finding, view.thresholds.speedup);

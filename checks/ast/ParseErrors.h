@@ -19,7 +19,7 @@ public:
       UnknownMember,
       SharedObject,
       DeviceLaunch,
-      TemplateKeyword
+      OmittedWord
     };
 
     clang::SourceLocation location;

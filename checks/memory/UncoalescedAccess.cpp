@@ -35,9 +35,6 @@ constexpr Explanation kColumn{Cause::Column, "the lanes run down a column",
 /// Lanes this close together are in one small record or chunk.
 constexpr int64_t kSmallStride = 64;
 
-/// Another layout of a record changes all of its users, so at assumed sizes it must promise this much.
-constexpr double kLeastForNewLayout = 1.5;
-
 /// A run-time stride may be 1, unless a finer term in the index shows it to be the length of a row.
 bool mayBeContiguous(const AccessObservation &access) {
   const uint32_t step = access.from.step.size;
@@ -232,8 +229,6 @@ std::vector<Diagnosis> checkUncoalescedAccess(const KernelView &view) {
     const bool isInherent = &cause == &kGather || decimates || isOpaque || isTile;
     if (isInherent || mayBeRare(worst))
       finding.caveat = isInherent ? Caveat::Inherent : Caveat::Unsure;
-    else if (&cause == &kArrayOfStructs && !worst.run().isSized() && finding.speedup < kLeastForNewLayout)
-      finding.caveat = Caveat::Small;
 
     const Prediction predicted = finding.predicted.value_or(Prediction{});
     finding.cause = cause.name;

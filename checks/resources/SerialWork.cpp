@@ -1,3 +1,4 @@
+#include "checks/ast/Reach.h"
 #include "checks/core/Sharing.h"
 #include "checks/measure/Paths.h"
 #include "checks/resources/ResourceChecks.h"
@@ -65,6 +66,20 @@ bool isThinnedByData(const Observations &run, SiteId loop) {
                (branch.hasLeavingArm || branch.leavesFunction || llvm::is_contained(around.branches, site));
   }
   return byData && !byIndex;
+}
+
+/// A kernel whose only result is text is a diagnostic, and is serial so that its lines come in order.
+/// A recording shows that one runs all the same.
+bool onlyPrints(const KernelView &view) {
+  if (view.launch && view.launch->recorded)
+    return false;
+  for (const std::vector<Observations> &group : view.exploration.allRuns())
+    for (const Observations &run : group)
+      for (const AccessObservation &access : llvm::make_second_range(run.accesses))
+        if (access.kind != Event::Kind::Load && access.space == Space::Global)
+          return false;
+  return llvm::any_of(Reach(view.kernel).functions,
+                      [](const clang::FunctionDecl *function) { return plainName(*function) == "printf"; });
 }
 
 /// Why a loop is slow, if it is for want of threads.
@@ -235,7 +250,7 @@ std::vector<Diagnosis> checkSerialWork(const KernelView &view) {
     finding.picture = {};
     if (finding.cause != Cause::WaitingLoads)
       finding.sharedLoops = finding.sites;
-    if (finding.microseconds < kShortLaunch || finding.speedup < kLeastSpeedup)
+    if (finding.microseconds < kShortLaunch || finding.speedup < kLeastSpeedup || onlyPrints(view))
       finding.caveat = Caveat::Small;
     else if (key.first == Cause::FewThreads && mayFillGpu(group.front().run(), group.front().seen()))
       finding.caveat = Caveat::Unsure;

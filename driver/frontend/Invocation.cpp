@@ -8,9 +8,14 @@
 namespace warplint {
 using namespace clang;
 
-static ParseErrors::Error::Kind kindOf(unsigned diagnostic) {
+static bool isAtBrace(const Diagnostic &diagnostic) {
+  return diagnostic.getLocation().isValid() &&
+         *diagnostic.getSourceManager().getCharacterData(diagnostic.getLocation()) == '{';
+}
+
+static ParseErrors::Error::Kind kindOf(const Diagnostic &diagnostic) {
   using enum ParseErrors::Error::Kind;
-  switch (diagnostic) {
+  switch (diagnostic.getID()) {
   case diag::err_unknown_typename: return UnknownType;
   case diag::err_no_template: return UnknownTemplate;
   case diag::err_undeclared_var_use:
@@ -21,7 +26,8 @@ static ParseErrors::Error::Kind kindOf(unsigned diagnostic) {
   case diag::err_cuda_device_kernel_launch_require_rdc: return DeviceLaunch;
   case diag::err_template_kw_missing:
   case diag::err_ovl_unresolvable:
-  case diag::err_bound_member_function: return TemplateKeyword;
+  case diag::err_bound_member_function: return OmittedWord;
+  case diag::err_expected_expression: return isAtBrace(diagnostic) ? OmittedWord : Other;
   default: return Other;
   }
 }
@@ -41,8 +47,8 @@ void ErrorCollector::HandleDiagnostic(DiagnosticsEngine::Level level, const Diag
     return;
   llvm::SmallString<128> message;
   diagnostic.FormatDiagnostic(message);
-  errors.add({place, message.str().str(), kindOf(diagnostic.getID()),
-              message.str().split('\'').second.split('\'').first.str(), isInLibrary});
+  errors.add({place, message.str().str(), kindOf(diagnostic), message.str().split('\'').second.split('\'').first.str(),
+              isInLibrary});
   if (fatal.empty() && (level == DiagnosticsEngine::Fatal || place.isInvalid()))
     fatal = message.str();
 }

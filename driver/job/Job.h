@@ -56,8 +56,8 @@ struct Job {
   // What one parse finds that the next one needs. These never leave the worker.
   /// Whether PyTorch's own headers are read where the flags lead to them, and not the far shorter stand-in.
   bool readsPyTorch = false;
-  /// Whether the text calls a dependent member template with no `template` ahead of its name.
-  bool lacksTemplateKeywords = false;
+  /// Whether the text leaves out a word that Clang needs and nvcc does not.
+  bool omitsWords = false;
   /// Whether the text is a fix's, and so not worth remembering.
   bool isTrial = false;
   /// Declarations ahead of the file, for the names of headers that were not found.

@@ -2,7 +2,7 @@
 
 #include "driver/frontend/Invocation.h"
 #include "driver/frontend/LazyBodies.h"
-#include "driver/frontend/TemplateKeywords.h"
+#include "driver/frontend/OmittedWords.h"
 #include "driver/job/Command.h"
 #include "driver/offload/Algorithms.h"
 #include "driver/offload/OpenMp.h"
@@ -51,8 +51,8 @@ public:
       order = watch<IncludeOrder>(preprocessor, job, *watcher, collector.errors);
       start->headers.beginParse(preprocessor, *order);
     }
-    if (job.lacksTemplateKeywords)
-      insertTemplateKeywords(preprocessor);
+    if (job.omitsWords)
+      insertOmittedWords(preprocessor);
     preprocessor.setPredefines(preprocessor.getPredefines() + job.placeholders);
     ASTFrontendAction::ExecuteAction();
     // After a clean parse the process is about to end. Any other is mostly followed by one more.

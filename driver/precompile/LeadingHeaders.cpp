@@ -125,8 +125,7 @@ LeadingHeaders::LeadingHeaders(const Job &job, const PreamblePlan &plan, const P
   // Placeholders and forced headers come ahead of the file. Validation goes through every declaration, and needs the
   // folders in which headers were found.
   if (!job.shortcuts.has(Shortcut::LeadingHeaders) || job.language == Dialect::Portable || job.readsOpenMp ||
-      job.lacksTemplateKeywords || job.plansValidation || !job.placeholders.empty() ||
-      llvm::is_contained(job.flags, "-include"))
+      job.omitsWords || job.plansValidation || !job.placeholders.empty() || llvm::is_contained(job.flags, "-include"))
     return;
   const auto text = inputs.getBufferForFile(job.file);
   if (text)

@@ -55,10 +55,10 @@ std::optional<Retry> retryForLanguage(const ParsedUnit &unit, const Job &job) {
     if (!llvm::is_contained(job.flags, flag) &&
         llvm::any_of(unit.errors.all(), [&](const Error &error) { return error.kind == kind; }))
       return retry::WithFlag{flag.str()};
-  if (!job.lacksTemplateKeywords && llvm::any_of(unit.errors.all(), [&](const Error &error) {
-        return error.kind == Error::Kind::TemplateKeyword && isUserCode(error.location, unit.ast);
+  if (!job.omitsWords && llvm::any_of(unit.errors.all(), [&](const Error &error) {
+        return error.kind == Error::Kind::OmittedWord && isUserCode(error.location, unit.ast);
       }))
-    return retry::WithTemplateKeywords{};
+    return retry::WithOmittedWords{};
   return std::nullopt;
 }
 
@@ -89,7 +89,7 @@ void prepare(const Retry &next, Job &job) {
     }
   };
   std::visit(llvm::makeVisitor([&](const retry::WithFlag &with) { job.flags.push_back(with.flag); },
-                               [&](retry::WithTemplateKeywords) { job.lacksTemplateKeywords = true; },
+                               [&](retry::WithOmittedWords) { job.omitsWords = true; },
                                [&](retry::WithOpenMp) { job.readsOpenMp = true; },
                                [&](retry::WithPyTorch) { job.readsPyTorch = true; },
                                [&](const retry::WithMacros &with) { define(with.macros); },

@@ -14,7 +14,7 @@ namespace retry {
 struct WithFlag {
   std::string flag;
 };
-struct WithTemplateKeywords {};
+struct WithOmittedWords {};
 struct WithOpenMp {};
 struct WithPyTorch {};
 
@@ -31,7 +31,7 @@ struct WithPlaceholders {
 
 } // namespace retry
 
-using Retry = std::variant<retry::WithFlag, retry::WithTemplateKeywords, retry::WithOpenMp, retry::WithPyTorch,
+using Retry = std::variant<retry::WithFlag, retry::WithOmittedWords, retry::WithOpenMp, retry::WithPyTorch,
                            retry::WithMacros, retry::WithSizes, retry::WithPlaceholders>;
 
 inline bool voidsParse(const Retry &next) {

@@ -8,9 +8,12 @@
 #include <cfloat>
 #include <cmath>
 #include <cstring>
+#include <cublas_v2.h>
+#include <functional>
 #include <initializer_list>
 #include <limits>
 #include <optional>
+#include <string>
 #include <tuple>
 #include <type_traits>
 #include <vector>
@@ -25,11 +28,15 @@
 #define C10_CUDA_KERNEL_LAUNCH_CHECK()
 #define C10_CUDA_CHECK(call) (void)(call)
 #define AT_CUDA_CHECK(call) (void)(call)
+#define TORCH_CUDABLAS_CHECK(call) (void)(call)
 #define CUDA_KERNEL_ASSERT(condition) assert(condition)
 #define TORCH_CHECK(condition, ...)                                                                                    \
   if (!(condition))                                                                                                    \
   abort()
 #define TORCH_INTERNAL_ASSERT TORCH_CHECK
+#define TORCH_CHECK_VALUE TORCH_CHECK
+#define TORCH_CHECK_TYPE TORCH_CHECK
+#define TORCH_CHECK_EQ(a, b) TORCH_CHECK((a) == (b))
 #define AT_ASSERTM TORCH_CHECK
 #define AT_ASSERT TORCH_CHECK
 #define AT_ERROR(...) abort()
@@ -58,12 +65,13 @@ enum class ScalarType {
   Float8_e5m2
 };
 enum DeviceType { kCPU, kCUDA };
-enum class MemoryFormat { Contiguous, Preserve, ChannelsLast };
+enum class MemoryFormat { Contiguous, Preserve, ChannelsLast, ChannelsLast3d };
 const char *toString(ScalarType);
 constexpr auto kByte = ScalarType::Byte, kChar = ScalarType::Char, kShort = ScalarType::Short, kInt = ScalarType::Int,
                kLong = ScalarType::Long, kHalf = ScalarType::Half, kFloat = ScalarType::Float,
                kDouble = ScalarType::Double, kBool = ScalarType::Bool, kBFloat16 = ScalarType::BFloat16, kUInt8 = kByte,
-               kInt8 = kChar, kInt32 = kInt, kInt64 = kLong, kFloat16 = kHalf, kFloat32 = kFloat, kFloat64 = kDouble;
+               kInt8 = kChar, kInt16 = kShort, kInt32 = kInt, kInt64 = kLong, kFloat16 = kHalf, kFloat32 = kFloat,
+               kFloat64 = kDouble;
 template <ScalarType> struct __type {
   using type = float;
 };
@@ -83,29 +91,14 @@ __WARPLINT_TYPE(ComplexFloat, complex<float>)
 __WARPLINT_TYPE(ComplexDouble, complex<double>)
 __WARPLINT_TYPE(BFloat16, BFloat16)
 
-using std::nullopt, std::optional;
-struct IntArrayRef {
-  IntArrayRef(std::initializer_list<int64_t>);
-  IntArrayRef(const std::vector<int64_t> &);
-  int64_t operator[](size_t) const;
-  size_t size() const;
-};
-struct Device {
-  int index() const;
-  bool is_cuda() const;
-};
-struct TensorOptions {
-  template <typename... Options> TensorOptions(const Options &...);
-  template <typename Type> TensorOptions dtype(Type) const;
-  template <typename... Place> TensorOptions device(Place...) const;
-};
-
 namespace cuda {
 struct CUDAStream {
   cudaStream_t stream() const;
   operator cudaStream_t() const;
 };
-CUDAStream getCurrentCUDAStream(int device = -1);
+CUDAStream getCurrentCUDAStream(int device = -1), getDefaultCUDAStream(int device = -1);
+int current_device(), device_count();
+cudaError_t MaybeSetDevice(int);
 struct CUDAGuard {
   template <typename T> CUDAGuard(T);
 };
@@ -117,7 +110,9 @@ namespace at {
 using namespace c10;
 namespace cuda {
 using namespace c10::cuda;
-cudaDeviceProp *getCurrentDeviceProperties();
+cudaDeviceProp *getCurrentDeviceProperties(), *getDeviceProperties(int);
+cublasHandle_t getCurrentCUDABlasHandle();
+inline int warp_size() { return C10_WARP_SIZE; }
 template <typename T> constexpr T ATenCeilDiv(T a, T b) { return (a + b - 1) / b; }
 } // namespace cuda
 
@@ -195,29 +190,7 @@ using PackedTensorAccessor64 = GenericPackedTensorAccessor<T, N, Traits, int64_t
 template <typename T, size_t N, template <typename> class Traits = DefaultPtrTraits, typename Index = int64_t>
 using PackedTensorAccessor = GenericPackedTensorAccessor<T, N, Traits, Index>;
 
-struct Tensor {
-  int64_t size(int64_t) const, stride(int64_t) const, numel() const, dim() const, ndimension() const,
-      element_size() const, get_device() const;
-  IntArrayRef sizes() const, strides() const;
-  bool is_contiguous() const, is_cuda() const, defined() const;
-  ScalarType scalar_type() const, dtype() const, type() const;
-  Device device() const;
-  TensorOptions options() const;
-  template <typename... Options> Tensor to(Options...) const;
-  template <typename T> T item() const;
-  Tensor contiguous(MemoryFormat = {}) const, clone() const, zero_() const, fill_(double) const, cpu() const,
-      view(IntArrayRef) const, reshape(IntArrayRef) const, transpose(int64_t, int64_t) const;
-  template <typename T = void> T *data_ptr() const;
-  template <typename T = void> T *mutable_data_ptr() const;
-  template <typename T = void> const T *const_data_ptr() const;
-  template <typename T> T *data() const;
-  template <typename T, size_t N, template <typename> class Traits = DefaultPtrTraits>
-  PackedTensorAccessor32<T, N, Traits> packed_accessor32() const;
-  template <typename T, size_t N, template <typename> class Traits = DefaultPtrTraits>
-  PackedTensorAccessor64<T, N, Traits> packed_accessor64() const;
-  template <typename T, size_t N, template <typename> class Traits = DefaultPtrTraits, typename Index = int64_t>
-  PackedTensorAccessor<T, N, Traits, Index> packed_accessor() const;
-};
+struct Tensor;
 
 namespace cuda::detail {
 #define MAX_TENSORINFO_DIMS 25
@@ -239,14 +212,9 @@ template <typename T, typename Index, int Axes> struct IndexToOffset {
 };
 } // namespace cuda::detail
 
-Device device_of(const Tensor &);
-TensorOptions dtype(ScalarType), device(DeviceType);
-Tensor full(IntArrayRef, double, TensorOptions = {});
-Tensor empty(IntArrayRef, TensorOptions = {}), zeros(IntArrayRef, TensorOptions = {}),
-    ones(IntArrayRef, TensorOptions = {});
-Tensor empty_like(const Tensor &, TensorOptions = {}), zeros_like(const Tensor &, TensorOptions = {}),
-    ones_like(const Tensor &, TensorOptions = {});
 } // namespace at
+
+#include "torch_tensor.h"
 
 namespace torch {
 using namespace at;
@@ -301,3 +269,5 @@ __WARPLINT_WARP_SHUFFLE(WARP_SHFL_XOR, __shfl_xor_sync)
   AT_DISPATCH_SWITCH(type, name, AT_DISPATCH_CASE(c10::kInt, __VA_ARGS__) AT_DISPATCH_CASE(c10::kLong, __VA_ARGS__))
 #define AT_DISPATCH_INDEX_TYPES(type, name, ...)                                                                       \
   AT_DISPATCH_SWITCH(type, name, AT_PRIVATE_CASE_TYPE_USING_HINT(c10::kLong, index_t, __VA_ARGS__))
+#define AT_WRAP(...) __VA_ARGS__
+#define AT_DISPATCH_V2(type, name, body, ...) AT_DISPATCH_SWITCH(type, name, AT_DISPATCH_CASE(c10::kFloat, body))

@@ -23,9 +23,9 @@ constexpr auto kCauses = std::to_array<llvm::StringRef>({
     "naive", "constant", "stack", "selects", "partial-warp", "shared-memory", "small-grid", "few-warps", "idle-blocks",
     "short-blocks", "registers", "constant-table", "few-threads", "idle-threads", "waiting-loads", "same-address",
     "alias", "state", "elements", "synchronisation", "small-copy", "allocation", "temporary", "launch-per-row", "map",
-    "tree", "repeated-walk", "chain", "divisor", "swap-loop", "power"});
+    "tree", "repeated-walk", "chain", "divisor", "swap-loop", "power", "overlap"});
 // clang-format on
-static_assert(kCauses.size() == static_cast<size_t>(Cause::Power) + 1);
+static_assert(kCauses.size() == static_cast<size_t>(Cause::Overlap) + 1);
 
 template <typename Id> std::optional<Id> find(llvm::ArrayRef<llvm::StringRef> names, llvm::StringRef name) {
   const auto *found = llvm::find(names, name);

@@ -96,6 +96,7 @@ enum class Cause : uint8_t {
   Divisor,
   SwapLoop,
   Power,
+  Overlap,
 };
 
 llvm::StringRef nameOf(CheckId check);

@@ -18,10 +18,10 @@ void changeLoop(const Cure &cure, const Trace &trace, const Event &start, bool i
   double trips = 0;
   for (const EventId iteration : loop.iterations)
     trips += trace[iteration].weight / start.weight;
-  const double once = 1 / std::max(trips, 1.0), stretch = cure.unlooped.contains(start.site) ? once
-                                                          : isStretched
-                                                              ? std::max(cure.openTrips / cure.openSharers, once)
-                                                              : 1;
+  const double wanted = cure.shortened.contains(start.site) ? cure.tripShare
+                        : isStretched                       ? cure.openTrips / cure.openSharers
+                                                            : 1;
+  const double stretch = std::max(wanted, 1 / std::max(trips, 1.0));
   trips = std::max(trips * stretch, 1.0);
   const bool isShared = cure.sharedLoops.contains(start.site);
   // Where the grid stays as it is, wider accesses take fewer trips.

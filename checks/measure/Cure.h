@@ -22,8 +22,11 @@ struct Cure {
   Sites narrowed;
   /// Divisions and powers that do without their general routine.
   Sites simplified;
-  /// Code that is not run any more, and loops that make one trip.
-  Sites dropped, unlooped;
+  /// Code that is not run any more.
+  Sites dropped;
+  /// Loops that make this share of their trips, and at least one.
+  Sites shortened;
+  double tripShare = 0;
   /// Atomics that a block makes once, after summing its own.
   Sites combined;
   /// Loops whose trips this many threads share, in place of one. They are added to the grid, or are there and idle.

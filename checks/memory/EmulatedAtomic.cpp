@@ -144,7 +144,7 @@ std::vector<Diagnosis> checkEmulatedAtomic(const KernelView &view) {
       continue;
 
     Diagnosis &finding = findings.emplace_back(view.findingAt(swap.site, swap.run()));
-    Cure native{.unlooped = {swap.seen().loop}};
+    Cure native{.shortened = {swap.seen().loop}};
     if (swap.seen().guess != kNoSite)
       native.dropped.insert(swap.seen().guess);
     view.weigh(finding, swap.runs(), native);

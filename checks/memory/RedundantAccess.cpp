@@ -1,3 +1,4 @@
+#include "checks/measure/Overlap.h"
 #include "checks/measure/Repeats.h"
 #include "checks/memory/MemoryChecks.h"
 
@@ -16,9 +17,7 @@ bool isState(const Repeats &seen) {
   return seen.places <= kMostPlaces && seen.ofOwnStores >= kFewestRepeats && 2 * seen.ofOwnStores >= seen.executions;
 }
 
-} // namespace
-
-std::vector<Diagnosis> checkRedundantAccess(const KernelView &view) {
+std::vector<Diagnosis> repeatsInThread(const KernelView &view) {
   std::vector<Evidence<Repeats>> sites =
       view.evidence([](const Observations &run) { return measureRepeats(run.traces.front()); }, expr());
   std::erase_if(sites, [](const Evidence<Repeats> &site) {
@@ -55,6 +54,48 @@ std::vector<Diagnosis> checkRedundantAccess(const KernelView &view) {
     finding.help = "keep them in local variables, and store them after the loop";
   }
   return {finding};
+}
+
+std::vector<Diagnosis> repeatsAmongBlocks(const KernelView &view) {
+  // Halos and unaligned rows overlap by less.
+  constexpr double kFewestCopies = 3;
+  const auto overlapsOf = [&](const Observations &run) {
+    return run.traces.front().loops.empty() || !run.scenario.isGridGiven
+               ? std::map<SiteId, Overlap>()
+               : measureOverlaps(
+                     run.traces.front(), run,
+                     [&]() -> const GridSample & { return view.exploration.gridSampleOf(run); },
+                     static_cast<double>(run.scenario.blocks()), view.target);
+  };
+  std::vector<Diagnosis> findings;
+  for (const Evidence<Overlap> &loop : view.evidence(overlapsOf, stmt())) {
+    if (!loop.always([](const Observations &, const Overlap &seen) { return seen.copies >= kFewestCopies; }))
+      continue;
+    const Overlap &seen = loop.seen();
+    const AccessObservation &store = loop.run().accesses.at(seen.store);
+    Diagnosis &finding = findings.emplace_back(view.findingAt(seen.store, loop.run()));
+    view.weigh(finding, loop.runs(), {.shortened = {loop.site}, .tripShare = 1 / seen.copies});
+    if (loop.run().isSized() && finding.microseconds < kShortLaunch)
+      finding.caveat = Caveat::Small;
+    // A kernel that is written for one block may well be launched with one.
+    else if (loop.run().scenario.gridSampled && !store.from.followsBlock())
+      finding.caveat = Caveat::Unsure;
+    finding.picture = {};
+    finding.cause = Cause::Overlap;
+    finding.message = view.say("each element of {0} is computed and stored by about {1} $blocks",
+                               view.nameOf(store.region), formatCount(std::round(seen.copies)));
+    finding.help = view.say("start the loop at the $thread's place in the whole $grid, and step by the number of "
+                            "$threads in it");
+  }
+  return findings;
+}
+
+} // namespace
+
+std::vector<Diagnosis> checkRedundantAccess(const KernelView &view) {
+  std::vector<Diagnosis> findings = repeatsInThread(view);
+  llvm::append_range(findings, repeatsAmongBlocks(view));
+  return findings;
 }
 
 } // namespace warplint

@@ -11,7 +11,7 @@ llvm::ArrayRef<Recipe> allRecipes() {
       {swappedAxes, {{UncoalescedAccess, SwappedAxes}}},
       {gridStrideLoop, {{UncoalescedAccess, PerThreadChunk}}},
       {distinctBuffers, {{RedundantAccess, Alias}, {RedundantAccess, State}, {SerialWork, WaitingLoads}}, true},
-      {sumsInRegisters, {{RedundantAccess, None}, {SerialWork, FewThreads}}},
+      {sumsInRegisters, {{RedundantAccess, Alias}, {RedundantAccess, State}, {SerialWork, FewThreads}}},
       {arraysInRegisters, {{LocalMemory, None}}},
       {largerGrid, {{LowOccupancy, SmallGrid}, {LowOccupancy, FewWarps}}, true},
       {lanesForEachItem,

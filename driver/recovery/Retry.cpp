@@ -15,6 +15,17 @@ bool namesCxx20(const Error &error) {
   return llvm::is_contained({"bit_cast", "concept", "consteval", "numbers", "ranges", "requires", "span"}, error.name);
 }
 
+/// The flag under which Clang takes what nvcc does; empty if there is none.
+StringRef flagFor(const Error &error) {
+  switch (error.kind) {
+  // One with a constructor, or an `extern` one with bounds.
+  case Error::Kind::SharedObject: return "-D__WARPLINT_SHARED_OBJECTS";
+  case Error::Kind::DeviceLaunch: return "-fgpu-rdc";
+  case Error::Kind::UnknownTemplate: return error.name == "texture" ? "-D__WARPLINT_TEXTURE_REFERENCES" : "";
+  default: return "";
+  }
+}
+
 /// Whether some kernel, or some launch, may have been lost for want of a declaration.
 bool mayLackDeclarations(const ParsedUnit &unit, llvm::ArrayRef<KernelResult> kernels) {
   return llvm::any_of(unit.errors.all(), [&](const Error &error) { return isUserCode(error.location, unit.ast); }) &&
@@ -48,12 +59,8 @@ std::optional<Retry> retryWithGuesses(const ParsedUnit &unit, llvm::ArrayRef<Ker
 std::optional<Retry> retryForLanguage(const ParsedUnit &unit, const Job &job) {
   if (!job.flagsAreExact && !unit.ast.getLangOpts().CPlusPlus20 && llvm::any_of(unit.errors.all(), namesCxx20))
     return retry::WithFlag{"-std=gnu++20"};
-  // Clang refuses a `__shared__` object with a constructor, and an `extern` one with bounds. nvcc takes both.
-  constexpr auto kCures = std::to_array<std::pair<Error::Kind, StringRef>>(
-      {{Error::Kind::SharedObject, "-D__WARPLINT_SHARED_OBJECTS"}, {Error::Kind::DeviceLaunch, "-fgpu-rdc"}});
-  for (const auto [kind, flag] : kCures)
-    if (!llvm::is_contained(job.flags, flag) &&
-        llvm::any_of(unit.errors.all(), [&](const Error &error) { return error.kind == kind; }))
+  for (const Error &error : unit.errors.all())
+    if (const StringRef flag = flagFor(error); !flag.empty() && !llvm::is_contained(job.flags, flag))
       return retry::WithFlag{flag.str()};
   if (!job.omitsWords && llvm::any_of(unit.errors.all(), [&](const Error &error) {
         return error.kind == Error::Kind::OmittedWord && isUserCode(error.location, unit.ast);

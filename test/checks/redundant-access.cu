@@ -37,3 +37,38 @@ __global__ void large(float *state, int n, int steps) {
     for (int k = 0; k < 1000; ++k)
       state[k * n + I] *= 0.5f;
 }
+
+__global__ void stepsBySum(float *y, int n) {
+  for (int i = I; i < n; i += gridDim.x + blockDim.x)
+    // CHECK: finding [[@LINE+1]]: warning: each element of `y` is computed and stored by about 2{{..}} blocks (overlap)
+    y[i] = i;
+}
+__global__ void stepsByBlock(float *y, int n) {
+  for (int i = I; i < n; i += blockDim.x)
+    // CHECK: finding [[@LINE+1]]: warning: each element of `y`{{.*}} (overlap)
+    y[i] = i;
+}
+__global__ void ignoresBlock(float *y, int n) {
+  for (int i = threadIdx.x; i < n; i += blockDim.x)
+    // CHECK: finding [[@LINE+1]]: warning: each element of `y` is computed and stored by about 4096 blocks (overlap)
+    y[i] = i;
+}
+__global__ void stepsByGrid(float *y, int n) {
+  for (int i = I; i < n; i += gridDim.x * blockDim.x)
+    y[i] = i;
+}
+__global__ void leavesItToOneBlock(float *y, int n, const int *chosen) {
+  if (blockIdx.x == *chosen)
+    for (int i = threadIdx.x; i < n; i += blockDim.x)
+      y[i] = i;
+  if (blockIdx.x == 0)
+    for (int i = threadIdx.x; i < n; i += blockDim.x)
+      y[n + i] = i;
+}
+void launch(float *y, int n, const int *chosen) {
+  stepsBySum<<<4096, 256>>>(y, 1 << 22);
+  stepsByBlock<<<(n + 255) / 256, 256>>>(y, n);
+  ignoresBlock<<<4096, 256>>>(y, 1 << 22);
+  stepsByGrid<<<4096, 256>>>(y, 1 << 22);
+  leavesItToOneBlock<<<4096, 256>>>(y, 1 << 22, chosen);
+}

@@ -321,7 +321,7 @@ void makeWhatIf(const KernelView &view, const Diagnosis &finding, CaseInputs &in
     experiment.change = twin.boundRegisters();
   else if (finding.check == CheckId::ContendedAtomic)
     experiment.change = twin.separateAtomics();
-  else if (finding.check == CheckId::RedundantAccess)
+  else if (finding.cause == Cause::Alias || finding.cause == Cause::State)
     experiment.change = twin.holdInRegisters();
   else if (finding.check == CheckId::NarrowAccess)
     experiment.change = twin.widen();

@@ -83,6 +83,9 @@ struct __warplint_functor {
 #include <warplint/vectors.h>
 #pragma clang force_cuda_host_device end
 #include <warplint/runtime.h>
+#ifdef __WARPLINT_TEXTURE_REFERENCES
+#include <warplint/texture_references.h>
+#endif
 #include <warplint/openmp.h>
 #include <warplint/algorithms.h>
 

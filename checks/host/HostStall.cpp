@@ -132,8 +132,11 @@ private:
   std::optional<Stall> stallOf(const HostStep &step) const {
     if (!isUserCode(view.ast.getSourceManager().getExpansionLoc(step.call->getBeginLoc()), view.ast))
       return std::nullopt;
-    if (step.kind == Kind::Allocate && has(Kind::Free) && !plainName(*step.call->getDirectCallee()).ends_with("Async"))
-      return Stall{step.call, Cause::Allocation, rates.allocation, "device memory is allocated and freed",
+    // The rate is that of the pair.
+    if ((step.kind == Kind::Allocate || step.kind == Kind::Free) && has(Kind::Allocate) && has(Kind::Free) &&
+        !plainName(*step.call->getDirectCallee()).ends_with("Async"))
+      return Stall{step.call, Cause::Allocation, step.kind == Kind::Allocate ? rates.allocation : 0,
+                   "device memory is allocated and freed",
                    "allocate it once ahead of the loop, or take it from a pool with the stream-ordered allocator"};
     if (has(Kind::Timer))
       return std::nullopt;

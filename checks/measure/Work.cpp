@@ -42,7 +42,8 @@ Cost costOfSimplified(const Event &event, const Rates &rates) {
   case Reciprocal: return {};
   case Divide: return times(1, DivideByConstant);
   case DivideLong: return times(2, DivideByConstant);
-  case SmallPower: return times(2, Multiply);
+  case SmallPower:
+  case RunningPower: return times(2, Multiply);
   case RootPower: return times(1, SquareRoot);
   case PowerOfConstant: return times(1, Exponential);
   default: return times(1, event.operation);

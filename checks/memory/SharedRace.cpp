@@ -7,13 +7,16 @@ namespace warplint {
 using namespace clang::ast_matchers;
 namespace {
 
-std::map<SiteId, Race> racesOf(const Observations &run) {
+std::map<SiteId, Race> racesOf(const KernelView &view, const Observations &run) {
   const auto writesShared = [](const auto &access) {
     return access.second.space == Space::Shared && access.second.kind == Event::Kind::Store;
   };
   // A block of unknown size may be one warp.
-  return run.scenario.blockSampled || llvm::none_of(run.accesses, writesShared) ? std::map<SiteId, Race>()
-                                                                                : measureRaces(run.traces);
+  if (run.scenario.blockSampled || llvm::none_of(run.accesses, writesShared))
+    return {};
+  std::map<SiteId, Race> races = measureRaces(run.traces);
+  races.merge(measureRaces(view.exploration.runNeighbours(run)));
+  return races;
 }
 
 } // namespace
@@ -21,9 +24,15 @@ std::map<SiteId, Race> racesOf(const Observations &run) {
 std::vector<Diagnosis> checkSharedRace(const KernelView &view) {
   std::map<RegionId, Diagnosis> arrays;
   const llvm::ArrayRef<Observations> runs = view.exploration.plainRuns();
-  for (const Evidence<Race> &evidence : view.evidence(racesOf, expr())) {
-    // A bent argument, or one sample of the sizes, may be what the host rules out.
-    if (&evidence.run() != runs.data() || evidence.samples.size() < runs.size())
+  // A bent argument, or one sample of the sizes, may be what the host rules out. So every plain run must show a race.
+  bool mayRace = true;
+  const auto racesInTurn = [&](const Observations &run) {
+    std::map<SiteId, Race> races = mayRace ? racesOf(view, run) : std::map<SiteId, Race>();
+    mayRace = !races.empty() && &run != &runs.back();
+    return races;
+  };
+  for (const Evidence<Race> &evidence : view.evidence(racesInTurn, expr())) {
+    if (evidence.samples.size() < runs.size())
       continue;
     const Race &race = evidence.seen();
     const auto [array, isNew] = arrays.try_emplace(race.region);

@@ -35,10 +35,14 @@ constexpr Explanation kColumn{Cause::Column, "the lanes run down a column",
 /// Lanes this close together are in one small record or chunk.
 constexpr int64_t kSmallStride = 64;
 
-/// A run-time stride may be 1, unless a finer term in the index shows it to be the length of a row.
-bool mayBeContiguous(const AccessObservation &access) {
+/// A run-time stride may be 1, unless a finer term in the index shows it to be the length of a row, or the program's
+/// defaults give it.
+bool mayBeContiguous(const Observations &run, const AccessObservation &access) {
   const uint32_t step = access.from.step.size;
-  return access.from.hasOpenStride() && (step == 0 || step > kSmallStride);
+  bool isByDefault = access.from.isExact() && access.from.arguments() != 0;
+  for (uint64_t rest = access.from.arguments(); rest != 0; rest &= rest - 1)
+    isByDefault &= run.scenario.arguments[std::countr_zero(rest)].ground == Ground::Default;
+  return access.from.hasOpenStride() && (step == 0 || step > kSmallStride) && !isByDefault;
 }
 
 bool isWasteful(const KernelView &view, const AccessObservation &access) {
@@ -176,7 +180,8 @@ std::vector<Diagnosis> checkUncoalescedAccess(const KernelView &view) {
     if (view.region(access.seen().region).space != Space::Global || access.seen().isFragment ||
         !access.always([&](const Observations &, const AccessObservation &seen) { return isWasteful(view, seen); }))
       continue;
-    if (access.always([](const Observations &, const AccessObservation &seen) { return !mayBeContiguous(seen); }))
+    if (access.always(
+            [&](const Observations &, const AccessObservation &seen) { return !mayBeContiguous(access.run(), seen); }))
       groups[{causeOf(view, access).name, access.seen().from.isLaneData() ? 0 : access.seen().worst.stride}].push_back(
           access);
     else

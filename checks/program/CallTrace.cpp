@@ -40,6 +40,7 @@ CallTrace extract(const HostEvaluator &host, std::vector<HostValue> values, cons
         copies.erase(id);
   for (const TermId condition : host.conditions)
     if (const llvm::SmallBitVector parts = terms.partsOf(condition);
+        terms.constantValue(condition) == 0 ||
         llvm::any_of(parts.set_bits(), [&](TermId id) { return needed[id] && terms[id].isOpen(); }))
       trace.conditions.push_back(trace.terms.import(terms, condition, copies));
   return trace;

@@ -47,7 +47,7 @@ bool Changes::mayChange(const FieldDecl &member) const {
   const bool isShared =
       !owner.getASTContext().getSourceManager().isInMainFile(owner.getLocation()) &&
       (member.getAccess() != AS_private || owner.hasFriends() || llvm::any_of(owner.methods(), isUnseen));
-  return isShared || member.isMutable() || members.contains(&member) || members.contains(&owner);
+  return isShared || member.isMutable() || members.contains(&member) || isOverwritten(owner);
 }
 
 bool Changes::mayChange(const VarDecl &global, const FunctionDecl &caller, const FunctionDecl *callee) const {

@@ -13,6 +13,7 @@ public:
 
   /// Whether anything but its class's constructors may change the member.
   bool mayChange(const clang::FieldDecl &member) const;
+  bool isOverwritten(const clang::CXXRecordDecl &record) const { return members.contains(&record); }
   /// Whether a call from `caller` may change the global.
   bool mayChange(const clang::VarDecl &global, const clang::FunctionDecl &caller,
                  const clang::FunctionDecl *callee) const;

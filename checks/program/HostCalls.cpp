@@ -105,6 +105,18 @@ void HostEvaluator::enter(const CallExpr &call, const FunctionDecl &callee) {
   self = object;
 }
 
+void HostEvaluator::keepSteadyMembers(const CXXRecordDecl &record, int64_t start, const HostValue &made,
+                                      HostValue &kept) const {
+  for (const FieldDecl *field : record.fields())
+    if (const int64_t offset = start + offsetOf(*field); !index.changes.mayChange(*field))
+      for (const auto [at, term] : made.part(offset, sizeOf(field->getType(), context)).scalars)
+        kept.scalars[offset + at] = term;
+  for (const CXXBaseSpecifier &base : record.bases())
+    if (const CXXRecordDecl *part = base.getType()->getAsCXXRecordDecl();
+        part && !base.isVirtual() && !index.changes.isOverwritten(record))
+      keepSteadyMembers(*part, start + offsetOfBase(&record, part), made, kept);
+}
+
 Slot HostEvaluator::assumeObject(const CXXMethodDecl &method) {
   const CXXRecordDecl &record = *method.getParent();
   const QualType type = method.getFunctionObjectParameterType().getUnqualifiedType();
@@ -117,10 +129,7 @@ Slot HostEvaluator::assumeObject(const CXXMethodDecl &method) {
     run(*constructor);
     const HostValue made = valueOf(object.object);
     HostValue kept = unknown(type);
-    for (const FieldDecl *field : record.fields())
-      if (const int64_t bytes = sizeOf(field->getType(), context); !index.changes.mayChange(*field))
-        for (const auto [at, term] : made.part(offsetOf(*field), bytes).scalars)
-          kept.scalars[offsetOf(*field) + at] = term;
+    keepSteadyMembers(record, 0, made, kept);
     set(object.object, std::move(kept));
   }
   for (TermId term = firstTerm; term < terms.size(); ++term)

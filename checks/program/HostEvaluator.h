@@ -133,6 +133,9 @@ private:
   std::optional<Slot> objectOf(const clang::CallExpr &call);
   /// The object of a method whose caller is not known, with what its constructor gave the members that never change.
   Slot assumeObject(const clang::CXXMethodDecl &method);
+  /// Those of the class at `start` in the object, and of its bases.
+  void keepSteadyMembers(const clang::CXXRecordDecl &record, int64_t start, const HostValue &made,
+                         HostValue &kept) const;
 
   // Libraries, whose bodies are not read.
   std::optional<HostValue> evaluateLibraryCall(const clang::CallExpr &call);
@@ -148,6 +151,11 @@ private:
   TermId keyOf(const clang::Expr &object);
   std::optional<HostValue> callTensor(const clang::CallExpr &call, const clang::Expr &tensor);
   std::optional<HostValue> makeTensor(const clang::CallExpr &call);
+  /// Unset unless the tensor's strides are known, and the call gives one or rearranges them.
+  std::optional<HostValue> callWithStrides(const clang::CallExpr &call, TermId tensor);
+  /// It has the same sizes. Whether it keeps a transposed layout depends on its options, which are not read.
+  HostValue copyOfTensor(const clang::Expr &tensor);
+  TermId newTensor(llvm::ArrayRef<TermId> sizes, bool isContiguous);
   TermId sizeOfAxis(TermId tensor, int64_t axis);
   std::optional<HostValue> callDescriptor(const clang::CallExpr &call, llvm::StringRef name);
 
@@ -197,6 +205,8 @@ constexpr int64_t kDescriptorArguments = 4, kDescriptorAttributes = 8;
 const clang::Expr *receiverOf(const clang::CallExpr &call);
 /// Without that object.
 llvm::ArrayRef<const clang::Expr *> argumentsOf(const clang::CallExpr &call);
+/// The items of the braced list that an argument is made from, through any conversions.
+std::optional<llvm::ArrayRef<clang::Expr *>> listIn(const clang::Expr *argument);
 /// Whether the code reads `argv`, or what `getopt` leaves.
 bool readsCommandLine(const clang::Stmt *code);
 /// Whether it is a pointer or a reference through which something may be written.

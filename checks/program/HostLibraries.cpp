@@ -1,7 +1,6 @@
 // What the host evaluator knows of libraries, whose bodies it does not read.
 //
-// A vector's value is its size, and behind that its first elements, one at each offset. A tensor's is an unknown that
-// is its identity, so that every function which is given the tensor sees the same sizes.
+// A vector's value is its size, and behind that its first elements, one at each offset.
 #include "checks/ast/Types.h"
 #include "checks/program/HostEvaluator.h"
 
@@ -14,26 +13,11 @@ namespace {
 
 /// Fewer than a vector has bytes.
 constexpr int64_t kMostElements = 8;
-/// Stand in `tensorSizes` for the number of axes, and of elements.
-constexpr int64_t kRank = 1 << 10, kElements = kRank + 1;
 
 bool isVector(QualType type) {
   return isLibraryClass(type, {"std", "thrust"}, {"vector", "device_vector", "host_vector", "vector_base"});
 }
 bool isTensor(QualType type) { return isLibraryClass(type, {"at"}, {"Tensor", "TensorBase"}); }
-
-/// The items of the braced list that an argument is made from, through any conversions.
-std::optional<llvm::ArrayRef<Expr *>> listIn(const Expr *argument) {
-  for (const Expr *inner = argument; inner;) {
-    inner = inner->IgnoreImplicit();
-    if (const auto *list = dyn_cast<CXXStdInitializerListExpr>(inner))
-      if (const auto *items = dyn_cast<InitListExpr>(list->getSubExpr()->IgnoreImplicit()))
-        return items->inits();
-    const auto *conversion = dyn_cast<CXXConstructExpr>(inner);
-    inner = conversion && conversion->getNumArgs() > 0 ? conversion->getArg(0) : nullptr;
-  }
-  return std::nullopt;
-}
 
 /// How many powers of two a size is above, or for `Op::Ge` reaches: its logarithm rounded up, or its number of bits.
 TermId powersBelow(TermId size, Op comparison, Terms &terms) {
@@ -58,6 +42,18 @@ const Expr *integerUnderLog2(const Expr &expr) {
 }
 
 } // namespace
+
+std::optional<llvm::ArrayRef<Expr *>> listIn(const Expr *argument) {
+  for (const Expr *inner = argument; inner;) {
+    inner = inner->IgnoreImplicit();
+    if (const auto *list = dyn_cast<CXXStdInitializerListExpr>(inner))
+      if (const auto *items = dyn_cast<InitListExpr>(list->getSubExpr()->IgnoreImplicit()))
+        return items->inits();
+    const auto *conversion = dyn_cast<CXXConstructExpr>(inner);
+    inner = conversion && conversion->getNumArgs() > 0 ? conversion->getArg(0) : nullptr;
+  }
+  return std::nullopt;
+}
 
 bool isLibraryClass(QualType type, std::initializer_list<StringRef> libraries, std::initializer_list<StringRef> names) {
   const CXXRecordDecl *record = type.isNull() ? nullptr : type->getAsCXXRecordDecl();
@@ -160,68 +156,6 @@ std::optional<HostValue> HostEvaluator::makeOwned(const CallExpr &call) {
     return std::nullopt;
   std::optional<HostValue> object = construct(*call.getCallee(), *fitting.front(), argumentsOf(call));
   return object ? std::optional(allocate(call, std::move(*object))) : std::nullopt;
-}
-
-TermId HostEvaluator::sizeOfAxis(TermId tensor, int64_t axis) {
-  if (const auto rank = tensorSizes.find({tensor, kRank}); axis < 0 && rank != tensorSizes.end())
-    axis += terms.constantValue(rank->second).value_or(0);
-  const auto [size, isNew] = tensorSizes.try_emplace({tensor, axis});
-  if (isNew) {
-    size->second = terms.unknown(kLong);
-    // A caller may know the size of a tensor that it passes.
-    if (llvm::is_contained(parameters, tensor))
-      parameters.push_back(size->second);
-  }
-  return size->second;
-}
-
-std::optional<HostValue> HostEvaluator::callTensor(const CallExpr &call, const Expr &tensor) {
-  const StringRef name = plainName(*call.getDirectCallee());
-  if (llvm::is_contained({"contiguous", "clone", "to", "cuda", "detach"}, name))
-    return HostValue::of(keyOf(tensor));
-  if (name == "numel" || name == "dim")
-    return HostValue::of(sizeOfAxis(keyOf(tensor), name == "dim" ? kRank : kElements));
-  if (name == "size" && call.getNumArgs() == 1)
-    if (const std::optional<int64_t> axis = terms.constantValue(scalar(call.getArg(0))); axis < kRank)
-      return axis ? std::optional(HostValue::of(sizeOfAxis(keyOf(tensor), *axis))) : std::nullopt;
-  // These change a tensor's shape, though they are `const`.
-  if (name.starts_with("resize") || llvm::is_contained({"squeeze_", "unsqueeze_", "transpose_", "t_", "set_"}, name))
-    assign(tensor.IgnoreParenImpCasts(), HostValue::of(terms.unknown(kLong)));
-  if (!name.starts_with("packed_accessor"))
-    return std::nullopt;
-  const TermId key = keyOf(tensor);
-  HostValue accessor = unknown(call.getType());
-  int64_t axis = 0;
-  for (const Leaf &leaf : facts.leavesOf(call.getType()))
-    if (StringRef(leaf.path).contains(".sizes_["))
-      accessor.scalars[leaf.offset] = terms.converted(sizeOfAxis(key, axis++), scalarType(leaf.type));
-  return accessor;
-}
-
-std::optional<HostValue> HostEvaluator::makeTensor(const CallExpr &call) {
-  StringRef name = plainName(*call.getDirectCallee());
-  const bool isAlike = name.consume_back("_like");
-  name.consume_front("new_");
-  if (call.getNumArgs() == 0 ||
-      !llvm::is_contained({"empty", "zeros", "ones", "full", "rand", "randn", "view", "reshape"}, name))
-    return std::nullopt;
-  if (isAlike)
-    return HostValue::of(keyOf(*call.getArg(0)));
-  const std::optional<llvm::ArrayRef<Expr *>> shape = listIn(call.getArg(0));
-  if (!shape)
-    return std::nullopt;
-  const TermId tensor = terms.unknown(kLong);
-  TermId elements = terms.constant(1);
-  for (const auto [axis, item] : llvm::enumerate(*shape)) {
-    // In a view, -1 stands for what is left.
-    const TermId given = terms.converted(scalar(item), kLong),
-                 size = terms.constantValue(given) == -1 ? terms.unknown(kLong) : given;
-    tensorSizes[{tensor, axis}] = size;
-    elements = terms.binary(Op::Mul, elements, size, kLong);
-  }
-  tensorSizes[{tensor, kRank}] = terms.constant(static_cast<int64_t>(shape->size()));
-  tensorSizes[{tensor, kElements}] = elements;
-  return HostValue::of(tensor);
 }
 
 std::optional<HostValue> HostEvaluator::callDescriptor(const CallExpr &call, StringRef name) {

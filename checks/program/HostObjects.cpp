@@ -62,17 +62,12 @@ void HostEvaluator::store(Slot slot, const HostValue &part, QualType type) {
 }
 
 HostValue HostEvaluator::allocate(const Expr &maker, HostValue value) {
-  // The expression names one object, so the pointers to the one that it made before lead nowhere now.
-  if (objects.contains(&maker))
-    for (auto &[object, held] : objects)
-      for (const auto before = held; const auto [offset, slot] : before->pointees)
-        if (slot.object == HostObject(&maker)) {
-          HostValue without = *held;
-          without.pointees.erase(offset, offset + 1);
-          held = std::make_shared<const HostValue>(std::move(without));
-        }
-  set(&maker, std::move(value));
-  return {.scalars = ByOffset(terms.pointer()), .pointees = ByOffset(Slot{&maker})};
+  // An expression that runs again, as in a constructor, makes another object, which needs a name of its own.
+  const Expr *name = !objects.contains(&maker) ? &maker
+                                               : new (context)
+                                                     OpaqueValueExpr(maker.getExprLoc(), maker.getType(), VK_PRValue);
+  set(name, std::move(value));
+  return {.scalars = ByOffset(terms.pointer()), .pointees = ByOffset(Slot{name})};
 }
 
 HostValue HostEvaluator::pointeeOf(const HostValue &pointer) {

@@ -80,11 +80,11 @@ void Terms::identify(TermId a, TermId b) {
         .kind = Term::Kind::Convert, .type = terms[std::max(a, b)].type, .operands = {std::min(a, b)}};
 }
 
-Terms Terms::asGiven() const {
+Terms Terms::withDefaults(llvm::function_ref<bool(TermId)> isTaken) const {
   Terms fixed;
   for (const Term &term : terms) {
     const size_t known = fixed.size();
-    const TermId id = term.isGiven ? fixed.constant(term.number, term.type) : fixed.add(term);
+    const TermId id = term.hasDefault && isTaken(known) ? fixed.constant(term.number, term.type) : fixed.add(term);
     // A selection that is decided has become one of its arms.
     if (fixed.size() == known)
       fixed.add({.kind = Term::Kind::Convert, .type = term.resultType(), .operands = {id}});

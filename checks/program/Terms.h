@@ -5,6 +5,7 @@
 
 #include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/STLFunctionalExtras.h>
 #include <llvm/ADT/SmallBitVector.h>
 
 #include <optional>
@@ -51,8 +52,8 @@ public:
 
   /// Makes the later of two unknowns a name for the earlier.
   void identify(TermId a, TermId b);
-  /// The same terms, under the same ids, where the given unknowns are constants.
-  Terms asGiven() const;
+  /// The same terms, under the same ids, where some unknowns with a default have that as a constant.
+  Terms withDefaults(llvm::function_ref<bool(TermId)> isTaken) const;
 
   const Term &operator[](TermId id) const { return terms[id]; }
   llvm::ArrayRef<Term> all() const { return terms; }

@@ -20,7 +20,11 @@ std::map<SiteId, Use> powersOf(const Observations &run) {
     for (const Event &event : trace.events)
       if (event.kind == Event::Kind::Arithmetic && isPower(event.operation)) {
         Use &use = sites.try_emplace(event.site, event.operation).first->second;
-        use.operation = use.operation == event.operation ? use.operation : Operation::Power;
+        // A counter looks like a constant until it has moved.
+        const auto [lesser, greater] = std::minmax(use.operation, event.operation);
+        use.operation = lesser == greater || (lesser == Operation::SmallPower && greater == Operation::RunningPower)
+                            ? greater
+                            : Operation::Power;
         use.executions += event.weight;
       }
   std::erase_if(sites, [](const auto &site) { return site.second.operation == Operation::Power; });
@@ -107,12 +111,14 @@ std::vector<Diagnosis> checkCostlyMath(const KernelView &view) {
   const auto &call = *cast<CallExpr>(view.site(sites.front().site).stmt);
   const bool isOfConstant = operation == Operation::PowerOfConstant;
   finding->cause = Cause::Power;
-  finding->message = view.say(
-      "this power runs the general routine, of a hundred instructions or more, although its {0} `{1}` is known",
-      isOfConstant ? "base" : "exponent", spell(*call.getArg(isOfConstant ? 0 : 1), view.ast()));
-  finding->help = isOfConstant                        ? "call `exp2`, with the exponent times the base's logarithm"
-                  : operation == Operation::RootPower ? "call `sqrt` or `rsqrt`, and multiply"
-                                                      : "multiply, as in `x * x * x`";
+  finding->message =
+      view.say("this power runs the general routine, of a hundred instructions or more, although its {0} `{1}` {2}",
+               isOfConstant ? "base" : "exponent", spell(*call.getArg(isOfConstant ? 0 : 1), view.ast()),
+               operation == Operation::RunningPower ? "counts the passes of a loop" : "is known");
+  finding->help = isOfConstant                           ? "call `exp2`, with the exponent times the base's logarithm"
+                  : operation == Operation::RunningPower ? "keep the power in a variable, and multiply it in each pass"
+                  : operation == Operation::RootPower    ? "call `sqrt` or `rsqrt`, and multiply"
+                                                         : "multiply, as in `x * x * x`";
   return {*finding};
 }
 

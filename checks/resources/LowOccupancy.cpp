@@ -51,14 +51,18 @@ std::optional<Fault> partialWarp(const KernelView &view, const Observations &run
                         "each if need be")};
 }
 
+bool hasMatrixProduct(const Observations &run) {
+  return llvm::any_of(measureProducts(run.traces),
+                      [](const auto &site) { return site.second.advances[0] && site.second.advances[1]; });
+}
+
 std::optional<Fault> fewResidentWarps(const KernelView &view, const Observations &run) {
   constexpr int64_t kFewWarps = 8;
   const int64_t bytes = view.exploration.sharedBytes(run.scenario);
   const Occupancy occupancy = occupancyOf(view.target, run.scenario.threads(), bytes);
   // Tiled products trade warps for tiles on purpose, and hide latency within a thread.
   if (occupancy.limiter != "shared memory" || occupancy.warps > kFewWarps || occupancy.blocks == 0 ||
-      run.matrixFlops > 0 || !measureProducts(run.traces).empty() || !measureAlignment(run.traces).empty() ||
-      !isBusy(view, run) ||
+      run.matrixFlops > 0 || hasMatrixProduct(run) || !measureAlignment(run.traces).empty() || !isBusy(view, run) ||
       (!run.scenario.gridSampled && run.scenario.blocks() <= occupancy.blocks * view.target.gpu.processors))
     return std::nullopt;
   return Fault{Cause::SharedMemory,

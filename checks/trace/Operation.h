@@ -34,8 +34,10 @@ enum class Operation : uint8_t {
   Approximate,
   // The math library's functions, by their length.
   Power,
-  /// The same routine, where the exponent is a small integer, or half of one, or the base is known.
+  /// The same routine, where the exponent is a small integer, a loop's counter or half an integer, or the base is
+  /// known.
   SmallPower,
+  RunningPower,
   RootPower,
   PowerOfConstant,
   Trigonometric,

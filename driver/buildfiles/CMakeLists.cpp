@@ -5,6 +5,7 @@
 #include "driver/project/Paths.h"
 
 #include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringMap.h>
 #include <llvm/Support/Path.h>
@@ -70,9 +71,7 @@ public:
     folder = paths::parent_path(list);
     variables["CMAKE_CURRENT_SOURCE_DIR"] = variables["CMAKE_CURRENT_LIST_DIR"] = folder;
     blocks = {};
-    for (const std::string text = withLineFeeds(textOrNothing(list)); const Command &command : commandsOf(text))
-      if (!readControl(command) && blocks.isRead())
-        run(command.name, expand(command.arguments));
+    include(list);
   }
 
   CMakeFlags flags() {
@@ -83,17 +82,41 @@ public:
     const auto *owner =
         llvm::max_element(targets, [](const auto &a, const auto &b) { return a.second.fit < b.second.fit; });
     if (owner != targets.end() && owner->second.fit != Fit::None)
-      llvm::append_range(all, owner->second.flags);
+      llvm::append_range(all, flagsOf(owner->second));
     return {all, owner != targets.end() && owner->second.fit == Fit::Named};
   }
 
 private:
   /// How sure it is that a target has the source.
   enum class Fit : uint8_t { None, OpenList, Named };
+  struct Usage {
+    Words flags, libraries;
+  };
   struct Target {
     Fit fit = Fit::None;
-    Words flags;
+    /// For its own sources, and for those of the targets that link it.
+    Usage own, passed;
   };
+
+  void include(StringRef file) {
+    constexpr unsigned kMostFiles = 64;
+    if (++files > kMostFiles)
+      return;
+    for (const std::string text = withLineFeeds(textOrNothing(file)); const Command &command : commandsOf(text))
+      if (!readControl(command) && blocks.isRead())
+        run(command.name, expand(command.arguments));
+  }
+
+  Words flagsOf(const Target &target) const {
+    Words all = target.own.flags;
+    llvm::SetVector<StringRef> linked(target.own.libraries.begin(), target.own.libraries.end());
+    for (size_t next = 0; next < linked.size(); ++next)
+      if (const auto *library = targets.find(linked[next].str()); library != targets.end()) {
+        llvm::append_range(all, library->second.passed.flags);
+        linked.insert_range(library->second.passed.libraries);
+      }
+    return all;
+  }
 
   std::string expand(StringRef text) {
     std::string result;
@@ -180,6 +203,48 @@ private:
         flags.push_back((kind == "compile_definitions" && !item.starts_with("-D") ? "-D" : "") + item.str());
   }
 
+  /// `kind` is the command's name from `target_` on.
+  void addUsage(StringRef kind, llvm::ArrayRef<std::string> items, Target &target) {
+    StringRef scope = "PUBLIC";
+    for (const std::string &item : items) {
+      scope = llvm::is_contained({"PUBLIC", "PRIVATE", "INTERFACE"}, item) ? item : scope;
+      for (Usage *usage : {scope == "INTERFACE" ? nullptr : &target.own, scope == "PRIVATE" ? nullptr : &target.passed})
+        if (usage && kind == "link_libraries")
+          usage->libraries.push_back(item);
+        else if (usage)
+          addFlags(kind, item, usage->flags);
+    }
+  }
+
+  /// The header that the build would write from a template is not there, so its macros become flags.
+  void configure(StringRef file) {
+    for (const std::string text = withLineFeeds(textOrNothing(file)); const StringRef line : llvm::split(text, '\n')) {
+      const auto [directive, definition] = llvm::getToken(line.split("//").first.split("/*").first, " \t#");
+      const auto [name, value] = llvm::getToken(definition);
+      const auto variable = variables.find(name);
+      const bool isSet = variable != variables.end() && !isFalse(variable->second);
+      if (!line.ltrim().starts_with("#") || (isSet && StringRef(variable->second).contains(kOpenPart)))
+        continue;
+      if (directive == "cmakedefine01")
+        common.push_back("-D" + name.str() + (isSet ? "=1" : "=0"));
+      else if (directive == "cmakedefine" ? isSet
+                                          : directive == "define" && value.find_first_of("@$") != StringRef::npos)
+        common.push_back("-D" + name.str() + "=" + expandTemplate(value.trim()));
+    }
+  }
+
+  bool isUnwrittenHeader(StringRef file) const {
+    return llvm::is_contained({".h", ".hh", ".hpp", ".cuh"}, paths::extension(file)) &&
+           !llvm::sys::fs::exists(canonicalPath(file, folder));
+  }
+
+  std::string expandTemplate(StringRef text) {
+    std::string references;
+    for (bool isName = false; const StringRef piece : llvm::split(text, '@'))
+      references += std::exchange(isName, !isName) ? "${" + piece.str() + "}" : piece.str();
+    return expand(references);
+  }
+
   void addSources(Target &target, llvm::ArrayRef<std::string> sources) {
     for (const StringRef item : sources)
       target.fit = std::max(target.fit, canonicalPath(item, folder) == source ? Fit::Named
@@ -206,9 +271,14 @@ private:
     name.consume_front("cuda_");
     if (llvm::is_contained({"add_executable", "add_library", "target_sources"}, name))
       addSources(targets[words[0]], rest);
-    else if (llvm::is_contained({"target_include_directories", "target_compile_definitions", "target_compile_options"},
+    else if (llvm::is_contained({"target_include_directories", "target_compile_definitions", "target_compile_options",
+                                 "target_link_libraries"},
                                 name))
-      addFlags(name.split('_').second, rest, targets[words[0]].flags);
+      addUsage(name.split('_').second, rest, targets[words[0]]);
+    else if (name == "configure_file" && !rest.empty() && isUnwrittenHeader(rest[0]))
+      configure(canonicalPath(words[0], folder));
+    else if (name == "include" && llvm::sys::fs::is_regular_file(canonicalPath(words[0], folder)))
+      include(canonicalPath(words[0], folder));
     else if (llvm::is_contained({"add_definitions", "add_compile_definitions", "add_compile_options"}, name))
       addFlags(name.split('_').second, words, common);
     else if (name == "include_directories")
@@ -222,6 +292,7 @@ private:
   llvm::MapVector<std::string, Target, std::map<std::string, unsigned>> targets;
   Words common;
   Conditionals blocks;
+  unsigned files = 0;
 };
 
 } // namespace

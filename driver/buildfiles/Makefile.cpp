@@ -1,6 +1,7 @@
 #include "driver/buildfiles/Makefile.h"
 
 #include "driver/buildfiles/Conditionals.h"
+#include "driver/buildfiles/MakeFunctions.h"
 #include "driver/project/CompilerFlags.h"
 #include "driver/project/GpuCode.h"
 #include "driver/project/Paths.h"
@@ -51,6 +52,9 @@ public:
   }
 
   Words commandFor(StringRef source) {
+    for (const auto &[targets, assignment] : ownAssignments)
+      if (isMadeFrom(expand(targets), source))
+        assign(assignment);
     Words best;
     int bestFit = 0;
     for (const Rule &rule : rules)
@@ -95,6 +99,14 @@ private:
     return StringRef(expand(line.take_front(findOutside(line, ":")))).trim().str();
   }
 
+  /// Whether one of the targets is the source's object, or a program of its name.
+  static bool isMadeFrom(StringRef targets, StringRef source) {
+    return llvm::any_of(splitCommandLine(targets), [&, stem = paths::stem(source).str()](StringRef target) {
+      return llvm::any_of(Words{stem + ".o", paths::filename(source).str() + ".o", stem},
+                          [&](StringRef made) { return fitsPattern(made, paths::filename(target)); });
+    });
+  }
+
   bool isMadeOf(StringRef program, StringRef source) {
     return program.contains('/') && llvm::any_of(rules, [&](const Rule &rule) {
              if (paths::remove_leading_dotslash(targetOf(rule)) != paths::remove_leading_dotslash(program))
@@ -121,21 +133,27 @@ private:
   std::string valueOf(StringRef reference, unsigned depth) {
     if (depth > kDeepestExpansion || ++expansions > kMostExpansions)
       return {kOpenPart};
-    if (reference.consume_front("strip "))
-      return StringRef(expand(reference, depth + 1)).trim().str();
+    if (const size_t space = findOutside(reference, " :"); reference.substr(space).starts_with(" "))
+      return call(reference.take_front(space), reference.substr(space).ltrim(), depth + 1);
     // `$(sources:.cu=.o)`.
-    if (const auto [name, change] = reference.split(':');
-        change.contains('=') && reference.find_first_of(" $%") == StringRef::npos) {
-      const auto [from, to] = change.split('=');
-      Words words = splitCommandLine(valueOf(name, depth + 1));
-      for (std::string &word : words)
-        if (StringRef(word).ends_with(from))
-          word.replace(word.size() - from.size(), from.size(), to);
-      return llvm::join(words, " ");
+    if (const auto [name, change] = reference.split(':'); change.contains('=') && !name.contains('$')) {
+      const std::string stem = change.contains('%') ? "" : "%";
+      return callMakeFunction("patsubst",
+                              {stem + expand(change.split('=').first, depth + 1),
+                               stem + expand(change.split('=').second, depth + 1), valueOf(name, depth + 1)});
     }
-    if (reference.find_first_of(" :$") != StringRef::npos)
+    if (reference.find_first_of(":$") != StringRef::npos)
       return {kOpenPart};
     return reference == "CURDIR" || reference == "PWD" ? folder.str() : expand(variables.lookup(reference), depth + 1);
+  }
+
+  std::string call(StringRef function, StringRef rest, unsigned depth) {
+    Words arguments;
+    for (size_t comma = 0; comma != StringRef::npos; rest = rest.substr(comma).substr(1)) {
+      comma = findOutside(rest, ",");
+      arguments.push_back(expand(rest.take_front(comma), depth));
+    }
+    return callMakeFunction(function, arguments);
   }
 
   std::optional<bool> truthOf(StringRef keyword, StringRef operands) {
@@ -171,7 +189,9 @@ private:
     return true;
   }
 
-  void assign(StringRef left, StringRef value) {
+  void assign(StringRef line) {
+    const size_t equals = findOutside(line, "=");
+    const StringRef left = line.take_front(equals), value = line.substr(equals + 1).trim();
     const StringRef name = left.rtrim(":+?!").trim(), kind = left.substr(left.rtrim(":+?!").size());
     if (kind == "+")
       variables[name] += " " + value.str();
@@ -192,10 +212,12 @@ private:
     line.consume_front("override ");
     const size_t equals = findOutside(line, "="), colon = findOutside(line, ":");
     isInRule = colon < equals && !line.substr(colon).ltrim(':').starts_with("=");
+    if (isInRule && equals != StringRef::npos)
+      ownAssignments.emplace_back(line.take_front(colon), line.substr(colon + 1).trim());
     if (isInRule)
       rules.push_back({line.take_front(equals).str()});
     else if (equals != StringRef::npos)
-      assign(line.take_front(equals), line.substr(equals + 1).trim());
+      assign(line);
     else if (line.consume_front("include ") || line.consume_front("-include "))
       for (const std::string &name : splitCommandLine(expand(line)))
         if (const std::string file = canonicalPath(name, folder); llvm::sys::fs::is_regular_file(file))
@@ -205,6 +227,8 @@ private:
   StringRef folder;
   llvm::StringMap<std::string> variables;
   std::vector<Rule> rules;
+  /// Those that hold only for some targets, which come first.
+  std::vector<std::pair<std::string, std::string>> ownAssignments;
   Conditionals blocks;
   bool isInRule = false;
   unsigned expansions = 0, files = 0;

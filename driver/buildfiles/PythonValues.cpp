@@ -51,6 +51,24 @@ PythonValue sumOf(PythonValue a, const PythonValue &b) {
   return a;
 }
 
+/// Puts the values in turn into the places that `opening` starts and one of `closings` ends.
+PythonValue formatted(StringRef rest, llvm::ArrayRef<PythonValue> values, StringRef opening, StringRef closings) {
+  std::string text;
+  for (; rest.contains(opening); rest = rest.split(opening).second.drop_front()) {
+    if (values.empty() || text.size() > kLongestValue || rest.split(opening).second.find_first_of(closings) != 0)
+      return {};
+    text += rest.split(opening).first.str() + values.consume_front().text;
+  }
+  return {text + rest.str()};
+}
+
+PythonValue formattedByPercent(const PythonValue &pattern, const PythonValue &values) {
+  return StringRef(pattern.text).contains('%')
+             ? formatted(pattern.text, values.isList ? llvm::ArrayRef(values.items) : llvm::ArrayRef(values), "%",
+                         "dis")
+             : PythonValue{};
+}
+
 /// `function` is the last name of a dotted one. A method's object is its first argument.
 PythonValue resultOf(StringRef function, llvm::ArrayRef<PythonValue> arguments) {
   if (arguments.empty())
@@ -59,6 +77,8 @@ PythonValue resultOf(StringRef function, llvm::ArrayRef<PythonValue> arguments) 
     return {llvm::sys::path::parent_path(arguments[0].text).str()};
   if (llvm::is_contained({"abspath", "realpath", "resolve", "absolute", "Path", "str", "int", "list"}, function))
     return arguments[0];
+  if (function == "format")
+    return formatted(arguments[0].text, arguments.drop_front(), "{", "}");
   if (function != "join" || arguments[0].isList)
     return {};
   std::string path = arguments[0].text;
@@ -106,9 +126,12 @@ std::string PythonScope::textOf(const PythonToken &string) const {
 }
 
 PythonValue PythonScope::named(PythonTokens &rest) {
-  const StringRef first = rest.consume_front().text;
+  const PythonToken &token = rest.consume_front();
+  const StringRef first = token.text;
   std::vector<PythonValue> arguments;
-  if (const auto variable = variables.find(first); variable != variables.end())
+  if (token.isString)
+    arguments = {{textOf(token)}};
+  else if (const auto variable = variables.find(first); variable != variables.end())
     arguments = {variable->second};
   else if (llvm::isDigit(first.front()) || first == "None")
     return {first.str()};
@@ -126,8 +149,6 @@ PythonValue PythonScope::named(PythonTokens &rest) {
 PythonValue PythonScope::operand(PythonTokens &rest) {
   if (rest.empty() || nestingOf(rest.front()) < 0 || rest[0].is(",") || rest[0].is(":"))
     return {};
-  if (rest.front().isString)
-    return {textOf(rest.consume_front())};
   if (nestingOf(rest.front()) == 0)
     return named(rest);
   const StringRef bracket = rest.consume_front().text;
@@ -146,6 +167,8 @@ PythonValue PythonScope::expression(PythonTokens &rest) {
   while (depth < kDeepest && weightOf(value) < kLongestValue)
     if (consume(rest, "+"))
       value = sumOf(std::move(value), operand(rest));
+    else if (consume(rest, "%"))
+      value = formattedByPercent(value, operand(rest));
     else if (consume(rest, "/"))
       value =
           StringRef(value.text).contains('/') ? PythonValue{joinPath(value.text, operand(rest).text)} : PythonValue{};

@@ -244,12 +244,13 @@ __host__ __device__ __forceinline__ N &operator%=(N &number, Divisor<T, Values..
 template <typename B, typename E> __host__ __device__ __forceinline__ auto shortPower(B base, E exponent) {
   using Real = decltype(1.f * base * exponent);
   const Real x = base, size = exponent < 0 ? -Real(exponent) : Real(exponent);
-  if (size > 8 || 2 * size != Real(int(2 * size)))
+  constexpr int kBits = 6;
+  if (size >= 1 << kBits || 2 * size != Real(int(2 * size)))
     return Real(exp2(Real(exponent) * log2(x)));
-  Real product = size == Real(int(size)) ? 1 : sqrt(x);
+  Real product = size == Real(int(size)) ? 1 : sqrt(x), square = x;
 #pragma unroll
-  for (int factor = 0; factor < 8; ++factor)
-    product = factor < int(size) ? product * x : product;
+  for (int bit = 0; bit < kBits; ++bit, square *= square)
+    product = (int(size) >> bit) % 2 == 1 ? product * square : product;
   return exponent < 0 ? 1 / product : product;
 }
 

@@ -446,6 +446,17 @@ Observations Exploration::runAgain(const Observations &run, Scenario scenario, c
   return runBlock(*run.entry, std::move(scenario), options);
 }
 
+std::vector<Trace> Exploration::runNeighbours(const Observations &run) const {
+  const auto areNeighbours = [](const Trace &a, const Trace &b) { return a.warp > 0 && a.warp + 1 == b.warp; };
+  const Trace &middle = run.traces[run.traces.size() / 2];
+  std::vector<Trace> pair;
+  if (middle.warp < 2 || middle.steps > kLongRun || llvm::adjacent_find(run.traces, areNeighbours) != run.traces.end())
+    return pair;
+  for (const int64_t warp : {middle.warp - 1, middle.warp})
+    pair.push_back(runWarp(model, *run.entry, run.scenario, warp, 1, {}));
+  return pair;
+}
+
 Gap Exploration::gap() const {
   for (const std::vector<Observations> &group : groups)
     for (const Observations &run : group)

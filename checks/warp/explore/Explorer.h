@@ -106,6 +106,9 @@ public:
   double microsecondsAsWritten(const Observations &run, int64_t registers, double openTrips) const;
   /// Runs one more block, which changes no evidence.
   Observations runAgain(const Observations &run, Scenario scenario, const RunOptions &options = {}) const;
+  /// A middle warp of the run's and the one before it, since a stencil's warps share data only with the next. Empty
+  /// where the run has two such warps already, or is long.
+  std::vector<Trace> runNeighbours(const Observations &run) const;
 
 private:
   struct Instance {

@@ -67,6 +67,7 @@ Sampler::Sampler(const KernelEntry &entry, const Launch *given, const KernelHint
                  std::optional<Dim3> fallbackBlock, const Pins &usual)
     : launch(given ? *given : Launch{}), hostConditions(launch.conditions.size()) {
   followScript();
+  takeDefaultShape();
   Terms &terms = launch.terms;
   const bool isBlockOpen = llvm::is_contained(knownBlock(), 0);
   if (const std::optional<Dim3> block = hints.block || !isBlockOpen ? hints.block : fallbackBlock)
@@ -99,7 +100,7 @@ Sampler::Sampler(const KernelEntry &entry, const Launch *given, const KernelHint
 void Sampler::followScript() {
   if (llvm::none_of(launch.terms.all(), [](const Term &term) { return term.isGiven; }))
     return;
-  Terms fixed = launch.terms.asGiven();
+  Terms fixed = launch.terms.withDefaults([&](TermId id) { return launch.terms[id].isGiven; });
   const auto failsBy = [&](TermId term) { return fixed.constantValue(term) == 0; };
   if (llvm::any_of(llvm::concat<const TermId>(launch.conditions, launch.grid, launch.block), failsBy))
     return;
@@ -107,6 +108,20 @@ void Sampler::followScript() {
     if (fixed.constantValue(id) && !launch.terms.constantValue(id))
       scripted.insert(id);
   launch.terms = std::move(fixed);
+}
+
+void Sampler::takeDefaultShape() {
+  llvm::SmallVector<TermId> arguments;
+  for (const ByOffset<TermId> &argument : launch.arguments)
+    llvm::append_range(arguments, llvm::make_second_range(argument));
+  const llvm::SmallBitVector told = launch.terms.partsOf(arguments);
+  llvm::SmallDenseSet<TermId> options;
+  for (const TermId size : llvm::concat<const TermId>(launch.grid, launch.block))
+    if (const std::optional<TermId> unknown = launch.terms.bareUnknown(size);
+        unknown && launch.terms[*unknown].hasDefault && launch.terms[*unknown].number > 1 && !told[*unknown])
+      options.insert(*unknown);
+  if (!options.empty())
+    launch.terms = launch.terms.withDefaults([&](TermId id) { return options.contains(id); });
 }
 
 void Sampler::bindArguments(const KernelEntry &entry, const KernelHints &hints) {
@@ -382,8 +397,9 @@ Scenario Sampler::sample(unsigned index, const Dim3 &shape, const Pins &pins, Si
                     .pins = pins};
   scenario.missesDispatch = llvm::any_of(llvm::ArrayRef(launch.conditions).take_front(hostConditions), [&](TermId id) {
     const Term &test = terms[id];
-    return values[id] == 0 && test.kind == Term::Kind::Binary && test.op == Op::Eq &&
-           terms.constantValue(test.operands[1]) > 0;
+    return values[id] == 0 &&
+           (test.kind == Term::Kind::Constant ||
+            (test.kind == Term::Kind::Binary && test.op == Op::Eq && terms.constantValue(test.operands[1]) > 0));
   });
   if (launch.sharedBytes)
     scenario.sharedBytes = values[*launch.sharedBytes];

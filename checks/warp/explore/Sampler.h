@@ -49,6 +49,8 @@ private:
 
   /// Fixes the sizes that the project's script gives, unless the launch is not made under them.
   void followScript();
+  /// An option that only sets the number of blocks or threads is left at its default.
+  void takeDefaultShape();
   void bindArguments(const KernelEntry &entry, const KernelHints &hints);
   /// A grid of which nothing is known but that it has three numbers is no better than none.
   void dropOpaqueGrid();

@@ -27,6 +27,11 @@ bool isBareJump(const Stmt *stmt) {
   return exit ? !exit->getRetValue() : isa_and_nonnull<BreakStmt, ContinueStmt>(stmt);
 }
 
+/// Other blocks than the one that is run take the other arms.
+bool isChosenByBlock(const Provenance &from) {
+  return from.followsBlock() && !from.followsThread() && !from.isSampled();
+}
+
 bool onlyContinues(const Stmt *stmt) {
   const auto *block = dyn_cast_or_null<CompoundStmt>(stmt);
   return block ? !block->body_empty() && isa<ContinueStmt>(block->body_back()) &&
@@ -199,7 +204,7 @@ Provenance Branches::branch(const Stmt &stmt, const Expr &condition, std::array<
       continue;
     const bool isWorthSeeing = body && !isBareJump(body);
     const llvm::SaveAndRestore seldom(warp.writer.isUncertain, warp.writer.isUncertain || arm == rare);
-    if (isWorthSeeing && (decision.maybe != 0 || (from.followsBlock() && !from.followsThread() && !from.isSampled())))
+    if (isWorthSeeing && (decision.maybe != 0 || isChosenByBlock(from)))
       speculate(site, arm, [&] { runArm(arm); });
     else if (decision.maybe == 0 && (isWorthSeeing || alwaysJumps(arms[1 - arm].stmt)))
       warp.conditions.noteAlternative(site, arm);
@@ -305,6 +310,10 @@ void Branches::executeSwitch(const SwitchStmt &choice) {
       if (const Arm only{warp.writer.active, arm.stmt}; only.stmt)
         speculate(site, index, [&] { runSwitch(site, choice, only, value.from); });
     arms.front().lanes = warp.writer.active;
+  } else if (isChosenByBlock(value.from)) {
+    for (const auto [index, arm] : llvm::enumerate(arms))
+      if (const Arm only{warp.writer.active, arm.stmt}; only.stmt && arm.lanes == 0)
+        speculate(site, index, [&] { runSwitch(site, choice, only, value.from); });
   }
   runSwitch(site, choice, arms, value.from);
 }

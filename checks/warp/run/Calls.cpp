@@ -24,15 +24,18 @@ bool endsWith(const Stmt *code, const Expr &call) {
 
 /// Which kind of power the library's general routine is asked for.
 static Operation kindOfPower(llvm::ArrayRef<Value> inputs, llvm::ArrayRef<ScalarType> types) {
-  constexpr double kLargestSmall = 8;
-  const auto isKnown = [](const Value &value) {
-    return value.from.isExact() && !value.lanes && !value.from.isOpen() && value.from.step.size == 0 &&
-           !value.from.followsThread() && !value.from.followsBlock();
+  constexpr double kLargestSmall = 16;
+  const auto isCommon = [](const Value &value) {
+    return value.from.isExact() && !value.lanes && !value.from.isOpen() && !value.from.followsThread() &&
+           !value.from.followsBlock();
   };
+  const auto isKnown = [&](const Value &value) { return isCommon(value) && value.from.step.size == 0; };
   if (inputs.size() != 2)
     return Operation::Power;
-  if (const double exponent = toReal(convert(inputs[1].number, types[1], kDouble));
-      isKnown(inputs[1]) && std::abs(exponent) <= kLargestSmall && std::fmod(exponent, 0.5) == 0)
+  const double exponent = toReal(convert(inputs[1].number, types[1], kDouble));
+  if (isCommon(inputs[1]) && !isKnown(inputs[1]) && std::fmod(exponent, 1) == 0)
+    return Operation::RunningPower;
+  if (isKnown(inputs[1]) && std::abs(exponent) <= kLargestSmall && std::fmod(exponent, 0.5) == 0)
     return std::fmod(exponent, 1) == 0 ? Operation::SmallPower : Operation::RootPower;
   return isKnown(inputs[0]) && inputs[0].number > 0 ? Operation::PowerOfConstant : Operation::Power;
 }

@@ -52,7 +52,7 @@ struct Scenario {
   bool isGridGiven = false, gridSampled = false;
   /// Whether no values were found that meet all of the host's conditions.
   bool breaksCondition = false;
-  /// Whether one of those says what a formula equals, as the `case` that chose an instance does.
+  /// Whether one of those is a constant, or says what a formula equals, as the `case` that chose an instance does.
   bool missesDispatch = false;
   /// Whether some sizes are those that the project's script runs the program with.
   bool isAsScripted = false;

@@ -35,14 +35,32 @@ constexpr Explanation kColumn{Cause::Column, "the lanes run down a column",
 /// Lanes this close together are in one small record or chunk.
 constexpr int64_t kSmallStride = 64;
 
-/// A run-time stride may be 1, unless a finer term in the index shows it to be the length of a row, or the program's
-/// defaults give it.
-bool mayBeContiguous(const Observations &run, const AccessObservation &access) {
-  const uint32_t step = access.from.step.size;
-  bool isByDefault = access.from.isExact() && access.from.arguments() != 0;
+/// The assumed arguments that an address is made with.
+llvm::SmallVector<const Argument *> sizesIn(const Observations &run, const AccessObservation &access) {
+  llvm::SmallVector<const Argument *> sizes;
   for (uint64_t rest = access.from.arguments(); rest != 0; rest &= rest - 1)
-    isByDefault &= run.scenario.arguments[std::countr_zero(rest)].ground == Ground::Default;
-  return access.from.hasOpenStride() && (step == 0 || step > kSmallStride) && !isByDefault;
+    sizes.push_back(&run.scenario.arguments[std::countr_zero(rest)]);
+  return sizes;
+}
+
+/// A run-time stride may be 1, unless a finer term in the index shows it to be the length of a row, or the host's code
+/// keeps one of its factors from being small.
+bool mayBeContiguous(const Observations &run, const AccessObservation &access) {
+  // Even in bytes, that is a sector.
+  constexpr double kLargeFactor = 32;
+  const uint32_t step = access.from.step.size;
+  const auto isLargeFactor = [&](const Argument *size) {
+    return size->least >= kLargeFactor && access.worst.stride != 0 && size->number >= kLargeFactor &&
+           access.worst.stride % size->number == 0;
+  };
+  return access.from.hasOpenStride() && (step == 0 || step > kSmallStride) &&
+         llvm::none_of(sizesIn(run, access), isLargeFactor);
+}
+
+bool isSizedByDefaults(const AccessEvidence &access) {
+  const auto sizes = sizesIn(access.run(), access.seen());
+  return access.seen().from.isExact() && !sizes.empty() &&
+         llvm::all_of(sizes, [](const Argument *size) { return size->ground == Ground::Default; });
 }
 
 bool isWasteful(const KernelView &view, const AccessObservation &access) {
@@ -98,9 +116,8 @@ std::string describeSpread(const AccessObservation &access) {
 
 std::string describeAssumptions(const AccessEvidence &evidence) {
   std::string text;
-  for (const auto [index, argument] : llvm::enumerate(evidence.run().scenario.arguments))
-    if (index < 64 && hasLane(evidence.seen().from.arguments(), index))
-      text += llvm::formatv("{0}`{1}` = {2}", text.empty() ? " (assumed " : ", ", argument.name, argument.number);
+  for (const Argument *size : sizesIn(evidence.run(), evidence.seen()))
+    text += llvm::formatv("{0}`{1}` = {2}", text.empty() ? " (assumed " : ", ", size->name, size->number);
   return text.empty() ? text : text + ")";
 }
 
@@ -180,8 +197,7 @@ std::vector<Diagnosis> checkUncoalescedAccess(const KernelView &view) {
     if (view.region(access.seen().region).space != Space::Global || access.seen().isFragment ||
         !access.always([&](const Observations &, const AccessObservation &seen) { return isWasteful(view, seen); }))
       continue;
-    if (access.always(
-            [&](const Observations &, const AccessObservation &seen) { return !mayBeContiguous(access.run(), seen); }))
+    if (isSizedByDefaults(access) || access.always(std::not_fn(mayBeContiguous)))
       groups[{causeOf(view, access).name, access.seen().from.isLaneData() ? 0 : access.seen().worst.stride}].push_back(
           access);
     else

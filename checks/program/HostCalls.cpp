@@ -41,6 +41,18 @@ const CXXConstructorDecl *onlyConstructorOf(const CXXRecordDecl &record) {
 
 } // namespace
 
+bool returnsItsObject(const CallExpr &call) {
+  const FunctionDecl *method = isa<CXXMemberCallExpr>(call) && call.isLValue() ? call.getDirectCallee() : nullptr;
+  unsigned returns = 0, ofObject = 0;
+  forEachStmt(method ? method->getBody() : nullptr, [&](const Stmt &part) {
+    const auto *exit = dyn_cast<ReturnStmt>(&part);
+    const auto *object = exit ? dyn_cast_or_null<UnaryOperator>(exit->getRetValue()) : nullptr;
+    returns += exit ? 1 : 0;
+    ofObject += object && isa<CXXThisExpr>(object->getSubExpr()) ? 1 : 0;
+  });
+  return returns == 1 && ofObject == 1;
+}
+
 const Expr *receiverOf(const CallExpr &call) {
   if (const auto *member = dyn_cast<CXXMemberCallExpr>(&call))
     return member->getImplicitObjectArgument();
@@ -59,11 +71,24 @@ std::optional<Slot> HostEvaluator::objectOf(const CallExpr &call) {
     return std::nullopt;
   if (object->getType()->isPointerType())
     return targetOf(object);
+  if (const auto *setter = dyn_cast<CallExpr>(object); setter && !isForgetting && returnsItsObject(*setter))
+    return runSetter(*setter);
   if (const std::optional<Slot> slot = slotOf(object);
       slot || isForgetting || (object->isLValue() && !object->getType().isConstQualified()))
     return slot;
   // A copy will do for a temporary, and for an object that is only read.
   return allocate(*object, evaluate(object)).pointees.at(0);
+}
+
+std::optional<Slot> HostEvaluator::runSetter(const CallExpr &call) {
+  const FunctionDecl *setter = call.getDirectCallee()->getDefinition();
+  const std::optional<Slot> object = canRun(setter) && facts.isUsers(*setter) ? objectOf(call) : std::nullopt;
+  if (!object)
+    return std::nullopt;
+  bind(*setter, argumentsOf(call));
+  const llvm::SaveAndRestore ownObject(self, object);
+  run(*setter);
+  return object;
 }
 
 bool HostEvaluator::canRun(const FunctionDecl *function) const {
@@ -225,8 +250,15 @@ HostValue HostEvaluator::evaluateCall(const CallExpr &call) {
     forgetWrites(&call);
     return HostValue::of(terms.unknown(kBool, 0));
   }
-  if (std::optional<HostValue> result = evaluateInline(call))
+  if (std::optional<HostValue> result = evaluateInline(call)) {
+    // A helper that reads an option gives its default.
+    if (call.getType()->isIntegerType() && result->scalars.contains(0) && readsCommandLine(&call) &&
+        !terms.constantValue(result->scalars.at(0)) && index.commandLine.empty())
+      if (const std::optional<int64_t> usual =
+              terms.withDefaults([](TermId) { return true; }).constantValue(result->scalars.at(0)))
+        return HostValue::of(terms.unknown(scalarType(call.getType()), usual));
     return std::move(*result);
+  }
   // An argument may hold a step, or hand a buffer on.
   for (const Expr *argument : argumentsOf(call).take_front(program ? SIZE_MAX : 0))
     noteEscape(evaluate(argument));

@@ -81,6 +81,8 @@ private:
   HostValue evaluateBinary(const clang::BinaryOperator &binary);
   HostValue evaluateList(const clang::InitListExpr &list);
   HostValue evaluateLambda(const clang::LambdaExpr &lambda);
+  /// Of a short constant table, or a field in one, at an index that is not known: a selection among its elements.
+  std::optional<HostValue> evaluateLookUp(const clang::Expr &entry);
   HostValue evaluateByName(const clang::Expr &expr);
   HostValue addressOf(const clang::Expr *object);
   /// A pointer that is made from another by arithmetic may lead into the same objects.
@@ -124,6 +126,8 @@ private:
   /// Unset if the constructor cannot be run.
   std::optional<HostValue> construct(const clang::Expr &maker, const clang::CXXConstructorDecl &constructor,
                                      Arguments arguments);
+  /// For a method that returns its object, which is the result. Unset if it cannot be run.
+  std::optional<Slot> runSetter(const clang::CallExpr &call);
   bool canRun(const clang::FunctionDecl *function) const;
   void bind(const clang::FunctionDecl &function, Arguments arguments);
   /// With its parameters and object bound. Unset if it returns nothing that is known.
@@ -144,6 +148,14 @@ private:
   std::optional<TermId> evaluateArgument(const clang::CallExpr &call, llvm::StringRef name);
   std::optional<HostValue> constructContainer(const clang::CXXConstructExpr &construction);
   std::optional<HostValue> callContainer(const clang::CallExpr &call, const clang::Expr &container);
+  /// A pair, a tuple or an optional number, from its parts.
+  std::optional<HostValue> makeStandard(clang::QualType type, Arguments arguments);
+  std::optional<HostValue> callStandard(const clang::CallExpr &call);
+  std::optional<HostValue> callOptional(const clang::CallExpr &call, const clang::Expr &object);
+  std::optional<HostValue> elementOf(const clang::Expr &tuple, int64_t index);
+  std::optional<Slot> slotOfGet(const clang::CallExpr &call);
+  /// For an argument that a template passes on unconverted.
+  HostValue evaluateAs(const clang::Expr &expr, clang::QualType type);
   std::optional<HostValue> makeOwned(const clang::CallExpr &call);
   /// Forgets a container's elements, if a call or a loop over it can change nothing else of it.
   bool forgetElements(const clang::Stmt &use);
@@ -201,6 +213,8 @@ private:
 /// A descriptor of cuBLASLt is an object of what it was created with, and then of its first attributes by their keys.
 constexpr int64_t kDescriptorArguments = 4, kDescriptorAttributes = 8;
 
+/// Whether it calls a method whose one return is `return *this`, as a setter that can be chained does.
+bool returnsItsObject(const clang::CallExpr &call);
 /// The object of a call of a method or of a member operator; else null.
 const clang::Expr *receiverOf(const clang::CallExpr &call);
 /// Without that object.
@@ -214,6 +228,8 @@ bool leadsToWritable(clang::QualType type);
 /// Whether it is a class of one of the libraries, with one of the names.
 bool isLibraryClass(clang::QualType type, std::initializer_list<llvm::StringRef> libraries,
                     std::initializer_list<llvm::StringRef> names);
+/// The type that an optional number has; null for anything else.
+clang::QualType payloadOf(clang::QualType type);
 /// Whether it is a vector or a tensor, of which the evaluator keeps a key in place of its bytes.
 bool isKeyed(clang::QualType type);
 

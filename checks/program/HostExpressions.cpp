@@ -58,6 +58,8 @@ HostValue HostEvaluator::evaluate(const Expr *expr) {
   if (const auto *name = dyn_cast<DeclRefExpr>(expr)) {
     if (const auto *variable = dyn_cast<VarDecl>(name->getDecl()))
       return references.contains(variable) ? valueAt(references[variable], expr->getType()) : valueOf(variable);
+    if (const std::optional<Slot> bound = slotOf(name))
+      return valueAt(*bound, expr->getType());
     HostValue pointer;
     if (const auto *function = dyn_cast<FunctionDecl>(name->getDecl()))
       pointer.functions.insert(function);
@@ -68,6 +70,8 @@ HostValue HostEvaluator::evaluate(const Expr *expr) {
       return value;
   if (isa<ImplicitValueInitExpr>(expr) && expr->getType()->isScalarType())
     return HostValue::of(terms.constant(0, scalarType(expr->getType())));
+  if (std::optional<HostValue> entry = evaluateLookUp(*expr))
+    return std::move(*entry);
   if (isa<MemberExpr, ArraySubscriptExpr>(expr))
     return evaluateByName(*expr);
   forgetWrites(expr);
@@ -101,6 +105,35 @@ void HostEvaluator::keepObjects(const Expr *from, HostValue &moved) {
   if (!from->HasSideEffects(context))
     for (const HostValue start = evaluate(from); const Slot slot : llvm::make_second_range(start.pointees))
       moved.mayPointTo(0, slot);
+}
+
+std::optional<HostValue> HostEvaluator::evaluateLookUp(const Expr &entry) {
+  constexpr int64_t kMostEntries = 16;
+  if (const auto *member = dyn_cast<MemberExpr>(&entry)) {
+    const auto *field = dyn_cast<FieldDecl>(member->getMemberDecl());
+    const std::optional<HostValue> whole =
+        field && !field->isBitField() && !member->isArrow() ? evaluateLookUp(*member->getBase()) : std::nullopt;
+    return whole ? std::optional(whole->part(offsetOf(*field), sizeOf(field->getType(), context))) : std::nullopt;
+  }
+  const auto *element = dyn_cast<ArraySubscriptExpr>(&entry);
+  const Expr *table =
+      element && entry.getType().isConstQualified() ? element->getBase()->IgnoreParenImpCasts() : nullptr;
+  const ConstantArrayType *array = table ? context.getAsConstantArrayType(table->getType()) : nullptr;
+  const std::optional<Slot> first = array ? slotOf(table) : std::nullopt;
+  if (!first || array->isZeroSize() || array->getSExtSize() > kMostEntries || entry.HasSideEffects(context))
+    return std::nullopt;
+  const auto entryAt = [&](int64_t at) {
+    return valueAt(*first + at * sizeOf(entry.getType(), context), entry.getType());
+  };
+  const TermId index = terms.converted(scalar(element->getIdx()), kLong);
+  HostValue value = entryAt(array->getSExtSize() - 1);
+  for (int64_t at = array->getSExtSize() - 1; at-- > 0;) {
+    // What the list leaves out has no value here, and a selection would take the other entry's for it.
+    if (entryAt(at).scalars.size() != value.scalars.size())
+      return std::nullopt;
+    value = merged(terms.binary(Op::Eq, index, terms.constant(at), kLong), entryAt(at), value, terms);
+  }
+  return value;
 }
 
 HostValue HostEvaluator::evaluateByName(const Expr &expr) {

@@ -80,7 +80,7 @@ std::optional<HostValue> HostEvaluator::constructContainer(const CXXConstructExp
       first->getType()->isPointerType())
     return evaluate(first);
   if (!isVector(construction.getType()))
-    return std::nullopt;
+    return makeStandard(construction.getType(), {construction.getArgs(), construction.getNumArgs()});
   if (!first)
     return HostValue::of(terms.constant(0));
   if (first->getType()->isIntegerType())
@@ -145,6 +145,8 @@ std::optional<HostValue> HostEvaluator::makeOwned(const CallExpr &call) {
                                     : nullptr;
   if (!record || !record->hasDefinition())
     return std::nullopt;
+  if (record->isAggregate() && call.getNumArgs() == 0 && !record->hasInClassInitializer())
+    return allocate(call, unknown(types->get(0).getAsType()));
   llvm::SmallVector<const CXXConstructorDecl *> fitting;
   for (const CXXConstructorDecl *own : record->ctors())
     if (own->getMinRequiredArguments() <= call.getNumArgs() && call.getNumArgs() <= own->getNumParams() &&
@@ -255,6 +257,8 @@ std::optional<HostValue> HostEvaluator::evaluateLibraryCall(const CallExpr &call
     return makeOwned(call);
   if (callee.isInStdNamespace() && call.getNumArgs() == 1 && (name == "forward" || name == "move"))
     return evaluate(call.getArg(0));
+  if (std::optional<HostValue> result = libraryOf(callee) == "std" ? callStandard(call) : std::nullopt)
+    return result;
   if (StringRef rest = name; rest.consume_front("cublasLt"))
     return callDescriptor(call, rest);
   if (name == "clSetKernelArg" && call.getNumArgs() == 4) {

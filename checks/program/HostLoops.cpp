@@ -91,7 +91,8 @@ bool HostEvaluator::walkLoop(const Stmt &loop, const Stmt *init, const Expr *con
   if (depth > 0)
     forEachStmt(body, [&](const Stmt &part) {
       if (isa<ReturnStmt>(part))
-        noteReturn(terms.unknown(kBool), unknown(active.back()->getReturnType()));
+        noteReturn(terms.unknown(kBool, readsCommandLine(&loop) ? std::optional(0) : std::nullopt),
+                   unknown(active.back()->getReturnType()));
     });
   if (!path.contains(body))
     return path.contains(&loop);

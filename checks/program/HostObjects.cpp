@@ -5,6 +5,10 @@
 namespace warplint {
 using namespace clang;
 
+static bool isSmartPointer(QualType type) {
+  return isLibraryClass(type, {"std"}, {"unique_ptr", "shared_ptr", "__shared_ptr", "__shared_ptr_access"});
+}
+
 HostValue HostEvaluator::unknown(QualType type) {
   if (type.isNull())
     return {};
@@ -14,10 +18,13 @@ HostValue HostEvaluator::unknown(QualType type) {
   // Library objects such as streams are large, and no launch takes one.
   HostValue value;
   if (const CXXRecordDecl *record = type->getAsCXXRecordDecl();
-      record && record->isInStdNamespace() && !isLibraryClass(type, {"std"}, {"array"}))
+      record && record->isInStdNamespace() && !isLibraryClass(type, {"std"}, {"array", "pair", "tuple", "optional"}))
     return value;
   for (const Leaf &leaf : facts.leavesOf(type))
     value.scalars[leaf.offset] = leaf.type->isPointerType() ? terms.pointer() : terms.unknown(scalarType(leaf.type));
+  // It lies in a union, behind an empty member.
+  if (const QualType payload = payloadOf(type); !payload.isNull())
+    value.embed(0, unknown(payload));
   return value;
 }
 
@@ -83,9 +90,7 @@ std::optional<Slot> HostEvaluator::targetOf(const Expr *pointer) {
   // A smart pointer holds its pointer first.
   if (const auto *call = dyn_cast<CallExpr>(pointer)) {
     const Expr *owner = receiverOf(*call);
-    return owner && call->getType()->isPointerType() &&
-                   isLibraryClass(owner->getType(), {"std"},
-                                  {"unique_ptr", "shared_ptr", "__shared_ptr", "__shared_ptr_access"})
+    return owner && call->getType()->isPointerType() && isSmartPointer(owner->getType())
                ? targetOf(owner->IgnoreParenImpCasts())
                : std::nullopt;
   }
@@ -123,9 +128,14 @@ std::optional<Slot> HostEvaluator::slotOf(const Expr *expr) {
     const std::optional<Slot> derived = base->isGLValue() ? slotOf(base->getSubExpr()) : std::nullopt;
     return derived ? std::optional(*derived + offsetOfCast(*base)) : std::nullopt;
   }
-  if (const auto *name = dyn_cast<DeclRefExpr>(expr))
+  if (const auto *name = dyn_cast<DeclRefExpr>(expr)) {
     if (const auto *variable = dyn_cast<VarDecl>(name->getDecl()))
       return references.lookup_or(variable, Slot{variable});
+    if (const auto *binding = dyn_cast<BindingDecl>(name->getDecl()); binding && binding->getBinding())
+      return slotOf(binding->getHoldingVar() && binding->getHoldingVar()->hasInit()
+                        ? binding->getHoldingVar()->getInit()
+                        : binding->getBinding());
+  }
   if (const auto *unary = dyn_cast<UnaryOperator>(expr); unary && unary->getOpcode() == UO_Deref)
     return targetOf(unary->getSubExpr());
   if (const auto *member = dyn_cast<MemberExpr>(expr)) {
@@ -142,7 +152,10 @@ std::optional<Slot> HostEvaluator::slotOf(const Expr *expr) {
       element && element->getOperator() == OO_Subscript &&
       isLibraryClass(element->getArg(0)->getType(), {"std"}, {"array"}))
     return slotOfElement(element->getArg(0), element->getArg(1), element->getType());
-  return std::nullopt;
+  if (const auto *pointee = dyn_cast<CXXOperatorCallExpr>(expr);
+      pointee && pointee->getOperator() == OO_Star && isSmartPointer(pointee->getArg(0)->getType()))
+    return targetOf(pointee->getArg(0)->IgnoreParenImpCasts());
+  return isa<CallExpr>(expr) ? slotOfGet(*cast<CallExpr>(expr)) : std::nullopt;
 }
 
 void HostEvaluator::assign(const Expr *object, const HostValue &value) {

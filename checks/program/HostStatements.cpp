@@ -145,7 +145,8 @@ bool HostEvaluator::walkExpression(const Expr &expr) {
     const auto *check = dyn_cast<ConditionalOperator>(expr.IgnoreParens());
     if (check && alwaysJumps(check->getFalseExpr()))
       assume(scalar(check->getCond()));
-    else
+    else if (const auto *call = dyn_cast<CallExpr>(expr.IgnoreImplicit());
+             !call || !returnsItsObject(*call) || !runSetter(*call))
       evaluate(&expr);
     return false;
   }

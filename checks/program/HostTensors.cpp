@@ -59,7 +59,9 @@ std::optional<HostValue> HostEvaluator::callWithStrides(const CallExpr &call, Te
   llvm::SmallVector<int64_t> axes, order = llvm::to_vector(llvm::seq(rank));
   const auto readAxes = [&](Arguments written) {
     for (const Expr *axis : written)
-      if (const std::optional<int64_t> at = facts.constantOf(*axis); at >= -rank && at < rank)
+      if (const std::optional<int64_t> at =
+              isa<CXXDefaultArgExpr>(axis) ? std::nullopt : facts.constantOf(*axis->IgnoreUnlessSpelledInSource());
+          at >= -rank && at < rank)
         axes.push_back((*at + rank) % rank);
     return std::ssize(axes);
   };

@@ -52,6 +52,8 @@ TermId Terms::binary(Op op, TermId a, TermId b, ScalarType type) {
     for (const auto [one, other] : {std::pair{a, b}, std::pair{b, a}})
       if (const std::optional<int64_t> known = constantValue(one))
         return (*known != 0) == (op == Op::And) ? other : one;
+  if (op == Op::Rem && constantValue(b) == 1)
+    return constant(0, type);
   return add({.kind = Term::Kind::Binary, .type = type, .op = op, .operands = {a, b}});
 }
 

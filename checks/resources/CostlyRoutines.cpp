@@ -74,7 +74,7 @@ std::optional<Diagnosis> weighRoutines(const KernelView &view, std::vector<Evide
 } // namespace
 
 std::vector<Diagnosis> checkIntegerDivision(const KernelView &view) {
-  // The cure takes new arguments and work on the host, so it must promise this much.
+  // The cure takes new arguments and work on the host, so it must promise this much, and twice over at assumed sizes.
   constexpr double kLeastSpeedup = 1.5;
   std::vector<Evidence<Use>> sites = view.evidence(divisionsOf, binaryOperator());
   // Those that split a collapsed nest's index are the compiler's own.
@@ -87,7 +87,7 @@ std::vector<Diagnosis> checkIntegerDivision(const KernelView &view) {
     return {};
   if (finding->speedup < kLeastSpeedup)
     finding->caveat = Caveat::Small;
-  else if (!sites.front().run().isSized())
+  else if (!sites.front().run().isSized() && finding->speedup < kLeastSpeedup * kLeastSpeedup)
     finding->caveat = Caveat::Unsure;
   const bool isLong =
       llvm::any_of(sites, [](const Evidence<Use> &site) { return site.seen().operation == Operation::DivideLong; });

@@ -90,7 +90,8 @@ bool isMatrixProduct(const KernelView &view, const Observations &run, const Prod
 } // namespace
 
 std::vector<Diagnosis> checkTensorCoreUnused(const KernelView &view) {
-  // Lanes that add up each other's sums make dot products, a few columns at a time, and are bound by memory.
+  // Lanes that add up each other's sums make dot products, a few columns at a time, and are bound by memory,
+  // unless known sizes say otherwise.
   const bool sumsAcrossLanes =
       !view.evidence(&Observations::syncs, callExpr(callee(functionDecl(matchesName("__shfl"))))).empty();
   std::map<SiteId, Diagnosis> loops;
@@ -98,7 +99,8 @@ std::vector<Diagnosis> checkTensorCoreUnused(const KernelView &view) {
        view.evidence([](const Observations &run) { return measureProducts(run.traces); },
                      expr(anyOf(binaryOperator(), callExpr())))) {
     const ProductObservation &seen = product.seen();
-    if (!product.always(std::bind_front(isMatrixProduct, std::cref(view))) || (sumsAcrossLanes && !seen.isTiled) ||
+    if (!product.always(std::bind_front(isMatrixProduct, std::cref(view))) ||
+        (sumsAcrossLanes && !seen.isTiled && !(product.run().isSized() && isContraction(view, product.run(), seen))) ||
         !view.matches(seen.loop, stmt()))
       continue;
     const auto [entry, isNew] = loops.try_emplace(seen.loop, view.findingAt(seen.loop, product.run()));

@@ -142,7 +142,9 @@ private:
                               {stem + expand(change.split('=').first, depth + 1),
                                stem + expand(change.split('=').second, depth + 1), valueOf(name, depth + 1)});
     }
-    if (reference.find_first_of(":$") != StringRef::npos)
+    if (reference.contains('$'))
+      return valueOf(expand(reference, depth + 1), depth + 1);
+    if (reference.contains(':') || reference.contains(kOpenPart))
       return {kOpenPart};
     return reference == "CURDIR" || reference == "PWD" ? folder.str() : expand(variables.lookup(reference), depth + 1);
   }

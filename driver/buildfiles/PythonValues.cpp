@@ -4,6 +4,7 @@
 #include "driver/project/PythonStrings.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/CheckedArithmetic.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/SaveAndRestore.h>
 
@@ -39,12 +40,23 @@ size_t weightOf(const PythonValue &value) {
   return 1 + value.text.size() + llvm::sum_of(llvm::map_range(value.items, weightOf), size_t{0});
 }
 
+/// Of two whole numbers that are not negative.
+PythonValue arithmetic(const PythonValue &a, const PythonValue &b,
+                       llvm::function_ref<std::optional<int64_t>(int64_t, int64_t)> compute) {
+  int64_t left = 0, right = 0;
+  const std::optional<int64_t> result =
+      a.isNumber && b.isNumber && llvm::to_integer(a.text, left) && llvm::to_integer(b.text, right)
+          ? compute(left, right)
+          : std::nullopt;
+  return result ? PythonValue{.text = std::to_string(*result), .isNumber = true} : PythonValue{};
+}
+
 /// A list keeps what is known of it when something unknown is added.
 PythonValue sumOf(PythonValue a, const PythonValue &b) {
+  if (a.isNumber || b.isNumber)
+    return arithmetic(a, b, llvm::checkedAdd<int64_t>);
   if (!a.isList && !b.isList)
-    return {a.text.size() + b.text.size() > kLongestValue || llvm::all_of(a.text + b.text, llvm::isDigit)
-                ? std::string{kOpenPart}
-                : a.text + b.text};
+    return {a.text.size() + b.text.size() > kLongestValue ? std::string{kOpenPart} : a.text + b.text};
   if (!std::exchange(a.isList, true))
     a.items.emplace_back();
   llvm::append_range(a.items, b.isList ? b.items : std::vector<PythonValue>(1));
@@ -75,7 +87,9 @@ PythonValue resultOf(StringRef function, llvm::ArrayRef<PythonValue> arguments) 
     return {};
   if (function == "dirname" || function == "parent")
     return {llvm::sys::path::parent_path(arguments[0].text).str()};
-  if (llvm::is_contained({"abspath", "realpath", "resolve", "absolute", "Path", "str", "int", "list"}, function))
+  if (function == "str" || function == "int")
+    return {.text = arguments[0].text, .isNumber = function == "int"};
+  if (llvm::is_contained({"abspath", "realpath", "resolve", "absolute", "Path", "list"}, function))
     return arguments[0];
   if (function == "format")
     return formatted(arguments[0].text, arguments.drop_front(), "{", "}");
@@ -134,7 +148,7 @@ PythonValue PythonScope::named(PythonTokens &rest) {
   else if (const auto variable = variables.find(first); variable != variables.end())
     arguments = {variable->second};
   else if (llvm::isDigit(first.front()) || first == "None")
-    return {first.str()};
+    return {.text = first.str(), .isNumber = first != "None"};
   for (StringRef name = first;; name = rest.consume_front().text) {
     const bool isCall = consume(rest, "(");
     if (isCall)
@@ -161,19 +175,29 @@ PythonValue PythonScope::operand(PythonTokens &rest) {
   return bracket == "(" && list.items.size() == 1 ? list.items.front() : list;
 }
 
-PythonValue PythonScope::expression(PythonTokens &rest) {
-  const llvm::SaveAndRestore deeper(depth, depth + 1);
-  PythonValue value = depth < kDeepest ? operand(rest) : PythonValue{};
-  while (depth < kDeepest && weightOf(value) < kLongestValue)
-    if (consume(rest, "+"))
-      value = sumOf(std::move(value), operand(rest));
-    else if (consume(rest, "%"))
+PythonValue PythonScope::product(PythonTokens &rest) {
+  PythonValue value = operand(rest);
+  while (weightOf(value) < kLongestValue)
+    if (consume(rest, "%"))
       value = formattedByPercent(value, operand(rest));
+    else if (consume(rest, "*"))
+      value = arithmetic(value, operand(rest), llvm::checkedMul<int64_t>);
+    else if (!consume(rest, "/"))
+      break;
     else if (consume(rest, "/"))
+      value = arithmetic(value, operand(rest),
+                         [](int64_t a, int64_t b) { return b > 0 ? std::optional(a / b) : std::nullopt; });
+    else
       value =
           StringRef(value.text).contains('/') ? PythonValue{joinPath(value.text, operand(rest).text)} : PythonValue{};
-    else
-      break;
+  return value;
+}
+
+PythonValue PythonScope::expression(PythonTokens &rest) {
+  const llvm::SaveAndRestore deeper(depth, depth + 1);
+  PythonValue value = depth < kDeepest ? product(rest) : PythonValue{};
+  while (depth < kDeepest && weightOf(value) < kLongestValue && consume(rest, "+"))
+    value = sumOf(std::move(value), product(rest));
   return skipToEnd(rest) || weightOf(value) >= kLongestValue ? PythonValue{} : value;
 }
 

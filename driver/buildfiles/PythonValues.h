@@ -27,7 +27,7 @@ std::vector<PythonToken> pythonTokensOf(llvm::StringRef code);
 /// A dictionary is the value of its key `nvcc`, which is all that a build takes from one.
 struct PythonValue {
   std::string text{kOpenPart};
-  bool isList = false;
+  bool isNumber = false, isList = false;
   std::vector<PythonValue> items;
 };
 
@@ -43,6 +43,7 @@ public:
 private:
   /// Takes an expression off `rest`, up to a comma, a colon or a closing bracket.
   PythonValue expression(PythonTokens &rest);
+  PythonValue product(PythonTokens &rest);
   PythonValue operand(PythonTokens &rest);
   PythonValue named(PythonTokens &rest);
   std::string textOf(const PythonToken &string) const;

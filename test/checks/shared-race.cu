@@ -128,3 +128,12 @@ void count(const int *values, int *out) {
   clearsAndCounts<<<1, 128>>>(values, out);
   countsByWarp<<<1, 128>>>(values, out);
 }
+
+// Only warps that are next to each other share a row.
+__global__ void nextRow(float *x) {
+  __shared__ float rows[33][32];
+  rows[threadIdx.y][T] = x[T];
+  // CHECK: finding [[@LINE+1]]: warning: thread {{[0-9]+}} reads byte {{[0-9]+}} of `rows`
+  x[T] = rows[threadIdx.y + 1][T];
+}
+void shift(float *x) { nextRow<<<1, dim3(32, 32)>>>(x); }

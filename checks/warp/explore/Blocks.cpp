@@ -85,7 +85,7 @@ void BlockChoice::applyTo(Scenario &scenario) const {
 
 /// The block whose work is the median.
 static std::optional<BlockChoice> chooseTypical(Model &model, const Observations &run) {
-  if (isFirstBlockSpecial(model, run))
+  if (isSpecial({}, model, run))
     if (const std::optional<BlockChoice> choice = chooseAmongTheFirst(model, run, run.scenario.blockIndex[0]))
       return choice;
   const double own = workOf(run.traces.front());
@@ -138,7 +138,7 @@ std::optional<BlockChoice> chooseBlock(Model &model, const Observations &run) {
   return inside ? inside : typical;
 }
 
-bool isFirstBlockSpecial(Model &model, const Observations &run) {
+bool isSpecial(const Dim3 &block, Model &model, const Observations &run) {
   constexpr double kFarMore = 8;
   const auto skipsWork = [](const Branch &branch) {
     return branch.from.followsBlock() && branch.isDecided && !branch.isSwitch &&
@@ -146,7 +146,7 @@ bool isFirstBlockSpecial(Model &model, const Observations &run) {
                                       : branch.arms[0].endsKernel && branch.arms[1].lanes == 0);
   };
   Scenario scenario = run.scenario;
-  scenario.blockIndex = {};
+  scenario.blockIndex = block;
   return scenario.blockIndex != run.scenario.blockIndex && llvm::any_of(run.traces.front().branches, skipsWork) &&
          workOf(runWarp(model, *run.entry, scenario, 0, 1, {})) > kFarMore * workOf(run.traces.front());
 }

@@ -27,8 +27,8 @@ std::optional<BlockChoice> chooseBlock(Model &model, const Observations &run);
 /// Where `run`'s block lies outside the data, as in the empty half of a triangle: the first probe that lies inside.
 std::optional<BlockChoice> chooseInsideData(Model &model, const Observations &run);
 
-/// Whether the first block has far more to do than `run`'s, as where one thread of the grid sums up.
-bool isFirstBlockSpecial(Model &model, const Observations &run);
+/// Whether a block has far more to do than `run`'s, as where one thread of the grid sums up.
+bool isSpecial(const Dim3 &block, Model &model, const Observations &run);
 
 std::map<SiteId, Span> spansOfGrid(Model &model, const Observations &run);
 

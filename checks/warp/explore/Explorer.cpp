@@ -87,12 +87,21 @@ Exploration::Exploration(const Subject &subject, const Target &target, const Par
     grantWishes(instances.front());
     reachLoops(instances.front());
   }
-  hasSpecialBlock = isFirstBlockSpecial(model, plainRuns().front());
-  if (hasSpecialBlock) {
-    Scenario scenario = plainRuns().front().scenario;
-    scenario.blockIndex = {};
-    groups.emplace_back().push_back(runAgain(plainRuns().front(), std::move(scenario)));
-  }
+  addSpecialBlock();
+}
+
+void Exploration::addSpecialBlock() {
+  Scenario scenario = plainRuns().front().scenario;
+  llvm::SmallVector<Dim3, 2> ends{Dim3{}};
+  if (!scenario.gridSampled && scenario.blocks() == scenario.grid[0] && !instances.front().choice)
+    ends.push_back({scenario.grid[0] - 1, 0, 0});
+  const Dim3 *special =
+      llvm::find_if(ends, [&](const Dim3 &end) { return isSpecial(end, model, plainRuns().front()); });
+  hasSpecialBlock = special != ends.end();
+  if (!hasSpecialBlock)
+    return;
+  scenario.blockIndex = *special;
+  groups.emplace_back().push_back(runAgain(plainRuns().front(), std::move(scenario)));
 }
 
 Observations Exploration::runBlock(const KernelEntry &entry, Scenario scenario, const RunOptions &options,

@@ -85,7 +85,7 @@ public:
   int64_t sharedBytes(const Scenario &scenario) const {
     return staticSharedBytes() + std::max<int64_t>(scenario.sharedBytes.value_or(0), 0);
   }
-  /// The plain runs, those of each bent argument, and that of a first block that is unlike the rest.
+  /// The plain runs, those of each bent argument, and that of one block that is unlike the rest.
   llvm::ArrayRef<std::vector<Observations>> allRuns() const { return groups; }
   /// The first run that reaches a site.
   const Observations &witnessOf(SiteId site) const;
@@ -134,6 +134,7 @@ private:
   void runFirstGroup(Instance &instance, std::vector<Observations> &group);
   /// Bounds guards split only the grid's last block, where a barrier inside one goes wrong.
   void addBarriersOfLastBlock(Observations &interior);
+  void addSpecialBlock();
   void grantWishes(const Instance &instance);
   /// Adds a group of scenarios with these values.
   void runBent(const Instance &instance, const Pins &pins, bool isSought = false);
@@ -150,7 +151,7 @@ private:
   mutable Model model;
   std::deque<Instance> instances;
   std::vector<std::vector<Observations>> groups;
-  /// The last group is the grid's first block, whose work no other block has.
+  /// The last group is the grid's first or last block, whose work no other block has.
   bool hasSpecialBlock = false;
   /// The work of the slowest block on the program's own data, over the mean one's.
   double slowestOnData = 1;

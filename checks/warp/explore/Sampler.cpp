@@ -1,6 +1,7 @@
 #include "checks/warp/explore/Sampler.h"
 
 #include "checks/ast/Types.h"
+#include "checks/program/LeastValues.h"
 
 #include <cmath>
 
@@ -78,6 +79,9 @@ Sampler::Sampler(const KernelEntry &entry, const Launch *given, const KernelHint
   if (hints.sharedBytes)
     launch.sharedBytes = terms.constant(*hints.sharedBytes);
   bindArguments(entry, hints);
+  const std::vector<double> least = leastValuesOf(terms, launch.conditions);
+  for (const auto [argument, term] : llvm::zip(arguments, argumentTerms))
+    argument.least = least[term];
   dropOpaqueGrid();
   for (const auto [argument, value] : usual)
     if (const std::optional<TermId> unknown =

@@ -37,7 +37,9 @@ static Operation kindOfPower(llvm::ArrayRef<Value> inputs, llvm::ArrayRef<Scalar
     return Operation::RunningPower;
   if (isKnown(inputs[1]) && std::abs(exponent) <= kLargestSmall && std::fmod(exponent, 0.5) == 0)
     return std::fmod(exponent, 1) == 0 ? Operation::SmallPower : Operation::RootPower;
-  return isKnown(inputs[0]) && inputs[0].number > 0 ? Operation::PowerOfConstant : Operation::Power;
+  // The host can take the logarithm of any base that it passes.
+  const bool isPassed = inputs[0].from.freeArgument().has_value();
+  return (isPassed || isKnown(inputs[0])) && inputs[0].number > 0 ? Operation::PowerOfConstant : Operation::Power;
 }
 
 /// The true value of a function of the math library.

@@ -32,6 +32,8 @@ struct Argument {
   /// It is the stride of a tensor's last axis, which nothing gives and is taken to be 1.
   bool isPresumed = false;
   Ground ground = Ground::None;
+  /// The least value that the host's code lets a size have.
+  double least = 0;
 };
 
 /// Values for open arguments, by their index in `Scenario::arguments`. For a formula, that of its first unknown.

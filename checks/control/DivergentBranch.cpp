@@ -45,15 +45,21 @@ bool isFilter(const KernelView &view, const BranchEvidence &branch) {
          (seen.leavesFunction || view.matches(branch.site, testsSign) || idleElsewhere > seen.idle / 10);
 }
 
+/// In one call. A `switch` is compiled to a test for each way but one.
+size_t testsIn(const KernelView &view, llvm::ArrayRef<BranchEvidence> tree) {
+  size_t tests = 0;
+  for (const BranchEvidence &test : tree)
+    if (view.site(test.site).context == view.site(tree.front().site).context)
+      tests += std::max(test.seen().mostWays, 2U) - 1;
+  return tests;
+}
+
 /// Tests of data whose arms do nothing but choose a value.
 bool isLookUp(const KernelView &view, llvm::ArrayRef<BranchEvidence> tree) {
   constexpr size_t kFewestTests = 4;
-  llvm::SmallPtrSet<const Stmt *, 16> tests;
-  for (const BranchEvidence &test : tree)
-    tests.insert(view.site(test.site).stmt);
-  return tests.size() >= kFewestTests &&
-         llvm::all_of(tree, [](const BranchEvidence &test) { return test.seen().dataWork == 0; }) &&
-         tree.front().seen().splitByData && llvm::count_if(tests, llvm::IsaPred<IfStmt>) > 0;
+  const auto isStatement = [&](const BranchEvidence &test) { return !isa<Expr>(view.site(test.site).stmt); };
+  return testsIn(view, tree) >= kFewestTests && tree.front().seen().splitByData && llvm::any_of(tree, isStatement) &&
+         llvm::all_of(tree, [](const BranchEvidence &test) { return test.seen().dataWork == 0; });
 }
 
 bool repeatsWork(const BranchObservation &seen) { return isTwoSided(seen) && 2 * seen.commonWork >= seen.secondArm; }
@@ -72,14 +78,12 @@ Diagnosis findingForLookUp(const KernelView &view, const std::vector<BranchEvide
   const BranchEvidence &first = tree.front();
   Diagnosis finding = view.findingFor(tree);
   weighIdling(view, finding, tree);
-  const auto tests = llvm::count_if(
-      tree, [&](const BranchEvidence &test) { return view.site(test.site).context == view.site(first.site).context; });
   const bool isOfFloat = view.matches(first.site, ifStmt(hasCondition(ignoringParenImpCasts(binaryOperator(
                                                       hasLHS(hasType(hasCanonicalType(realFloatingPointType()))))))));
   finding.cause = Cause::Tree;
   finding.message = view.say(
       "where the data differs between lanes, a $warp goes down nearly all of this tree of {0} tests for each value",
-      tests);
+      testsIn(view, tree));
   finding.help = isOfFloat
                      ? "count the bounds that the value passes, or search a table of them, with selects and no branch"
                      : "look the value up in a table";

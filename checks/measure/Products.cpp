@@ -29,6 +29,14 @@ Sharing sharingOf(Pairs pairs) {
   return sharing;
 }
 
+Sharing mutualSharingOf(Pairs pairs) {
+  const Sharing ofSecond = sharingOf(pairs);
+  for (auto &[first, second] : pairs)
+    std::swap(first, second);
+  const Sharing ofFirst = sharingOf(std::move(pairs));
+  return {ofFirst.isShared && ofSecond.isShared, ofFirst.isUneven && ofSecond.isUneven};
+}
+
 /// A flat index that is split into a row and a column has the same axes in both.
 bool hasOwnAxis(const Value &own, const Value &other) {
   return (own.from.threadAxes() & ~other.from.threadAxes()) != 0 ||
@@ -54,6 +62,7 @@ void readProduct(const Trace &trace, const Event &event, std::map<SiteId, Produc
   seen.isInteger = isInteger;
   seen.isTiled = left.space == Space::Shared && right.space == Space::Shared;
   seen.isStaged = left.space == Space::Shared || right.space == Space::Shared;
+  seen.isAcrossLanes |= x.lanes && y.lanes;
   seen.isOuter |= hasOwnAxis(x, y) && hasOwnAxis(y, x);
   Pairs &pairs = pairings[event.site];
   if (!pairs.empty()) {
@@ -110,6 +119,7 @@ void readSums(const Trace &trace, std::map<SiteId, ProductObservation> &sites) {
 
 std::map<SiteId, ProductObservation> measureProducts(llvm::ArrayRef<Trace> traces) {
   std::map<SiteId, ProductObservation> sites;
+  std::map<SiteId, Pairs> ofBlock;
   for (const Trace &trace : traces) {
     if (trace.products.empty())
       continue;
@@ -119,14 +129,16 @@ std::map<SiteId, ProductObservation> measureProducts(llvm::ArrayRef<Trace> trace
         readProduct(trace, event, sites, pairings);
     readSums(trace, sites);
     for (auto &[site, pairs] : pairings) {
-      const Sharing ofSecond = sharingOf(pairs);
-      for (auto &[first, second] : pairs)
-        std::swap(first, second);
-      const Sharing ofFirst = sharingOf(pairs);
-      sites[site].isOuter |= ofFirst.isShared && ofSecond.isShared;
-      sites[site].slides |= ofFirst.isUneven && ofSecond.isUneven;
+      if (&trace == &traces.front() || &trace == &traces.back())
+        llvm::append_range(ofBlock[site], pairs);
+      const Sharing both = mutualSharingOf(std::move(pairs));
+      sites[site].isOuter |= both.isShared;
+      sites[site].slides |= both.isUneven;
     }
   }
+  // A warp may have one row of the result, and share the other operand only with other warps.
+  for (auto &[site, pairs] : ofBlock)
+    sites[site].isOuter = sites[site].isOuter || mutualSharingOf(std::move(pairs)).isShared;
   return sites;
 }
 

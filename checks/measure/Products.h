@@ -20,6 +20,8 @@ struct ProductObservation {
   bool isInteger = false;
   /// Whether both operands come from shared memory, and whether either does.
   bool isTiled = false, isStaged = false;
+  /// Whether the lanes all differ in both operands, as where they share one dot product.
+  bool isAcrossLanes = false;
   /// Whether each operand is used again with other values of the other, as rows and columns are.
   bool isOuter = false;
   /// Whether two operands share some partners but not all, as the taps of a filter do.

@@ -23,17 +23,24 @@ bool endsStretch(const Event &event) {
   return event.kind == Event::Kind::Barrier || event.kind == Event::Kind::Instruction;
 }
 
+/// An atomic, or a store to a place that only data chooses, as of a flag.
+bool isUpdate(const Event &event, const Access &access) {
+  const Provenance &from = access.address.from;
+  return event.kind == Event::Kind::Atomic ||
+         (event.kind == Event::Kind::Store && from.isLaneData() && from.step.size == 0);
+}
+
 void addTo(Stretch &stretch, const Event &event, const llvm::BitVector &doubtful) {
   if (!event.isAccess())
     return;
   const Access &access = stretch.trace->accessOf(event);
   const Provenance &from = access.address.from;
-  // An atomic counts as a reader of what plain stores have set up, wherever data sends it.
-  const bool isKnown = event.kind == Event::Kind::Atomic ? from.isUnderstood() : access.isMergeable && from.isExact();
+  // An update counts as a reader of what plain stores have set up, wherever data sends it.
+  const bool isKnown = isUpdate(event, access) ? from.isUnderstood() : access.isMergeable && from.isExact();
   if (access.space != Space::Shared || !access.isUsed || !isKnown || doubtful[stretch.trace->idOf(event)] ||
       from.isSampled())
     return;
-  (event.kind == Event::Kind::Store ? stretch.stores : stretch.loads).push_back(&event);
+  (event.kind == Event::Kind::Store && !isUpdate(event, access) ? stretch.stores : stretch.loads).push_back(&event);
   stretch.firsts.try_emplace(event.site, stretch.trace->idOf(event));
 }
 
@@ -159,7 +166,7 @@ void findRaces(llvm::ArrayRef<const Stretch *> warps, SiteId bypass, std::map<Si
           return;
         Race race{.write = found->second.side,
                   .read = {load->site, trace.warp * trace.width + lane},
-                  .isAtomic = load->kind == Event::Kind::Atomic,
+                  .isUpdate = load->kind != Event::Kind::Load,
                   .bypass = bypass,
                   .region = from.region,
                   .address = found->first * kWord + std::countr_zero(found->second.bytes & bytes)};

@@ -19,9 +19,9 @@ struct Race {
   Side write, read;
   /// In the order of the program.
   bool isWriteLater = false;
-  /// Whether the later access is in the next pass of a loop; and whether it is an atomic, at an address that data
-  /// picks.
-  bool isInNextPass = false, isAtomic = false;
+  /// Whether the later access is in the next pass of a loop; and whether it is an atomic, or a store to an
+  /// address that data picks.
+  bool isInNextPass = false, isUpdate = false;
   /// The branch that leads past the barrier between them, if that is the way.
   SiteId bypass = kNoSite;
   RegionId region;

@@ -17,7 +17,7 @@ struct Contention {
   /// The bytes that the block's updates cover; without bound where the addresses are not understood.
   double bytes = 0;
 
-  /// Whether the block's warps all come to the same addresses, however many those are.
+  /// Whether the block's warps come to the same addresses, however many those are.
   bool isSharedByWarps() const {
     return access->space == Space::Global && access->from.isExact() && access->actual >= 8 * access->flow.distinct &&
            isOfSeveralWarps;
@@ -54,8 +54,8 @@ std::map<SiteId, Contention> contentionOf(const Observations &run) {
           llvm::find_if(trace.events, [&](const Event &own) { return own.site == site && own.isAccess(); });
       return event == trace.events.end() ? std::nullopt : std::optional(trace.accessOf(*event).address.number);
     };
-    seen.isOfSeveralWarps =
-        run.traces.size() > 1 && firstAddressIn(run.traces.front()) == firstAddressIn(run.traces.back());
+    seen.isOfSeveralWarps = llvm::is_contained(llvm::map_range(llvm::drop_begin(run.traces), firstAddressIn),
+                                               firstAddressIn(run.traces.front()));
   }
   return sites;
 }

@@ -46,8 +46,8 @@ std::vector<Diagnosis> checkSharedRace(const KernelView &view) {
     finding = view.findingAt(evidence.site, evidence.run());
     finding.cause = Cause::Barrier;
     finding.picture = {};
-    const llvm::StringRef reads = race.isAtomic ? "updates" : "reads", earlierOne = !race.isWriteLater ? "write"
-                                                                                    : race.isAtomic    ? "update"
+    const llvm::StringRef reads = race.isUpdate ? "updates" : "reads", earlierOne = !race.isWriteLater ? "write"
+                                                                                    : race.isUpdate    ? "update"
                                                                                                        : "read";
     finding.message = view.say(
         "{6}$thread {0} {1} byte {2} of {3}, which $thread {4} of another $warp {5}{7} with no barrier between",

@@ -125,7 +125,9 @@ std::optional<HostValue> HostEvaluator::evaluateLookUp(const Expr &entry) {
   const auto entryAt = [&](int64_t at) {
     return valueAt(*first + at * sizeOf(entry.getType(), context), entry.getType());
   };
-  const TermId index = terms.converted(scalar(element->getIdx()), kLong);
+  // The remainder changes no index that is valid, and makes samples of it choose different entries.
+  const TermId index = terms.binary(Op::Rem, terms.converted(scalar(element->getIdx()), kLong),
+                                    terms.constant(array->getSExtSize()), kLong);
   HostValue value = entryAt(array->getSExtSize() - 1);
   for (int64_t at = array->getSExtSize() - 1; at-- > 0;) {
     // What the list leaves out has no value here, and a selection would take the other entry's for it.

@@ -100,7 +100,8 @@ std::vector<Diagnosis> checkTensorCoreUnused(const KernelView &view) {
                      expr(anyOf(binaryOperator(), callExpr())))) {
     const ProductObservation &seen = product.seen();
     if (!product.always(std::bind_front(isMatrixProduct, std::cref(view))) ||
-        (sumsAcrossLanes && !seen.isTiled && !(product.run().isSized() && isContraction(view, product.run(), seen))) ||
+        (sumsAcrossLanes && seen.isAcrossLanes && !seen.isTiled &&
+         !(product.run().isSized() && isContraction(view, product.run(), seen))) ||
         !view.matches(seen.loop, stmt()))
       continue;
     const auto [entry, isNew] = loops.try_emplace(seen.loop, view.findingAt(seen.loop, product.run()));
@@ -115,13 +116,13 @@ std::vector<Diagnosis> checkTensorCoreUnused(const KernelView &view) {
     const double gathering = seen.slides ? timeOfGathering(product.run(), seen, now) : 0;
     view.weigh(finding,
                {now.microseconds, fits ? std::max(library.microseconds(view.target), gathering) : now.microseconds});
-    // A kernel that stages an operand is often fused, or a fallback that was written on purpose. TF32 changes results.
-    // No library's product takes its operands through indices, or scatters its results.
+    // At open sizes, a kernel that stages an operand is often a fallback that was written on purpose. TF32 changes
+    // results. No library's product takes its operands through indices, or scatters its results.
     const bool isIndirect =
         llvm::any_of(llvm::make_second_range(product.run().accesses), [](const AccessObservation &access) {
           return access.space == Space::Global && access.from.isLoaded();
         });
-    if (seen.isStaged || isIndirect || (type != kHalf && type != kInt8))
+    if ((seen.isStaged && !product.run().isSized()) || isIndirect || (type != kHalf && type != kInt8))
       finding.caveat = Caveat::Unsure;
     finding.picture = {};
     finding.cause = seen.isTiled ? Cause::Tiled : Cause::Naive;

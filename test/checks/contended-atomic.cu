@@ -59,3 +59,11 @@ __global__ void clamped_by_data(float *image, const float *places, int width) {
     at = place;
   atomicAdd(&image[blockIdx.x * width + at], 1.0f);
 }
+
+// Every other warp comes to the same addresses.
+// CHECK: finding [[@LINE+3]]: warning: warp after warp updates the same address of `sums`
+__global__ void byColumn(const float *x, float *sums, size_t n) {
+  for (size_t at = I; at < n; at += gridDim.x * blockDim.x)
+    atomicAdd(&sums[at % 64], x[at]);
+}
+void runByColumn(float *x, size_t rows, size_t heads) { byColumn<<<1024, 256>>>(x, x, rows * heads * 64); }

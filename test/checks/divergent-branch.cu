@@ -121,3 +121,24 @@ __global__ void negative_marks_padding(float *x, const int *labels) {
       value = value * value + 1;
   x[ID] = value;
 }
+
+__device__ float decode(unsigned code) {
+  // CHECK: finding [[@LINE+1]]: warning: {{.*}} tree of 7 tests for each value (tree)
+  switch (code) {
+  case 0: return 0.0f;
+  case 1: return 0.3f;
+  case 2: return 0.7f;
+  case 3: return 1.1f;
+  case 4: return 1.9f;
+  case 5: return 3.1f;
+  case 6: return 5.3f;
+  default: return 8.9f;
+  }
+}
+__global__ void by_cases(float *x, const unsigned *codes) {
+  const unsigned packed = codes[ID];
+  float sum = 0;
+  for (int k = 0; k < 10; ++k)
+    sum += decode(packed >> 3 * k & 7);
+  x[ID] = sum;
+}

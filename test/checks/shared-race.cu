@@ -137,3 +137,13 @@ __global__ void nextRow(float *x) {
   x[T] = rows[threadIdx.y + 1][T];
 }
 void shift(float *x) { nextRow<<<1, dim3(32, 32)>>>(x); }
+
+__global__ void clearsAndMarks(const int *values, int *out) {
+  __shared__ int isSeen[128];
+  isSeen[T] = 0;
+  // CHECK: finding [[@LINE+1]]: warning: thread {{[0-9]+}} updates byte {{[0-9]+}} of `isSeen`
+  isSeen[values[T]] = 1;
+  __syncthreads();
+  out[T] = isSeen[T];
+}
+void mark(const int *values, int *out) { clearsAndMarks<<<1, 128>>>(values, out); }

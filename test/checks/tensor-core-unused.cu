@@ -56,3 +56,37 @@ SUM(filterForEachChannel, a[COL + k] * b[blockIdx.x * n + k])
 SUM(sparse, a[ROW * n + k] * b[at[COL + k]])
 SUM(distances, (a[ROW * n + k] - b[k * n + COL]) * (a[ROW * n + k] - b[k * n + COL]))
 __global__ void outer(const float *a, const float *b, float *c) { c[ROW * 1024 + COL] = a[ROW] * b[COL]; }
+
+// Lanes that share a dot product make a matrix product only where known sizes give it many columns.
+#define DOTS(name)                                                                                   \
+  __global__ void name(const __half *a, const __half *b, float *c) {                                 \
+    float sum = 0;                                                                                   \
+    for (int k = threadIdx.x; k < 4096; k += 32)                                                     \
+      sum += __half2float(a[blockIdx.x * 4096 + k]) * __half2float(b[blockIdx.y * 4096 + k]);        \
+    for (int gap = 16; gap > 0; gap /= 2)                                                            \
+      sum += __shfl_xor_sync(~0U, sum, gap);                                                         \
+    if (threadIdx.x == 0)                                                                            \
+      c[blockIdx.y * 4096 + blockIdx.x] = sum;                                                       \
+  }
+// CHECK: finding [[@LINE+1]]: warning:
+DOTS(manyColumns)
+DOTS(fewColumns)
+DOTS(openColumns)
+
+// A warp has one row of weights, and shares the values only with the other warps.
+__global__ void weighValues(const __half *v, float *out) {
+  __shared__ __half weights[64][64];
+  for (int at = threadIdx.x; at < 64 * 32; at += 256) {
+    float sum = 0;
+    // CHECK: finding [[@LINE+1]]: warning:
+    for (int j = 0; j < 64; ++j)
+      sum += __half2float(weights[at / 32][j]) * __half2float(v[(blockIdx.x * 64 + j) * 32 + at % 32]);
+    out[blockIdx.x * 64 * 32 + at] = sum + __shfl_xor_sync(~0U, sum, 1);
+  }
+}
+void runDots(const __half *a, float *c, int columns) {
+  manyColumns<<<dim3(4096, 2048), 32>>>(a, a, c);
+  fewColumns<<<dim3(4096, 4), 32>>>(a, a, c);
+  openColumns<<<dim3(4096, columns), 32>>>(a, a, c);
+  weighValues<<<8192, 256>>>(a, c);
+}

@@ -191,3 +191,16 @@ __global__ void aligned_rows(float *y, const float *a, const int *rows, int widt
       y[4 * ID + k] = from[k];
 }
 void run_aligned_rows(float *y, const float *a, const int *rows) { aligned_rows<<<8192, 256>>>(y, a, rows, 1024); }
+
+__constant__ int fixedSteps[2] = {1, 33}, refilledSteps[2] = {1, 33};
+void refill(const int *steps) { cudaMemcpyToSymbol(refilledSteps, steps, sizeof refilledSteps); }
+// CHECK: finding [[@LINE+1]]: warning: {{.*}} 132 bytes apart
+__global__ void by_fixed_table(float *x) { x[ID * fixedSteps[1]] = 0; }
+__global__ void by_refilled_table(float *x) { x[ID * refilledSteps[1]] = 0; }
+
+struct Wide {
+  float before[16], chosen, after[17];
+};
+// CHECK: finding [[@LINE+1]]: warning: {{.*}} 136 bytes apart
+template <float Wide::*Member> __global__ void by_member(Wide *rows) { rows[ID].*Member = 0; }
+void run_by_member(Wide *rows) { by_member<&Wide::chosen><<<8192, 256>>>(rows); }

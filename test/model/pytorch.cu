@@ -5,6 +5,7 @@
 #include <ATen/OpMathType.h>
 #include <ATen/core/TensorAccessor.h>
 #include <ATen/cuda/Atomic.cuh>
+#include <c10/cuda/CUDAMathCompat.h>
 #include <c10/util/complex.h>
 
 static_assert(CUDA_VERSION >= 11000);
@@ -35,6 +36,7 @@ __global__ void kernel(Matrix matrix, c10::BFloat16 *sums, c10::complex<float> *
   checkOperators(matrix[0][0]);
   checkOperators(sums[0]);
   expect<c10::complex<float>>(2.f * z[0] / z[1] - z[2]);
+  expect<float>(c10::cuda::compat::max(z[0].real(), c10::cuda::compat::exp(1.f)));
   // CHECK: finding [[@LINE+1]]: warning: {{.*}} 128 bytes apart
   gpuAtomicAdd(sums + (blockIdx.x * blockDim.x + threadIdx.x) * 64, c10::BFloat16(1.f));
 }

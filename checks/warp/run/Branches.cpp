@@ -16,6 +16,9 @@ constexpr double kSideArmShare = 0.25;
 /// One lane in this many takes a jump that data decides.
 constexpr unsigned kRareJump = 4;
 
+/// A comparison, the branch on it, and the jump out of the case.
+constexpr unsigned kInstructionsOfCase = 3;
+
 /// Of two dozen values in random order, one in this many is the greatest so far.
 constexpr unsigned kNewBest = 6;
 
@@ -327,17 +330,23 @@ void Branches::runSwitch(SiteId site, const SwitchStmt &choice, llvm::ArrayRef<A
   warp.writer.setActive(0, site);
 
   size_t current = 0;
+  Value test;
   const Stmt *body = choice.getBody();
   const auto *block = dyn_cast<CompoundStmt>(body);
   for (const Stmt *stmt :
        block ? llvm::ArrayRef<const Stmt *>(block->body_begin(), block->body_end()) : llvm::ArrayRef(body)) {
+    bool isEntered = false;
     for (; isa<SwitchCase>(stmt); stmt = cast<SwitchCase>(stmt)->getSubStmt())
       for (const auto [index, arm] : llvm::enumerate(arms))
         if (arm.stmt == stmt && arm.lanes != 0) {
           warp.writer.setActive(warp.writer.active | arm.lanes);
           current = index;
+          isEntered = true;
         }
     const EventId first = warp.writer.nextId();
+    // nvcc makes a tree of tests, so lanes that part pay for one more test and one more jump for each way.
+    for (unsigned left = splits && isEntered ? kInstructionsOfCase : 0; left > 0; --left)
+      warp.writer.compute(Operation::Compare, Operands::Integer, test, {.from = from});
     warp.statements.execute(stmt);
     Branch::Arm &ran = warp.writer.trace.branches[record].arms[current];
     ran.first = ran.first == kNoEvent ? first : ran.first;

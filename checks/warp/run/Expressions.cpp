@@ -47,6 +47,15 @@ Operands operandsOf(const Value &result, ScalarType type) {
   return !result.mayVary() ? Operands::Uniform : type.bits > 32 ? Operands::Long : Operands::Integer;
 }
 
+/// Null unless the pointer to a member is a constant, of the class's own field.
+const FieldDecl *fieldNamedBy(const Expr &pointer, const ASTContext &ast) {
+  Expr::EvalResult result;
+  return !pointer.isValueDependent() && pointer.EvaluateAsRValue(result, ast) && result.Val.isMemberPointer() &&
+                 result.Val.getMemberPointerPath().empty()
+             ? dyn_cast_or_null<FieldDecl>(result.Val.getMemberPointerDecl())
+             : nullptr;
+}
+
 bool namesSameVariable(const Expr *a, const Expr *b) {
   const auto *x = dyn_cast<DeclRefExpr>(a->IgnoreParenImpCasts());
   const auto *y = dyn_cast<DeclRefExpr>(b->IgnoreParenImpCasts());
@@ -137,6 +146,10 @@ Value Expressions::addressOf(const Expr *expr) {
   if (const auto *binary = dyn_cast<BinaryOperator>(expr)) {
     if (binary->isAssignmentOp())
       return assign(*binary);
+    if (const FieldDecl *field = binary->isPtrMemOp() ? fieldNamedBy(*binary->getRHS(), warp.ast) : nullptr)
+      return warp.memory.offsetBy(binary->getOpcode() == BO_PtrMemD ? addressOf(binary->getLHS())
+                                                                    : valueOf(binary->getLHS()),
+                                  warp.model.offsetOf(*field));
     discard(binary->getLHS());
     return binary->isCommaOp() ? addressOf(binary->getRHS()) : opaqueValue();
   }

@@ -148,6 +148,15 @@ Value Memory::load(const Value &address, QualType type, const Use &use) {
     return value;
   value.from.maker = writer.nextId() - 1;
   const bool isCaptured = options.captured && address.from.isExact();
+  if (const auto table = knownTables.find(address.from.region);
+      table != knownTables.end() && type->isIntegerType() && address.from.isExact() && !address.mayVary()) {
+    // The compiler does not know it, since the host could change it.
+    Value known = locals.read(offsetBy(table->second, address.number - model.sites.baseOf(address.from.region)), scalar,
+                              writer.active);
+    known.from.dependOn(Provenance::givenArgument());
+    known.from.dependOn(address.from);
+    return known;
+  }
   if (made->space == Space::Constant)
     return isCaptured ? readCaptured(address, type, value.from) : value;
   made->isMergeable = use.mergeable && !type.isVolatileQualified();

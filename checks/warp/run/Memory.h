@@ -51,6 +51,8 @@ public:
   void dependOnControl(size_t firstWrite, const Provenance &condition);
 
   Locals locals;
+  /// For each table in constant memory whose contents are known, a copy among the locals.
+  llvm::SmallDenseMap<RegionId, Value, 2> knownTables;
 
   /// On a program's own data: applies an atomic lane by lane, and gives the old values. `name` is the atomic's.
   Value updateCaptured(const Value &address, clang::QualType type, llvm::StringRef name,

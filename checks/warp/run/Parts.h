@@ -29,6 +29,7 @@ public:
   Value addressOfIndex(IndexVariable variable);
 
 private:
+  Value copyOfInitialiser(clang::QualType type, const clang::Expr &init);
   Value addressOfStatic(const clang::VarDecl &variable);
 
   Warp &warp;

@@ -11,6 +11,16 @@ namespace {
 /// Larger constant tables are treated as data.
 constexpr int64_t kLargestKnownTable = 1024;
 
+/// Whether it is a short table in constant memory that the host does not fill again. Clang notes the host's uses only
+/// of what it has parsed itself, and so not for precompiled headers.
+bool keepsInitialiser(const VarDecl &variable, Model &model) {
+  constexpr int64_t kMostBytes = 256;
+  return variable.hasAttr<CUDAConstantAttr>() && isa_and_nonnull<InitListExpr>(variable.getInit()) &&
+         variable.isFirstDecl() && model.bytesOf(variable.getType()) <= kMostBytes &&
+         model.ast.getSourceManager().isInMainFile(variable.getLocation()) &&
+         !model.ast.CUDADeviceVarODRUsedByHost.contains(&variable);
+}
+
 } // namespace
 
 const FunctionDecl *Variables::functionAt(const Value &pointer) const {
@@ -105,6 +115,16 @@ Value Variables::addressOfIndex(IndexVariable variable) {
   return address;
 }
 
+Value Variables::copyOfInitialiser(QualType type, const Expr &init) {
+  const Value address = warp.memory.locals.allocate(warp.model.bytesOf(type), warp.writer.launched, /*permanent=*/true);
+  const llvm::SaveAndRestore everyLane(warp.writer.active, warp.writer.launched);
+  if (const std::optional<int64_t> number = warp.model.constantOf(init))
+    warp.memory.store(address, type, constantValue(*number), {init});
+  else
+    warp.objects.initialize(address, type, &init);
+  return address;
+}
+
 Value Variables::addressOfStatic(const VarDecl &variable) {
   if (const std::optional<IndexVariable> index =
           warp.model.isUsers(variable) ? std::nullopt : warp.entry.language->indexVariableOf(variable))
@@ -120,23 +140,16 @@ Value Variables::addressOfStatic(const VarDecl &variable) {
 
   const QualType type = variable.getType();
   const Expr *init = isa<ParmVarDecl>(variable) ? nullptr : variable.getAnyInitializer();
-  if (init && type.isConstant(warp.ast) && !init->isValueDependent() &&
-      warp.model.bytesOf(type) <= kLargestKnownTable) {
-    const Value address =
-        warp.memory.locals.allocate(warp.model.bytesOf(type), warp.writer.launched, /*permanent=*/true);
-    const llvm::SaveAndRestore everyLane(warp.writer.active, warp.writer.launched);
-    if (const std::optional<int64_t> number = warp.model.constantOf(*init))
-      warp.memory.store(address, type, constantValue(*number), {*init});
-    else
-      warp.objects.initialize(address, type, init);
-    return address;
-  }
+  if (init && type.isConstant(warp.ast) && !init->isValueDependent() && warp.model.bytesOf(type) <= kLargestKnownTable)
+    return copyOfInitialiser(type, *init);
   if (variable.hasLocalStorage() || type->isReferenceType())
     return opaqueValue();
   Value start =
       warp.memory.regionStart({warp.entry.language->spaceOf(variable), name, &variable, 1, /*isExclusive=*/true});
   if (const unsigned bits = variable.getMaxAlignment())
     start.from.alignTo(bits / CHAR_BIT);
+  if (!warp.options.captured && keepsInitialiser(variable, warp.model))
+    warp.memory.knownTables[start.from.region] = copyOfInitialiser(type, *init);
   return warp.options.captured ? warp.memory.offsetBy(start, warp.options.captured->addressOf(name)) : start;
 }
 

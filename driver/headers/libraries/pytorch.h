@@ -108,6 +108,10 @@ struct CUDAGuard {
   template <typename T> CUDAGuard(T);
 };
 using OptionalCUDAGuard = CUDAGuard;
+namespace compat {
+using ::abs, ::ceil, ::copysign, ::exp, ::floor, ::log, ::log1p, ::max, ::min, ::pow, ::rsqrt, ::sincos, ::sqrt, ::tan,
+    ::tanh;
+}
 } // namespace cuda
 } // namespace c10
 
@@ -154,6 +158,7 @@ template <typename T> struct numeric_limits {
   static __host__ __device__ T upper_bound() { return Limits::has_infinity ? T(Limits::infinity()) : max(); }
 };
 template <typename T> constexpr T ceil_div(T a, T b) { return (a + b - 1) / b; }
+template <typename T> constexpr T round_up(T a, T b) { return ceil_div(a, b) * b; }
 
 template <typename T> struct DefaultPtrTraits {
   using PtrType = T *;

@@ -9,45 +9,6 @@ namespace {
 
 using namespace clang;
 
-/// What a function of tests and returns gives for one value of its parameter; null if it comes to its end.
-const Expr *resultFor(const Stmt &code, const Expr &argument, const FunctionDecl &function) {
-  if (const auto *exit = dyn_cast<ReturnStmt>(&code)) {
-    require(exit->getRetValue() && constantOf(*exit->getRetValue(), function.getASTContext()), Refusal::OtherForm);
-    return exit->getRetValue();
-  }
-  if (const auto *branch = dyn_cast<IfStmt>(&code)) {
-    APValue outcome;
-    require(!branch->getInit() && !branch->getConditionVariable() &&
-                branch->getCond()->EvaluateWithSubstitution(outcome, function.getASTContext(), &function, &argument) &&
-                outcome.isInt(),
-            Refusal::OtherForm);
-    const Stmt *arm = outcome.getInt().isZero() ? branch->getElse() : branch->getThen();
-    return arm ? resultFor(*arm, argument, function) : nullptr;
-  }
-  require(isa<CompoundStmt, NullStmt>(code), Refusal::OtherForm);
-  for (const Stmt *stmt : code.children())
-    if (const Expr *result = resultFor(*stmt, argument, function))
-      return result;
-  return nullptr;
-}
-
-/// All the bits of the parameter that the function can see.
-uint64_t bitsSeenOf(const ParmVarDecl &parameter, Draft &draft) {
-  uint64_t bits = 0;
-  forEachStmt(draft.function.getBody(), [&](const Stmt &part) {
-    if (variableNamedBy(part) != &parameter)
-      return;
-    const Stmt *user = draft.parentOf(part);
-    while (isa<ImplicitCastExpr, ParenExpr>(user))
-      user = draft.parentOf(*user);
-    const auto *test = dyn_cast<BinaryOperator>(user);
-    const std::optional<int64_t> mask =
-        test && test->getOpcode() == BO_And ? constantOf(*test->getRHS(), draft.ast) : std::nullopt;
-    bits |= mask ? *mask : llvm::maskTrailingOnes<uint64_t>(draft.ast.getIntWidth(parameter.getType()));
-  });
-  return bits;
-}
-
 /// 0 unless it is a small whole number. A name would not do, since it may stand for another in another instance or
 /// build.
 int wholeExponentOf(const CallExpr &power, const ASTContext &ast) {
@@ -62,11 +23,6 @@ int wholeExponentOf(const CallExpr &power, const ASTContext &ast) {
     return 0;
   const double exponent = toReal(convert(*bits, scalarTypeOf(written.getType(), ast), kDouble));
   return std::abs(exponent) <= kMostFactors && exponent == std::trunc(exponent) ? static_cast<int>(exponent) : 0;
-}
-
-void replaceBody(Draft &draft, const Lines &lines) {
-  const std::vector<const Stmt *> body = statementsOf(*draft.function.getBody());
-  draft.text.replace(*body.front(), *body.back(), lines);
 }
 
 /// Whether all that a helper does with floats is one addition of its second parameter, under no condition.
@@ -104,6 +60,11 @@ bool onlyAdds(const FunctionDecl &helper) {
 
 } // namespace
 
+void replaceBody(Draft &draft, const Lines &lines) {
+  const std::vector<const Stmt *> body = statementsOf(*draft.function.getBody());
+  draft.text.replace(*body.front(), *body.back(), lines);
+}
+
 bool isWholePower(const CallExpr &power, const ASTContext &ast) { return wholeExponentOf(power, ast) != 0; }
 
 void replaceWithProducts(Draft &draft, const CallExpr &power) {
@@ -132,39 +93,6 @@ void replaceWithProducts(Draft &draft, const CallExpr &power) {
   draft.assume(Assumption::Rounding);
   if (exponent < 0)
     draft.assume(Assumption::FloatRange, "its type");
-}
-
-void replaceWithTable(Draft &draft) {
-  constexpr uint64_t kMostEntries = 256, kEntriesALine = 8;
-  draft.tolerate(BuildDependence::None);
-  const FunctionDecl &function = draft.function;
-  require(function.getNumParams() == 1 && function.getParamDecl(0)->getType()->isIntegerType() &&
-              !function.isConstexpr() && function.getReturnType()->isArithmeticType() &&
-              !function.isTemplateInstantiation(),
-          Refusal::OtherForm);
-  const ParmVarDecl &parameter = *function.getParamDecl(0);
-  const uint64_t bits = bitsSeenOf(parameter, draft);
-  require(bits > 0 && bits < kMostEntries, Refusal::OtherForm);
-
-  Writer &text = draft.text;
-  const uint64_t entries = std::bit_ceil(bits + 1);
-  const std::string name = text.name("table"), type = text.spell(function.getReturnType());
-  Lines lines{llvm::formatv("static const {0} {1}[{2}] = {{", type, name, entries)};
-  for (const uint64_t entry : llvm::seq(entries)) {
-    const QualType given = parameter.getType().getUnqualifiedType();
-    const IntegerLiteral argument(draft.ast, llvm::APInt(draft.ast.getIntWidth(given), entry), given, {});
-    const Expr *result = resultFor(*function.getBody(), argument, function);
-    require(result != nullptr, Refusal::OtherForm);
-    const bool isOfType =
-        ASTContext::hasSameUnqualifiedType(result->IgnoreImpCasts()->getType(), function.getReturnType());
-    if (entry % kEntriesALine == 0)
-      lines.push_back(text.habits.indent);
-    lines.back() += (entry % kEntriesALine == 0 ? "" : " ") +
-                    (isOfType ? text.spell(*result) : "(" + type + ")" + text.operand(*result)) + ",";
-  }
-  llvm::append_values(lines, "};",
-                      llvm::formatv("return {0}[{1} & {2}];", name, parameter.getName(), entries - 1).str());
-  replaceBody(draft, lines);
 }
 
 void replaceWithAtomicAdd(Draft &draft) {

@@ -108,10 +108,11 @@ void reshapeToItems(Draft &draft);
 
 // replace: an idiom by a cheaper one.
 
+void replaceBody(Draft &draft, const Lines &lines);
 /// Whether its exponent is written as a small whole number.
 bool isWholePower(const clang::CallExpr &power, const clang::ASTContext &ast);
 void replaceWithProducts(Draft &draft, const clang::CallExpr &power);
-/// For a function that only tests the bits of its parameter, and returns constants.
+/// For a function that only tests its parameter against masks or small numbers, and returns constants.
 void replaceWithTable(Draft &draft);
 /// For a function that adds its second parameter to what its first points to, with compare-and-swaps.
 void replaceWithAtomicAdd(Draft &draft);

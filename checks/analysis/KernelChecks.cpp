@@ -30,9 +30,10 @@ bool yieldsTo(const Diagnosis &finding, const Diagnosis &other) {
 }
 
 /// Assumed sizes add their error to the model's, so at those a gain must clear the threshold twice over. That spares
-/// idle lanes, which are the same at any size, and loops that data ends, for which few trips are assumed.
+/// idle lanes, which are the same at any size, and loops that data ends, for which few trips are assumed. A kernel with
+/// no launch in view is judged on its text alone, at the plain threshold.
 bool isWithinError(const KernelView &view, const Diagnosis &finding) {
-  if (!finding.speedup || finding.speedup >= view.thresholds.speedup * view.thresholds.speedup ||
+  if (!view.launch || !finding.speedup || finding.speedup >= view.thresholds.speedup * view.thresholds.speedup ||
       llvm::is_contained({CheckId::DivergentBranch, CheckId::LowOccupancy}, finding.check))
     return false;
   const Observations &run = view.exploration.witnessOf(finding.sites.front());

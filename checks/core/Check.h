@@ -26,7 +26,7 @@ struct Diagnosis : Finding {
   std::vector<SiteId> sites;
   /// The loops that the cure gives to several threads.
   std::vector<SiteId> sharedLoops;
-  /// By what the cure multiplies the threads for a loop, the blocks, or the width of an access.
+  /// By what the cure multiplies the threads for a loop, the blocks, a loop's step, or the width of an access.
   double factor = 1;
 };
 

@@ -82,6 +82,7 @@ std::vector<Diagnosis> repeatsAmongBlocks(const KernelView &view) {
       finding.caveat = Caveat::Unsure;
     finding.picture = {};
     finding.cause = Cause::Overlap;
+    finding.factor = seen.copies;
     finding.message = view.say("each element of {0} is computed and stored by about {1} $blocks",
                                view.nameOf(store.region), formatCount(std::round(seen.copies)));
     finding.help = view.say("start the loop at the $thread's place in the whole $grid, and step by the number of "

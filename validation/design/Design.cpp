@@ -216,8 +216,6 @@ Experiment designExperiment(const KernelView &view, const Diagnosis &finding,
   const bool isForSanitizer = finding.check == CheckId::DivergentBarrier || finding.check == CheckId::SharedRace;
   if (!finding.speedup && !mayFault && !isForSanitizer)
     return {.obstacle = "the code's behaviour is undefined, so it has no time to compare"};
-  if (finding.cause == Cause::Overlap)
-    return {.obstacle = "only the loop's author knows which share of it each block should take"};
   const Observations &witness = view.exploration.witnessOf(finding.sites.front());
 
   // The twin of a chain of links computes those that were generated.

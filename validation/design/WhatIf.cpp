@@ -247,6 +247,18 @@ public:
         editor.replace(call->getCallee()->getSourceRange(), ("::warplint::" + function).str());
   }
 
+  StringRef lengthenSteps() {
+    const Trace &trace = view.exploration.witnessOf(sites.front()).traces.front();
+    const auto store = llvm::find_if(trace.events, [&](const Event &event) { return event.site == sites.front(); });
+    const auto outermost = llvm::find_if(trace.events, [&](const Event &event) {
+      return event.kind == Event::Kind::Loop && trace.idOf(*store) < trace.loops[event.detail].end;
+    });
+    const auto *loop = dyn_cast<ForStmt>(view.site(outermost->site).stmt);
+    if (const auto *step = loop ? dyn_cast_or_null<CompoundAssignOperator>(loop->getInc()) : nullptr)
+      editor.wrap(step->getRHS()->getSourceRange(), "(", ") * " + formatCount(std::round(finding.factor)));
+    return "steps so long that each element is stored about once";
+  }
+
   StringRef multiplyPowers() {
     redirectCalls("shortPower");
     return "products, roots and exponentials in place of the powers";
@@ -321,7 +333,9 @@ void makeWhatIf(const KernelView &view, const Diagnosis &finding, CaseInputs &in
     experiment.change = twin.boundRegisters();
   else if (finding.check == CheckId::ContendedAtomic)
     experiment.change = twin.separateAtomics();
-  else if (finding.cause == Cause::Alias || finding.cause == Cause::State)
+  else if (finding.cause == Cause::Overlap)
+    experiment.change = twin.lengthenSteps();
+  else if (finding.check == CheckId::RedundantAccess)
     experiment.change = twin.holdInRegisters();
   else if (finding.check == CheckId::NarrowAccess)
     experiment.change = twin.widen();

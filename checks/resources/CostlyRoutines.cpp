@@ -114,7 +114,9 @@ std::vector<Diagnosis> checkCostlyMath(const KernelView &view) {
   finding->message =
       view.say("this power runs the general routine, of a hundred instructions or more, although its {0} `{1}` {2}",
                isOfConstant ? "base" : "exponent", spell(*call.getArg(isOfConstant ? 0 : 1), view.ast()),
-               operation == Operation::RunningPower ? "counts the passes of a loop" : "is known");
+               operation == Operation::RunningPower ? "counts the passes of a loop"
+               : isOfConstant                       ? "is the same for the whole launch"
+                                                    : "is known");
   finding->help = isOfConstant                           ? "call `exp2`, with the exponent times the base's logarithm"
                   : operation == Operation::RunningPower ? "keep the power in a variable, and multiply it in each pass"
                   : operation == Operation::RootPower    ? "call `sqrt` or `rsqrt`, and multiply"

@@ -58,15 +58,15 @@ SUM(distances, (a[ROW * n + k] - b[k * n + COL]) * (a[ROW * n + k] - b[k * n + C
 __global__ void outer(const float *a, const float *b, float *c) { c[ROW * 1024 + COL] = a[ROW] * b[COL]; }
 
 // Lanes that share a dot product make a matrix product only where known sizes give it many columns.
-#define DOTS(name)                                                                                   \
-  __global__ void name(const __half *a, const __half *b, float *c) {                                 \
-    float sum = 0;                                                                                   \
-    for (int k = threadIdx.x; k < 4096; k += 32)                                                     \
-      sum += __half2float(a[blockIdx.x * 4096 + k]) * __half2float(b[blockIdx.y * 4096 + k]);        \
-    for (int gap = 16; gap > 0; gap /= 2)                                                            \
-      sum += __shfl_xor_sync(~0U, sum, gap);                                                         \
-    if (threadIdx.x == 0)                                                                            \
-      c[blockIdx.y * 4096 + blockIdx.x] = sum;                                                       \
+#define DOTS(name)                                                                            \
+  __global__ void name(const __half *a, const __half *b, float *c) {                          \
+    float sum = 0;                                                                            \
+    for (int k = threadIdx.x; k < 4096; k += 32)                                              \
+      sum += __half2float(a[blockIdx.x * 4096 + k]) * __half2float(b[blockIdx.y * 4096 + k]); \
+    for (int gap = 16; gap > 0; gap /= 2)                                                     \
+      sum += __shfl_xor_sync(~0U, sum, gap);                                                  \
+    if (threadIdx.x == 0)                                                                     \
+      c[blockIdx.y * 4096 + blockIdx.x] = sum;                                                \
   }
 // CHECK: finding [[@LINE+1]]: warning:
 DOTS(manyColumns)

@@ -201,6 +201,7 @@ __global__ void by_refilled_table(float *x) { x[ID * refilledSteps[1]] = 0; }
 struct Wide {
   float before[16], chosen, after[17];
 };
-// CHECK: finding [[@LINE+1]]: warning: {{.*}} 136 bytes apart
-template <float Wide::*Member> __global__ void by_member(Wide *rows) { rows[ID].*Member = 0; }
+// CHECK: finding [[@LINE+2]]: warning: {{.*}} 136 bytes apart
+template <float Wide::*Member>
+__global__ void by_member(Wide *rows) { rows[ID].*Member = 0; }
 void run_by_member(Wide *rows) { by_member<&Wide::chosen><<<8192, 256>>>(rows); }

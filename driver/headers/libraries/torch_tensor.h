@@ -48,21 +48,23 @@ namespace at {
 using TensorList = ArrayRef<Tensor>;
 
 // Each is a method, and a function of a tensor.
-#define __WARPLINT_OPERATIONS(X)                                                                                       \
-  X(abs)                                                                                                               \
-  X(add) X(all) X(any) X(argmax) X(argmin) X(argsort) X(bmm) X(clamp) X(clamp_max) X(clamp_min) X(cumsum) X(div) X(eq) \
-      X(exp) X(flatten) X(flip) X(gather) X(ge) X(gt) X(index_select) X(le) X(log) X(lt) X(masked_fill)                \
-          X(masked_select) X(matmul) X(mean) X(mm) X(mul) X(narrow) X(ne) X(nonzero) X(norm) X(permute) X(pow)         \
-              X(repeat_interleave) X(roll) X(rsqrt) X(scatter) X(select) X(slice) X(softmax) X(sqrt) X(squeeze) X(sub) \
-                  X(sum) X(t) X(transpose) X(unsqueeze) X(where)
+// clang-format off
+#define __WARPLINT_OPERATIONS(X) \
+  X(abs) X(add) X(all) X(any) X(argmax) X(argmin) X(argsort) X(bmm) X(clamp) X(clamp_max) X(clamp_min) X(cumsum) \
+  X(div) X(eq) X(exp) X(flatten) X(flip) X(gather) X(ge) X(gt) X(index_select) X(le) X(log) X(lt) X(masked_fill) \
+  X(masked_select) X(matmul) X(mean) X(mm) X(mul) X(narrow) X(ne) X(nonzero) X(norm) X(permute) X(pow) \
+  X(repeat_interleave) X(roll) X(rsqrt) X(scatter) X(select) X(slice) X(softmax) X(sqrt) X(squeeze) X(sub) X(sum) \
+  X(t) X(transpose) X(unsqueeze) X(where)
+// clang-format on
 #define __WARPLINT_METHOD(name) Tensor name(__WARPLINT_ANY) const;
 #define __WARPLINT_FUNCTION(name) Tensor name(const Tensor &, __WARPLINT_ANY);
-#define __WARPLINT_METHODS(X)                                                                                          \
-  X(add_)                                                                                                              \
-  X(as_strided) X(clamp_) X(clone) X(contiguous) X(copy_) X(cpu) X(cuda) X(detach) X(div_) X(expand) X(expand_as)      \
-      X(fill_) X(index) X(index_add_) X(index_put_) X(masked_fill_) X(mul_) X(repeat) X(resize_) X(resize_as_)         \
-          X(scatter_) X(scatter_add_) X(squeeze_) X(sub_) X(to) X(toType) X(transpose_) X(type_as) X(unsqueeze_)       \
-              X(view_as) X(zero_)
+// clang-format off
+#define __WARPLINT_METHODS(X) \
+  X(add_) X(as_strided) X(clamp_) X(clone) X(contiguous) X(copy_) X(cpu) X(cuda) X(detach) X(div_) X(expand) \
+  X(expand_as) X(fill_) X(index) X(index_add_) X(index_put_) X(masked_fill_) X(mul_) X(repeat) X(resize_) \
+  X(resize_as_) X(scatter_) X(scatter_add_) X(squeeze_) X(sub_) X(to) X(toType) X(transpose_) X(type_as) \
+  X(unsqueeze_) X(view_as) X(zero_)
+// clang-format on
 
 struct Tensor {
   int64_t size(int64_t) const, stride(int64_t) const, numel() const, dim() const, ndimension() const,
@@ -102,8 +104,9 @@ using TensorBase = Tensor;
 
 __WARPLINT_OPERATIONS(__WARPLINT_FUNCTION)
 #define __WARPLINT_TENSOR_OPERATOR(op)                                                                                 \
-  Tensor operator op(const Tensor &, const Tensor &), operator op(const Tensor &, double),                             \
-                                                      operator op(double, const Tensor &);
+  Tensor operator op(const Tensor &, const Tensor &);                                                                  \
+  Tensor operator op(const Tensor &, double);                                                                          \
+  Tensor operator op(double, const Tensor &);
 #define __WARPLINT_TENSOR_OPERATORS(X) X(+) X(-) X(*) X(/) X(%) X(&) X(|) X(==) X(!=) X(<) X(<=) X(>) X(>=)
 __WARPLINT_TENSOR_OPERATORS(__WARPLINT_TENSOR_OPERATOR)
 

@@ -211,4 +211,8 @@ std::optional<Interval> Bounds::ofCounter(const VarDecl &variable) {
   return std::nullopt;
 }
 
+const Stmt *withoutLabels(const Stmt *stmt) {
+  return isa_and_nonnull<SwitchCase>(stmt) ? withoutLabels(cast<SwitchCase>(stmt)->getSubStmt()) : stmt;
+}
+
 } // namespace warplint

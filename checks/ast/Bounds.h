@@ -59,4 +59,7 @@ private:
 /// Calls `visit` with `root` and each statement under it.
 void forEachStmt(const clang::Stmt *root, llvm::function_ref<void(const clang::Stmt &)> visit);
 
+/// The statement behind any `case` and `default` labels.
+const clang::Stmt *withoutLabels(const clang::Stmt *stmt);
+
 } // namespace warplint

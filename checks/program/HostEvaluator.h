@@ -80,6 +80,7 @@ private:
   HostValue evaluateUnary(const clang::UnaryOperator &unary);
   HostValue evaluateBinary(const clang::BinaryOperator &binary);
   HostValue evaluateList(const clang::InitListExpr &list);
+  HostValue evaluateName(const clang::DeclRefExpr &name);
   HostValue evaluateLambda(const clang::LambdaExpr &lambda);
   /// Of a short constant table, or a field in one, at an index that is not known: a selection among its elements.
   std::optional<HostValue> evaluateLookUp(const clang::Expr &entry);

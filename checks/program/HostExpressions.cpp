@@ -55,16 +55,8 @@ HostValue HostEvaluator::evaluate(const Expr *expr) {
     return allocate(*made, evaluate(made->getConstructExpr()));
   if (isa<CXXThisExpr>(expr) && self)
     return {.scalars = ByOffset(terms.pointer()), .pointees = ByOffset(*self)};
-  if (const auto *name = dyn_cast<DeclRefExpr>(expr)) {
-    if (const auto *variable = dyn_cast<VarDecl>(name->getDecl()))
-      return references.contains(variable) ? valueAt(references[variable], expr->getType()) : valueOf(variable);
-    if (const std::optional<Slot> bound = slotOf(name))
-      return valueAt(*bound, expr->getType());
-    HostValue pointer;
-    if (const auto *function = dyn_cast<FunctionDecl>(name->getDecl()))
-      pointer.functions.insert(function);
-    return pointer;
-  }
+  if (const auto *name = dyn_cast<DeclRefExpr>(expr))
+    return evaluateName(*name);
   if (const std::optional<Slot> slot = slotOf(expr))
     if (HostValue value = valueAt(*slot, expr->getType()); !value.scalars.empty())
       return value;
@@ -76,6 +68,17 @@ HostValue HostEvaluator::evaluate(const Expr *expr) {
     return evaluateByName(*expr);
   forgetWrites(expr);
   return unknown(expr->getType());
+}
+
+HostValue HostEvaluator::evaluateName(const DeclRefExpr &name) {
+  if (const auto *variable = dyn_cast<VarDecl>(name.getDecl()))
+    return references.contains(variable) ? valueAt(references[variable], name.getType()) : valueOf(variable);
+  if (const std::optional<Slot> bound = slotOf(&name))
+    return valueAt(*bound, name.getType());
+  HostValue pointer;
+  if (const auto *function = dyn_cast<FunctionDecl>(name.getDecl()))
+    pointer.functions.insert(function);
+  return pointer;
 }
 
 HostValue HostEvaluator::evaluateLambda(const LambdaExpr &lambda) {

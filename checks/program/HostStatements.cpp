@@ -11,10 +11,6 @@
 namespace warplint {
 using namespace clang;
 
-static const Stmt *withoutLabels(const Stmt *stmt) {
-  return isa_and_nonnull<SwitchCase>(stmt) ? withoutLabels(cast<SwitchCase>(stmt)->getSubStmt()) : stmt;
-}
-
 /// In a long block, the last statement that starts ahead of `target`; otherwise null.
 static const Stmt *likeliestHolder(const Stmt &stmt, const Expr &target, const ASTContext &ast) {
   constexpr unsigned kManyStatements = 16;

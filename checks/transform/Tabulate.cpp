@@ -19,10 +19,6 @@ int64_t valueOf(const Expr &test, const Expr &argument, const FunctionDecl &func
   return *numberOf(outcome);
 }
 
-const Stmt &withoutLabels(const Stmt &stmt) {
-  return isa<SwitchCase>(stmt) ? withoutLabels(*cast<SwitchCase>(stmt).getSubStmt()) : stmt;
-}
-
 /// The statements of a `switch` from the label that a value leads to, up to a `break`.
 std::vector<const Stmt *> armFor(const SwitchStmt &choice, int64_t value, const ASTContext &ast) {
   const SwitchCase *taken = nullptr;
@@ -36,11 +32,10 @@ std::vector<const Stmt *> armFor(const SwitchStmt &choice, int64_t value, const 
   if (!taken)
     return arm;
   const std::vector<const Stmt *> all = statementsOf(*choice.getBody());
-  const auto first =
-      llvm::find_if(all, [&](const Stmt *stmt) { return &withoutLabels(*stmt) == &withoutLabels(*taken); });
+  const auto first = llvm::find_if(all, [&](const Stmt *stmt) { return withoutLabels(stmt) == withoutLabels(taken); });
   require(first != all.end(), Refusal::OtherForm);
-  for (auto next = first; next != all.end() && !isa<BreakStmt>(withoutLabels(**next)); ++next)
-    arm.push_back(&withoutLabels(**next));
+  for (auto next = first; next != all.end() && !isa<BreakStmt>(withoutLabels(*next)); ++next)
+    arm.push_back(withoutLabels(*next));
   return arm;
 }
 

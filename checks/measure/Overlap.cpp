@@ -33,8 +33,9 @@ std::map<SiteId, Overlap> measureOverlaps(const Trace &trace, const Measures &me
     std::optional<Overlap> least;
     for (const Event &event : llvm::ArrayRef(trace.events).slice(id, loop.end - id))
       if (event.isAccess() && event.kind != Event::Kind::Load && trace.accessOf(event).space == Space::Global &&
-          measures.accesses.contains(event.site) && (!least || copiesOf(event) < least->copies))
-        least = {copiesOf(event), event.site};
+          measures.accesses.contains(event.site))
+        if (const double copies = copiesOf(event); !least || copies < least->copies)
+          least = {copies, event.site};
     if (least && !loop.isOpen)
       loops.try_emplace(trace[id].site, *least);
     id = std::max(id, loop.end - 1);

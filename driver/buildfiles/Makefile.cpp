@@ -229,7 +229,7 @@ private:
   StringRef folder;
   llvm::StringMap<std::string> variables;
   std::vector<Rule> rules;
-  /// Those that hold only for some targets, which come first.
+  /// Each is a list of targets, and an assignment that holds only for them.
   std::vector<std::pair<std::string, std::string>> ownAssignments;
   Conditionals blocks;
   bool isInRule = false;

@@ -307,13 +307,11 @@ void Branches::executeSwitch(const SwitchStmt &choice) {
       arms[arm].lanes = warp.conditions.someOf(rest, value.from, ways - arm);
       rest &= ~arms[arm].lanes;
     }
-  } else if (isOpen) {
-    arms.back().lanes = 0;
-    for (const auto [index, arm] : llvm::drop_begin(llvm::enumerate(arms)))
-      if (const Arm only{warp.writer.active, arm.stmt}; only.stmt)
-        speculate(site, index, [&] { runSwitch(site, choice, only, value.from); });
-    arms.front().lanes = warp.writer.active;
-  } else if (isChosenByBlock(value.from)) {
+  } else if (isOpen || isChosenByBlock(value.from)) {
+    if (isOpen) {
+      arms.back().lanes = 0;
+      arms.front().lanes = warp.writer.active;
+    }
     for (const auto [index, arm] : llvm::enumerate(arms))
       if (const Arm only{warp.writer.active, arm.stmt}; only.stmt && arm.lanes == 0)
         speculate(site, index, [&] { runSwitch(site, choice, only, value.from); });

@@ -23,11 +23,14 @@ bool endsStretch(const Event &event) {
   return event.kind == Event::Kind::Barrier || event.kind == Event::Kind::Instruction;
 }
 
+/// Whether only data chooses the address, with no offset of the thread's own.
+bool isLookup(const Provenance &address) { return address.isLoaded() && address.step.size == 0; }
+
 /// An atomic, or a store to a place that only data chooses, as of a flag.
 bool isUpdate(const Event &event, const Access &access) {
   const Provenance &from = access.address.from;
   return event.kind == Event::Kind::Atomic ||
-         (event.kind == Event::Kind::Store && from.isLaneData() && from.step.size == 0);
+         (event.kind == Event::Kind::Store && access.isMergeable && from.isLaneData() && isLookup(from));
 }
 
 void addTo(Stretch &stretch, const Event &event, const llvm::BitVector &doubtful) {
@@ -151,15 +154,13 @@ void findRaces(llvm::ArrayRef<const Stretch *> warps, SiteId bypass, std::map<Si
   for (const Stretch *stretch : warps.take_front(written.empty() ? 0 : warps.size()))
     for (const Trace &trace = *stretch->trace; const Event *load : stretch->loads)
       forEachWord(trace, *load, [&](unsigned lane, int64_t word, unsigned bytes) {
-        // Data with no offset of the thread's own may pick any word of the array.
         const Provenance &from = trace.accessOf(*load).address.from;
-        auto *const found =
-            from.isLoaded() && from.step.size == 0 && !written.contains(word)
-                ? llvm::find_if(written,
-                                [&](const auto &own) {
-                                  return own.second.region == from.region && !hasLane(own.second.warps, trace.warp);
-                                })
-                : written.find(word);
+        auto *found = written.find(isLookup(from) ? from.withoutData() / kWord : word);
+        // Data may pick any entry of its table, which is what the store to the first entry sets up.
+        if (isLookup(from) && found != written.end())
+          found = std::find_if(found, written.end(), [&, setter = found->second.side.site](const auto &own) {
+            return own.second.side.site == setter && !hasLane(own.second.warps, trace.warp);
+          });
         // Where the reader's warp writes there too, all warps mostly write the same.
         if (found == written.end() || (found->second.bytes & bytes) == 0 || hasLane(found->second.warps, trace.warp) ||
             found->second.region != from.region)

@@ -147,3 +147,42 @@ __global__ void clearsAndMarks(const int *values, int *out) {
   out[T] = isSeen[T];
 }
 void mark(const int *values, int *out) { clearsAndMarks<<<1, 128>>>(values, out); }
+
+// Two tables in one array: data reaches only the one that it indexes.
+__global__ void marksOtherPart(const int *values, int *out) {
+  extern __shared__ int all[];
+  all[T] = out[T];
+  (all + 128)[values[T]] = 1;
+  atomicAdd(&all[256 + values[T]], 1);
+  __syncthreads();
+  out[T] = all[127 - T] + all[128 + T] + all[256 + T];
+}
+__global__ void marksFirstPart(const int *values, int *out) {
+  extern __shared__ int all[];
+  all[128 + T] = out[T];
+  all[values[T]] = 1;
+  __syncthreads();
+  out[T] = all[T] + all[255 - T];
+}
+__global__ void clearsOtherPart(const int *values, int *out) {
+  extern __shared__ int all[];
+  int *bins = all + 128;
+  bins[T] = 0;
+  // CHECK: finding [[@LINE+1]]: warning: thread {{[0-9]+}} updates byte {{[0-9]+}} of `all`
+  atomicAdd(&bins[values[T]], 1);
+  __syncthreads();
+  out[T] = bins[T];
+}
+__global__ void marksVolatile(const int *values, int *out) {
+  __shared__ int isSeen[128];
+  isSeen[T] = 0;
+  static_cast<volatile int *>(isSeen)[values[T]] = 1;
+  __syncthreads();
+  out[T] = isSeen[T];
+}
+void parts(const int *values, int *out) {
+  marksOtherPart<<<1, 128, 1536>>>(values, out);
+  marksFirstPart<<<1, 128, 1024>>>(values, out);
+  clearsOtherPart<<<1, 128, 1024>>>(values, out);
+  marksVolatile<<<1, 128>>>(values, out);
+}

@@ -150,8 +150,11 @@ Provenance Provenance::ofArithmetic(Op op, const Value &a, const Value &b, bool 
     from.describeInteger(op, a, b);
   else if (from.isOpen() && !from.isLaneData() && (a.lanes || b.lanes))
     from.markOpaque();
-  if (!isFloat && from.isLoaded() && from.isUnderstood())
+  if (!isFloat && from.isLoaded() && from.isUnderstood()) {
+    const auto originOf = [](const Value &value) { return value.from.isLoaded() ? value.from.origin : value.at(0); };
+    from.origin = fold(op, originOf(a), originOf(b), kUnsigned);
     from.describeSteadyBits(op, a, b);
+  }
   return from;
 }
 

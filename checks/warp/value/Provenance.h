@@ -106,6 +106,8 @@ public:
   uint64_t arguments() const { return sampled; }
   /// The free argument that the value is, unchanged.
   std::optional<unsigned> freeArgument() const { return bare < 0 ? std::nullopt : std::optional<unsigned>(bare); }
+  /// Of a value that is made with data: its low 32 bits if all that data were 0. An address then has its table's start.
+  uint32_t withoutData() const { return origin; }
   /// The end of the longest chain of loads behind the value.
   EventId load() const { return lastLoad; }
 
@@ -148,9 +150,9 @@ public:
   void settle();
 
   Step step;
-  RegionId region = kNoRegion;
   /// The latest event that the value waits for.
   EventId maker = kNoEvent;
+  RegionId region = kNoRegion;
 
 private:
   enum Source : uint16_t {
@@ -178,8 +180,10 @@ private:
   void describeInteger(Op op, const Value &a, const Value &b);
   void describeSteadyBits(Op op, const Value &a, const Value &b);
 
+  uint16_t sources = 0;
   EventId lastLoad = kNoEvent;
-  uint16_t sources = 0, loadDepth = 0;
+  uint32_t origin = 0;
+  uint16_t loadDepth = 0;
   int16_t bare = -1;
   uint8_t sharers = kMaxLanes, lowBits = 64;
   /// Of a value that is made with data: how many low bits the data has no part in.

@@ -167,6 +167,7 @@ Validation judgeTwin(const Finding &finding, const Measured *measured, llvm::Arr
   validation.twin = timingOf(measured->twin);
   validation.control = timingOf(measured->control);
   validation.outputsAgree = measured->outputs == "same";
+  validation.outputsVary = measured->outputs == "unstable";
   validation.speedup = validation.original->median / std::max(validation.twin->median, 1e-3);
   readCounter(finding, relocate(readLineCounters(measured->lines), files), validation);
   if (finding.cause == Cause::Stack && measured->originalResources) {

@@ -49,7 +49,13 @@ static std::string whyNotSearch(const KernelView &view, llvm::ArrayRef<Diagnosis
   if (isMinor)
     return llvm::formatv("it has no warning, and under {0:p0} of the time", kLeastTunedShare);
   const double share = estimate.leastMicroseconds / microseconds;
-  return estimate.bound() == Unit::Dram && share > kNearPeak && share < 1 / kNearPeak
+  // Where several loads go to one buffer, the traffic rests on what the model expects of the caches.
+  std::set<RegionId> loaded;
+  const bool areLoadsApart = llvm::all_of(view.exploration.plainRuns().front().accesses, [&](const auto &access) {
+    return access.second.space != Space::Global || access.second.kind != Event::Kind::Load ||
+           loaded.insert(access.second.region).second;
+  });
+  return areLoadsApart && estimate.bound() == Unit::Dram && share > kNearPeak && share < 1 / kNearPeak
              ? "it runs at the speed of the memory"
              : "";
 }
@@ -70,8 +76,8 @@ void Candidates::addLaunch(const KernelView &view, UnitContext &context, Search 
     list.plans.resize(std::min(list.plans.size(), isMinor ? size_t{2} : SIZE_MAX));
     result.whyNoCandidate = list.whyEmpty.empty() ? "no recipe fits it" : list.whyEmpty;
     for (const Plan &plan : plans.emplace(std::move(list.plans)))
-      result.candidates.push_back(
-          {plan.action, fixOf(plan, view, surroundings), plan.assumptions.contains(Assumption::LowerPrecision)});
+      result.candidates.push_back({plan.action, fixOf(plan, view, surroundings),
+                                   plan.assumptions.contains(Assumption::LowerPrecision), plan.isProved});
   }
   if (run.accesses.empty())
     return;

@@ -37,7 +37,7 @@ public:
   void read(const Stmt *stmt, bool isDiscarded = true) {
     if (!stmt || isa<UnaryExprOrTypeTraitExpr>(stmt))
       return;
-    if (isArithmeticAssembly(*stmt)) {
+    if (isPureAssembly(*stmt)) {
       readAssembly(*cast<AsmStmt>(stmt));
       return;
     }

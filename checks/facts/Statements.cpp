@@ -70,7 +70,16 @@ bool alwaysRuns(const Stmt &code, const Stmt &part) {
   return false;
 }
 
-bool isArithmeticAssembly(const Stmt &stmt) {
+bool isPrefetch(const Stmt &stmt) {
+  const auto *assembly = dyn_cast<GCCAsmStmt>(&stmt);
+  return assembly && assembly->getNumOutputs() == 0 && assembly->getNumClobbers() == 0 &&
+         llvm::all_of(parsePtx(assembly->getAsmString()),
+                      [](const PtxInstruction &instruction) { return instruction.family() == "prefetch"; });
+}
+
+bool isPureAssembly(const Stmt &stmt) {
+  if (isPrefetch(stmt))
+    return true;
   const auto *assembly = dyn_cast<GCCAsmStmt>(&stmt);
   if (!assembly || assembly->getNumClobbers() > 0 || assembly->getNumOutputs() == 0)
     return false;

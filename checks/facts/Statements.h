@@ -28,8 +28,10 @@ Jumps jumpsOutOf(const clang::Stmt &code);
 /// Whether every run of `code` evaluates `part`.
 bool alwaysRuns(const clang::Stmt &code, const clang::Stmt &part);
 
-/// Whether it is assembly that only works out its outputs from its inputs.
-bool isArithmeticAssembly(const clang::Stmt &stmt);
+/// Whether it is assembly that only asks for memory to be cached.
+bool isPrefetch(const clang::Stmt &stmt);
+/// Whether it is that, or assembly that only works out its outputs from its inputs.
+bool isPureAssembly(const clang::Stmt &stmt);
 
 /// Empty unless it calls one of the language's own functions by name.
 llvm::StringRef builtinNameOf(const clang::CallExpr *call);

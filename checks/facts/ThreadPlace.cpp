@@ -180,7 +180,7 @@ Cooperation::Cooperation(const FunctionDecl &kernel) {
                         llvm::is_contained({"__syncwarp", "__activemask", "__ballot", "__any", "__all"}, name);
     forEachStmt(function->getBody(), [&](const Stmt &stmt) {
       const auto *expr = dyn_cast<Expr>(&stmt);
-      inWarp |= (isa<AsmStmt>(stmt) && !isArithmeticAssembly(stmt)) || (expr && expr->getType().isVolatileQualified());
+      inWarp |= (isa<AsmStmt>(stmt) && !isPureAssembly(stmt)) || (expr && expr->getType().isVolatileQualified());
       const VarDecl *variable = function == &kernel ? nullptr : variableNamedBy(stmt);
       if (const std::optional<Forms::Builtin> builtin = variable ? builtinOf(*variable) : std::nullopt)
         (builtin == Forms::ThreadIndex ? hidesThread : hidesBlock) = true;

@@ -60,8 +60,8 @@ struct Validation {
   std::optional<Timing> original, twin, control;
   std::string change;
   bool isRealFix = false, isUpperBound = false;
-  /// Whether the twin left what the original did.
-  bool outputsAgree = false;
+  /// Whether the twin left what the original did; and whether the original itself leaves something else each time.
+  bool outputsAgree = false, outputsVary = false;
   /// Whether both ran on the program's own memory.
   bool isCaptured = false;
   /// What the profiler or the compiler saw of the mechanism: a ratio to the ideal, active lanes or stack bytes.

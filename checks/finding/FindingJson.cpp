@@ -193,6 +193,7 @@ json::Value toJSON(const Candidate &candidate) {
   return json::Object{{"action", jsonText(candidate.action)},
                       {"fix", candidate.fix},
                       {"lowersPrecision", candidate.lowersPrecision},
+                      {"isProved", candidate.isProved},
                       {"cases", candidate.cases}};
 }
 
@@ -348,7 +349,8 @@ bool fromJSON(const json::Value &json, Candidate::Case &own, json::Path path) {
 bool fromJSON(const json::Value &json, Candidate &candidate, json::Path path) {
   json::ObjectMapper fields(json, path);
   return fields && fields.map("action", candidate.action) && fields.map("fix", candidate.fix) &&
-         fields.map("lowersPrecision", candidate.lowersPrecision) && fields.map("cases", candidate.cases);
+         fields.map("lowersPrecision", candidate.lowersPrecision) && fields.map("isProved", candidate.isProved) &&
+         fields.map("cases", candidate.cases);
 }
 
 bool fromJSON(const json::Value &json, KernelResult &kernel, json::Path path) {

@@ -33,6 +33,8 @@ struct Candidate {
   std::string action;
   Fix fix;
   bool lowersPrecision = false;
+  /// Whether its steps have shown that it keeps the results.
+  bool isProved = false;
   std::vector<Case> cases;
 };
 

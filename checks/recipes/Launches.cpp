@@ -122,6 +122,25 @@ void severalItemsEach(Planner &planner) {
                  [&](Draft &draft) { bindToThreadLoop(draft, kItems); });
 }
 
+void interleavedThreads(Planner &planner) {
+  // Lone threads get the same from more blocks side by side, unless they have a loop whose loads they can share.
+  if (!Cooperation(planner.kernel).inBlock && planner.run.traces.front().loops.empty())
+    return;
+  for (const int64_t threads : {4, 2})
+    planner.plan(llvm::formatv("let each thread do the work of {0} of its block, side by side", threads),
+                 [&](Draft &draft) { bindToInterleavedThreads(draft, threads); });
+}
+
+void interleavedBlocks(Planner &planner) {
+  const Scenario &scenario = planner.run.scenario;
+  const int64_t resident = planner.view.estimate(planner.run).occupancy.blocks * planner.view.target.gpu.processors;
+  for (const int64_t blocks : {4, 2})
+    if (const unsigned axis = scenario.grid[0] >= 2 * blocks ? 0 : 1;
+        scenario.grid[axis] >= 2 * blocks && scenario.blocks() >= blocks * resident)
+      planner.plan(llvm::formatv("let each block do the work of {0}, side by side", blocks),
+                   [&](Draft &draft) { bindToInterleavedBlocks(draft, axis, blocks); });
+}
+
 void noIdleBlocks(Planner &planner) { planner.plan("launch only the blocks that have work", reshapeToItems); }
 
 void fewerRegisters(Planner &planner) {

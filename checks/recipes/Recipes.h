@@ -35,6 +35,8 @@ void otherBlocks(Planner &planner);
 void otherTeam(Planner &planner);
 void severalBlocksEach(Planner &planner);
 void severalItemsEach(Planner &planner);
+void interleavedThreads(Planner &planner);
+void interleavedBlocks(Planner &planner);
 void noIdleBlocks(Planner &planner);
 void fewerRegisters(Planner &planner);
 
@@ -57,6 +59,7 @@ void sumsAheadOfAtomics(Planner &planner);
 void privateTable(Planner &planner);
 void unrolledLoads(Planner &planner);
 void prefetchedLoads(Planner &planner);
+void prefetchForLaterBlocks(Planner &planner);
 
 // Cheaper instructions.
 void floatConstants(Planner &planner);

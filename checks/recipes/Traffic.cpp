@@ -91,16 +91,14 @@ void unrolledLoads(Planner &planner) {
 void prefetchedLoads(Planner &planner) {
   constexpr size_t kMostLoads = 8;
   const auto busiest = busiestLoopOf(planner, /*maySynchronise=*/true);
-  const Scenario &scenario = planner.run.scenario;
-  // More warps would hide the wait.
-  if (!busiest || 2 * static_cast<double>(scenario.blocks() * scenario.threads()) > planner.view.threadCapacity())
+  if (!busiest)
     return;
   const Stmt &loop = *planner.view.site(busiest->first).stmt;
   llvm::SetVector<const Expr *> loads;
   for (const auto &[site, access] : planner.run.accesses)
-    if (const auto *element = dyn_cast<ArraySubscriptExpr>(planner.view.site(site).stmt);
-        element && access.kind == Event::Kind::Load && access.space == Space::Global && !isGather(access) &&
-        holds(&loop, *element) && Editor(planner.view.ast()).canEdit(element->getSourceRange()) &&
+    if (const auto *element = dyn_cast<Expr>(planner.view.site(site).stmt);
+        element && canPrefetch(*element) && access.kind == Event::Kind::Load && access.space == Space::Global &&
+        !isGather(access) && holds(&loop, *element) && Editor(planner.view.ast()).canEdit(element->getSourceRange()) &&
         llvm::none_of(loads, [&](const Expr *other) { return isSameCode(*other, *element, planner.view.ast()); }))
       loads.insert(element);
   if (loads.empty() || loads.size() > kMostLoads)

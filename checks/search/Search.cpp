@@ -136,7 +136,7 @@ const Plan *Search::offerFix(const KernelView &view, const Surroundings &surroun
 
 Search::Shortlist Search::shortlist(const KernelView &view, const Surroundings &surroundings,
                                     llvm::ArrayRef<Diagnosis> findings, bool allowsUnsafe) {
-  constexpr size_t kMostPlans = 8, kMostOfARecipe = 2;
+  constexpr size_t kMostPlans = 14, kMostOfARecipe = 2;
   // The model knows nothing of some plans, so only those that it finds clearly slower are left out.
   constexpr double kClearlySlower = 0.3;
   std::multimap<double, std::pair<const Recipe *, Plan>, std::greater<>> byGain;

@@ -201,6 +201,16 @@ void Draft::relaunchOwn(Relaunch relaunch) {
   plan.relaunches.push_back(std::move(relaunch));
 }
 
+void Draft::addParameter(const std::string &declaration) {
+  const FunctionDecl *pattern = kernel.getTemplateInstantiationPattern();
+  for (const FunctionDecl *own : (pattern ? pattern : &kernel)->redecls()) {
+    require(own->getNumParams() > 0 && !own->parameters().back()->isParameterPack() && !own->isExternC(),
+            Refusal::OtherForm);
+    const SourceLocation end = ast.getSourceManager().getExpansionRange(own->parameters().back()->getEndLoc()).getEnd();
+    text.editor.wrap(end, "", ", " + declaration);
+  }
+}
+
 Size Draft::constant(StringRef words, int64_t value, StringRef meaning) {
   const std::string plain = text.habits.constantNameOf((plainName(kernel) + " " + words).str());
   std::string name = plain;

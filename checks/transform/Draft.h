@@ -41,6 +41,8 @@ public:
   void relaunchAll(Relaunch relaunch);
   /// The kernel suits both the old launch and the new, so only the one at hand changes.
   void relaunchOwn(Relaunch relaunch);
+  /// After the last, in every declaration of the kernel.
+  void addParameter(const std::string &declaration);
   /// Declares a constant ahead of the kernel, for it and its launches.
   Size constant(llvm::StringRef words, int64_t value, llvm::StringRef meaning);
   /// Adds a function ahead of the file's device code, unless an earlier edit has. Gives its name, which is `@` in

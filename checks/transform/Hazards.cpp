@@ -1,5 +1,6 @@
 #include "checks/transform/Hazards.h"
 
+#include "checks/ast/Bounds.h"
 #include "checks/ast/Reach.h"
 #include "checks/ast/Types.h"
 #include "checks/facts/Statements.h"
@@ -22,6 +23,26 @@ void requireLoneThreads(const Draft &draft) {
     for (const Observations &run : group)
       require(llvm::none_of(run.traces, lanesPassValues), Refusal::ThreadsCooperate);
   require(!cooperation.hidesThread && !cooperation.hidesBlock, Refusal::KnowsItsPlace);
+}
+
+void requireIndependentBlocks(const Effects &whole, Draft &draft) {
+  const bool readsAtomic = llvm::any_of(whole.accesses, [](const MemoryAccess &access) {
+    return access.kind == MemoryAccess::Kind::Write && !access.operation.empty();
+  });
+  for (const Reach reach(draft.kernel); const FunctionDecl *function : reach.functions) {
+    const std::string name = function->getQualifiedNameAsString();
+    require(llvm::none_of(std::array{"fence", "grid_group", "cluster"},
+                          [&](StringRef word) { return StringRef(name).contains(word); }),
+            Refusal::ThreadsCooperate);
+    forEachStmt(function->getBody(), [&](const Stmt &stmt) {
+      const auto *object = dyn_cast<Expr>(&stmt);
+      const VarDecl *root = object && object->isGLValue() && object->getType().isVolatileQualified()
+                                ? draft.forms.locationOf(*object).buffer.root
+                                : nullptr;
+      const bool polls = object && object->getType().isVolatileQualified() && (!root || !isShared(*root));
+      require(!polls && !(readsAtomic && isa<WhileStmt, DoStmt>(stmt)), Refusal::ThreadsCooperate);
+    });
+  }
 }
 
 void requireUnobserved(const CallExpr &atomic, llvm::ArrayRef<const Stmt *> code, Draft &draft) {

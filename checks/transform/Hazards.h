@@ -11,6 +11,9 @@ bool mayConflict(const MemoryAccess &a, const MemoryAccess &b, const Draft &draf
 /// For a step that regroups threads: none may work with another, and no helper may read its place.
 void requireLoneThreads(const Draft &draft);
 
+/// For a step that gives one block the work of several: one that waits for another would now wait for itself.
+void requireIndependentBlocks(const Effects &whole, Draft &draft);
+
 /// For a sum ahead of an atomic: nothing may tell that the sum comes later, and from another thread: no fence orders
 /// it, and only what lies behind a barrier reads it.
 void requireUnobserved(const clang::CallExpr &atomic, llvm::ArrayRef<const clang::Stmt *> code, Draft &draft);

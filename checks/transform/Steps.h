@@ -38,6 +38,10 @@ Group bindToGridCopies(Draft &draft, llvm::ArrayRef<ParallelLoop> loops, int64_t
 void bindToThreadLoop(Draft &draft, int64_t items);
 /// Each block does the work of several, one after another. A new parameter says how many there were along the axis.
 void bindToBlockLoop(Draft &draft, unsigned axis, int64_t blocks);
+/// Each thread also does the work of others of its block, side by side, and the block shrinks to match.
+void bindToInterleavedThreads(Draft &draft, int64_t threads);
+/// Each block does the work of some neighbours side by side, and has their shared memory too.
+void bindToInterleavedBlocks(Draft &draft, unsigned axis, int64_t blocks);
 
 // split: one loop into two.
 
@@ -79,6 +83,9 @@ void privatiseTable(Draft &draft, llvm::ArrayRef<const clang::CallExpr *> atomic
 void stageInVectors(Draft &draft, const clang::ForStmt *loop, int64_t items);
 /// A block keeps tiles of a product's operands in shared memory, and each thread a square of sums in registers.
 void stageInTiles(Draft &draft, int64_t side);
+bool canPrefetch(const clang::Expr &load);
+/// Each of these loads also asks for the address that is so many bytes on.
+void stageForLaterBlocks(Draft &draft, llvm::ArrayRef<std::pair<const clang::Expr *, int64_t>> distances);
 /// Each of these loads in a loop also asks for the address that it is likely to need some iterations on.
 void stageByPrefetching(Draft &draft, const clang::Stmt &loop, llvm::ArrayRef<const clang::Expr *> loads);
 

@@ -1,6 +1,6 @@
 warplint_library(code code USES finding)
 warplint_library(execute run USES code)
-warplint_library(lower lower CLANG USES ast code execute instances program target)
+warplint_library(lower lower CLANG USES ast code execute facts instances program target)
 warplint_library(verify . USES code execute finding)
 warplint_library(pairs pairs CLANG USES ast execute explore finding lower measure program target verify)
 

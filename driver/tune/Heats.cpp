@@ -18,6 +18,8 @@ constexpr double kLeastGain = 1.06;
 constexpr double kPriceOfPrecision = 1.1;
 /// So many of a kernel's candidates go on from its longest launch to all the others.
 constexpr size_t kFinalists = 2;
+/// Each of these costs a build and a run of the program.
+constexpr size_t kMostUntimed = 4;
 
 /// A candidate, and where its cases start among the bundle's.
 struct Runner {
@@ -75,8 +77,9 @@ public:
     if (llvm::Error error = measure(finalists, SIZE_MAX))
       return error;
     for (const Runner &runner : bestOf(finalists, kFinalists))
-      runner.kernel->winners.push_back({runner.candidate->action, runner.candidate->fix, runner.speedup,
-                                        runner.candidate->cases.front().experiment.files.front()});
+      runner.kernel->winners.push_back(
+          {runner.candidate->action, runner.candidate->fix, runner.candidate->cases.front().experiment.files.front()});
+    passUntimed();
     return llvm::Error::success();
   }
 
@@ -97,16 +100,36 @@ private:
       for (const auto [own, finding] : llvm::zip(llvm::ArrayRef(runner.candidate->cases).take_front(most),
                                                  llvm::drop_begin(judged, runner.first))) {
         const Validation &seen = *finding.validation;
-        if (runner.failure.empty() && (!seen.speedup || !seen.outputsAgree))
-          runner.failure = isCutShort && !seen.speedup ? "the budget ended before it was timed"
-                           : seen.speedup ? "its outputs were not the original's, or those vary from run to run"
-                                          : seen.reason;
+        if (runner.failure.empty())
+          runner.failure = failureOf(*runner.candidate, seen);
         before += own.microseconds;
         after += own.microseconds / seen.speedup.value_or(1);
       }
       runner.speedup = runner.failure.empty() && after > 0 ? before / after : 0;
     }
     return llvm::Error::success();
+  }
+
+  /// Empty if its time counts.
+  std::string failureOf(const Candidate &candidate, const Validation &seen) const {
+    if (!seen.speedup)
+      return isCutShort ? "the budget ended before it was timed" : seen.reason;
+    if (seen.outputsVary)
+      return candidate.isProved && !candidate.lowersPrecision
+                 ? ""
+                 : "the original's outputs vary from run to run, so nothing shows that it keeps them";
+    return seen.outputsAgree ? "" : "its outputs were not the original's";
+  }
+
+  /// Where a launch cannot be repeated apart from its program, as when its memory is too large, the program is the
+  /// test.
+  void passUntimed() {
+    for (const Runner &runner : runners)
+      if (const Candidate &candidate = *runner.candidate; !candidate.cases.front().experiment.obstacle.empty() &&
+                                                          !candidate.lowersPrecision &&
+                                                          runner.kernel->winners.size() < kMostUntimed)
+        runner.kernel->winners.push_back(
+            {candidate.action, candidate.fix, candidate.cases.front().experiment.files.front()});
   }
 
   llvm::Error runCases(llvm::ArrayRef<size_t> numbers) {

@@ -32,6 +32,8 @@ void Ledger::add(const Ledger &later) {
     for (const TunedKernel &own : later.kernels)
       if (kernel.has(own.instances.front())) {
         kernel.after = own.after;
+        // An edit may have given it another parameter.
+        llvm::append_range(kernel.instances, own.instances);
         llvm::append_range(kernel.edits, own.edits);
       }
 }

@@ -9,11 +9,10 @@
 
 namespace warplint {
 
-/// An edit that was faster on the kernel's recorded launches, with the same outputs.
+/// An edit that is to be tried in the program.
 struct Winner {
   std::string action;
   Fix fix;
-  double speedup = 1;
   /// The source file whose build has the edited text.
   std::string unit;
 };
@@ -45,7 +44,7 @@ struct TunedKernel {
   /// What has been done to it, and else why nothing has.
   std::vector<std::string> edits;
   std::string reason;
-  /// Whether another winner may gain more on top of the edits that were made.
+  /// Whether another edit may gain more on top of those that were made.
   bool awaitsRound = false;
 };
 

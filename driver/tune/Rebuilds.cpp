@@ -1,7 +1,6 @@
 #include "driver/tune/Rebuilds.h"
 
 #include "driver/rewrite/Rewrite.h"
-#include "driver/tune/Printout.h"
 #include "driver/unit/Interrupt.h"
 
 #include <deque>
@@ -47,15 +46,10 @@ public:
         return llvm::createStringError("the last build failed: " + built.describe());
     }
     for (TunedKernel *kernel : kept) {
-      const Fix &made = kernel->winners.front().fix;
-      kernel->edits.push_back(made.description);
-      // Edits of the same lines are alternatives. A round takes two more runs of the program, so it must promise a
-      // gain.
-      constexpr double kLeastSaving = 0.04;
-      kernel->awaitsRound = llvm::any_of(llvm::drop_begin(kernel->winners), [&](const Winner &other) {
-        return kernel->after * (1 - 1 / other.speedup) > kLeastSaving * totalOf(*session.latest) &&
-               sources.accept(llvm::to_vector(llvm::concat<const Edit>(made.edits, other.fix.edits)));
-      });
+      kernel->edits.push_back(kernel->winners.front().fix.description);
+      // A round takes two more runs of the program, so the kernel must still matter.
+      constexpr double kLeastShare = 0.1;
+      kernel->awaitsRound = kernel->after > kLeastShare * totalOf(*session.latest);
     }
     return llvm::Error::success();
   }
@@ -91,8 +85,9 @@ private:
       kernel.before = kernel.after = kernel.timeIn(baseline.launches);
     ledger.wallBefore = ledger.wallAfter = baseline.time.count();
     longestWall = std::max(first.time, baseline.time);
-    if (session.options.check.empty())
-      printout.emplace(first.output, baseline.output);
+    // Every round is held to the original, so that small differences cannot add up.
+    if (session.options.check.empty() && !session.printout)
+      session.printout.emplace(first.output, baseline.output);
     return llvm::Error::success();
   }
 
@@ -159,7 +154,8 @@ private:
       return error;
     if (!run.failure.empty())
       return "the program failed (" + run.failure + ")";
-    if (const std::string difference = printout ? printout->differenceFrom(run.output) : ""; !difference.empty())
+    if (const std::string difference = session.printout ? session.printout->differenceFrom(run.output) : "";
+        !difference.empty())
       return "the program printed " + difference;
     if (!session.options.check.empty() &&
         !session.runOnGpu(session.options.check, std::max(session.left(), 3 * round)).failure.empty())
@@ -214,8 +210,6 @@ private:
   Sources &sources;
   Session::Outcome baseline;
   Session::Seconds longestWall{};
-  /// Unset where a check judges the program.
-  std::optional<Printout> printout;
   std::deque<TunedKernel *> pending;
   Kernels kept;
   bool areTriedTogether = true, isBuiltAsKept = true;

@@ -4,6 +4,7 @@
 
 #include "checks/launch/Recording.h"
 #include "driver/options/Options.h"
+#include "driver/tune/Printout.h"
 
 #include <chrono>
 
@@ -49,6 +50,8 @@ public:
   Seconds timing{};
   /// The run that showed the edits so far to be sound; unset until one is kept.
   std::optional<Outcome> latest;
+  /// What the original prints; unset where a check judges the program.
+  std::optional<Printout> printout;
 
 private:
   const Clock::time_point start = Clock::now();

@@ -140,21 +140,25 @@ llvm::Expected<Ledger> runRound(const Ledger *earlier, Session &session, Sources
 
 llvm::Expected<Ledger> tuneIn(Session &session) {
   // Each round has texts of its own to go back to, and the last goes back first.
-  std::array<Sources, 2> sources;
-  const Session::Seconds budget = session.left();
+  constexpr size_t kMostRounds = 4;
+  std::array<Sources, kMostRounds> sources;
+  Session::Seconds leftBefore = session.left();
   llvm::Expected<Ledger> ledger = runRound(nullptr, session, sources[0]);
-  if (ledger && interruptSignal() == 0 && 2 * session.left() > budget && sources[0].areEdited() &&
-      llvm::any_of(ledger->kernels, std::mem_fn(&TunedKernel::awaitsRound))) {
+  if (!ledger)
+    return ledger;
+  Ledger last = *ledger;
+  for (size_t round = 1; round < kMostRounds && interruptSignal() == 0 && sources[round - 1].areEdited() &&
+                         3 * session.left() > 2 * std::exchange(leftBefore, session.left()) &&
+                         llvm::any_of(last.kernels, std::mem_fn(&TunedKernel::awaitsRound));
+       ++round) {
     session.say("trying more edits on top of those");
-    llvm::Expected<Ledger> later = runRound(&*ledger, session, sources[1]);
-    if (!later)
-      return later.takeError();
-    ledger->add(*later);
+    if (llvm::Error error = runRound(&last, session, sources[round]).moveInto(last))
+      return error;
+    ledger->add(last);
   }
-  if (ledger && interruptSignal() != 0)
+  if (interruptSignal() != 0)
     return llvm::createStringError("interrupted");
-  if (ledger)
-    llvm::for_each(sources, std::mem_fn(&Sources::keep));
+  llvm::for_each(sources, std::mem_fn(&Sources::keep));
   return ledger;
 }
 

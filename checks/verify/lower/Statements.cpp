@@ -1,3 +1,5 @@
+#include "checks/facts/Statements.h"
+
 #include "checks/ast/Types.h"
 #include "checks/verify/lower/Lowering.h"
 
@@ -235,6 +237,8 @@ void Lowering::assembly(const GCCAsmStmt &stmt) {
   }
   for (const Stmt *operand : const_cast<GCCAsmStmt &>(stmt).children())
     code.move(code.temporary(), argument(*llvm::cast<Expr>(operand)));
+  if (isPrefetch(stmt))
+    return;
   at(stmt);
   stop("has assembly that is not modelled: `" +
        llvm::join(llvm::split(StringRef(stmt.getAsmString()).trim(), '\n'), " ") + "`");

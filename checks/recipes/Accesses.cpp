@@ -8,6 +8,7 @@
 #include "checks/recipes/Recipes.h"
 
 #include <llvm/ADT/SetOperations.h>
+#include <llvm/ADT/SmallVectorExtras.h>
 
 namespace warplint::recipes {
 namespace {
@@ -83,6 +84,34 @@ void gridStrideLoop(Planner &planner) {
   for (const Stmt *stmt : statementsOf(*planner.kernel.getBody()))
     if (const auto *loop = dyn_cast<ForStmt>(stmt))
       planner.plan("make the loop a grid-stride loop", [&](Draft &draft) { reorderChunks(draft, draft.own(*loop)); });
+}
+
+void tilesOfItems(Planner &planner) {
+  constexpr size_t kMostWidths = 4;
+  const auto access = planner.run.accesses.find(planner.finding->sites.front());
+  if (access == planner.run.accesses.end() || access->second.from.isLoaded() || access->second.runLength > 2)
+    return;
+  // The rows are as long as one of the numbers that the index is divided by, or as the first few together.
+  Forms forms(planner.view.ast());
+  std::vector<const Expr *> divisors;
+  forEachStmt(planner.kernel.getBody(), [&](const Stmt &stmt) {
+    const auto *division = dyn_cast<BinaryOperator>(&stmt);
+    if (!division || !division->getType()->isIntegerType() ||
+        !llvm::is_contained({BO_Div, BO_Rem, BO_DivAssign}, division->getOpcode()) ||
+        !readsBuiltin(*division->getLHS(), forms))
+      return;
+    const Expr &divisor = *division->getRHS()->IgnoreImpCasts();
+    if (isInvariant(divisor, *planner.kernel.getBody(), {}, forms) && !readsBuiltin(divisor, forms) &&
+        Effects::of(divisor, forms).accesses.empty() &&
+        llvm::none_of(divisors, [&](const Expr *other) { return isSameCode(*other, divisor, forms.ast); }))
+      divisors.push_back(&divisor);
+  });
+  const llvm::ArrayRef<const Expr *> first = llvm::ArrayRef(divisors).take_front(kMostWidths);
+  for (const size_t index : llvm::seq(first.size()))
+    for (const llvm::ArrayRef<const Expr *> widths : {first.slice(index, 1), first.take_front(index + 1)})
+      planner.plan("give each warp a tile of items in place of a row", [&](Draft &draft) {
+        reorderInTiles(draft, llvm::map_to_vector(widths, [&](const Expr *width) { return &draft.own(*width); }));
+      });
 }
 
 void wideAccesses(Planner &planner) {

@@ -68,6 +68,47 @@ bool isSteady(const Argument &argument, const Planner &planner) {
   });
 }
 
+/// For a kernel with a loop: the sizes of the block that it reads, where all recorded launches agree; else 0.
+Dim3 steadyBlockOf(const Planner &planner) {
+  Dim3 block{};
+  const KernelName name(symbolOf(planner.kernel));
+  for (const unsigned axis : llvm::seq(3U)) {
+    const int64_t size = planner.run.scenario.block[axis];
+    if (!planner.run.traces.front().loops.empty() &&
+        !readsOf(Forms::BlockSize, axis, *planner.kernel.getBody()).empty() &&
+        llvm::all_of(planner.surroundings.recorded, [&](const RecordedLaunch &launch) {
+          return launch.block[axis] == size || !(KernelName(launch.kernel) == name);
+        }))
+      block[axis] = size;
+  }
+  return block;
+}
+
+/// For the steady integers that `matters` accepts, by their own names and their values.
+void planUsualSizes(Planner &planner, const Dim3 &block, llvm::function_ref<bool(StringRef, int64_t)> matters) {
+  // A test of more values would seldom hold.
+  constexpr size_t kMostValues = 12;
+  std::vector<UsualValue> values;
+  Lines names;
+  for (const Argument &argument : planner.run.scenario.arguments) {
+    if (argument.sampled || !argument.type->isIntegerType() || argument.type->isEnumeralType() ||
+        argument.number <= 0 || argument.number > INT32_MAX)
+      continue;
+    const StringRef whole = plainName(*planner.kernel.getParamDecl(argument.parameter)), name = argument.name,
+                    member = name.substr(name.rfind('.') + 1).split('[').first;
+    if (matters(member, argument.number) && name.starts_with(whole) && isSteady(argument, planner)) {
+      values.push_back({argument.parameter, name.drop_front(whole.size()).str(), argument.number});
+      if (const std::string quoted = "`" + whole.str() + "`"; !llvm::is_contained(names, quoted))
+        names.push_back(quoted);
+    }
+  }
+  if (block != Dim3{})
+    names.emplace_back("`blockDim`");
+  if (!names.empty() && values.size() <= kMostValues)
+    planner.plan("add a faster path for the usual " + llvm::join(names, ", "),
+                 [&](Draft &draft) { specialise(draft, values, block); });
+}
+
 } // namespace
 
 void fastArithmetic(Planner &planner) {
@@ -99,9 +140,8 @@ void fastArithmetic(Planner &planner) {
 }
 
 void knownSizes(Planner &planner) {
-  // The compiler unrolls no longer loop in full, and a test of more values would seldom hold.
+  // The compiler unrolls no longer loop in full.
   constexpr int64_t kShortLoop = 32;
-  constexpr size_t kMostValues = 12;
   std::vector<const Stmt *> divisors, bounds;
   for (const Trace &trace : planner.run.traces) {
     for (const SiteId site : llvm::make_first_range(trace.divisors))
@@ -121,24 +161,12 @@ void knownSizes(Planner &planner) {
   };
   const llvm::StringSet<> dividing = originsByName(divisors), bounding = originsByName(bounds);
 
-  std::vector<UsualValue> values;
-  Lines names;
-  for (const Argument &argument : planner.run.scenario.arguments) {
-    if (argument.sampled || !argument.type->isIntegerType() || argument.type->isEnumeralType() ||
-        argument.number <= 0 || argument.number > INT32_MAX)
-      continue;
-    const StringRef whole = plainName(*planner.kernel.getParamDecl(argument.parameter)), name = argument.name,
-                    member = name.substr(name.rfind('.') + 1).split('[').first;
-    if ((dividing.contains(member) || (bounding.contains(member) && argument.number <= kShortLoop)) &&
-        name.starts_with(whole) && isSteady(argument, planner)) {
-      values.push_back({argument.parameter, name.drop_front(whole.size()).str(), argument.number});
-      if (const std::string quoted = "`" + whole.str() + "`"; !llvm::is_contained(names, quoted))
-        names.push_back(quoted);
-    }
-  }
-  if (!values.empty() && values.size() <= kMostValues)
-    planner.plan("add a faster path for the usual " + llvm::join(names, ", "),
-                 [&](Draft &draft) { specialise(draft, values); });
+  planUsualSizes(planner, {}, [&](StringRef name, int64_t value) {
+    return dividing.contains(name) || (bounding.contains(name) && value <= kShortLoop);
+  });
+  // Known strides and a known block also save the arithmetic of addresses, which only a GPU can weigh.
+  if (!planner.finding)
+    planUsualSizes(planner, steadyBlockOf(planner), [](StringRef, int64_t) { return true; });
 }
 
 } // namespace warplint::recipes

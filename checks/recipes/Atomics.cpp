@@ -34,11 +34,8 @@ void sumsAheadOfAtomics(Planner &planner) {
     const auto ownCalls = [&](Draft &draft) {
       return llvm::map_to_vector(calls, [&](const CallExpr *call) { return &draft.own(*call); });
     };
-    const size_t planned = planner.plans.size();
     if (function == &planner.kernel)
       planner.plan("add up in each warp first", [&](Draft &draft) { combineAtConvergence(draft, ownCalls(draft)); });
-    if (planner.plans.size() > planned)
-      continue;
     planner.planIn(*function, "add up in a local variable first", [&](Draft &draft) {
       for (const CallExpr *atomic : ownCalls(draft))
         privatiseAtomic(draft, *atomic);

@@ -10,6 +10,9 @@ namespace {
 using namespace clang;
 using namespace steps;
 
+/// The first blocks get nothing from it, and the last ask in vain.
+constexpr int64_t kLeastWaves = 3;
+
 /// The address that each load of global memory has first, where no data has a part in it.
 llvm::MapVector<SiteId, int64_t> firstAddressesOf(const Observations &run) {
   llvm::MapVector<SiteId, int64_t> addresses;
@@ -21,15 +24,14 @@ llvm::MapVector<SiteId, int64_t> firstAddressesOf(const Observations &run) {
   return addresses;
 }
 
-/// The block at hand, and one that starts about when it ends; unset if the grid has too few blocks for that to matter.
-std::optional<std::array<Scenario, 2>> blocksAWaveApart(const Scenario &scenario, int64_t resident) {
-  constexpr int64_t kLeastWaves = 3;
+/// Two blocks, of which the second starts about `lead` blocks later; unset if no axis of the grid is long enough.
+std::optional<std::array<Scenario, 2>> blocksApart(const Scenario &scenario, int64_t lead) {
   // Blocks start in the order of x, y and z. A step along the slowest axis keeps the shape of a tile.
   unsigned axis = 0;
   int64_t faster = 1;
-  for (; axis < 2 && faster * scenario.grid[axis] <= kLeastWaves * resident; ++axis)
+  for (; axis < 2 && faster * scenario.grid[axis] <= kLeastWaves * lead; ++axis)
     faster *= scenario.grid[axis];
-  const int64_t step = llvm::divideCeilSigned(resident, faster);
+  const int64_t step = llvm::divideCeilSigned(lead, faster);
   if (scenario.grid[axis] < kLeastWaves * step)
     return std::nullopt;
   std::array pair{scenario, scenario};
@@ -61,10 +63,16 @@ void prefetchForLaterBlocks(Planner &planner) {
   const KernelView &view = planner.view;
   const Estimate estimate = view.estimate(planner.run);
   const int64_t resident = estimate.occupancy.blocks * view.target.gpu.processors;
-  const auto pair = resident > 0 ? blocksAWaveApart(planner.run.scenario, resident) : std::nullopt;
-  // What is fetched must still be in the cache when its block comes.
+  const Scenario &scenario = planner.run.scenario;
+  // What is fetched must still be in the cache when its block comes. A block that loads much also lasts long, so one
+  // that starts only a little later is far enough behind.
   const double room = kShareOfCache * view.target.gpu.cacheMiB * kMiB;
-  if (!pair || estimate.dramBytes / estimate.blocks * static_cast<double>(resident) > room)
+  const auto lead = static_cast<int64_t>(
+      std::min(static_cast<double>(resident), room * estimate.blocks / std::max(estimate.dramBytes, 1.0)));
+  const auto pair = lead >= view.target.gpu.processors && scenario.blocks() >= kLeastWaves * resident
+                        ? blocksApart(scenario, lead)
+                        : std::nullopt;
+  if (!pair)
     return;
   const auto now = firstAddressesOf(view.exploration.runAgain(planner.run, pair->front())),
              later = firstAddressesOf(view.exploration.runAgain(planner.run, pair->back()));

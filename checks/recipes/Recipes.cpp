@@ -24,6 +24,7 @@ llvm::ArrayRef<Recipe> allRecipes() {
       {noIdleBlocks, {{LowOccupancy, IdleBlocks}}},
       {wideAccesses, {{NarrowAccess, None}}, true},
       {alignedBuffers, {{UncoalescedAccess, None}}},
+      {tilesOfItems, {{UncoalescedAccess, None}}},
       {tableInGlobalMemory, {{UncoalescedAccess, ConstantTable}}},
       {paddedTile, {{BankConflict, None}}, false, Kind::Any},
       {swizzledArray, {{BankConflict, Stride}}},

@@ -43,6 +43,7 @@ void fewerRegisters(Planner &planner);
 // Other accesses.
 void swappedAxes(Planner &planner);
 void gridStrideLoop(Planner &planner);
+void tilesOfItems(Planner &planner);
 void wideAccesses(Planner &planner);
 void alignedBuffers(Planner &planner);
 void tableInGlobalMemory(Planner &planner);

@@ -127,4 +127,24 @@ bool stayInOneThread(const MemoryAccess &a, const MemoryAccess &b, llvm::ArrayRe
                       [&](const Polynomial &form) { return isFixed(form, forms); });
 }
 
+bool coversIndices(const ParallelLoop &loop, Draft &draft) {
+  Forms &forms = draft.forms;
+  const Polynomial start = forms.numberOf(*loop.start), width = Polynomial::symbol(Forms::symbolOf(Forms::BlockSize));
+  return loopsDealtBy(draft.kernel, Forms::ThreadIndex, 0, forms) && !loop.isInclusive && loop.reductions.empty() &&
+         declares(*loop.loop, *loop.counter) &&
+         (start == flatIndex()
+              ? loop.stepForm(forms) == width * Polynomial::symbol(Forms::symbolOf(Forms::GridSize)) &&
+                    loopsDealtBy(draft.kernel, Forms::BlockIndex, 0, forms)
+              : start == Polynomial::symbol(Forms::symbolOf(Forms::ThreadIndex)) && loop.stepForm(forms) == width);
+}
+
+void requireOwnAccesses(const ParallelLoop &loop, Draft &draft) {
+  const Effects whole = Effects::of(*draft.kernel.getBody(), draft.forms);
+  for (const MemoryAccess &access : whole.accesses)
+    for (const MemoryAccess &other : whole.accesses)
+      require(!holds(loop.loop, *access.site) || !mayConflict(access, other, draft) ||
+                  stayInOneThread(access, other, loop, draft),
+              Refusal::Overlap);
+}
+
 } // namespace warplint

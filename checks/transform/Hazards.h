@@ -25,6 +25,11 @@ const ParallelLoop *loopHolding(const MemoryAccess &access, llvm::ArrayRef<Paral
 bool stayInOneThread(const MemoryAccess &a, const MemoryAccess &b, llvm::ArrayRef<ParallelLoop> loops, Draft &draft,
                      Carried most = Carried::Nothing);
 
+/// Whether the threads take every index from 0 up to the loop's bound between them, and keep nothing of its work.
+bool coversIndices(const ParallelLoop &loop, Draft &draft);
+/// For a step that gives a loop's iterations to other threads: nothing else may meet their accesses.
+void requireOwnAccesses(const ParallelLoop &loop, Draft &draft);
+
 /// From the innermost.
 std::vector<const clang::Stmt *> loopsAround(const clang::Stmt &stmt, const Draft &draft);
 

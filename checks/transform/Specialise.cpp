@@ -8,7 +8,7 @@ namespace warplint::steps {
 
 using namespace clang;
 
-void specialise(Draft &draft, llvm::ArrayRef<UsualValue> values) {
+void specialise(Draft &draft, llvm::ArrayRef<UsualValue> values, const Dim3 &block) {
   Writer &text = draft.text;
   llvm::MapVector<const ParmVarDecl *, std::vector<UsualValue>> byParameter;
   for (const UsualValue &usual : values) {
@@ -36,6 +36,11 @@ void specialise(Draft &draft, llvm::ArrayRef<UsualValue> values) {
         fastArm.push_back(llvm::formatv("{0}{1} = {2};", known.back(), usual.path, usual.value));
     }
   }
+
+  // The compiler takes the block's size from the test itself.
+  for (const auto [axis, size] : llvm::enumerate(block))
+    if (size != 0)
+      tests.push_back(llvm::formatv("blockDim.{0} == {1}", "xyz"[axis], size));
 
   const std::string work = text.name("work");
   const auto callWith = [&](const Lines &arguments) { return work + "(" + llvm::join(arguments, ", ") + ");"; };

@@ -235,22 +235,8 @@ void widenItems(Draft &draft, const Size &items) {
 void widenLoop(Draft &draft, const ForStmt &written, const Size &items) {
   Forms &forms = draft.forms;
   const ParallelLoop loop = draft.parallelLoop(written);
-  const Polynomial start = forms.numberOf(*loop.start), width = Polynomial::symbol(Forms::symbolOf(Forms::BlockSize));
-  const std::optional<std::vector<CountedLoop>> dealt = loopsDealtBy(draft.kernel, Forms::ThreadIndex, 0, forms);
-  // Between them, the threads must take every index from 0 on.
-  require(dealt && !loop.isInclusive && loop.reductions.empty() && declares(written, *loop.counter) &&
-              (start == flatIndex()
-                   ? loop.stepForm(forms) == width * Polynomial::symbol(Forms::symbolOf(Forms::GridSize)) &&
-                         loopsDealtBy(draft.kernel, Forms::BlockIndex, 0, forms)
-                   : start == Polynomial::symbol(Forms::symbolOf(Forms::ThreadIndex)) && loop.stepForm(forms) == width),
-          Refusal::OtherForm);
-  // Other threads now make the accesses, so nothing else may meet them.
-  const Effects whole = Effects::of(*draft.kernel.getBody(), forms);
-  for (const MemoryAccess &access : whole.accesses)
-    for (const MemoryAccess &other : whole.accesses)
-      require(!holds(&written, *access.site) || !mayConflict(access, other, draft) ||
-                  stayInOneThread(access, other, loop, draft),
-              Refusal::Overlap);
+  require(coversIndices(loop, draft), Refusal::OtherForm);
+  requireOwnAccesses(loop, draft);
 
   Writer &text = draft.text;
   const Sweep sweep{loop.counter, loop.bound, statementsOf(*written.getBody()), forms.symbolOf(*loop.counter)};

@@ -55,6 +55,8 @@ void splitOverArray(Draft &draft, llvm::ArrayRef<const clang::ArraySubscriptExpr
 // reorder: the same work in another order.
 
 void reorderAxes(Draft &draft);
+/// A warp takes a tile of items in place of a row of them. The rows are as long as the product of `widths`.
+void reorderInTiles(Draft &draft, llvm::ArrayRef<const clang::Expr *> widths);
 /// A loop over a thread's own chunk becomes one over the grid.
 void reorderChunks(Draft &draft, const clang::ForStmt &written);
 
@@ -142,7 +144,8 @@ struct UsualValue {
   std::string path;
   int64_t value;
 };
-void specialise(Draft &draft, llvm::ArrayRef<UsualValue> values);
+/// `block` has the usual size along each axis, or 0.
+void specialise(Draft &draft, llvm::ArrayRef<UsualValue> values, const Dim3 &block);
 
 // promise: what the compiler may take for granted.
 

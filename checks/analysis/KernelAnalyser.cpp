@@ -165,7 +165,7 @@ void KernelAnalyser::explore(llvm::ArrayRef<const FunctionDecl *> instances, std
   std::vector<KernelEntry> entries;
   for (const FunctionDecl *instance : instances)
     entries.push_back(context.entryOf(*instance));
-  KernelHints hints = hintsFor(namesOf(kernel), options.hints);
+  KernelHints hints = context.hintsFor(kernel);
   hints.block = hints.block ? hints.block : entries.front().requiredBlock;
   Target target = options.target;
   if (target.isIntel()) {

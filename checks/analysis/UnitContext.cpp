@@ -1,9 +1,12 @@
 #include "checks/analysis/UnitContext.h"
 
+#include "checks/ast/Bounds.h"
 #include "checks/ast/Reach.h"
 #include "checks/ast/Source.h"
 #include "checks/ast/Types.h"
+#include "checks/facts/Mutations.h"
 #include "checks/instances/Instances.h"
+#include "checks/launch/Uploads.h"
 #include "checks/program/Offload.h"
 
 namespace warplint {
@@ -34,6 +37,20 @@ auto UnitContext::foreignLaunchesOf(const FunctionDecl &kernel) const {
 
 KernelEntry UnitContext::entryOf(const FunctionDecl &kernel) const {
   return languageOf(kernel, options.language).entryOf(kernel);
+}
+
+KernelHints UnitContext::hintsFor(const FunctionDecl &kernel) {
+  KernelHints hints = warplint::hintsFor(namesOf(kernel), options.hints);
+  if (!uploads)
+    uploads = uploadsOf(index);
+  if (!uploads->empty())
+    for (const Reach reach(kernel); const FunctionDecl *function : reach.functions)
+      forEachStmt(function->getBody(), [&](const Stmt &stmt) {
+        if (const VarDecl *variable = variableNamedBy(stmt); variable && variable->hasGlobalStorage())
+          if (const auto upload = uploads->find(variable->getQualifiedNameAsString()); upload != uploads->end())
+            hints.uploads.insert(*upload);
+      });
+  return hints;
 }
 
 bool UnitContext::hasLaunch(const FunctionDecl &kernel) const {
@@ -97,7 +114,7 @@ std::optional<Workload> UnitContext::workloadOf(const CallExpr &call) {
     return std::nullopt;
   const auto found = commonest.find({kernel, (*here)->place});
   const Launch *launch = found != commonest.end() ? &found->second : *here;
-  const KernelHints hints = hintsFor(namesOf(*kernel), options.hints);
+  const KernelHints hints = hintsFor(*kernel);
   const Exploration exploration({{entryOf(*kernel)}, launch, hints, options.fallbackBlock}, options.target,
                                 unit.errors);
   return Workload::of(

@@ -15,6 +15,7 @@ public:
   UnitContext(ParsedUnit &unit, const AnalysisOptions &options, const Reparser &reparse);
 
   KernelEntry entryOf(const clang::FunctionDecl &kernel) const;
+  KernelHints hintsFor(const clang::FunctionDecl &kernel);
   bool hasLaunch(const clang::FunctionDecl &kernel) const;
   /// This unit's, and then those of other files.
   std::vector<const Launch *> launchesOf(const clang::FunctionDecl &kernel);
@@ -37,6 +38,8 @@ private:
   std::vector<Variant> variantsThatRun(const clang::FunctionDecl &function, const KernelView &view);
 
   const Reparser &reparse;
+  /// Unset until a kernel is run.
+  std::optional<Uploads> uploads;
   std::map<std::pair<const clang::FunctionDecl *, Place>, Launch> commonest;
 };
 

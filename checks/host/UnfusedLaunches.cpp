@@ -1,9 +1,11 @@
 #include "checks/ast/Bounds.h"
 #include "checks/ast/Source.h"
 #include "checks/ast/Types.h"
+#include "checks/facts/Statements.h"
 #include "checks/host/HostChecks.h"
 #include "checks/host/Rounds.h"
 
+#include <clang/AST/StmtCXX.h>
 #include <llvm/Support/FormatVariadic.h>
 
 namespace warplint {
@@ -12,25 +14,35 @@ namespace {
 
 using Kind = HostStep::Kind;
 
+const Stmt &bodyOf(const Stmt &loop) { return *innerStatementsOf(loop).front(); }
+
+/// What moves on from one round to the next: a counter, or a container's element. Null if that does not show.
+const ValueDecl *counterOf(const Stmt &loop) {
+  if (const auto *range = dyn_cast<CXXForRangeStmt>(&loop))
+    return range->getLoopVariable();
+  const Expr *increment = cast<ForStmt>(loop).getInc();
+  const auto *step = dyn_cast_or_null<UnaryOperator>(increment);
+  const auto *stride = dyn_cast_or_null<CompoundAssignOperator>(increment);
+  return step ? baseOf(*step) : stride ? baseOf(*stride->getLHS()) : nullptr;
+}
+
 /// Whether the expression, or a variable of the loop's body in it, moves on with the loop's counter.
-bool followsCounter(const Stmt *code, const ForStmt &loop, const ValueDecl *counter) {
+bool followsCounter(const Stmt *code, const Stmt &loop, const ValueDecl *counter) {
   bool follows = false;
   forEachStmt(code, [&](const Stmt &part) {
     const auto *name = dyn_cast<DeclRefExpr>(&part);
     const auto *variable = name ? dyn_cast<VarDecl>(name->getDecl()) : nullptr;
     follows |=
         variable && (variable == counter ||
-                     (loop.getBody()->getSourceRange().fullyContains(variable->getSourceRange()) &&
+                     (bodyOf(loop).getSourceRange().fullyContains(variable->getSourceRange()) &&
                       !mentions(variable->getInit(), variable) && followsCounter(variable->getInit(), loop, counter)));
   });
   return follows;
 }
 
 /// Whether each launch writes a row of its own, and reads nothing that another writes.
-bool areRowsIndependent(const CallExpr &launch, const Workload &work, const ForStmt &loop, const ASTContext &ast) {
-  const auto *step = dyn_cast_or_null<UnaryOperator>(loop.getInc());
-  const auto *stride = dyn_cast_or_null<CompoundAssignOperator>(loop.getInc());
-  const ValueDecl *counter = step ? baseOf(*step) : stride ? baseOf(*stride->getLHS()) : nullptr;
+bool areRowsIndependent(const CallExpr &launch, const Workload &work, const Stmt &loop, const ASTContext &ast) {
+  const ValueDecl *counter = counterOf(loop);
   bool writes = false;
   for (const auto &[index, buffer] : work.buffers) {
     if (!buffer.isWritten)
@@ -51,15 +63,14 @@ bool areRowsIndependent(const CallExpr &launch, const Workload &work, const ForS
 }
 
 std::optional<Finding> launchForEachRow(const HostView &view, const Program &program, const Program::Loop &round) {
-  const auto &loop = cast<ForStmt>(*round.stmt);
+  const Stmt &loop = *round.stmt;
   const llvm::ArrayRef<HostStep> steps = program.stepsOf(round);
   const auto isOther = [&](const HostStep &step) {
     return !Program::isGuarded(step, round) && step.kind != Kind::Wait;
   };
   const auto *step = llvm::find_if(steps, isOther);
   if (llvm::count_if(steps, isOther) != 1 || !isa<CUDAKernelCallExpr>(step->call) || program.isNested(*step, round) ||
-      !loop.getSourceRange().fullyContains(step->call->getSourceRange()) ||
-      llvm::none_of(step->call->arguments(), [](const Expr *argument) { return argument->getType()->isPointerType(); }))
+      !loop.getSourceRange().fullyContains(step->call->getSourceRange()))
     return std::nullopt;
   // Launches on streams of their own already run side by side.
   if (const CallExpr *config = cast<CUDAKernelCallExpr>(step->call)->getConfig();
@@ -79,7 +90,8 @@ std::optional<Finding> launchForEachRow(const HostView &view, const Program &pro
   finding.message = llvm::formatv(
       "each round launches {0} blocks for a row of its own, so starting the kernel costs more than its work",
       work->grid[0] * work->grid[1] * work->grid[2]);
-  finding.help = "make the loop's counter an axis of the grid, and launch once";
+  finding.help = isa<ForStmt>(loop) ? "make the loop's counter an axis of the grid, and launch once"
+                                    : "pass a table of the elements, give each a row of the grid, and launch once";
   return finding;
 }
 
@@ -90,7 +102,7 @@ std::vector<Finding> checkUnfusedLaunches(const HostView &view) {
   for (const Program &program : view.programs) {
     for (const Program::Loop *loop : longLoopsOf(program))
       if (std::optional<Finding> finding =
-              isa<ForStmt>(loop->stmt) ? launchForEachRow(view, program, *loop) : std::nullopt)
+              isa<ForStmt, CXXForRangeStmt>(loop->stmt) ? launchForEachRow(view, program, *loop) : std::nullopt)
         findings.push_back(std::move(*finding));
     llvm::append_range(findings, findChains(view, program));
   }

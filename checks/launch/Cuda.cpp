@@ -137,7 +137,7 @@ bool Cuda::ownsScratch(const FunctionDecl &callee) const { return libraryOf(call
 Operation Cuda::operationOf(const FunctionDecl &callee) const {
   // The operators of the 16-bit types have no bodies, nor have the fused functions.
   const StringRef name = plainName(callee);
-  if (name.contains("fma") && callee.getNumParams() == 3)
+  if ((name.contains("fma") || name == "__dp4a") && callee.getNumParams() == 3)
     return Operation::FusedProduct;
   if (name.starts_with("__hmul") || (callee.getOverloadedOperator() == OO_Star && callee.getNumParams() == 2))
     return Operation::SimpleProduct;

@@ -15,12 +15,17 @@ struct BufferHint {
   std::optional<int64_t> range;
 };
 
+/// Integers in constant memory, by their variable's qualified name and their offset in it.
+using Uploads = std::map<std::string, std::map<int64_t, int64_t>>;
+
 /// What the user says about a kernel's launch. It overrides the source.
 struct KernelHints {
   std::optional<Dim3> block, grid;
   std::optional<int64_t> sharedBytes;
   std::map<std::string, double> arguments;
   std::map<std::string, BufferHint> buffers;
+  /// These are from the host's code.
+  Uploads uploads;
 };
 
 /// Each with a glob over kernels' names.

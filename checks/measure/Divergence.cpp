@@ -92,10 +92,9 @@ private:
     const auto costlyIn = [&](const Branch::Arm &arm) {
       llvm::SmallVector<const Event *> steps;
       for (const Event &event : eventsOf(arm))
-        if (steps.size() < kMostSteps &&
-            (event.kind == Event::Kind::Load ||
-             (event.kind == Event::Kind::Arithmetic &&
-              (event.operation >= Operation::Approximate || event.operation == Operation::Divide))))
+        if (steps.size() < kMostSteps && (event.kind == Event::Kind::Load ||
+                                          (event.kind == Event::Kind::Arithmetic &&
+                                           (event.operation >= Operation::Approximate || isDivision(event.operation)))))
           steps.push_back(&event);
       return steps;
     };

@@ -50,15 +50,16 @@ void readProduct(const Trace &trace, const Event &event, std::map<SiteId, Produc
   const Product &product = trace.products[event.detail];
   const Access &left = trace.accessOf(trace[product.loads[0]]), &right = trace.accessOf(trace[product.loads[1]]);
   const Value x = trace.valueOf(left.address), y = trace.valueOf(right.address);
-  const bool isInteger = event.operands < Operands::Float;
+  const bool isInteger = event.operands < Operands::Float || product.packed == 4;
+  const unsigned bytes = product.packed > 1 ? sizeof(uint32_t) / product.packed : left.width;
   if (x.from.isLaneData() || y.from.isLaneData() || x.from.isOpaque() || y.from.isOpaque() ||
-      left.width != right.width || (isInteger && left.width > 1))
+      left.width != right.width || (isInteger && bytes > 1))
     return;
   ProductObservation &seen = sites[event.site];
   seen.loop = product.loop;
   seen.operands = {trace[product.loads[0]].site, trace[product.loads[1]].site};
-  seen.multiplications += event.weight * std::popcount(event.lanes);
-  seen.operandBytes = left.width;
+  seen.multiplications += event.weight * std::popcount(event.lanes) * product.packed;
+  seen.operandBytes = bytes;
   seen.isInteger = isInteger;
   seen.isTiled = left.space == Space::Shared && right.space == Space::Shared;
   seen.isStaged = left.space == Space::Shared || right.space == Space::Shared;

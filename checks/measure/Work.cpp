@@ -20,6 +20,7 @@ std::optional<Routine> routineOf(Operation operation, Operands operands) {
   switch (operation) {
   case Reciprocal: return Routine::Reciprocal;
   case DivideLong: return Routine::LongQuotient;
+  case DivideBySteady:
   case Divide: return operands < Operands::Float ? Routine::Quotient : inPrecision(Routine::Divide);
   case SquareRoot: return inPrecision(Routine::SquareRoot);
   case ReciprocalRoot: return inPrecision(Routine::ReciprocalRoot);
@@ -41,6 +42,7 @@ Cost costOfSimplified(const Event &event, const Rates &rates) {
   switch (event.operation) {
   case Reciprocal: return {};
   case Divide: return times(1, DivideByConstant);
+  case DivideBySteady: return times(1, Multiply);
   case DivideLong: return times(2, DivideByConstant);
   case SmallPower:
   case RunningPower: return times(2, Multiply);

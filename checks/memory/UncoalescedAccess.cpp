@@ -1,4 +1,5 @@
 #include "checks/ast/Source.h"
+#include "checks/ast/Types.h"
 #include "checks/core/Sharing.h"
 #include "checks/measure/Paths.h"
 #include "checks/memory/MemoryChecks.h"
@@ -76,6 +77,15 @@ bool mayBeRare(const AccessEvidence &access) {
          (around.loop.isLaneData() && !access.seen().from.isLaneData() && access.seen().from.hasOpenStride());
 }
 
+/// Whether it is an element of a short array, as of coordinates, in one of the records that lie `stride` bytes apart.
+bool isInShortMember(const Site &site, int64_t stride, const clang::ASTContext &ast) {
+  const auto *element = llvm::dyn_cast<clang::ArraySubscriptExpr>(site.stmt);
+  const auto *member = element ? llvm::dyn_cast<clang::MemberExpr>(element->getBase()->IgnoreParenImpCasts()) : nullptr;
+  const clang::QualType record = member ? member->getBase()->getType() : clang::QualType();
+  return member && 2 * sizeOf(member->getType(), ast) <= kSmallStride &&
+         sizeOf(member->isArrow() ? record->getPointeeType() : record, ast) == stride;
+}
+
 const Explanation &causeOf(const KernelView &view, const AccessEvidence &evidence) {
   const AccessObservation &access = evidence.seen();
   const int64_t stride = access.worst.stride;
@@ -93,7 +103,8 @@ const Explanation &causeOf(const KernelView &view, const AccessEvidence &evidenc
                    expr(anyOf(field, hasType(hasCanonicalType(recordType())),
                               arraySubscriptExpr(hasBase(ignoringParenImpCasts(expr(field, hasType(arrayType()))))))));
   const bool hasFinerTerm = step.size != 0 && step.size <= kSmallStride && (stride == 0 || step.size < stride);
-  if (isRecord && (!hasFinerTerm || stride <= kSmallStride))
+  if (isRecord &&
+      (!hasFinerTerm || stride <= kSmallStride || isInShortMember(view.site(evidence.site), stride, view.ast())))
     return kArrayOfStructs;
   if (hasFinerTerm && step.source == Step::Loop)
     return (access.from.isCursor() && loop.followsThread() && !loop.isLoaded()) || loop.hasGridSize() ||

@@ -94,9 +94,11 @@ bool CallTracer::follow(std::vector<CallSite> chain, TraceReader read, std::vect
     llvm::append_range(roots, llvm::make_second_range(value.scalars));
   const llvm::SmallBitVector needed = host.terms.partsOf(roots);
 
-  bool traced = false;
+  const FunctionDecl &outermost = *chain.back().caller;
+  bool traced = false, isCalled = false;
   if (chain.size() <= kMaxWrappers && llvm::any_of(host.parameters, [&](TermId id) { return needed.test(id); }))
-    for (const CallSite &caller : index.callersOf(*chain.back().caller)) {
+    for (const CallSite &caller : index.callersOf(outermost)) {
+      isCalled = true;
       if (!isThorough && (traces.size() >= kMaxTraces || callersLeft == 0)) {
         hasUnreadWays = true;
         if (traced || !traces.empty())
@@ -108,6 +110,13 @@ bool CallTracer::follow(std::vector<CallSite> chain, TraceReader read, std::vect
       traced |= caller.caller != chain[chain.size() - 2].caller && follow(chain, read, traces);
       chain.pop_back();
     }
+  // No other file can call it, and every call here is behind a condition that is false.
+  if (isCalled && !traced && !hasUnreadWays && !outermost.isExternallyVisible() &&
+      llvm::none_of(index.callersOf(outermost), [&](const CallSite &site) { return site.caller == &outermost; })) {
+    if (chain.size() > givenCalls)
+      return false;
+    host.conditions.push_back(host.terms.constant(0, kBool));
+  }
   if (!traced) {
     CallTrace found = extract(host, std::move(values), needed);
     if (llvm::none_of(traces, [&](const CallTrace &known) { return sameValues(known, found); }))

@@ -164,6 +164,8 @@ private:
   TermId keyOf(const clang::Expr &object);
   std::optional<HostValue> callTensor(const clang::CallExpr &call, const clang::Expr &tensor);
   std::optional<HostValue> makeTensor(const clang::CallExpr &call);
+  /// From the checks that have been passed, where those give them.
+  void deriveStrides(TermId tensor);
   /// Unset unless the tensor's strides are known, and the call gives one or rearranges them.
   std::optional<HostValue> callWithStrides(const clang::CallExpr &call, TermId tensor);
   /// It has the same sizes. Whether it keeps a transposed layout depends on its options, which are not read.

@@ -1,7 +1,7 @@
 // What the host evaluator knows of PyTorch's tensors.
 //
 // A tensor's value is an unknown that is its identity, so that every function which is given the tensor sees the same
-// sizes. Its strides are known only where it was made in view.
+// sizes. Its strides are known only where it was made in view, or checked to be contiguous and of a given rank.
 #include "checks/ast/Types.h"
 #include "checks/program/HostEvaluator.h"
 
@@ -11,8 +11,10 @@ namespace warplint {
 using namespace clang;
 namespace {
 
-/// Stand in `tensorSizes` for the number of axes, that of elements, a copy, and the first axis's stride.
-constexpr int64_t kRank = 1 << 10, kElements = kRank + 1, kCopy = kRank + 2, kStrides = 2 * kRank;
+/// Stand in `tensorSizes` for the number of axes, that of elements, a copy, whether it is contiguous, and the first
+/// axis's stride.
+constexpr int64_t kRank = 1 << 10, kElements = kRank + 1, kCopy = kRank + 2, kIsContiguous = kRank + 3,
+                  kStrides = 2 * kRank;
 /// One with more axes may be laid out with its channels last.
 constexpr int64_t kMostPlainAxes = 3;
 
@@ -51,7 +53,32 @@ HostValue HostEvaluator::copyOfTensor(const Expr &tensor) {
   return HostValue::of(copy == tensorSizes.end() ? key : copy->second);
 }
 
+void HostEvaluator::deriveStrides(TermId tensor) {
+  constexpr int64_t kMostAxes = 8;
+  const auto rank = tensorSizes.find({tensor, kRank}), isContiguous = tensorSizes.find({tensor, kIsContiguous});
+  if (rank == tensorSizes.end() || isContiguous == tensorSizes.end() ||
+      !llvm::is_contained(conditions, isContiguous->second))
+    return;
+  for (const TermId condition : conditions)
+    if (const Term test = terms[condition];
+        test.kind == Term::Kind::Binary && test.op == Op::Eq && terms.bareUnknown(test.operands[0]) == rank->second)
+      if (const std::optional<int64_t> axes = terms.constantValue(test.operands[1]); axes > 0 && axes <= kMostAxes) {
+        rank->second = terms.constant(*axes);
+        TermId stride = terms.constant(1);
+        for (const int64_t axis : llvm::reverse(llvm::seq(*axes))) {
+          // It may have been asked for from the end.
+          if (const auto size = tensorSizes.find({tensor, axis - *axes}); size != tensorSizes.end())
+            tensorSizes.try_emplace({tensor, axis}, size->second);
+          tensorSizes[{tensor, kStrides + axis}] = stride;
+          stride = terms.binary(Op::Mul, stride, sizeOfAxis(tensor, axis), kLong);
+        }
+        return;
+      }
+}
+
 std::optional<HostValue> HostEvaluator::callWithStrides(const CallExpr &call, TermId tensor) {
+  if (!tensorSizes.contains({tensor, kStrides}))
+    deriveStrides(tensor);
   if (!tensorSizes.contains({tensor, kStrides}))
     return std::nullopt;
   const StringRef name = plainName(*call.getDirectCallee());
@@ -94,6 +121,8 @@ std::optional<HostValue> HostEvaluator::callTensor(const CallExpr &call, const E
   }
   if (llvm::is_contained({"clone", "to", "cuda", "detach"}, name))
     return copyOfTensor(tensor);
+  if (name == "is_contiguous" && llvm::all_of(argumentsOf(call), llvm::IsaPred<CXXDefaultArgExpr>))
+    return HostValue::of(tensorSizes.try_emplace({keyOf(tensor), kIsContiguous}, terms.unknown(kBool)).first->second);
   if (name == "numel" || name == "dim")
     return HostValue::of(sizeOfAxis(keyOf(tensor), name == "dim" ? kRank : kElements));
   if (name == "size" && call.getNumArgs() == 1)

@@ -23,8 +23,7 @@ std::vector<const Stmt *> busyStatementsOf(const Planner &planner) {
   for (const Trace &trace : planner.run.traces)
     for (const Event &event : trace.events)
       if (event.kind == Event::Kind::Arithmetic && event.operands >= Operands::Float && event.statement != kNoSite &&
-          (event.operation == Operation::Divide || event.operation == Operation::DivideByConstant ||
-           event.operation >= Operation::Power))
+          (isDivision(event.operation) || event.operation >= Operation::Power))
         most = std::max(most, runs[planner.view.site(event.statement).stmt] += event.weight);
   std::erase_if(runs, [&](const auto &own) { return own.second < kLeastShare * most; });
   return {llvm::make_first_range(runs).begin(), llvm::make_first_range(runs).end()};
@@ -96,7 +95,8 @@ void planUsualSizes(Planner &planner, const Dim3 &block, llvm::function_ref<bool
       continue;
     const StringRef whole = plainName(*planner.kernel.getParamDecl(argument.parameter)), name = argument.name,
                     member = name.substr(name.rfind('.') + 1).split('[').first;
-    if (matters(member, argument.number) && name.starts_with(whole) && isSteady(argument, planner)) {
+    if (usesIn(planner.kernel.getBody(), *planner.kernel.getParamDecl(argument.parameter)) > 0 &&
+        matters(member, argument.number) && name.starts_with(whole) && isSteady(argument, planner)) {
       values.push_back({argument.parameter, name.drop_front(whole.size()).str(), argument.number});
       if (const std::string quoted = "`" + whole.str() + "`"; !llvm::is_contained(names, quoted))
         names.push_back(quoted);

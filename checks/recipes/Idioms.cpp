@@ -46,6 +46,13 @@ void productsForPowers(Planner &planner) {
   });
 }
 
+void reciprocalsForDivisions(Planner &planner) {
+  planForSites(planner, "multiply by reciprocals", [](Draft &draft, const Expr &division) {
+    if (sharesReciprocal(division, draft))
+      replaceWithReciprocal(draft, cast<BinaryOperator>(division));
+  });
+}
+
 void tableForTests(Planner &planner) {
   if (const FunctionDecl &function = planner.functionAt(planner.finding->sites.front()); &function != &planner.kernel)
     planner.planIn(function, "look the value up in a table", replaceWithTable);

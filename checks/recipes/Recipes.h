@@ -65,6 +65,7 @@ void prefetchForLaterBlocks(Planner &planner);
 // Cheaper instructions.
 void floatConstants(Planner &planner);
 void productsForPowers(Planner &planner);
+void reciprocalsForDivisions(Planner &planner);
 void tableForTests(Planner &planner);
 void nativeAtomic(Planner &planner);
 void fastArithmetic(Planner &planner);

@@ -1,5 +1,6 @@
 // `integer-division` and `costly-math`: arithmetic that takes a general routine where a few instructions would do.
 #include "checks/ast/Source.h"
+#include "checks/facts/Effects.h"
 #include "checks/program/Offload.h"
 #include "checks/resources/ResourceChecks.h"
 
@@ -28,6 +29,15 @@ std::map<SiteId, Use> powersOf(const Observations &run) {
         use.executions += event.weight;
       }
   std::erase_if(sites, [](const auto &site) { return site.second.operation == Operation::Power; });
+  return sites;
+}
+
+std::map<SiteId, Use> steadyDivisionsOf(const Observations &run) {
+  std::map<SiteId, Use> sites;
+  for (const Trace &trace : run.traces)
+    for (const Event &event : trace.events)
+      if (event.kind == Event::Kind::Arithmetic && event.operation == Operation::DivideBySteady)
+        sites.try_emplace(event.site, event.operation).first->second.executions += event.weight;
   return sites;
 }
 
@@ -71,6 +81,50 @@ std::optional<Diagnosis> weighRoutines(const KernelView &view, std::vector<Evide
   return finding.speedup < kLeastNotedSpeedup ? std::nullopt : std::optional(finding);
 }
 
+std::optional<Diagnosis> findCostlyPowers(const KernelView &view) {
+  std::vector<Evidence<Use>> sites = view.evidence(powersOf, callExpr(argumentCountIs(2)));
+  std::optional<Diagnosis> finding = weighRoutines(view, sites);
+  if (!finding)
+    return std::nullopt;
+  const Operation operation = sites.front().seen().operation;
+  const auto &call = *cast<CallExpr>(view.site(sites.front().site).stmt);
+  const bool isOfConstant = operation == Operation::PowerOfConstant;
+  finding->cause = Cause::Power;
+  finding->message =
+      view.say("this power runs the general routine, of a hundred instructions or more, although its {0} `{1}` {2}",
+               isOfConstant ? "base" : "exponent", spell(*call.getArg(isOfConstant ? 0 : 1), view.ast()),
+               operation == Operation::RunningPower ? "counts the passes of a loop"
+               : isOfConstant                       ? "is the same for the whole launch"
+                                                    : "is known");
+  finding->help = isOfConstant                           ? "call `exp2`, with the exponent times the base's logarithm"
+                  : operation == Operation::RunningPower ? "keep the power in a variable, and multiply it in each pass"
+                  : operation == Operation::RootPower    ? "call `sqrt` or `rsqrt`, and multiply"
+                                                         : "multiply, as in `x * x * x`";
+  return finding;
+}
+
+std::optional<Diagnosis> findSteadyDivisions(const KernelView &view) {
+  // The cure changes the rounding, which few accept for a small gain.
+  constexpr double kLeastSpeedup = 1.5;
+  std::vector<Evidence<Use>> sites = view.evidence(steadyDivisionsOf, binaryOperator());
+  std::optional<Diagnosis> finding = weighRoutines(view, sites);
+  // A kernel that watches the clock may be there to take time.
+  if (Forms forms(view.ast());
+      !finding || finding->speedup < view.thresholds.speedup || Effects::of(*view.kernel.getBody(), forms).readsClock)
+    return std::nullopt;
+  // The routine for floats is short, and easily hidden by what the model does not see.
+  if (finding->speedup < kLeastSpeedup || !cast<Expr>(view.site(sites.front().site).stmt)->getType()->isDoubleType())
+    finding->caveat = Caveat::Small;
+  finding->cause = Cause::Divisor;
+  finding->message =
+      view.say("this division runs a routine of many instructions, although its divisor `{0}` is the same for the "
+               "whole launch{1}",
+               spell(*cast<BinaryOperator>(view.site(sites.front().site).stmt)->getRHS(), view.ast()),
+               sites.size() > 1 ? "; the kernel has " + std::to_string(sites.size()) + " such divisions" : "");
+  finding->help = "multiply by the reciprocal, worked out once; the compiler does not, since that rounds differently";
+  return finding;
+}
+
 } // namespace
 
 std::vector<Diagnosis> checkIntegerDivision(const KernelView &view) {
@@ -103,25 +157,11 @@ std::vector<Diagnosis> checkIntegerDivision(const KernelView &view) {
 }
 
 std::vector<Diagnosis> checkCostlyMath(const KernelView &view) {
-  std::vector<Evidence<Use>> sites = view.evidence(powersOf, callExpr(argumentCountIs(2)));
-  std::optional<Diagnosis> finding = weighRoutines(view, sites);
-  if (!finding)
-    return {};
-  const Operation operation = sites.front().seen().operation;
-  const auto &call = *cast<CallExpr>(view.site(sites.front().site).stmt);
-  const bool isOfConstant = operation == Operation::PowerOfConstant;
-  finding->cause = Cause::Power;
-  finding->message =
-      view.say("this power runs the general routine, of a hundred instructions or more, although its {0} `{1}` {2}",
-               isOfConstant ? "base" : "exponent", spell(*call.getArg(isOfConstant ? 0 : 1), view.ast()),
-               operation == Operation::RunningPower ? "counts the passes of a loop"
-               : isOfConstant                       ? "is the same for the whole launch"
-                                                    : "is known");
-  finding->help = isOfConstant                           ? "call `exp2`, with the exponent times the base's logarithm"
-                  : operation == Operation::RunningPower ? "keep the power in a variable, and multiply it in each pass"
-                  : operation == Operation::RootPower    ? "call `sqrt` or `rsqrt`, and multiply"
-                                                         : "multiply, as in `x * x * x`";
-  return {*finding};
+  std::vector<Diagnosis> findings;
+  for (const auto find : {findCostlyPowers, findSteadyDivisions})
+    if (std::optional<Diagnosis> finding = find(view))
+      findings.push_back(std::move(*finding));
+  return findings;
 }
 
 } // namespace warplint

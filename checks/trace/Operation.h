@@ -13,6 +13,8 @@ enum class Operation : uint8_t {
   Multiply,
   Compare,
   Divide,
+  /// The same routine, for floats whose divisor is the same for the whole launch.
+  DivideBySteady,
   /// Of integers: a divisor's reciprocal, which all divisions by it share; and a division in 64 bits, which has none.
   Reciprocal,
   DivideLong,
@@ -47,6 +49,10 @@ enum class Operation : uint8_t {
   SquareRoot,
   ReciprocalRoot,
 };
+
+constexpr bool isDivision(Operation operation) {
+  return operation == Operation::Divide || operation == Operation::DivideBySteady;
+}
 
 constexpr bool isPower(Operation operation) {
   return operation >= Operation::Power && operation <= Operation::PowerOfConstant;

@@ -186,6 +186,8 @@ struct Sync {
 struct Product {
   std::array<EventId, 2> loads;
   SiteId loop;
+  /// The numbers in each operand: two halves, or four bytes.
+  unsigned packed = 1;
 };
 
 struct Instruction {

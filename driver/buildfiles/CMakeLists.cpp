@@ -9,6 +9,7 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringMap.h>
 #include <llvm/Support/Path.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 #include <map>
 
@@ -69,7 +70,7 @@ public:
 
   void read(StringRef list) {
     folder = paths::parent_path(list);
-    variables["CMAKE_CURRENT_SOURCE_DIR"] = variables["CMAKE_CURRENT_LIST_DIR"] = folder;
+    variables["CMAKE_CURRENT_SOURCE_DIR"] = folder;
     blocks = {};
     include(list);
   }
@@ -102,6 +103,7 @@ private:
     constexpr unsigned kMostFiles = 64;
     if (++files > kMostFiles)
       return;
+    const llvm::SaveAndRestore place(variables["CMAKE_CURRENT_LIST_DIR"], paths::parent_path(file).str());
     for (const std::string text = withLineFeeds(textOrNothing(file)); const Command &command : commandsOf(text))
       if (!readControl(command) && blocks.isRead())
         run(command.name, expand(command.arguments));
@@ -218,14 +220,21 @@ private:
 
   /// The header that the build would write from a template is not there, so its macros become flags.
   void configure(StringRef file) {
+    // Of its conditions, only an include guard is known to hold.
+    int depth = 0;
+    bool isFirst = true;
     for (const std::string text = withLineFeeds(textOrNothing(file)); const StringRef line : llvm::split(text, '\n')) {
       const auto [directive, definition] = llvm::getToken(line.split("//").first.split("/*").first, " \t#");
       const auto [name, value] = llvm::getToken(definition);
       const auto variable = variables.find(name);
       const bool isSet = variable != variables.end() && !isFalse(variable->second);
-      if (!line.ltrim().starts_with("#") || (isSet && StringRef(variable->second).contains(kOpenPart)))
+      if (!line.ltrim().starts_with("#"))
         continue;
-      if (directive == "cmakedefine01")
+      const bool isGuard = std::exchange(isFirst, false) && directive == "ifndef";
+      depth += directive.starts_with("if") && !isGuard ? 1 : directive == "endif" ? -1 : 0;
+      if (depth > 0 || (isSet && StringRef(variable->second).contains(kOpenPart)))
+        continue;
+      if (directive == "cmakedefine01" && variable != variables.end())
         common.push_back("-D" + name.str() + (isSet ? "=1" : "=0"));
       else if (directive == "cmakedefine" ? isSet
                                           : directive == "define" && value.find_first_of("@$") != StringRef::npos)

@@ -100,8 +100,13 @@ private:
   }
 
   /// Whether one of the targets is the source's object, or a program of its name.
-  static bool isMadeFrom(StringRef targets, StringRef source) {
+  bool isMadeFrom(StringRef targets, StringRef source) const {
     return llvm::any_of(splitCommandLine(targets), [&, stem = paths::stem(source).str()](StringRef target) {
+      // A target's folder may have a source of the same name.
+      if (const std::string beside =
+              canonicalPath(joinPath(paths::parent_path(target), paths::filename(source)), folder);
+          paths::has_parent_path(target) && beside != source && llvm::sys::fs::exists(beside))
+        return false;
       return llvm::any_of(Words{stem + ".o", paths::filename(source).str() + ".o", stem},
                           [&](StringRef made) { return fitsPattern(made, paths::filename(target)); });
     });

@@ -67,3 +67,9 @@ __global__ void byColumn(const float *x, float *sums, size_t n) {
     atomicAdd(&sums[at % 64], x[at]);
 }
 void runByColumn(float *x, size_t rows, size_t heads) { byColumn<<<1024, 256>>>(x, x, rows * heads * 64); }
+
+__global__ void fewGroups(const float *energy, float *flux, float top) {
+  // CHECK: finding [[@LINE+1]]: warning: {{.*}} `flux`
+  atomicAdd(&flux[min(static_cast<int>(energy[I] / top), 3)], energy[I]);
+}
+void tallyGroups(const float *energy, float *flux, float top) { fewGroups<<<1 << 16, 256>>>(energy, flux, top); }

@@ -24,3 +24,20 @@ __global__ void series(double *x) {
     // CHECK-DAG: finding [[@LINE+1]]: warning: {{.*}} its exponent `k` counts the passes of a loop (power)
     x[I] += pow(x[I], k);
 }
+
+template <typename Real> __device__ Real relaxed(Real v, Real mass) {
+  for (int k = 0; k < 32; ++k)
+    // CHECK-DAG: finding [[@LINE+1]]: warning: {{.*}} its divisor `mass` is the same for the whole launch (divisor)
+    v = v / mass + 1;
+  return v;
+}
+__global__ void divides(double *x, double mass) { x[I] = relaxed(x[I], mass); }
+__global__ void dividesByData(double *x, const double *mass) {
+  for (int k = 0; k < 32; ++k)
+    x[I] = x[I] / (mass[I] + x[I]) + x[I] / 4;
+}
+__global__ void streams(double *x, double mass) { x[I] /= mass; }
+__global__ void waits(int *rounds, double seconds) {
+  for (const long long start = clock64(); (clock64() - start) / 1e9 < seconds;)
+    ++*rounds;
+}

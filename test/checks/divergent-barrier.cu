@@ -113,3 +113,11 @@ void run(float *x) {
   last_block<<<4, 256>>>(x, 1000);
   whole_blocks<<<4, 256>>>(x, 1024);
 }
+
+// A vote keeps all lanes in the loop, however their own counts differ.
+__global__ void until_all_are_done(float *x) {
+  for (int i = threadIdx.x % 32 * 5; __any_sync(~0U, i < 200); ++i)
+    x[i] += __shfl_xor_sync(~0U, x[i], 1);
+  for (int i = threadIdx.x % 32 * 5; __all_sync(~0U, i < 200); ++i)
+    x[i] += __shfl_xor_sync(~0U, x[i], 1);
+}

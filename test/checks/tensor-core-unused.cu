@@ -90,3 +90,11 @@ void runDots(const __half *a, float *c, int columns) {
   openColumns<<<dim3(4096, columns), 32>>>(a, a, c);
   weighValues<<<8192, 256>>>(a, c);
 }
+
+__global__ void fourBytesAtOnce(const int *a, const int *b, int *c, int words) {
+  int sum = 0;
+  // CHECK: finding [[@LINE+1]]: warning: this loop is a matrix product
+  for (int k = 0; k < words; ++k)
+    sum = __dp4a(a[ROW * words + k], b[k * 4096 + COL], sum);
+  c[ROW * 4096 + COL] = sum;
+}

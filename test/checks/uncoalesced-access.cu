@@ -205,3 +205,12 @@ struct Wide {
 template <float Wide::*Member>
 __global__ void by_member(Wide *rows) { rows[ID].*Member = 0; }
 void run_by_member(Wide *rows) { by_member<&Wide::chosen><<<8192, 256>>>(rows); }
+
+struct Body {
+  double place[3], rest[13];
+};
+__global__ void drift(Body *bodies) {
+  for (int axis = 0; axis < 3; ++axis)
+    // CHECK: finding [[@LINE+1]]: {{.*}} 128 bytes apart{{.*}} (array-of-structs)
+    bodies[ID].place[axis] += 1;
+}

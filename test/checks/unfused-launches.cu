@@ -43,3 +43,15 @@ void quiet(float *x, float *y, int height) {
   for (int r = 0; r < height; ++r)
     twice<<<2, 256>>>(x + r * 512, y);
 }
+
+struct Weights {
+  float *values;
+};
+__global__ void decay(Weights weights) { weights.values[I] *= 0.5F; }
+void decayEach(const Weights (&all)[400], Weights one) {
+  for (const Weights &weights : all)
+    // CHECK: finding [[@LINE+1]]: warning: each round launches 4 blocks for a row of its own
+    decay<<<4, 256>>>(weights);
+  for ([[maybe_unused]] const Weights &weights : all)
+    decay<<<4, 256>>>(one);
+}

@@ -141,3 +141,38 @@ void withOptions(float *x, int argc, char **argv) {
   LAUNCH(byDefault, option(argc, argv, "--pitch", 42));
   LAUNCH(denseByDefault, option(argc, argv, "--step", 1));
 }
+
+// CHECK: finding [[@LINE+1]]: note:
+STRIDED(behindHelper)
+static void launchReference(float *x, int stride) { LAUNCH(behindHelper, stride + 64); }
+void withReference(float *x) {
+  constexpr bool kIsOn = false;
+  if (kIsOn)
+    launchReference(x, 0);
+}
+
+// CHECK: finding [[@LINE+1]]: warning: {{.*}} 192 bytes apart
+STRIDED(byCheckedShape)
+STRIDED(byUncheckedLayout)
+void withChecks(float *x, const torch::Tensor &rows, const torch::Tensor &view) {
+  TORCH_CHECK(rows.is_contiguous() && rows.dim() == 2 && rows.size(1) == 48);
+  TORCH_CHECK(view.dim() == 2 && view.size(1) == 48);
+  LAUNCH(byCheckedShape, rows.stride(0));
+  LAUNCH(byUncheckedLayout, view.stride(0));
+}
+
+struct Mesh {
+  int pitch, varies;
+};
+__constant__ Mesh mesh;
+// CHECK: finding [[@LINE+1]]: warning: {{.*}} 196 bytes apart
+__global__ void byUpload(float *x) { x[(blockIdx.x * blockDim.x + threadIdx.x) * mesh.pitch] += 1; }
+__global__ void byUploadsThatDiffer(float *x) { x[(blockIdx.x * blockDim.x + threadIdx.x) * mesh.varies] += 1; }
+static void upload(int varies) {
+  const Mesh own{49, varies};
+  cudaMemcpyToSymbol(mesh, &own, sizeof own);
+}
+void setUp() {
+  upload(50);
+  upload(1);
+}

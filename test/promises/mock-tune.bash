@@ -1,6 +1,7 @@
 # Sourced after common.bash by the scripts that run `tune` with no GPU.
 need unshare nvcc
 # A mock toolkit, whose runner finds every edit twice as fast, or only those whose text has $WINNER.
+# $OUTPUTS is what it says of their outputs.
 mkdir -p "$work/cuda/"{bin,include}
 ln -s "$(dirname "$(realpath "$(command -v nvcc)")")"/../include/* "$work/cuda/include"
 [ -e "$work/cuda/include/cupti.h" ] || touch "$work/cuda/include/cupti.h"
@@ -11,8 +12,8 @@ cd "$1" && [ "$2" != --build-only ] || exit 0
 for case in $(cat cases.txt); do
   read -r _ unit _ <"cases/$case.twin"
   echo "$case $(grep -rqF "${WINNER:-}" "cases/$case.twin" "units/$unit/sources" && echo 450 || echo 900)"
-done | jq -Rn --rawfile id id.txt '{version: 1, bundle: $id, gpu: "mock", compiler: "mock", profilerObstacle: "", cases:
-  ([inputs | split(" ") | {(.[0]): {original: [900], twin: [.[1] | tonumber], control: [900], outputs: "same"}}] | add)}' >results.json
+done | jq -Rn --rawfile id id.txt --arg outputs "${OUTPUTS:-same}" '{version: 1, bundle: $id, gpu: "mock", compiler: "mock", profilerObstacle: "", cases:
+  ([inputs | split(" ") | {(.[0]): {original: [900], twin: [.[1] | tonumber], control: [900], outputs: $outputs}}] | add)}' >results.json
 END
 cat >"$work/cuda/bin/nvcc" <<END
 #!/bin/bash

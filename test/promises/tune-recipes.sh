@@ -17,9 +17,10 @@ recipe() {
   holds --arg a "$1" '.kernels[0].edit | contains($a)' || { fault "$1: not made: $(jq -c .kernels "$out") $(tail -1 "$err")"; return; }
   nvcc -cubin -arch=sm_90 k.cu -o "$work/k.cubin" >"$err" 2>&1 || fault "$1: $(grep -m1 error "$err")"
   if holds '.kernels[0].edit | contains("lowers the precision") | not'; then
-    cp "$work/k.txt" "$work/old.cu"
+    # A grid that is no multiple of anything is compared whole.
+    sed s/65535/7/g "$work/k.txt" >"$work/old.cu" && sed -i s/65535/7/g k.cu
     lint compare --format json "$work/old.cu" k.cu
-    holds 'all(.comparisons[]; .results != "different")' || fault "$1: the results differ"
+    holds 'all(.comparisons[]; .results | IN("same", "reordered"))' || fault "$1: the results are not the same"
   fi
   sed -Ei "$5" "$work/k.txt"
   WINNER=$2 tune --unsafe-fixes --run "$work/program" "$3" "$4" "$work/k.txt"
@@ -59,6 +60,29 @@ recipe prefetch prefetching 16 64 's/x\[t \* 1024 \+ i\]/x[i]/; s/t < n/t < 4/' 
     state = tanhf(state + x[t * 1024 + i]);
   y[i] = state;
 END
+recipe 'later blocks' prefetchingAhead 65536 256 's/x\[i\]/x[threadIdx.x]/g' <<'END'
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  y[i] = x[i] + x[i] * n;
+END
+# A sum across barriers, a loop whose copies go round together, and a grid that leaves the last block a copy short.
+cat >"$work/phases" <<'END'
+  __shared__ float tile[128];
+  const int t = threadIdx.x;
+  const float *row = x + blockIdx.x % 1024 * 128;
+  float sum = 0;
+  float parts[2] = {0};
+  for (int pass = 0; pass < 2; ++pass) {
+    tile[t] = row[t] + pass;
+    __syncthreads();
+    for (int j = 0; j < 4; ++j) sum += tile[(t + 40 * j) % blockDim.x];
+    parts[pass] = __shfl_xor_sync(~0u, sum, 1);
+    __syncthreads();
+  }
+  if (t % 3 == 0) return;
+  y[blockIdx.x * 128 + t] = parts[0] - parts[1] + gridDim.x;
+END
+recipe '4 of its block' 'K_COPIES = 4' 65535 128 's/pass < 2/pass < 2 + t % 1/' <"$work/phases"
+recipe '4, side by side' 'K_BLOCKS = 4' 65535 128 's/__shared__ float tile.128./extern __shared__ float tile[]/' <"$work/phases"
 recipe 'unroll the loop' 'pragma unroll' 16 64 's/state = tanhf.*/{ & __syncthreads(); }/' <<'END'
   const int i = blockIdx.x * blockDim.x + threadIdx.x;
   float state = 0;

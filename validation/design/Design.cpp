@@ -220,6 +220,8 @@ Experiment designExperiment(const KernelView &view, const Diagnosis &finding,
 
   // The twin of a chain of links computes those that were generated.
   const bool isCaptured = view.launch && !view.launch->capture.empty() && finding.check != CheckId::PointerChasing;
+  if (!isCaptured && !witness.scenario.uploads.empty())
+    return {.obstacle = "it needs what the host puts in constant memory; record the program with --capture"};
   const llvm::ArrayRef<std::string> given =
       isCaptured ? llvm::ArrayRef(view.launch->argumentBytes) : llvm::ArrayRef<std::string>();
   CaseInputs inputs = isCaptured ? planInputs(view, finding, witness.scenario)

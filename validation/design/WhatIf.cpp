@@ -264,6 +264,16 @@ public:
     return "products, roots and exponentials in place of the powers";
   }
 
+  StringRef multiplyDivisors() {
+    for (const SiteId site : sites) {
+      const auto &division = *cast<BinaryOperator>(view.site(site).stmt);
+      editor.replace(division.getOperatorLoc(), division.isAssignmentOp() ? "*=" : "*");
+      editor.wrap(division.getRHS()->getSourceRange(),
+                  "(decltype(1.f * (" + editor.textOf(division.getRHS()->getSourceRange()) + "))(1) / (", "))");
+    }
+    return "products with the divisors' reciprocals";
+  }
+
   StringRef swapOnce() {
     redirectCalls("swapOnce");
     return "one atomic sum in place of the loop";
@@ -350,7 +360,7 @@ void makeWhatIf(const KernelView &view, const Diagnosis &finding, CaseInputs &in
   else if (finding.check == CheckId::IntegerDivision)
     experiment.change = twin.fixDivisors();
   else if (finding.check == CheckId::CostlyMath)
-    experiment.change = twin.multiplyPowers();
+    experiment.change = finding.cause == Cause::Divisor ? twin.multiplyDivisors() : twin.multiplyPowers();
   else if (finding.check == CheckId::EmulatedAtomic)
     experiment.change = twin.swapOnce();
   else if (finding.check == CheckId::DoublePrecision)

@@ -19,6 +19,8 @@ public:
         continue;
       Region region;
       std::istringstream(text) >> region.address >> region.bytes >> region.file >> region.symbol;
+      // Each module has string literals of its own, and nvcc numbers them anew after an edit.
+      region.isLiteral = region.symbol.rfind("$str", 0) == 0 || region.symbol.rfind("__unnamed_", 0) == 0;
       require(cudaMalloc(&region.pristine, region.bytes));
       if (region.symbol.empty()) {
         const uint64_t margin = std::min(kMargin, region.bytes / kAlignment * kAlignment * 32 + 32 * kAlignment);
@@ -49,7 +51,7 @@ public:
   void reset(const Module &module) override {
     for (auto &[address, region] : regions) {
       char *place = placeOf(region, module);
-      if (!place)
+      if (!place || region.isLiteral)
         continue;
       require(cudaMemcpy(place, region.pristine, region.bytes, cudaMemcpyDeviceToDevice));
       for (const Link &link : region.linksToVariables) {
@@ -63,6 +65,8 @@ public:
   std::vector<Output> outputs(const Module &module) override {
     std::vector<Output> all;
     for (auto &[address, region] : regions) {
+      if (region.isLiteral)
+        continue;
       char *start = placeOf(region, module), *const end = start + (start ? region.bytes : 0);
       // Each module has its variables at addresses of its own.
       for (const Link &link : region.linksToVariables)
@@ -90,6 +94,7 @@ private:
     uint64_t address = 0, bytes = 0;
     /// `symbol` is a variable's.
     std::string file, symbol;
+    bool isLiteral = false;
     char *live = nullptr, *pristine = nullptr;
     std::vector<Link> linksToVariables;
     std::map<CUmodule, char *> places;

@@ -66,7 +66,7 @@ bool isValidBlock(const Dim3 &block) {
 
 Sampler::Sampler(const KernelEntry &entry, const Launch *given, const KernelHints &hints,
                  std::optional<Dim3> fallbackBlock, const Pins &usual)
-    : launch(given ? *given : Launch{}), hostConditions(launch.conditions.size()) {
+    : launch(given ? *given : Launch{}), hostConditions(launch.conditions.size()), uploads(hints.uploads) {
   followScript();
   takeDefaultShape();
   Terms &terms = launch.terms;
@@ -398,7 +398,8 @@ Scenario Sampler::sample(unsigned index, const Dim3 &shape, const Pins &pins, Si
                                                     [&](TermId condition) { return values[condition] == 0; }),
                     .isAsScripted = !scripted.empty(),
                     .sample = index,
-                    .pins = pins};
+                    .pins = pins,
+                    .uploads = uploads};
   scenario.missesDispatch = llvm::any_of(llvm::ArrayRef(launch.conditions).take_front(hostConditions), [&](TermId id) {
     const Term &test = terms[id];
     return values[id] == 0 &&

@@ -67,6 +67,7 @@ private:
   Launch launch;
   /// How many of the launch's conditions are the host's own; the rest are wishes.
   size_t hostConditions;
+  Uploads uploads;
   std::vector<Argument> arguments;
   std::vector<TermId> argumentTerms;
   /// The terms that the script has made constants of.

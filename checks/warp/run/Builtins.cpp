@@ -65,7 +65,10 @@ Value Builtins::callBuiltin(const Call &builtin) {
   case All:
   case Reduce: {
     const Value mask = warp.expressions.valueOf(builtin.call.getArg(0));
-    return vote(builtin.call, builtin.intrinsic, mask, warp.expressions.valueOf(builtin.call.getArg(1)));
+    const size_t known = warp.conditions.comparisons.size();
+    const Value predicate = warp.expressions.valueOf(builtin.call.getArg(1));
+    warp.conditions.shareComparisons(known, /*isAll=*/builtin.intrinsic == All);
+    return vote(builtin.call, builtin.intrinsic, mask, predicate);
   }
   case Atomic: return atomic(builtin);
   case Load: return cachedLoad(builtin);

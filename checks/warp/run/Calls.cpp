@@ -20,6 +20,12 @@ bool endsWith(const Stmt *code, const Expr &call) {
   return isa_and_nonnull<Expr>(code) && cast<Expr>(code)->IgnoreImplicit() == &call;
 }
 
+/// How many products one call of an intrinsic makes.
+unsigned numbersPackedIn(const Expr &call) {
+  const RecordDecl *result = call.getType()->getAsRecordDecl();
+  return call.getType()->isIntegerType() ? 4 : result && plainName(*result).ends_with("2") ? 2 : 1;
+}
+
 } // namespace
 
 /// Which kind of power the library's general routine is asked for.
@@ -244,7 +250,7 @@ Value Calls::callUnknown(const Expr &call, llvm::ArrayRef<const Expr *> argument
     warp.writer.compute(*operation, operands, result, result, inputs.empty() ? Value{} : inputs.back());
   if ((operation == Operation::SimpleProduct || operation == Operation::FusedProduct) &&
       inputs.size() >= std::max<size_t>(arguments.size(), 2))
-    warp.expressions.noteProduct(call, inputs.front(), inputs[inputs.size() / arguments.size()]);
+    warp.expressions.noteProduct(call, inputs.front(), inputs[inputs.size() / arguments.size()], numbersPackedIn(call));
   if (!call.getType()->isVoidType())
     warp.writer.noteDoubt(Doubt::UnknownFunction, result, inputs);
   for (const Value &output : outputs)

@@ -18,6 +18,22 @@ Op mirrored(Op op) {
 
 } // namespace
 
+void Conditions::shareComparisons(size_t first, bool isAll) {
+  for (TestedPair &comparison : llvm::drop_begin(comparisons, first)) {
+    const bool isLess = comparison.op == Op::Lt || comparison.op == Op::Le;
+    const auto marginOf = [&](unsigned lane) {
+      return fold(Op::Sub, (isLess ? comparison.right : comparison.left).at(lane),
+                  (isLess ? comparison.left : comparison.right).at(lane), kLong);
+    };
+    unsigned decider = std::countr_zero(warp.writer.active) % warp.lanes.width;
+    for (LaneMask rest = warp.writer.active; rest != 0; rest &= rest - 1)
+      if (const unsigned lane = std::countr_zero(rest); (marginOf(lane) < marginOf(decider)) == isAll)
+        decider = lane;
+    for (Value *side : {&comparison.left, &comparison.right})
+      *side = {side->at(decider), nullptr, side->from};
+  }
+}
+
 Decision Conditions::test(const Expr &condition, bool endsLoop) {
   comparisons.clear();
   const Decision decision = decide(&condition);

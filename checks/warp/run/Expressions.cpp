@@ -31,14 +31,17 @@ Operation operationOf(Op op, const Value &left, const Value &right, ScalarType t
     return isComparison(op) ? Operation::Compare : op == Op::Mul ? Operation::Multiply : Operation::Bitwise;
   if (type.isFloat && right.isConstant() && (right.number & kMantissaBits) == 0)
     return Operation::Multiply;
+  if (type.isFloat && !right.mayVary() && !right.from.followsThread() && !right.from.followsBlock() &&
+      !right.from.isLoaded() && right.from.step.size == 0 && (right.isConstant() || right.from.maker == kNoEvent))
+    return Operation::DivideBySteady;
   if (type.isFloat || !right.isConstant())
     return Operation::Divide;
   return std::has_single_bit<uint64_t>(right.number) ? Operation::DivideByPowerOfTwo : Operation::DivideByConstant;
 }
 
 Operation approximated(Operation operation, ScalarType type, const ASTContext &ast) {
-  return operation == Operation::Divide && type.isFloat && type.bits == 32 && usesFastMath(ast) ? Operation::Approximate
-                                                                                                : operation;
+  return isDivision(operation) && type.isFloat && type.bits == 32 && usesFastMath(ast) ? Operation::Approximate
+                                                                                       : operation;
 }
 
 Operands operandsOf(const Value &result, ScalarType type) {
@@ -288,7 +291,7 @@ Value Expressions::valueOfBinary(const BinaryOperator &binary) {
   return result;
 }
 
-void Expressions::noteProduct(const Expr &site, const Value &a, const Value &b) {
+void Expressions::noteProduct(const Expr &site, const Value &a, const Value &b, unsigned packed) {
   if (a.from.load() == kNoEvent || b.from.load() == kNoEvent || a.from.load() == b.from.load() ||
       warp.writer.active == 0)
     return;
@@ -300,7 +303,7 @@ void Expressions::noteProduct(const Expr &site, const Value &a, const Value &b) 
     return;
   trace.events.back().site = warp.stack.siteOf(Site::Kind::Product, site, site);
   trace.events.back().detail = trace.products.size();
-  trace.products.push_back({{a.from.load(), b.from.load()}, loop->site});
+  trace.products.push_back({{a.from.load(), b.from.load()}, loop->site, packed});
 }
 
 void Expressions::noteNarrowing(const Expr &conversion, QualType from, Value &value) {
@@ -372,8 +375,7 @@ Value Expressions::combine(Op op, const Value &left, QualType leftType, const Va
   if ((op == Op::Div || op == Op::Rem) && !type.isFloat && !right.isConstant())
     noteDivision(op, type, result, left, right);
   else if (!result.isConstant())
-    warp.registers.compute(op, approximated(operationOf(op, left, right, type), type, warp.ast),
-                           operandsOf(result, type), result, left, right);
+    noteArithmetic(op, type, result, left, right);
   if (op == Op::Div && right.from.hasGridSize() && warp.options.onShareOfGrid &&
       warp.options.onShareOfGrid(left.from.arguments()))
     warp.writer.trace.steps = TraceWriter::kMostSteps;
@@ -391,6 +393,14 @@ Value Expressions::combine(Op op, const Value &left, QualType leftType, const Va
       result.from.markGuessed();
   }
   return result;
+}
+
+void Expressions::noteArithmetic(Op op, ScalarType type, Value &result, const Value &left, const Value &right) {
+  const Operation operation = approximated(operationOf(op, left, right, type), type, warp.ast);
+  const llvm::SaveAndRestore own(warp.writer.site, operation == Operation::DivideBySteady
+                                                       ? warp.stack.siteOf(Site::Kind::Routine, *current, *current)
+                                                       : warp.writer.site);
+  warp.registers.compute(op, operation, operandsOf(result, type), result, left, right);
 }
 
 void Expressions::noteDivision(Op op, ScalarType type, Value &result, const Value &left, const Value &right) {

@@ -157,6 +157,12 @@ Value Memory::load(const Value &address, QualType type, const Use &use) {
     known.from.dependOn(address.from);
     return known;
   }
+  if (const auto upload = uploaded.find(address.number);
+      upload != uploaded.end() && type->isIntegerType() && address.from.isExact() && !address.mayVary()) {
+    Value known{.number = convert(upload->second, kLong, scalar), .from = Provenance::givenArgument()};
+    known.from.dependOn(address.from);
+    return known;
+  }
   if (made->space == Space::Constant)
     return isCaptured ? readCaptured(address, type, value.from) : value;
   made->isMergeable = use.mergeable && !type.isVolatileQualified();

@@ -53,6 +53,8 @@ public:
   Locals locals;
   /// For each table in constant memory whose contents are known, a copy among the locals.
   llvm::SmallDenseMap<RegionId, Value, 2> knownTables;
+  /// The integers that the host has put there, by their addresses.
+  std::map<int64_t, int64_t> uploaded;
 
   /// On a program's own data: applies an atomic lane by lane, and gives the old values. `name` is the atomic's.
   Value updateCaptured(const Value &address, clang::QualType type, llvm::StringRef name,

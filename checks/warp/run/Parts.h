@@ -50,7 +50,7 @@ public:
   /// The scalars of an argument.
   void collectInputs(const clang::Expr *argument, llvm::SmallVectorImpl<Value> &inputs);
   /// Says that the latest event multiplies `a` and `b`, if they are loaded and it is in a loop.
-  void noteProduct(const clang::Expr &site, const Value &a, const Value &b);
+  void noteProduct(const clang::Expr &site, const Value &a, const Value &b, unsigned packed = 1);
 
 private:
   Value valueOfRead(const clang::Expr &object);
@@ -60,6 +60,7 @@ private:
   Value addressOfMember(const clang::MemberExpr &member);
   Value addressOfElement(const clang::ArraySubscriptExpr &element);
   Value combine(Op op, const Value &left, clang::QualType leftType, const Value &right, clang::QualType rightType);
+  void noteArithmetic(Op op, ScalarType type, Value &result, const Value &left, const Value &right);
   /// Adds the events of an integer division by a run-time value.
   void noteDivision(Op op, ScalarType type, Value &result, const Value &left, const Value &right);
   /// Of the object that is about to be written.
@@ -127,6 +128,8 @@ class Conditions {
 public:
   explicit Conditions(Warp &warp) : warp(warp) {}
 
+  /// After a vote on the comparisons from `first` on, all lanes go by the one that decides it.
+  void shareComparisons(size_t first, bool isAll);
   /// Decides a branch's or a loop's whole condition, and leaves its comparisons.
   Decision test(const clang::Expr &condition, bool endsLoop);
   /// For a condition that is used as a value.

@@ -4,6 +4,7 @@
 // Assumes: the block has from 1 to 1024 threads, and `blockIndex` lies in the grid.
 #pragma once
 
+#include "checks/launch/KernelHints.h"
 #include "checks/warp/value/Value.h"
 
 #include <clang/AST/Type.h>
@@ -62,6 +63,7 @@ struct Scenario {
   unsigned sample = 0;
   Pins pins;
   Padding padding;
+  Uploads uploads;
 
   int64_t blocks() const { return grid[0] * grid[1] * grid[2]; }
   int64_t threads() const { return block[0] * block[1] * block[2]; }

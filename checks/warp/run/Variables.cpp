@@ -150,6 +150,10 @@ Value Variables::addressOfStatic(const VarDecl &variable) {
     start.from.alignTo(bits / CHAR_BIT);
   if (!warp.options.captured && keepsInitialiser(variable, warp.model))
     warp.memory.knownTables[start.from.region] = copyOfInitialiser(type, *init);
+  if (const auto upload = warp.scenario.uploads.find(variable.getQualifiedNameAsString());
+      !warp.options.captured && upload != warp.scenario.uploads.end())
+    for (const auto [offset, number] : upload->second)
+      warp.memory.uploaded[start.number + offset] = number;
   return warp.options.captured ? warp.memory.offsetBy(start, warp.options.captured->addressOf(name)) : start;
 }
 

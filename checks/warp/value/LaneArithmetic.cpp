@@ -53,8 +53,11 @@ Value LaneArithmetic::convert(const Value &value, ScalarType from, ScalarType to
   Value result = value;
   if (from.isFloat && !to.isFloat) {
     // A size that goes through a float, as in `fminf(n - first, 64)`, is still that size.
-    if (value.from.isOpen() && (value.mayVary() || !value.from.isExact()))
-      return unknownFunctionOf(value, to);
+    if (value.from.isOpen() && (value.mayVary() || !value.from.isExact())) {
+      result = unknownFunctionOf(value, to);
+      result.from.absorbGuesses();
+      return result;
+    }
     if (!value.isConstant())
       result.from.forgetBits();
   }

@@ -146,6 +146,8 @@ public:
   void blur(bool differsByLane);
   /// Takes away the data, which has cancelled out.
   void cancelData();
+  /// Each lane's own data is data still, whatever number it was scaled by.
+  void absorbGuesses() { sources &= isLaneData() ? ~Guessed : ~0U; }
   /// Takes away all that is not exact, since the rest has decided the value.
   void settle();
 

@@ -120,8 +120,9 @@ std::optional<Contraction> Contraction::of(const FunctionDecl &kernel, llvm::Arr
         dyn_cast<ForStmt>(isa<AttributedStmt>(stmt) ? cast<AttributedStmt>(stmt)->getSubStmt() : stmt);
     const auto read = written ? ParallelLoop::read(*written, overlaps, forms) : ParallelLoop::Obstacle::Uncounted;
     const auto *loop = std::get_if<ParallelLoop>(&read);
-    if (!loop || loop->step || loop->isInclusive || loop->reductions.size() != 1 ||
-        loop->reductions.front().operation != Reduction::Operation::Sum || jumpsOutOf(*written->getBody()).any())
+    if (!loop || loop->carried == Carried::Something || loop->step || loop->isInclusive ||
+        loop->reductions.size() != 1 || loop->reductions.front().operation != Reduction::Operation::Sum ||
+        jumpsOutOf(*written->getBody()).any())
       continue;
     if (Contraction product{items, *loop}; readOperands(product, whole, overlaps, forms))
       return product;

@@ -116,8 +116,6 @@ std::variant<ParallelLoop, ParallelLoop::Obstacle> ParallelLoop::read(const ForS
   parallel.carried = carriedInMemory(parallel, elements, overlaps, forms);
   parallel.stores = llvm::any_of(effects.accesses,
                                  [](const MemoryAccess &access) { return access.kind != MemoryAccess::Kind::Read; });
-  if (parallel.carried == Carried::Something)
-    return Obstacle::CarriesMemory;
   return parallel;
 }
 

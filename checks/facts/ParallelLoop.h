@@ -12,7 +12,7 @@
 namespace warplint {
 
 struct ParallelLoop : CountedLoop {
-  enum class Obstacle : uint8_t { Uncounted, Leaves, Hidden, CarriesVariable, CarriesMemory };
+  enum class Obstacle : uint8_t { Uncounted, Leaves, Hidden, CarriesVariable };
 
   static std::variant<ParallelLoop, Obstacle> read(const clang::ForStmt &loop, llvm::ArrayRef<Overlap> overlaps,
                                                    Forms &forms);

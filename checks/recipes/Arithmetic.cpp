@@ -90,8 +90,7 @@ void planUsualSizes(Planner &planner, const Dim3 &block, llvm::function_ref<bool
   std::vector<UsualValue> values;
   Lines names;
   for (const Argument &argument : planner.run.scenario.arguments) {
-    if (argument.sampled || !argument.type->isIntegerType() || argument.type->isEnumeralType() ||
-        argument.number <= 0 || argument.number > INT32_MAX)
+    if (argument.sampled || !argument.type->isIntegerType() || argument.type->isEnumeralType() || argument.number <= 0)
       continue;
     const StringRef whole = plainName(*planner.kernel.getParamDecl(argument.parameter)), name = argument.name,
                     member = name.substr(name.rfind('.') + 1).split('[').first;
@@ -166,7 +165,7 @@ void knownSizes(Planner &planner) {
   });
   // Known strides and a known block also save the arithmetic of addresses, which only a GPU can weigh.
   if (!planner.finding)
-    planUsualSizes(planner, steadyBlockOf(planner), [](StringRef, int64_t) { return true; });
+    planUsualSizes(planner, steadyBlockOf(planner), [](StringRef, int64_t value) { return value <= INT32_MAX; });
 }
 
 } // namespace warplint::recipes

@@ -156,8 +156,8 @@ ParallelLoop Draft::parallelLoop(const ForStmt &loop, Carried most) {
   auto found = ParallelLoop::read(loop, overlaps, forms);
   if (const auto *obstacle = std::get_if<ParallelLoop::Obstacle>(&found))
     // In the order of `Obstacle`.
-    throw std::array{Refusal::UncountedLoop, Refusal::LeavesLoop, Refusal::HiddenEffects, Refusal::CarriedInVariable,
-                     Refusal::CarriedInMemory}[static_cast<size_t>(*obstacle)];
+    throw std::array{Refusal::UncountedLoop, Refusal::LeavesLoop, Refusal::HiddenEffects,
+                     Refusal::CarriedInVariable}[static_cast<size_t>(*obstacle)];
   auto &parallel = std::get<ParallelLoop>(found);
   require(parallel.carried <= most, Refusal::CarriedInMemory);
   if (parallel.carried != Carried::Nothing)

@@ -22,7 +22,9 @@ std::string turned(const VarDecl &index, const std::string &code, const std::str
 }
 
 void turnLoop(const CountedLoop &dealt, const std::string &width, Draft &draft) {
-  const ParallelLoop loop = draft.parallelLoop(*dealt.loop);
+  // Most iterations are in different threads already. Quotients seldom show that they are apart, so the trial does.
+  const ParallelLoop loop = draft.parallelLoop(*dealt.loop, Carried::Something);
+  draft.plan.isProved = loop.carried == Carried::Nothing;
   require(coversIndices(loop, draft), Refusal::OtherForm);
   requireOwnAccesses(loop, draft);
   Writer &text = draft.text;

@@ -167,12 +167,14 @@ TEST(ParallelLoops, GiveTheSameInAnyOrder) {
   }
   TestUnit::parse(code, [&](const TestUnit &test) {
     size_t proved = 0;
-    for (const auto [number, depends] : llvm::enumerate(dependsOnOrder))
-      if (Forms forms(test.unit.ast); std::holds_alternative<ParallelLoop>(
-              ParallelLoop::read(test.first<ForStmt>("k" + std::to_string(number)), {}, forms))) {
+    for (const auto [number, depends] : llvm::enumerate(dependsOnOrder)) {
+      Forms forms(test.unit.ast);
+      const auto read = ParallelLoop::read(test.first<ForStmt>("k" + std::to_string(number)), {}, forms);
+      if (const auto *loop = std::get_if<ParallelLoop>(&read); loop && loop->carried != Carried::Something) {
         EXPECT_FALSE(depends) << "k" << number;
         ++proved;
       }
+    }
     EXPECT_GT(proved, 40U);
   });
 }

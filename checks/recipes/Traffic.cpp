@@ -91,7 +91,9 @@ void unrolledLoads(Planner &planner) {
 void prefetchedLoads(Planner &planner) {
   constexpr size_t kMostLoads = 8;
   const auto busiest = busiestLoopOf(planner, /*maySynchronise=*/true);
-  if (!busiest)
+  const Scenario &scenario = planner.run.scenario;
+  // More warps would hide the wait.
+  if (!busiest || 2 * static_cast<double>(scenario.blocks() * scenario.threads()) > planner.view.threadCapacity())
     return;
   const Stmt &loop = *planner.view.site(busiest->first).stmt;
   llvm::SetVector<const Expr *> loads;

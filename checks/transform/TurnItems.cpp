@@ -22,9 +22,15 @@ std::string turned(const VarDecl &index, const std::string &code, const std::str
 }
 
 void turnLoop(const CountedLoop &dealt, const std::string &width, Draft &draft) {
-  // Most iterations are in different threads already. Quotients seldom show that they are apart, so the trial does.
-  const ParallelLoop loop = draft.parallelLoop(*dealt.loop, Carried::Something);
-  draft.plan.isProved = loop.carried == Carried::Nothing;
+  // Quotients seldom show that stores are apart. Most iterations are in different threads already, so those that met
+  // would race.
+  const std::vector<MemoryAccess> accesses = Effects::of(*dealt.loop, draft.forms).accesses;
+  const bool readsItsStores = llvm::any_of(accesses, [&](const MemoryAccess &load) {
+    return (load.kind == MemoryAccess::Kind::Read || !load.operation.empty()) &&
+           llvm::any_of(accesses, [&](const MemoryAccess &other) { return mayConflict(load, other, draft); });
+  });
+  const ParallelLoop loop =
+      draft.parallelLoop(*dealt.loop, readsItsStores ? Carried::AsDataDecides : Carried::Something);
   require(coversIndices(loop, draft), Refusal::OtherForm);
   requireOwnAccesses(loop, draft);
   Writer &text = draft.text;

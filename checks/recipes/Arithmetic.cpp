@@ -141,7 +141,7 @@ void fastArithmetic(Planner &planner) {
 void knownSizes(Planner &planner) {
   // The compiler unrolls no longer loop in full.
   constexpr int64_t kShortLoop = 32;
-  std::vector<const Stmt *> divisors, bounds;
+  std::vector<const Stmt *> divisors, bounds, sizes;
   for (const Trace &trace : planner.run.traces) {
     for (const SiteId site : llvm::make_first_range(trace.divisors))
       if (const auto *division = dyn_cast<BinaryOperator>(planner.view.site(site).stmt))
@@ -149,9 +149,14 @@ void knownSizes(Planner &planner) {
     for (const Event &event : trace.events)
       if (const auto *loop =
               event.kind == Event::Kind::Loop ? dyn_cast<ForStmt>(planner.view.site(event.site).stmt) : nullptr;
-          loop && !trace.loops[event.detail].isOpen && trace.loops[event.detail].countedTrips <= kShortLoop)
-        bounds.push_back(loop->getCond());
+          loop && !trace.loops[event.detail].isOpen)
+        (trace.loops[event.detail].countedTrips <= kShortLoop ? bounds : sizes).push_back(loop->getCond());
   }
+  for (const SiteId site : llvm::make_first_range(planner.run.accesses))
+    forEachStmt(planner.view.site(site).stmt, [&](const Stmt &part) {
+      if (isa<ArraySubscriptExpr, UnaryOperator>(part))
+        llvm::append_range(sizes, part.children());
+    });
   Forms forms(planner.view.ast());
   const auto originsByName = [&](llvm::ArrayRef<const Stmt *> values) {
     return llvm::StringSet<>(llvm::from_range,
@@ -163,9 +168,14 @@ void knownSizes(Planner &planner) {
   planUsualSizes(planner, {}, [&](StringRef name, int64_t value) {
     return dividing.contains(name) || (bounding.contains(name) && value <= kShortLoop);
   });
-  // Known strides and a known block also save the arithmetic of addresses, which only a GPU can weigh.
-  if (!planner.finding)
-    planUsualSizes(planner, steadyBlockOf(planner), [](StringRef, int64_t value) { return value <= INT32_MAX; });
+  if (planner.finding)
+    return;
+  // Known strides, trips and blocks save arithmetic too, which only a GPU can weigh. Any other value is data, and stays
+  // out of the source.
+  const llvm::StringSet<> sizing = originsByName(sizes);
+  planUsualSizes(planner, steadyBlockOf(planner), [&](StringRef name, int64_t value) {
+    return value <= INT32_MAX && (dividing.contains(name) || bounding.contains(name) || sizing.contains(name));
+  });
 }
 
 } // namespace warplint::recipes

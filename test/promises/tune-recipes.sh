@@ -112,6 +112,12 @@ recipe 'usual `n`' 'work(4096)' 4096 256 's/% n/% (i + 1)/' <<'END'
     sum = (sum * 3 + t) % n;
   y[i] = sum;
 END
+recipe 'usual `n`, `blockDim`' 'blockDim.x == 256' 4096 256 's/t \* n/t/; s/sum = 0/sum = n/' <<'END'
+  float sum = 0;
+  for (int t = threadIdx.x; t < 1024; t += blockDim.x)
+    sum += x[t * n + blockIdx.x];
+  y[blockIdx.x * 256 + threadIdx.x] = sum;
+END
 recipe 'one copy' 'static const' 4096 256 's/const (char.*)/\1 digits[n % 16] = 0;/' <<'END'
   const char digits[] = "0123456789abcdef";
   const int i = blockIdx.x * blockDim.x + threadIdx.x;

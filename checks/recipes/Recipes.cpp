@@ -24,7 +24,7 @@ llvm::ArrayRef<Recipe> allRecipes() {
       {noIdleBlocks, {{LowOccupancy, IdleBlocks}}},
       {wideAccesses, {{NarrowAccess, None}}, true},
       {alignedBuffers, {{UncoalescedAccess, None}}},
-      {tilesOfItems, {{UncoalescedAccess, None}}},
+      {tilesOfItems, {{UncoalescedAccess, SwappedAxes}, {UncoalescedAccess, Column}}},
       {tableInGlobalMemory, {{UncoalescedAccess, ConstantTable}}},
       {paddedTile, {{BankConflict, None}}, false, Kind::Any},
       {swizzledArray, {{BankConflict, Stride}}},

@@ -105,7 +105,7 @@ std::optional<Diagnosis> findCostlyPowers(const KernelView &view) {
 
 std::optional<Diagnosis> findSteadyDivisions(const KernelView &view) {
   // The cure changes the rounding, which few accept for a small gain.
-  constexpr double kLeastSpeedup = 1.5;
+  constexpr double kLeastSpeedup = 2;
   std::vector<Evidence<Use>> sites = view.evidence(steadyDivisionsOf, binaryOperator());
   std::optional<Diagnosis> finding = weighRoutines(view, sites);
   // A kernel that watches the clock may be there to take time.

@@ -89,7 +89,9 @@ void gridStrideLoop(Planner &planner) {
 void tilesOfItems(Planner &planner) {
   constexpr size_t kMostWidths = 4;
   const auto access = planner.run.accesses.find(planner.finding->sites.front());
-  if (access == planner.run.accesses.end() || access->second.from.isLoaded() || access->second.runLength > 2)
+  // It adds divisions and is never safe, so it is the last resort.
+  if (!planner.plans.empty() || access == planner.run.accesses.end() || access->second.from.isLoaded() ||
+      access->second.runLength > 2)
     return;
   // The rows are as long as one of the numbers that the index is divided by, or as the first few together.
   Forms forms(planner.view.ast());

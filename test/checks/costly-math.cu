@@ -25,7 +25,8 @@ __global__ void series(double *x) {
     x[I] += pow(x[I], k);
 }
 
-template <typename Real> __device__ Real relaxed(Real v, Real mass) {
+template <typename Real>
+__device__ Real relaxed(Real v, Real mass) {
   for (int k = 0; k < 32; ++k)
     // CHECK-DAG: finding [[@LINE+1]]: warning: {{.*}} its divisor `mass` is the same for the whole launch (divisor)
     v = v / mass + 1;

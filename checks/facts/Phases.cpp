@@ -43,11 +43,11 @@ void forEachDeclared(const Stmt &code, llvm::function_ref<void(const VarDecl &)>
 
 } // namespace
 
-Phases::Phases(const FunctionDecl &kernel, llvm::ArrayRef<const Expr *> seeds, Forms &forms)
+Phases::Phases(const FunctionDecl &kernel, const Stmt &scope, llvm::ArrayRef<const Expr *> seeds, Forms &forms)
     : seeds(seeds.begin(), seeds.end()), forms(forms) {
   for (size_t known = SIZE_MAX; std::exchange(known, varying.size()) != varying.size();) {
     phases.clear();
-    divide(*kernel.getBody());
+    divide(scope);
     for (const Phase &phase : phases)
       for (const Stmt *stmt : phase) {
         varying.insert_range(Effects::of(*stmt, forms).changed);

@@ -14,8 +14,9 @@ public:
   /// Statements in a row.
   using Phase = std::vector<const clang::Stmt *>;
 
-  /// `seeds` are the expressions that differ from one copy to the next.
-  Phases(const clang::FunctionDecl &kernel, llvm::ArrayRef<const clang::Expr *> seeds, Forms &forms);
+  /// Of `scope`, a part of the kernel. `seeds` are the expressions there that differ from one copy to the next.
+  Phases(const clang::FunctionDecl &kernel, const clang::Stmt &scope, llvm::ArrayRef<const clang::Expr *> seeds,
+         Forms &forms);
 
   /// In the order of the text.
   std::vector<Phase> phases;

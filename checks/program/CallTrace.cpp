@@ -110,8 +110,8 @@ bool CallTracer::follow(std::vector<CallSite> chain, TraceReader read, std::vect
       traced |= caller.caller != chain[chain.size() - 2].caller && follow(chain, read, traces);
       chain.pop_back();
     }
-  // No other file can call it, and every call here is behind a condition that is false.
-  if (isCalled && !traced && !hasUnreadWays && !outermost.isExternallyVisible() &&
+  // Every call of it is behind a condition that is false.
+  if (isCalled && !traced && !hasUnreadWays && !index.hasHiddenCallers(outermost) &&
       llvm::none_of(index.callersOf(outermost), [&](const CallSite &site) { return site.caller == &outermost; })) {
     if (chain.size() > givenCalls)
       return false;

@@ -203,12 +203,9 @@ std::optional<HostValue> HostEvaluator::run(const FunctionDecl &function) {
       result = merged(exit.condition, exit.value, result.value_or(HostValue{}), terms);
       join(exit.condition, exit.objects);
     }
-  // Every later branch would copy its variables. A closure that it returns still reads them.
+  // Its variables are gone, and a later branch need not merge them. A closure that it returns still reads them.
   if (!function.getReturnType()->isRecordType())
-    objects.remove_if([&](const auto &own) {
-      const auto *variable = dyn_cast_or_null<VarDecl>(dyn_cast<const Decl *>(own.first));
-      return variable && variable->hasLocalStorage() && variable->getDeclContext() == &function;
-    });
+    objects.eraseLocalsOf(function);
   return result;
 }
 
@@ -279,7 +276,7 @@ std::optional<HostValue> HostEvaluator::construct(const Expr &maker, const CXXCo
   const llvm::SaveAndRestore ownObject(self, std::optional(Slot{&maker}));
   run(*definition);
   value = valueOf(&maker);
-  objects.erase(&maker);
+  objects.set(&maker, nullptr);
   return value;
 }
 

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "checks/ast/Facts.h"
-#include "checks/program/HostValue.h"
+#include "checks/program/HostState.h"
 #include "checks/program/Program.h"
 #include "checks/program/UnitIndex.h"
 
@@ -45,12 +45,10 @@ public:
   std::map<const clang::Decl *, std::map<int64_t, HostValue>> kernelArguments;
 
 private:
-  /// Every branch copies them, so the values are shared.
-  using Objects = llvm::MapVector<HostObject, std::shared_ptr<const HostValue>>;
   struct Return {
     TermId condition;
     HostValue value;
-    Objects objects;
+    HostState objects;
   };
   using Arguments = llvm::ArrayRef<const clang::Expr *>;
 
@@ -65,7 +63,7 @@ private:
   void noteReturn(TermId condition, HostValue value);
   void assume(TermId condition);
   /// Gives the objects their values in `other` where `condition` holds.
-  void join(TermId condition, const Objects &other);
+  void join(TermId condition, const HostState &other);
 
   // Loops.
   bool walkLoop(const clang::Stmt &loop, const clang::Stmt *init, const clang::Expr *condition,
@@ -183,9 +181,9 @@ private:
   Facts &facts;
   const UnitIndex &index;
   const clang::ASTContext &context;
-  Objects objects;
+  HostState objects;
   /// What the globals held before anything here wrote them.
-  Objects initial;
+  llvm::MapVector<HostObject, HostState::Value> initial;
   /// What each reference names.
   llvm::DenseMap<const clang::VarDecl *, Slot> references;
   /// Where `this` points.

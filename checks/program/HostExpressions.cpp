@@ -38,7 +38,7 @@ HostValue HostEvaluator::evaluate(const Expr *expr) {
     const TermId condition = scalar(choice->getCond());
     const llvm::SaveAndRestore ownArm(scope.arm, ++arms);
     const bool writes = choice->HasSideEffects(context);
-    Objects other = writes ? objects : Objects();
+    HostState other = objects;
     const HostValue ifTrue = evaluate(choice->getTrueExpr());
     if (writes)
       std::swap(objects, other);
@@ -230,7 +230,7 @@ HostValue HostEvaluator::evaluateBinary(const BinaryOperator &binary) {
     const TermId a = terms.converted(scalar(binary.getLHS()), kBool);
     // The right side may not be run.
     const bool writes = binary.getRHS()->HasSideEffects(context);
-    const Objects before = writes ? objects : Objects();
+    const HostState before = objects;
     const TermId b = terms.converted(scalar(binary.getRHS()), kBool);
     if (writes)
       join(binary.getOpcode() == BO_LAnd ? terms.negated(a) : a, before);

@@ -90,7 +90,7 @@ void HostEvaluator::forgetGlobals(const CallExpr &call) {
   // One that holds no constant is left as it is, so that two readings of it still agree.
   for (const auto &[object, first] : initial)
     if (const auto &global = cast<VarDecl>(*cast<const Decl *>(object));
-        objects.contains(object) && objects[object] != first && holdsConstant(*objects[object]) &&
+        objects.contains(object) && objects.lookup(object) != first && holdsConstant(*objects.lookup(object)) &&
         index.changes.mayChange(global, *active.back(), callee))
       set(object, unknown(global.getType()));
 }

@@ -47,8 +47,8 @@ bool HostEvaluator::unroll(const Stmt &loop, const Expr &condition, const Stmt *
   });
   if (jumps || nodes > kMostNodes || readsCommandLine(&loop))
     return false;
-  const Objects before = objects;
-  std::vector<std::pair<TermId, Objects>> exits;
+  const HostState before = objects;
+  std::vector<std::pair<TermId, HostState>> exits;
   for (unsigned trip = 0; trip <= (doubles ? kDoublings : kFewTrips); ++trip) {
     const TermId goesOn = terms.converted(scalar(&condition), kBool);
     const std::optional<int64_t> known = terms.constantValue(goesOn);

@@ -29,10 +29,12 @@ HostValue HostEvaluator::unknown(QualType type) {
 }
 
 const HostValue &HostEvaluator::valueOf(HostObject object) {
-  if (const auto *found = objects.find(object); found != objects.end())
-    return *found->second;
-  if (const auto *found = initial.find(object); found != initial.end())
-    return *(objects[object] = found->second);
+  if (const HostState::Value value = objects.lookup(object))
+    return *value;
+  if (const HostState::Value first = initial.lookup(object)) {
+    objects.set(object, first);
+    return *first;
+  }
   const auto *variable = dyn_cast_or_null<VarDecl>(dyn_cast<const Decl *>(object));
   // It is entered first, since an initialiser may name its own variable.
   set(object, variable ? unknown(variable->getType()) : HostValue{});
@@ -42,13 +44,11 @@ const HostValue &HostEvaluator::valueOf(HostObject object) {
   else if (init && variable->hasGlobalStorage() && variable->getType()->isIntegerType() && facts.constantOf(*init) > 1)
     set(object, HostValue::of(terms.unknown(scalarType(variable->getType()), facts.constantOf(*init))));
   if (variable && variable->hasGlobalStorage())
-    initial[object] = objects[object];
-  return *objects[object];
+    initial[object] = objects.lookup(object);
+  return *objects.lookup(object);
 }
 
-void HostEvaluator::set(HostObject object, HostValue value) {
-  objects[object] = std::make_shared<const HostValue>(std::move(value));
-}
+void HostEvaluator::set(HostObject object, HostValue value) { objects.set(object, HostState::share(std::move(value))); }
 
 void HostEvaluator::setPart(Slot slot, const HostValue &part, QualType type) {
   HostValue whole = valueOf(slot.object);

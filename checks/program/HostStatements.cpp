@@ -179,7 +179,7 @@ bool HostEvaluator::walkIf(const IfStmt &branch) {
     walk(arm);
     conditions.resize(known);
   };
-  Objects other = objects;
+  HostState other = objects;
   walkArm(branch.getThen(), taken);
   std::swap(objects, other);
   walkArm(branch.getElse(), terms.negated(taken));
@@ -197,9 +197,9 @@ bool HostEvaluator::walkIf(const IfStmt &branch) {
 bool HostEvaluator::walkSwitch(const SwitchStmt &choice) {
   const TermId chosen = scalar(choice.getCond());
   const llvm::SaveAndRestore ownArm(scope.arm);
-  const Objects before = objects;
+  const HostState before = objects;
   const size_t known = conditions.size();
-  std::vector<std::pair<TermId, Objects>> outcomes;
+  std::vector<std::pair<TermId, HostState>> outcomes;
   TermId entered = terms.constant(0, kBool);
   bool fallsThrough = false;
   // On the way to a target inside, only the arms that fall through to it matter.
@@ -240,17 +240,14 @@ bool HostEvaluator::walkSwitch(const SwitchStmt &choice) {
   return path.contains(&choice);
 }
 
-void HostEvaluator::join(TermId condition, const Objects &other) {
-  const auto merge = [&](HostObject object, const std::shared_ptr<const HostValue> &value) {
-    const std::shared_ptr<const HostValue> first = initial.lookup(object);
-    if (auto &own = objects.try_emplace(object, first ? first : value).first->second; own != value)
-      own = std::make_shared<const HostValue>(merged(condition, *value, *own, terms));
-  };
-  for (const auto &[object, value] : other)
-    merge(object, value);
-  for (const auto &[object, value] : initial)
-    if (!other.contains(object))
-      merge(object, value);
+void HostEvaluator::join(TermId condition, const HostState &other) {
+  for (const HostObject object : objects.differencesFrom(other)) {
+    const auto valueIn = [&](const HostState &state) {
+      return state.contains(object) ? state.lookup(object) : initial.lookup(object);
+    };
+    if (const HostState::Value own = valueIn(objects), theirs = valueIn(other); theirs)
+      objects.set(object, !own || own == theirs ? theirs : HostState::share(merged(condition, *theirs, *own, terms)));
+  }
 }
 
 void HostEvaluator::assume(TermId condition) {

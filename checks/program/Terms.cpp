@@ -138,6 +138,40 @@ void Terms::update(llvm::MutableArrayRef<int64_t> values, TermId unknown, int64_
     }
 }
 
+std::vector<int64_t> Terms::sweep(TermId root, llvm::ArrayRef<int64_t> values, TermId unknown,
+                                  llvm::ArrayRef<int64_t> candidates, llvm::ArrayRef<TermId> users) const {
+  using Column = std::vector<int64_t>;
+  // Only of the terms that some candidate changes.
+  llvm::DenseMap<TermId, Column> changed{{unknown, candidates.vec()}};
+  const auto columnOf = [&](TermId id, Column &room) -> const Column & {
+    if (const auto found = changed.find(id); found != changed.end())
+      return found->second;
+    room.assign(candidates.size(), values[id]);
+    return room;
+  };
+  std::array<Column, 3> rooms;
+  for (const TermId id : users) {
+    const Term &term = terms[id];
+    if (llvm::none_of(term.operands, [&](TermId operand) { return changed.contains(operand); }))
+      continue;
+    const auto operand = [&](unsigned index) { return columnOf(term.operands[index], rooms[index]).data(); };
+    Column results(candidates.size());
+    const int64_t *first = operand(0);
+    if (term.kind == Term::Kind::Binary)
+      foldEach(term.op, first, operand(1), term.type, results);
+    else if (term.kind == Term::Kind::Convert)
+      for (const auto [at, result] : llvm::enumerate(results))
+        result = convert(first[at], terms[term.operands[0]].resultType(), term.type);
+    else
+      for (const int64_t *ifTrue = operand(1), *ifFalse = operand(2);
+           const auto [at, result] : llvm::enumerate(results))
+        result = first[at] != 0 ? ifTrue[at] : ifFalse[at];
+    if (!llvm::all_of(results, [&](int64_t result) { return result == values[id]; }))
+      changed[id] = std::move(results);
+  }
+  return columnOf(root, rooms[0]);
+}
+
 void Terms::evaluate(llvm::MutableArrayRef<int64_t> values) const {
   for (const auto [id, term] : llvm::enumerate(terms))
     if (!term.isOpen())

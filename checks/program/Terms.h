@@ -71,6 +71,9 @@ public:
   void evaluate(llvm::MutableArrayRef<int64_t> values) const;
   /// Gives an unknown another value, and works out those of its `users` again that this reaches.
   void update(llvm::MutableArrayRef<int64_t> values, TermId unknown, int64_t value, llvm::ArrayRef<TermId> users) const;
+  /// The values of `root` where an unknown has each of `candidates`. `users` are those of its users that `root` needs.
+  std::vector<int64_t> sweep(TermId root, llvm::ArrayRef<int64_t> values, TermId unknown,
+                             llvm::ArrayRef<int64_t> candidates, llvm::ArrayRef<TermId> users) const;
 
   /// Copies a term of another pool. `copies` remembers what is copied, and may be seeded to substitute terms.
   TermId import(const Terms &from, TermId id, llvm::DenseMap<TermId, TermId> &copies);

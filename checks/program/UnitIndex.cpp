@@ -1,5 +1,6 @@
 #include "checks/program/UnitIndex.h"
 
+#include "checks/ast/Bounds.h"
 #include "checks/ast/Source.h"
 #include "checks/program/Offload.h"
 
@@ -47,6 +48,10 @@ llvm::ArrayRef<CallSite> UnitIndex::callersOf(const FunctionDecl &function) cons
   return found == callers.end() ? llvm::ArrayRef<CallSite>() : found->second;
 }
 
+bool UnitIndex::hasHiddenCallers(const FunctionDecl &function) const {
+  return function.isExternallyVisible() || mentions.lookup(function.getCanonicalDecl()) > callersOf(function).size();
+}
+
 void UnitIndex::indexScope(const DeclContext &scope) {
   for (const Decl *decl : usersDeclarationsIn(scope)) {
     if (const auto *function = dyn_cast<FunctionDecl>(decl)) {
@@ -60,6 +65,11 @@ void UnitIndex::indexScope(const DeclContext &scope) {
       if (seen.insert(classes->getCanonicalDecl()).second)
         for (const ClassTemplateSpecializationDecl *instance : classes->specializations())
           indexScope(*instance);
+    } else if (const auto *variable = dyn_cast<VarDecl>(decl); variable && !variable->getType()->isArithmeticType()) {
+      forEachStmt(variable->getInit(), [&](const Stmt &part) {
+        if (const auto *name = dyn_cast<DeclRefExpr>(&part); name && isa<FunctionDecl>(name->getDecl()))
+          ++mentions[cast<FunctionDecl>(name->getDecl())->getCanonicalDecl()];
+      });
     } else if (const auto *inner = dyn_cast<DeclContext>(decl)) {
       indexScope(*inner);
     }
@@ -90,6 +100,8 @@ void UnitIndex::indexCalls(const Stmt *stmt, const FunctionDecl &caller, const S
   const FunctionDecl *named = name                  ? dyn_cast<FunctionDecl>(name->getDecl())
                               : isa<CallExpr>(stmt) ? kernelBehind(*cast<CallExpr>(stmt))
                                                     : nullptr;
+  if (name && named)
+    ++mentions[named->getCanonicalDecl()];
   if (named && isOffload(*named) && definitionOf(*named))
     indexFunction(*definitionOf(*named));
   if (const auto *call = dyn_cast<CallExpr>(stmt)) {

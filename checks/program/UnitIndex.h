@@ -26,6 +26,8 @@ public:
   /// Calls in host code, launches included. None is in a template pattern.
   llvm::ArrayRef<CallSite> hostCalls() const { return calls; }
   llvm::ArrayRef<CallSite> callersOf(const clang::FunctionDecl &function) const;
+  /// Whether it may have callers that `callersOf` does not list: in another file, or through a pointer.
+  bool hasHiddenCallers(const clang::FunctionDecl &function) const;
   /// The innermost in its function; null if there is none.
   const clang::Stmt *loopAround(const clang::Stmt &loop) const { return outerLoops.lookup(&loop); }
 
@@ -43,6 +45,7 @@ private:
   std::vector<const clang::FunctionDecl *> definitions;
   std::vector<CallSite> calls;
   llvm::DenseMap<const clang::FunctionDecl *, llvm::SmallVector<CallSite, 1>> callers;
+  llvm::DenseMap<const clang::FunctionDecl *, size_t> mentions;
   llvm::DenseMap<const clang::Stmt *, const clang::Stmt *> outerLoops;
   llvm::DenseSet<const clang::Decl *> seen;
 };

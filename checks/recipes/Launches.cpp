@@ -1,6 +1,8 @@
 // Recipes that give a kernel more blocks, fewer or other ones.
+#include "checks/facts/Coordinates.h"
 #include "checks/launch/Symbols.h"
 #include "checks/recipes/Recipes.h"
+#include "checks/recipes/UsualSizes.h"
 #include "checks/resources/ResourceChecks.h"
 
 namespace warplint::recipes {
@@ -139,6 +141,35 @@ void interleavedBlocks(Planner &planner) {
         scenario.grid[axis] >= 2 * blocks && scenario.blocks() >= blocks * resident)
       planner.plan(llvm::formatv("let each block do the work of {0}, side by side", blocks),
                    [&](Draft &draft) { bindToInterleavedBlocks(draft, axis, blocks); });
+}
+
+void interleavedItems(Planner &planner) {
+  constexpr size_t kMostCoordinates = 4;
+  constexpr double kLeastFill = 0.25;
+  const Scenario &scenario = planner.run.scenario;
+  const double fills = static_cast<double>(scenario.blocks() * scenario.threads()) / planner.view.threadCapacity();
+  Forms forms(planner.view.ast());
+  const std::optional<ItemWork> work = ItemWork::of(planner.kernel, forms);
+  if (!work)
+    return;
+  const std::vector<Coordinate> all = coordinatesOf(*work, forms);
+  // With known sizes the compiler also drops the path for short runs, and the registers that it takes.
+  const UsualSizes usual = UsualSizes::of(planner, work->count);
+  for (const size_t number : llvm::seq(std::min(all.size(), kMostCoordinates)))
+    for (const int64_t length : {8, 4}) {
+      // Runs along the innermost would set the lanes apart. What is left must still keep the GPU busy.
+      const bool canShrink = fills / static_cast<double>(length) > kLeastFill;
+      if (all[number].stride.empty() || (!canShrink && !work->loop))
+        continue;
+      const std::string action = llvm::formatv("let each thread take {0} items along `{1}`, side by side", length,
+                                               all[number].variable->getName());
+      planner.plan(action, [&](Draft &draft) { bindToInterleavedItems(draft, number, length, canShrink); });
+      if (!usual.empty())
+        planner.plan(action + ", and " + usual.action(), [&](Draft &draft) {
+          bindToInterleavedItems(draft, number, length, canShrink);
+          usual.specialise(draft);
+        });
+    }
 }
 
 void noIdleBlocks(Planner &planner) { planner.plan("launch only the blocks that have work", reshapeToItems); }

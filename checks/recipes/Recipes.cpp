@@ -35,6 +35,7 @@ llvm::ArrayRef<Recipe> allRecipes() {
       {severalBlocksEach, {{LowOccupancy, ShortBlocks}}, true},
       {interleavedThreads, {}, true},
       {interleavedBlocks, {}, true},
+      {interleavedItems, {}, true, Kind::Cuda, 4},
       {otherTeam, {}, true},
       {unrolledLoads, {{SerialWork, IdleThreads}}, true},
       {prefetchedLoads, {}, true},

@@ -16,6 +16,8 @@ struct Recipe {
   /// Whether it is also worth timing on a kernel with no finding.
   bool needsNoFinding = false;
   Kind kind = Kind::Cuda;
+  /// So many of its plans are timed, where the model cannot tell them apart.
+  size_t mostTimed = 2;
 };
 
 /// Of two plans that gain alike, that of the earlier recipe is offered.
@@ -37,6 +39,7 @@ void severalBlocksEach(Planner &planner);
 void severalItemsEach(Planner &planner);
 void interleavedThreads(Planner &planner);
 void interleavedBlocks(Planner &planner);
+void interleavedItems(Planner &planner);
 void noIdleBlocks(Planner &planner);
 void fewerRegisters(Planner &planner);
 

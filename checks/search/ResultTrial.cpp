@@ -17,6 +17,8 @@ using Kind = verify::Outcome::Kind;
 
 /// The first three are always tried. The others are for loops that those leave too short to tell anything.
 constexpr std::array<int64_t, 6> kAwkwardSizes{37, 11, 71, 601, 4001, 20011};
+/// For a kernel whose items may be as many as the product of its sizes.
+constexpr int64_t kTinySize = 2;
 constexpr size_t kMostLaunches = 12;
 /// For one run, and for all. A proved fix gets one small run, as a cross-check.
 constexpr int64_t kSteps = 20'000'000, kStepsIfProved = 3'000'000, kAllSteps = 80'000'000;
@@ -31,7 +33,8 @@ bool haveSameArguments(const Scenario &a, const Scenario &b) {
 
 /// A few blocks, and for each large size a small one from `least` on, in the same order.
 Scenario shrink(Scenario scenario, int64_t least) {
-  constexpr int64_t kLargestKept = 32, kApart = 6;
+  constexpr int64_t kLargestKept = 32;
+  const int64_t apart = least == kTinySize ? 1 : 6;
   const auto isSize = [&](const Argument &argument) {
     return argument.type->isIntegerType() && !argument.type->isEnumeralType() &&
            argument.number > std::min(kLargestKept, least);
@@ -40,16 +43,31 @@ Scenario shrink(Scenario scenario, int64_t least) {
   for (const Argument &argument : llvm::make_filter_range(scenario.arguments, isSize))
     sizes.insert(argument.number);
   for (Argument &argument : llvm::make_filter_range(scenario.arguments, isSize))
-    argument.number = least + kApart * std::distance(sizes.begin(), sizes.find(argument.number));
+    argument.number = least + apart * std::distance(sizes.begin(), sizes.find(argument.number));
   scenario.grid = {std::min<int64_t>(scenario.grid[0], 2),
                    std::min<int64_t>(scenario.grid[1], scenario.isGridGiven ? 2 : 1), 1};
   return scenario;
+}
+
+/// The blocks along x that give each item a thread, however the sizes make up their count. Unset if that is too many.
+std::optional<int64_t> blocksForAllItems(const Scenario &scenario) {
+  constexpr double kMostThreads = 1 << 14;
+  double product = 1, square = 1;
+  for (const Argument &argument : scenario.arguments)
+    if (const auto size = static_cast<double>(argument.number); argument.type->isIntegerType() && size > 1) {
+      product *= size;
+      square = std::max(square, size * size);
+    }
+  const double items = std::max(product, square);
+  return items > kMostThreads ? std::nullopt
+                              : std::optional(llvm::divideCeilSigned(std::llround(items), scenario.block[0]));
 }
 
 /// The least multiple of the grid that the plan maps to a whole number of blocks, with no thread added.
 Shape exactShapeFor(const Plan &plan, Shape shape) {
   constexpr int64_t kMostBlocks = 1024;
   for (const unsigned axis : llvm::seq(3U)) {
+    const int64_t least = plan.movesItems ? shape.grid[axis] : 1;
     const auto blocksFor = [&](int64_t blocks) {
       Shape own = shape;
       own.grid[axis] = blocks;
@@ -58,7 +76,7 @@ Shape exactShapeFor(const Plan &plan, Shape shape) {
     for (int64_t blocks = 1; blocks <= kMostBlocks &&
                              blocksFor(shape.grid[axis]) * kMostBlocks != blocksFor(shape.grid[axis] * kMostBlocks);
          ++blocks)
-      if (blocksFor(blocks) * kMostBlocks == blocksFor(blocks * kMostBlocks))
+      if (blocks >= least && blocksFor(blocks) * kMostBlocks == blocksFor(blocks * kMostBlocks))
         shape.grid[axis] = blocks;
   }
   return shape;
@@ -139,6 +157,11 @@ private:
     // has.
     constexpr int64_t kFewMore = 7;
     auto [before, after] = std::array{scenarioOf(verify::kOld, launch, size), scenarioOf(verify::kNew, launch, size)};
+    // The old grid must have a thread for each item, where the new one has a loop.
+    const std::optional<int64_t> least = plan.movesItems ? blocksForAllItems(before) : 1;
+    if (!least)
+      return size == kAwkwardSizes.front() ? inputOf(launch, kTinySize) : std::nullopt;
+    before.grid[0] = std::max(before.grid[0], *least);
     const Shape old = exactShapeFor(plan, {before.grid, before.block});
     Shape shape = plan.shapeOf(old);
     for (const auto [blocks, fewer] : llvm::zip(shape.grid, old.grid))
@@ -152,12 +175,7 @@ private:
                 .shapes = {{{before.grid, before.block, std::max<int64_t>(room, 0)},
                             {after.grid, after.block, std::max<int64_t>(room, 0)}}},
                 .addedArguments = plan.addedArgumentsOf(old)};
-    // The old grid must have a thread for each item, where the new one has a loop.
-    if (numbersOf(after, verify::kNew) != input.numbers ||
-        (plan.movesItems && llvm::any_of(before.arguments, [&](const Argument &argument) {
-           return argument.type->isIntegerType() &&
-                  argument.number * argument.number > before.grid[0] * before.block[0];
-         })))
+    if (numbersOf(after, verify::kNew) != input.numbers)
       return std::nullopt;
     for (const Overlap &overlap :
          launch ? overlapsIn(*launch, *entries[verify::kOld].function, surroundings.index) : std::vector<Overlap>())

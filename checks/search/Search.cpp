@@ -136,7 +136,7 @@ const Plan *Search::offerFix(const KernelView &view, const Surroundings &surroun
 
 Search::Shortlist Search::shortlist(const KernelView &view, const Surroundings &surroundings,
                                     llvm::ArrayRef<Diagnosis> findings, bool allowsUnsafe) {
-  constexpr size_t kMostPlans = 14, kMostOfARecipe = 2;
+  constexpr size_t kMostPlans = 14;
   // The model knows nothing of some plans, so only those that it finds clearly slower are left out.
   constexpr double kClearlySlower = 0.3;
   std::multimap<double, std::pair<const Recipe *, Plan>, std::greater<>> byGain;
@@ -171,7 +171,7 @@ Search::Shortlist Search::shortlist(const KernelView &view, const Surroundings &
   }
   std::map<const Recipe *, size_t> taken;
   for (auto &[recipe, plan] : llvm::make_second_range(byGain))
-    if (list.plans.size() < kMostPlans && taken[recipe]++ < kMostOfARecipe)
+    if (list.plans.size() < kMostPlans && taken[recipe]++ < recipe->mostTimed)
       list.plans.push_back(std::move(plan));
   return list;
 }

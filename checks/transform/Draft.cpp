@@ -6,6 +6,8 @@
 #include "checks/ast/Types.h"
 #include "checks/transform/LaunchText.h"
 
+#include <llvm/Support/Path.h>
+
 namespace warplint {
 namespace {
 
@@ -46,6 +48,17 @@ SourceLocation placeForHelper(const FunctionDecl &function) {
         !StringRef(sources.getCharacterData(start), own.getRawEncoding() - start.getRawEncoding()).contains("#e"))
       return start;
   return own;
+}
+
+/// A header's helpers bear its name, since one unit may include several that have such, and another only one of them.
+std::string suffixFor(const FunctionDecl &user) {
+  const ASTContext &ast = user.getASTContext();
+  if (ast.getSourceManager().isInMainFile(startOf(user)))
+    return "";
+  const std::string file = placeOf(startOf(user), ast).file;
+  std::string words = " " + llvm::sys::path::stem(file).lower();
+  std::ranges::replace_if(words, [](char c) { return !llvm::isAlnum(c); }, ' ');
+  return words;
 }
 
 /// A helper's `T` or `N` may be a macro of the user's.
@@ -255,8 +268,9 @@ std::string Draft::helperFor(const FunctionDecl &user, StringRef words, const Li
     }
     return own;
   };
+  const std::string plain = text.habits.nameOf(words.str() + suffixFor(user));
   for (unsigned number = 1;; ++number) {
-    const std::string name = text.habits.nameOf(words) + (number == 1 ? "" : std::to_string(number));
+    const std::string name = plain + (number == 1 ? "" : std::to_string(number));
     std::string code = llvm::join(linesFor(name), "");
     std::erase_if(code, llvm::isSpace);
     const NamedDecl *namesake = nullptr;

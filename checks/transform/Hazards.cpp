@@ -147,4 +147,18 @@ void requireOwnAccesses(const ParallelLoop &loop, Draft &draft) {
               Refusal::Overlap);
 }
 
+void requireItemsInAnyOrder(const CountedLoop &dealt, Draft &draft) {
+  // Quotients seldom show that stores are apart. Most iterations are in different threads already, so those that met
+  // would race.
+  const std::vector<MemoryAccess> accesses = Effects::of(*dealt.loop, draft.forms).accesses;
+  const bool readsItsStores = llvm::any_of(accesses, [&](const MemoryAccess &load) {
+    return (load.kind == MemoryAccess::Kind::Read || !load.operation.empty()) &&
+           llvm::any_of(accesses, [&](const MemoryAccess &other) { return mayConflict(load, other, draft); });
+  });
+  const ParallelLoop loop =
+      draft.parallelLoop(*dealt.loop, readsItsStores ? Carried::AsDataDecides : Carried::Something);
+  require(coversIndices(loop, draft), Refusal::OtherForm);
+  requireOwnAccesses(loop, draft);
+}
+
 } // namespace warplint

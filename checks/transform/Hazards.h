@@ -29,6 +29,8 @@ bool stayInOneThread(const MemoryAccess &a, const MemoryAccess &b, llvm::ArrayRe
 bool coversIndices(const ParallelLoop &loop, Draft &draft);
 /// For a step that gives a loop's iterations to other threads: nothing else may meet their accesses.
 void requireOwnAccesses(const ParallelLoop &loop, Draft &draft);
+/// Both of those, for a loop over the grid whose items a step numbers anew.
+void requireItemsInAnyOrder(const CountedLoop &dealt, Draft &draft);
 
 /// From the innermost.
 std::vector<const clang::Stmt *> loopsAround(const clang::Stmt &stmt, const Draft &draft);

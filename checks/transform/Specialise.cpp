@@ -1,5 +1,6 @@
 // A kernel's body becomes a lambda, which the compiler inlines once with some arguments known and once without.
 #include "checks/ast/Types.h"
+#include "checks/facts/Statements.h"
 #include "checks/transform/Steps.h"
 
 #include <llvm/ADT/MapVector.h>
@@ -8,7 +9,16 @@ namespace warplint::steps {
 
 using namespace clang;
 
+/// Whether the body is a lambda and a choice between calls of it.
+static bool isSpecialised(const FunctionDecl &kernel) {
+  const std::vector<const Stmt *> all = statementsOf(*kernel.getBody());
+  const auto *first = all.size() == 2 && isa<IfStmt>(all.back()) ? dyn_cast<DeclStmt>(all.front()) : nullptr;
+  const auto *work = first ? dyn_cast<VarDecl>(*first->decl_begin()) : nullptr;
+  return work && work->hasInit() && isa<LambdaExpr>(work->getInit()->IgnoreUnlessSpelledInSource());
+}
+
 void specialise(Draft &draft, llvm::ArrayRef<UsualValue> values, const Dim3 &block) {
+  require(!isSpecialised(draft.kernel), Refusal::AlreadyMade);
   Writer &text = draft.text;
   llvm::MapVector<const ParmVarDecl *, std::vector<UsualValue>> byParameter;
   for (const UsualValue &usual : values) {

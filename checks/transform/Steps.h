@@ -42,6 +42,8 @@ void bindToBlockLoop(Draft &draft, unsigned axis, int64_t blocks);
 void bindToInterleavedThreads(Draft &draft, int64_t threads);
 /// Each block does the work of some neighbours side by side, and has their shared memory too.
 void bindToInterleavedBlocks(Draft &draft, unsigned axis, int64_t blocks);
+/// Each thread takes a run of items along the kernel's coordinate of that number, side by side.
+void bindToInterleavedItems(Draft &draft, size_t coordinate, int64_t length, bool shrinksGrid);
 
 // split: one loop into two.
 

@@ -21,18 +21,8 @@ std::string turned(const VarDecl &index, const std::string &code, const std::str
   return llvm::formatv("{0}<{1}>({2}, {3}, {4})", helper, draft.text.spell(index.getType()), code, count, width);
 }
 
-void turnLoop(const CountedLoop &dealt, const std::string &width, Draft &draft) {
-  // Quotients seldom show that stores are apart. Most iterations are in different threads already, so those that met
-  // would race.
-  const std::vector<MemoryAccess> accesses = Effects::of(*dealt.loop, draft.forms).accesses;
-  const bool readsItsStores = llvm::any_of(accesses, [&](const MemoryAccess &load) {
-    return (load.kind == MemoryAccess::Kind::Read || !load.operation.empty()) &&
-           llvm::any_of(accesses, [&](const MemoryAccess &other) { return mayConflict(load, other, draft); });
-  });
-  const ParallelLoop loop =
-      draft.parallelLoop(*dealt.loop, readsItsStores ? Carried::AsDataDecides : Carried::Something);
-  require(coversIndices(loop, draft), Refusal::OtherForm);
-  requireOwnAccesses(loop, draft);
+void turnLoop(const CountedLoop &loop, const std::string &width, Draft &draft) {
+  requireItemsInAnyOrder(loop, draft);
   Writer &text = draft.text;
   const Stmt &body = *loop.loop->getBody();
   const std::string item = text.name("item"),

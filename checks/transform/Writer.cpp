@@ -105,12 +105,14 @@ std::string Writer::spellWith(const Expr &expr, const VarDecl &variable, const s
 std::string Writer::spell(QualType type) {
   const PrintingPolicy policy = editor.ast.getPrintingPolicy();
   for (QualType own = type;; own = own.getSingleStepDesugaredType(editor.ast)) {
+    // The signature's types belong to the template, and the body's to the instance.
     if (const auto *parameter = dyn_cast<SubstTemplateTypeParmType>(own.getTypePtr());
-        parameter && parameter->getAssociatedDecl() == function.getPrimaryTemplate())
+        parameter && (parameter->getAssociatedDecl() == function.getPrimaryTemplate() ||
+                      declaresSameEntity(parameter->getAssociatedDecl(), &function)))
       return parameter->getReplacedParameter()->getName().str();
     if (const auto *alias = dyn_cast<TypedefType>(own.getTypePtr());
-        alias &&
-        (alias->getDecl()->getDeclContext()->isTranslationUnit() || alias->getDecl()->getDeclContext() == &function))
+        alias && (alias->getDecl()->getDeclContext()->getRedeclContext()->isTranslationUnit() ||
+                  alias->getDecl()->getDeclContext() == &function))
       return alias->getDecl()->getName().str();
     if (own.getSingleStepDesugaredType(editor.ast).getTypePtr() != own.getTypePtr())
       continue;

@@ -17,7 +17,10 @@ Outcome parseByPlan(const Job &job, const PreamblePlan &plan, Inputs &inputs, Us
     return Outcome::WrongPlan;
   const LeadingHeaders headers(job, plan, *preamble, inputs);
   const HeadStart start{plan, headers};
-  return parseFrom(&start, job, inputs, use).outcome;
+  const Outcome outcome = parseFrom(&start, job, inputs, use).outcome;
+  if (outcome == Outcome::Used)
+    headers.buildOwnIfDue();
+  return outcome;
 }
 
 std::optional<PreamblePlan> loadPlan(llvm::StringRef key) {

@@ -10,57 +10,39 @@
 #include "driver/project/Paths.h"
 
 #include <clang/Frontend/MultiplexConsumer.h>
+#include <clang/Lex/HeaderSearch.h>
 #include <clang/Serialization/ASTReader.h>
 #include <clang/Serialization/ASTWriter.h>
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/Path.h>
 
 namespace warplint {
 using namespace clang;
 namespace json = llvm::json;
 
 static json::Value toJSON(const HeaderNotes &notes) {
-  return json::Object{{"declarations", notes.declarations},       {"fileStarts", notes.fileStarts},
-                      {"disabledEnds", notes.disabledEnds},       {"lookups", notes.lookups},
-                      {"directives", jsonText(notes.directives)}, {"signatureLength", notes.signatureLength}};
+  return json::Object{{"declarations", notes.declarations},
+                      {"fileStarts", notes.fileStarts},
+                      {"disabledEnds", notes.disabledEnds},
+                      {"lookups", notes.lookups},
+                      {"files", notes.files},
+                      {"directives", jsonText(notes.directives)},
+                      {"signatureLength", notes.signatureLength}};
 }
 
 static bool fromJSON(const json::Value &json, HeaderNotes &notes, json::Path path) {
   json::ObjectMapper fields(json, path);
   return fields && fields.map("declarations", notes.declarations) && fields.map("fileStarts", notes.fileStarts) &&
          fields.map("disabledEnds", notes.disabledEnds) && fields.map("lookups", notes.lookups) &&
-         fields.map("directives", notes.directives) && fields.map("signatureLength", notes.signatureLength);
+         fields.map("files", notes.files) && fields.map("directives", notes.directives) &&
+         fields.map("signatureLength", notes.signatureLength);
 }
 
 namespace {
 
 constexpr llvm::StringLiteral kCompiled = "/warplint/leading.pch";
-/// Less text than this is parsed in about the time that it takes to load.
-constexpr size_t kLeastBytes = 32 << 10;
 
-/// The `#include` lines up to anything else, and the offset of that.
-std::pair<std::string, size_t> leadingIncludesOf(StringRef text) {
-  const LangOptions language = [] {
-    LangOptions options;
-    options.LineComment = true;
-    return options;
-  }();
-  Lexer lexer({}, language, text.begin(), text.begin(), text.end());
-  const auto startOf = [&](const Token &token) { return lexer.getCurrentBufferOffset() - token.getLength(); };
-  std::string lines;
-  Token token{};
-  for (lexer.LexFromRawLexer(token); token.is(tok::hash);) {
-    const size_t start = startOf(token);
-    lexer.LexFromRawLexer(token);
-    if (token.isNot(tok::raw_identifier) || token.getRawIdentifier() != "include")
-      return {lines, start};
-    size_t end = start;
-    for (; token.isNot(tok::eof) && !token.isAtStartOfLine(); lexer.LexFromRawLexer(token))
-      end = lexer.getCurrentBufferOffset();
-    lines.append(text.slice(start, end)).push_back('\n');
-  }
-  return {lines, startOf(token)};
-}
+/// A file beside the headers' includer, so that they are found in the same places.
+std::string pathOf(const LeadingIncludes &includes) { return joinPath(includes.folder, ".warplint-leading.cu"); }
 
 /// Ends the parse at the first declaration that shows the plan to be another file's.
 class PlanGuard : public ASTConsumer {
@@ -76,9 +58,10 @@ private:
 
 class PrecompileHeaders : public Precompile {
 public:
-  /// `notes` stays unset if a header is missing.
-  PrecompileHeaders(const Job &job, const PreamblePlan &plan, std::optional<HeaderNotes> &notes, bool &followsPlan)
-      : Precompile(job), plan(plan), notes(notes), followsPlan(followsPlan) {}
+  /// `notes` stays unset if a header is missing, or if the first `needsGuard` and has none.
+  PrecompileHeaders(const Job &job, const PreamblePlan &plan, bool needsGuard, std::optional<HeaderNotes> &notes,
+                    bool &followsPlan)
+      : Precompile(job), plan(plan), needsGuard(needsGuard), notes(notes), followsPlan(followsPlan) {}
 
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &compiler, StringRef file) override {
     watcher = watch<IncludeWatcher>(compiler.getPreprocessor(), job);
@@ -98,8 +81,14 @@ public:
     const SourceManager &sources = compiler.getSourceManager();
     HeaderNotes seen{
         .lookups = watcher->lookups, .directives = order->seen(), .signatureLength = order->signature().size()};
-    for (const FileID file : llvm::drop_begin(watcher->userFiles))
+    for (const FileID file : llvm::drop_begin(watcher->userFiles)) {
+      const FileEntryRef header = *sources.getFileEntryRefForID(file);
+      if (needsGuard && seen.files.empty() &&
+          !compiler.getPreprocessor().getHeaderSearchInfo().isFileMultipleIncludeGuarded(header))
+        return;
       seen.fileStarts.push_back(sources.getLocForStartOfFile(file).getRawEncoding());
+      seen.files.push_back(canonicalPath(header.getName()));
+    }
     for (const SourceRange range : watcher->disabled)
       llvm::append_values(seen.disabledEnds, range.getBegin().getRawEncoding(), range.getEnd().getRawEncoding());
     for (const Decl *decl : compiler.getASTContext().getTranslationUnitDecl()->noload_decls())
@@ -111,6 +100,7 @@ public:
 
 private:
   const PreamblePlan &plan;
+  const bool needsGuard;
   std::optional<HeaderNotes> &notes;
   bool &followsPlan;
   const IncludeWatcher *watcher = nullptr;
@@ -120,8 +110,7 @@ private:
 } // namespace
 
 LeadingHeaders::LeadingHeaders(const Job &job, const PreamblePlan &plan, const Preamble &preamble, Inputs &inputs)
-    : job(job), preamble(preamble), inputs(inputs),
-      sourcePath(joinPath(llvm::sys::path::parent_path(job.file), ".warplint-leading.cu")) {
+    : job(job), plan(plan), preamble(preamble), inputs(inputs) {
   // Placeholders and forced headers come ahead of the file. Validation goes through every declaration, and needs the
   // folders in which headers were found.
   if (!job.shortcuts.has(Shortcut::LeadingHeaders) || job.language == Dialect::Portable || job.readsOpenMp ||
@@ -129,71 +118,101 @@ LeadingHeaders::LeadingHeaders(const Job &job, const PreamblePlan &plan, const P
     return;
   const auto text = inputs.getBufferForFile(job.file);
   if (text)
-    std::tie(source, end) = leadingIncludesOf((*text)->getBuffer());
-  if (source.empty())
+    own = LeadingIncludes::ownOf(job.file, (*text)->getBuffer());
+  if (own.lines.empty())
     return;
-  key = llvm::formatv("leading {0} {1} {2} {3} {4}\n{5}", preamble.entry.checksum(), job.shortcuts.off, job.repository,
-                      sourcePath, llvm::join(llvm::drop_end(commandFor(job)), "\n"), source);
+  hasKernel = StringRef(own.lines).contains('"') && (*text)->getBuffer().contains("__global__");
+  if (load(own, /*isUrgent=*/false))
+    return;
+  shared = LeadingIncludes::sharedOf(job.file, inputs);
+  if ((shared.lines.empty() || !load(shared, hasKernel)) && hasKernel)
+    load(own, /*isUrgent=*/true);
+}
+
+std::string LeadingHeaders::keyOf(const LeadingIncludes &includes) const {
+  return llvm::formatv("leading {0} {1} {2} {3} {4} {5}\n{6}", preamble.entry.checksum(), job.shortcuts.off,
+                       job.repository, includes.folder, &includes == &shared,
+                       llvm::join(llvm::drop_end(commandFor(job)), "\n"), includes.lines);
+}
+
+bool LeadingHeaders::load(const LeadingIncludes &includes, bool isUrgent) {
+  const std::string key = keyOf(includes);
   entry = loadFresh(key, inputs);
-  // A file with kernels is the likeliest to be edited, and the trials of their fixes parse it again at once.
-  const bool isDue = entry ? entry->contents.empty()
-                           : source.find('"') != std::string::npos && (*text)->getBuffer().contains("__global__");
-  if (isDue && !job.isTrial) {
-    build(plan);
+  if ((entry ? entry->contents.empty() : isUrgent) && !job.isTrial) {
+    build(includes);
     entry = loadFresh(key, inputs);
   }
   const auto [form, written] = entry ? entry->contents.rsplit('\0') : std::pair<StringRef, StringRef>();
-  if (form.empty() || llvm::errorToBool(json::parse<HeaderNotes>(written).moveInto(notes)))
-    return;
-  if (notes.lookups.empty() || stillHold(notes.lookups, Repository(job.repository)))
-    compiled = form;
-  else
-    entry.reset();
+  if (form.empty() || llvm::errorToBool(json::parse<HeaderNotes>(written).moveInto(notes)) ||
+      llvm::any_of(includes.way, [&](const std::string &file) { return llvm::is_contained(notes.files, file); }))
+    return false;
+  if (!notes.lookups.empty() && !stillHold(notes.lookups, Repository(job.repository))) {
+    noteMeeting(includes);
+    return false;
+  }
+  compiled = form;
+  used = &includes;
+  return true;
 }
 
-void LeadingHeaders::build(const PreamblePlan &plan) const {
+void LeadingHeaders::noteMeeting(const LeadingIncludes &includes) const {
+  if (!job.isTrial)
+    storeEntry(keyOf(includes), packStamps(inputs.stampsBut(job.file)));
+}
+
+void LeadingHeaders::build(const LeadingIncludes &includes) const {
   const auto read = Inputs::partOf(inputs);
   std::vector<std::string> command = commandFor(job);
-  command.back() = sourcePath;
+  const std::string path = command.back() = pathOf(includes);
   includePrecompiled(command, Preamble::kCompiled);
   std::optional<HeaderNotes> seen;
   bool followsPlan = true;
-  llvm::SmallString<0> form = Precompile::run(std::make_unique<PrecompileHeaders>(job, plan, seen, followsPlan),
-                                              command, withFiles(preamble.layOver(*read), {{sourcePath, source}}));
+  llvm::SmallString<0> form =
+      Precompile::run(std::make_unique<PrecompileHeaders>(job, plan, &includes == &shared, seen, followsPlan), command,
+                      withFiles(preamble.layOver(*read), {{path, includes.lines}}));
   if (followsPlan)
-    storeEntry(key, seen ? packPrecompiled(read->stamps, std::move(form), llvm::formatv("{0}", toJSON(*seen)).str())
-                         : packPrecompiled(read->stamps, {}, ""));
+    storeEntry(keyOf(includes),
+               seen ? packPrecompiled(read->stamps, std::move(form), llvm::formatv("{0}", toJSON(*seen)).str())
+                    : packPrecompiled(read->stamps, {}, ""));
+}
+
+void LeadingHeaders::buildOwnIfDue() const {
+  if (used == &shared && hasKernel && !job.isTrial)
+    if (const std::optional<Entry> met = loadFresh(keyOf(own), inputs); met && met->contents.empty())
+      build(own);
 }
 
 IntrusiveRefCntPtr<llvm::vfs::FileSystem> LeadingHeaders::attach(std::vector<std::string> &command) const {
-  includePrecompiled(command, compiled.empty() ? Preamble::kCompiled : kCompiled);
-  return compiled.empty() ? preamble.layOver(inputs)
-                          : withFiles(preamble.layOver(inputs), {{sourcePath, source}, {kCompiled, compiled}});
+  includePrecompiled(command, used ? kCompiled : Preamble::kCompiled);
+  return used ? withFiles(preamble.layOver(inputs), {{pathOf(*used), used->lines}, {kCompiled, compiled}})
+              : preamble.layOver(inputs);
 }
 
 void LeadingHeaders::beginParse(Preprocessor &preprocessor, IncludeOrder &order) const {
-  if (compiled.empty())
+  if (!used)
     return;
-  preprocessor.setSkipMainFilePreamble(end, /*StartOfLine=*/true);
+  preprocessor.setSkipMainFilePreamble(used->end, /*StartOfLine=*/true);
   order.resume(notes.directives, notes.signatureLength);
 }
 
 void LeadingHeaders::endParse(CompilerInstance &compiler, IncludeWatcher &watcher) const {
   const SourceManager &sources = compiler.getSourceManager();
-  if (compiled.empty()) {
-    // The next parse builds them.
-    if (!key.empty() && !entry && !job.isTrial && watcher.headerBytes >= kLeastBytes)
-      storeEntry(key, packStamps(inputs.stampsBut(job.file)));
+  for (const LeadingIncludes *includes : {&own, &shared})
+    if (includes != used && !includes->lines.empty() && watcher.headerBytes >= kLeastPrecompiledBytes &&
+        !loadFresh(keyOf(*includes), inputs))
+      noteMeeting(*includes);
+  if (!used)
     return;
-  }
   ASTReader &reader = *compiler.getASTReader();
-  serialization::ModuleFile &own = reader.getModuleManager().getPrimaryModule();
+  serialization::ModuleFile &module = reader.getModuleManager().getPrimaryModule();
   const auto locationOf = [&](uint64_t number) {
-    return reader.TranslateSourceLocation(own, SourceLocation::getFromRawEncoding(number));
+    return reader.TranslateSourceLocation(module, SourceLocation::getFromRawEncoding(number));
   };
   const auto files =
       llvm::map_range(notes.fileStarts, [&](uint64_t start) { return sources.getFileID(locationOf(start)); });
-  watcher.userFiles.insert(watcher.userFiles.begin() + 1, files.begin(), files.end());
+  // In the order of a plain parse.
+  const auto ahead = std::clamp<ptrdiff_t>(std::ssize(used->way), 1, std::ssize(watcher.userFiles));
+  watcher.userFiles.insert(watcher.userFiles.begin() + ahead, files.begin(), files.end());
   for (size_t at = 0; at < notes.disabledEnds.size(); at += 2)
     watcher.disabled.emplace_back(locationOf(notes.disabledEnds[at]), locationOf(notes.disabledEnds[at + 1]));
 
@@ -201,7 +220,7 @@ void LeadingHeaders::endParse(CompilerInstance &compiler, IncludeWatcher &watche
   std::vector<Decl *> scope;
   scope.reserve(notes.declarations.size() + 1);
   for (const uint64_t id : notes.declarations)
-    scope.push_back(reader.GetLocalDecl(own, LocalDeclID::get(reader, own, id)));
+    scope.push_back(reader.GetLocalDecl(module, LocalDeclID::get(reader, module, id)));
   scope.push_back(compiler.getASTContext().getTranslationUnitDecl());
   compiler.getASTContext().setTraversalScope(scope);
 }

@@ -24,6 +24,9 @@ constexpr size_t kMostUntimed = 4;
 /// A candidate, and where its cases start among the bundle's.
 struct Runner {
   double merit() const { return speedup / (candidate->lowersPrecision ? kPriceOfPrecision : 1); }
+  void win() const {
+    kernel->winners.push_back({candidate->action, candidate->fix, candidate->cases.front().experiment.files.front()});
+  }
 
   TunedKernel *kernel;
   const Candidate *candidate;
@@ -77,8 +80,7 @@ public:
     if (llvm::Error error = measure(finalists, SIZE_MAX))
       return error;
     for (const Runner &runner : bestOf(finalists, kFinalists))
-      runner.kernel->winners.push_back(
-          {runner.candidate->action, runner.candidate->fix, runner.candidate->cases.front().experiment.files.front()});
+      runner.win();
     passUntimed();
     return llvm::Error::success();
   }
@@ -128,8 +130,7 @@ private:
       if (const Candidate &candidate = *runner.candidate; !candidate.cases.front().experiment.obstacle.empty() &&
                                                           !candidate.lowersPrecision &&
                                                           runner.kernel->winners.size() < kMostUntimed)
-        runner.kernel->winners.push_back(
-            {candidate.action, candidate.fix, candidate.cases.front().experiment.files.front()});
+        runner.win();
   }
 
   llvm::Error runCases(llvm::ArrayRef<size_t> numbers) {

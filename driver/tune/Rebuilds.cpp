@@ -47,9 +47,7 @@ public:
     }
     for (TunedKernel *kernel : kept) {
       kernel->edits.push_back(kernel->winners.front().fix.description);
-      // A round takes two more runs of the program, so the kernel must still matter.
-      constexpr double kLeastShare = 0.1;
-      kernel->awaitsRound = kernel->after > kLeastShare * totalOf(*session.latest);
+      kernel->awaitsRound = true;
     }
     return llvm::Error::success();
   }
@@ -116,12 +114,14 @@ private:
       pending.push_back(&kernel);
   }
 
-  /// Whether its edit was made for a text, or a kernel, that the others change.
+  /// Whether its edit was made for a text, or a kernel, that the others change, or would add a helper of theirs again.
   bool clashes(TunedKernel *kernel, Kernels others) const {
     const Fix &fix = kernel->winners.front().fix;
     const bool isShared = llvm::any_of(others, [&](const TunedKernel *other) {
       const Fix &own = other->winners.front().fix;
-      return own.edits != fix.edits && std::ranges::find_first_of(fix.kernels, own.kernels) != fix.kernels.end();
+      const auto meet = [](const auto &a, const auto &b) { return std::ranges::find_first_of(a, b) != a.end(); };
+      return (own.edits != fix.edits && meet(fix.kernels, own.kernels)) ||
+             (meet(fix.helpers, own.helpers) && !meet(fix.edits, own.edits));
     });
     others.push_back(kernel);
     return isShared || !sources.accept(editsOf(others));

@@ -138,6 +138,17 @@ llvm::Expected<Ledger> runRound(const Ledger *earlier, Session &session, Sources
   return ledger;
 }
 
+/// A round takes two more runs of the program, so the kernels that await one must still matter together.
+bool deservesRound(const Ledger &ledger) {
+  constexpr double kLeastShare = 0.1;
+  double awaiting = 0, whole = 0;
+  for (const TunedKernel &kernel : ledger.kernels) {
+    whole += kernel.after;
+    awaiting += kernel.awaitsRound ? kernel.after : 0;
+  }
+  return awaiting > kLeastShare * whole;
+}
+
 llvm::Expected<Ledger> tuneIn(Session &session) {
   // Each round has texts of its own to go back to, and the last goes back first.
   constexpr size_t kMostRounds = 4;
@@ -147,10 +158,11 @@ llvm::Expected<Ledger> tuneIn(Session &session) {
   if (!ledger)
     return ledger;
   Ledger last = *ledger;
-  for (size_t round = 1; round < kMostRounds && interruptSignal() == 0 && sources[round - 1].areEdited() &&
-                         3 * session.left() > 2 * std::exchange(leftBefore, session.left()) &&
-                         llvm::any_of(last.kernels, std::mem_fn(&TunedKernel::awaitsRound));
-       ++round) {
+  for (size_t round = 1; round < kMostRounds && interruptSignal() == 0; ++round) {
+    const Session::Seconds lastRound = leftBefore - session.left();
+    if (!sources[round - 1].areEdited() || 2 * lastRound >= session.left() || !deservesRound(last))
+      break;
+    leftBefore = session.left();
     session.say("trying more edits on top of those");
     if (llvm::Error error = runRound(&last, session, sources[round]).moveInto(last))
       return error;

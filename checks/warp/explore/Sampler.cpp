@@ -3,8 +3,6 @@
 #include "checks/ast/Types.h"
 #include "checks/program/LeastValues.h"
 
-#include <cmath>
-
 namespace warplint {
 using namespace clang;
 namespace {
@@ -36,25 +34,6 @@ Dim3 dimensions(llvm::ArrayRef<TermId> terms, llvm::ArrayRef<int64_t> values) {
 bool isLastStride(const Leaf &leaf, llvm::ArrayRef<Leaf> all) {
   const StringRef array = StringRef(leaf.path).rsplit('[').first;
   return array.ends_with(".strides_") && (&leaf == &all.back() || !StringRef((&leaf)[1].path).starts_with(array));
-}
-
-/// The order in which to try other values for a size. A round one stays round where it can, or a launch that only
-/// needs a larger size would seem to have misaligned rows.
-std::vector<int64_t> nearestFirst(llvm::ArrayRef<int64_t> candidates, int64_t size) {
-  constexpr int64_t kRound = 32;
-  const double from = std::log1p(std::abs(size));
-  std::vector<std::pair<double, int64_t>> nearest;
-  nearest.reserve(candidates.size());
-  for (const int64_t candidate : candidates)
-    nearest.emplace_back(std::abs(std::log1p(candidate) - from), candidate);
-  llvm::sort(nearest);
-  std::vector<int64_t> ordered;
-  for (const int64_t candidate : llvm::make_second_range(nearest)) {
-    if (size % kRound == 0 && candidate % kRound != 0 && candidate > 2 * kRound)
-      ordered.push_back((candidate / kRound + (candidate > size ? 1 : 0)) * kRound);
-    ordered.push_back(candidate);
-  }
-  return ordered;
 }
 
 bool isValidBlock(const Dim3 &block) {
@@ -285,63 +264,21 @@ void Sampler::shrinkOverflows(Values &values, const llvm::SmallBitVector &fixed)
     }
 }
 
-std::vector<int64_t> Sampler::candidatesFor(TermId condition, const Values &values) const {
-  const Terms &terms = launch.terms;
-  std::vector<int64_t> candidates{0, 1, 2, 32, 256, 3072, 1 << 16, 1 << 20, 1 << 24};
-  const llvm::SmallBitVector parts = terms.partsOf(condition);
-  for (const TermId part : parts.set_bits())
-    if (!terms[part].resultType().isFloat && values[part] > 0 && values[part] < INT32_MAX)
-      candidates.insert(candidates.end(), {values[part], values[part] - 1, values[part] + 1, values[part] / 2});
-  // The next multiple of a constant, for `n % 32 == 0` and its like.
-  std::set<int64_t> units, sizes;
-  for (const TermId part : parts.set_bits())
-    if (const int64_t unit = terms.constantValue(part).value_or(0); unit > 1 && unit < INT32_MAX)
-      units.insert({unit, unit + 1});
-  for (const TermId unknown : unknownsOf(condition))
-    sizes.insert(values[unknown]);
-  for (const int64_t unit : units)
-    for (const int64_t size : sizes)
-      candidates.insert(candidates.end(), {size / unit * unit, (size / unit + 1) * unit});
-  std::erase_if(candidates, [](int64_t candidate) { return candidate < 0; });
-  llvm::sort(candidates);
-  candidates.erase(llvm::unique(candidates), candidates.end());
-  return candidates;
-}
-
 void Sampler::satisfyConditions(Values &values, const llvm::SmallBitVector &fixed) const {
-  const Terms &terms = launch.terms;
   std::vector<TermId> held;
   const bool keepsBlock = isBlockGiven() && isValidBlock(dimensions(launch.block, values));
-  const auto repair = [&](TermId condition, bool isWish) {
-    const std::vector<int64_t> candidates = candidatesFor(condition, values);
-    const llvm::SmallBitVector parts = terms.partsOf(condition);
-    for (const TermId unknown : unknownsOf(condition)) {
-      // A wish for a large grid does not overrule evidence.
-      if (fixed[unknown] || (isWish && (usualValues.contains(unknown) || terms[unknown].hasDefault)))
-        continue;
-      const std::vector<TermId> affected = terms.usersOf(unknown, parts);
-      std::vector<TermId> users;
-      // The first is kept up to date only as far as the condition.
-      Values trial = values, whole = values;
-      for (const int64_t candidate : nearestFirst(candidates, values[unknown])) {
-        terms.update(trial, unknown, convert(candidate, kLong, terms[unknown].type), affected);
-        if (trial[condition] == 0)
-          continue;
-        if (users.empty())
-          users = terms.usersOf(unknown, llvm::SmallBitVector(terms.size(), true));
-        terms.update(whole, unknown, trial[unknown], users);
-        if (llvm::all_of(held, [&](TermId earlier) { return whole[earlier] != 0; }) &&
-            (!keepsBlock || isValidBlock(dimensions(launch.block, whole)))) {
-          values = whole;
-          return true;
-        }
-      }
-    }
-    return false;
+  const auto keepsTheRest = [&](const Values &trial) {
+    return llvm::all_of(held, [&](TermId earlier) { return trial[earlier] != 0; }) &&
+           (!keepsBlock || isValidBlock(dimensions(launch.block, trial)));
   };
-  for (const auto [at, condition] : llvm::enumerate(launch.conditions))
-    if (values[condition] != 0 || repair(condition, at >= hostConditions))
+  for (const auto [at, condition] : llvm::enumerate(launch.conditions)) {
+    // A wish for a large grid does not overrule evidence.
+    const auto isFree = [&, isWish = at >= hostConditions](TermId unknown) {
+      return !fixed[unknown] && !(isWish && (usualValues.contains(unknown) || launch.terms[unknown].hasDefault));
+    };
+    if (values[condition] != 0 || solver.satisfy(launch.terms, condition, values, isFree, keepsTheRest))
       held.push_back(condition);
+  }
 }
 
 Sampler::Values Sampler::plausibleValues(unsigned index, Sizing sizing) const {

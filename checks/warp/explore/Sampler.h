@@ -7,6 +7,7 @@
 #include "checks/launch/KernelHints.h"
 #include "checks/launch/Language.h"
 #include "checks/launch/Launch.h"
+#include "checks/warp/explore/Solver.h"
 #include "checks/warp/run/Scenario.h"
 
 #include <llvm/ADT/DenseSet.h>
@@ -45,7 +46,7 @@ public:
   bool treatAsTotals(uint64_t mask);
 
 private:
-  using Values = std::vector<int64_t>;
+  using Values = Solver::Values;
 
   /// Fixes the sizes that the project's script gives, unless the launch is not made under them.
   void followScript();
@@ -56,8 +57,6 @@ private:
   void dropOpaqueGrid();
   Ground groundOf(unsigned argument, const Values &values, const Values &unconditioned, const Pins &pins) const;
   Values plausibleValues(unsigned index, Sizing sizing) const;
-  /// Values that may make a condition hold.
-  std::vector<int64_t> candidatesFor(TermId condition, const Values &values) const;
   void fitBlock(Values &values, const Dim3 &shape, llvm::SmallBitVector &fixed) const;
   /// No real sizes make a product that its type cannot hold.
   void shrinkOverflows(Values &values, const llvm::SmallBitVector &fixed) const;
@@ -74,6 +73,7 @@ private:
   llvm::DenseSet<TermId> scripted;
   llvm::DenseSet<TermId> totals;
   llvm::DenseMap<TermId, int64_t> usualValues;
+  mutable Solver solver;
 };
 
 } // namespace warplint

@@ -3,7 +3,6 @@
 #include "checks/ast/SameCode.h"
 #include "checks/ast/Source.h"
 #include "checks/ast/Types.h"
-#include "checks/facts/Effects.h"
 #include "checks/facts/Items.h"
 #include "checks/facts/Statements.h"
 #include "checks/facts/ThreadPlace.h"
@@ -226,12 +225,7 @@ std::optional<Factors> factorsOf(const Expr &size, Forms &forms) {
                            usesIn(variable->getInit(), *variable) == 0;
     return isDefined ? factorsOf(*variable->getInit(), forms) : std::nullopt;
   }
-  const Effects effects = Effects::of(expr, forms);
-  const bool isFixed = effects.isPure() && effects.accesses.empty() && !effects.differsByThread &&
-                       !readsBuiltin(expr, forms) && llvm::all_of(effects.used, [&](const VarDecl *variable) {
-                         return isa<ParmVarDecl>(variable) && forms.mutationsOf(*variable).changesOf(*variable).empty();
-                       });
-  return isFixed && !isa<ImplicitCastExpr>(expr) ? std::optional(Factors{&expr}) : std::nullopt;
+  return isOfParameters(expr, forms) && !isa<ImplicitCastExpr>(expr) ? std::optional(Factors{&expr}) : std::nullopt;
 }
 
 std::vector<Coordinate> coordinatesOf(const ItemWork &work, Forms &forms) {

@@ -148,6 +148,14 @@ bool readsBuiltin(const Stmt &code, Forms &forms) {
   return reads;
 }
 
+bool isOfParameters(const Expr &expr, Forms &forms) {
+  const Effects effects = Effects::of(expr, forms);
+  return effects.isPure() && effects.accesses.empty() && !effects.differsByThread && !readsBuiltin(expr, forms) &&
+         llvm::all_of(effects.used, [&](const VarDecl *variable) {
+           return isa<ParmVarDecl>(variable) && forms.mutationsOf(*variable).changesOf(*variable).empty();
+         });
+}
+
 std::vector<const Expr *> readAsBlockSize(const FunctionDecl &kernel, unsigned axis, int64_t size, Forms &forms) {
   std::vector<const Expr *> constants;
   forEachStmt(kernel.getBody(), [&](const Stmt &stmt) {

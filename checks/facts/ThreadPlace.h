@@ -25,6 +25,8 @@ bool knowsOnlyLinearIndex(const clang::FunctionDecl &kernel, Forms &forms);
 std::vector<const clang::Expr *> readsOf(Forms::Builtin builtin, unsigned axis, const clang::Stmt &code);
 /// Whether it reads any of them, also by way of a variable.
 bool readsBuiltin(const clang::Stmt &code, Forms &forms);
+/// Whether only parameters that never change decide it, so that it means the same from the start of the kernel on.
+bool isOfParameters(const clang::Expr &expr, Forms &forms);
 /// The constants that stand for the block's size, as 256 does in `blockIdx.x * 256`. `forms` then takes them as that.
 std::vector<const clang::Expr *> readAsBlockSize(const clang::FunctionDecl &kernel, unsigned axis, int64_t size,
                                                  Forms &forms);

@@ -54,7 +54,6 @@ void privateTable(Planner &planner) {
   for (const Trace &trace : run.traces)
     coverSites(trace, spans);
   struct Table {
-    llvm::SetVector<const CallExpr *> atomics;
     double bytes = 0, updates = 0;
     unsigned width = 1;
   };
@@ -62,17 +61,17 @@ void privateTable(Planner &planner) {
   for (const auto &[site, access] : run.accesses)
     if (const auto *call = dyn_cast<CallExpr>(planner.view.site(site).stmt);
         builtinNameOf(call) == "atomicAdd" && access.space == Space::Global && spans.contains(site) &&
-        (access.from.isLaneData() || (access.from.followsThread() && !access.from.followsBlock())) &&
-        planner.view.site(site).context == 0) {
+        (access.from.isLaneData() || (access.from.followsThread() && !access.from.followsBlock()))) {
       Table &table = tables[access.region];
-      table.atomics.insert(call);
       table.bytes = std::max(table.bytes, access.footprint.value_or(spans[site].bytes()));
       table.updates += access.requests * kWarp;
       table.width = access.worst.width;
     }
   const Scenario &scenario = run.scenario;
-  for (const Table &table : llvm::make_second_range(tables)) {
-    if (table.bytes > kLargestBytes || table.width == 0)
+  for (const auto &[region, table] : tables) {
+    const auto argument = llvm::find_if(
+        scenario.arguments, [&, region](const Argument &own) { return own.name == planner.view.region(region).name; });
+    if (table.bytes > kLargestBytes || table.width == 0 || argument == scenario.arguments.end())
       continue;
     const auto entries =
         std::max(static_cast<int64_t>(std::bit_ceil(static_cast<uint64_t>(table.bytes) / table.width)), fewestEntries);
@@ -87,10 +86,9 @@ void privateTable(Planner &planner) {
       planner.plan("give each block a copy of the table in shared memory" +
                        (each > 1 ? ", and the work of " + std::to_string(each) : ""),
                    [&](Draft &draft) {
-                     privatiseTable(
-                         draft,
-                         llvm::map_to_vector(table.atomics, [&](const CallExpr *call) { return &draft.own(*call); }),
-                         entries, each);
+                     require(argument->parameter < draft.kernel.getNumParams(), Refusal::InstancesDiffer);
+                     privatiseTable(draft, {draft.kernel.getParamDecl(argument->parameter), argument->offset},
+                                    entries * table.width, each);
                    });
   }
 }

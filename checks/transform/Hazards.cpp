@@ -45,27 +45,41 @@ void requireIndependentBlocks(const Effects &whole, Draft &draft) {
   }
 }
 
+/// Gives the effects of the whole kernel.
+static Effects requireUnfenced(Draft &draft) {
+  draft.tolerate(BuildDependence::Settable);
+  Effects whole = Effects::of(*draft.kernel.getBody(), draft.forms);
+  require(!whole.isOpaque &&
+              llvm::none_of(Reach(draft.kernel).functions,
+                            [](const FunctionDecl *function) { return plainName(*function).contains("fence"); }),
+          Refusal::HiddenEffects);
+  return whole;
+}
+
+static bool observesSums(const MemoryAccess &access, const Buffer &target, const Draft &draft) {
+  return (access.kind != Kind::Update || access.operation != "atomicAdd") &&
+         mayOverlap(access.buffer, target, draft.overlaps);
+}
+
+void requireOnlySums(const Buffer &target, Draft &draft) {
+  require(llvm::none_of(requireUnfenced(draft).accesses,
+                        [&](const MemoryAccess &access) { return observesSums(access, target, draft); }),
+          Refusal::Overlap);
+}
+
 void requireUnobserved(const CallExpr &atomic, llvm::ArrayRef<const Stmt *> code, Draft &draft) {
   const QualType type = atomic.getType();
   require(builtinNameOf(&atomic) == "atomicAdd" && atomic.getNumArgs() == 2 && type->isArithmeticType() &&
               llvm::is_contained(innerStatementsOf(*draft.parentOf(atomic)), &atomic),
           Refusal::OtherForm);
-  draft.tolerate(BuildDependence::Settable);
-  const Effects whole = Effects::of(*draft.kernel.getBody(), draft.forms);
-  require(!whole.isOpaque &&
-              llvm::none_of(Reach(draft.kernel).functions,
-                            [](const FunctionDecl *function) { return plainName(*function).contains("fence"); }),
-          Refusal::HiddenEffects);
+  const Effects whole = requireUnfenced(draft);
   // In a helper it may be any buffer that the kernel adds to.
   std::vector<Buffer> targets;
   for (const MemoryAccess &access : whole.accesses)
     if (&draft.function == &draft.kernel ? access.site == &atomic : access.kind == MemoryAccess::Kind::Update)
       targets.push_back(access.buffer);
   for (const Buffer &target : targets) {
-    const auto observes = [&](const MemoryAccess &access) {
-      return (access.kind != MemoryAccess::Kind::Update || access.operation != "atomicAdd") &&
-             mayOverlap(access.buffer, target, draft.overlaps);
-    };
+    const auto observes = [&](const MemoryAccess &access) { return observesSums(access, target, draft); };
     require((target.root && isShared(*target.root) && &draft.function == &draft.kernel) ||
                 llvm::none_of(whole.accesses, observes),
             Refusal::Overlap);

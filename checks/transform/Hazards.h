@@ -17,6 +17,8 @@ void requireIndependentBlocks(const Effects &whole, Draft &draft);
 /// For a sum ahead of an atomic: nothing may tell that the sum comes later, and from another thread: no fence orders
 /// it, and only what lies behind a barrier reads it.
 void requireUnobserved(const clang::CallExpr &atomic, llvm::ArrayRef<const clang::Stmt *> code, Draft &draft);
+/// The same for a buffer that the kernel must only add to.
+void requireOnlySums(const Buffer &target, Draft &draft);
 
 /// Null if it is in none of them.
 const ParallelLoop *loopHolding(const MemoryAccess &access, llvm::ArrayRef<ParallelLoop> loops);

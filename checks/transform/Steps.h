@@ -78,8 +78,8 @@ void privatise(Draft &draft, llvm::ArrayRef<const clang::Expr *> elements, const
                const std::string &storer = "");
 /// A thread adds up what a loop gives one address, and makes one atomic after it.
 void privatiseAtomic(Draft &draft, const clang::CallExpr &atomic);
-/// A block keeps the table's first `entries` in shared memory, and does the work of `blocks` to repay that.
-void privatiseTable(Draft &draft, llvm::ArrayRef<const clang::CallExpr *> atomics, int64_t entries, int64_t blocks);
+/// A block keeps the table's first `bytes` in shared memory, and does the work of `blocks` to repay that.
+void privatiseTable(Draft &draft, const Buffer &buffer, int64_t bytes, int64_t blocks);
 
 // stage: loads and stores through a faster memory.
 

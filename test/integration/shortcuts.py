@@ -26,12 +26,15 @@ PARTS = {
     "library": ["x[i]", "x[i * 33]"],
     "later": ["", "__device__ inline int place(int i) { return i; }", "using namespace std;", "void halfTyped() { if ("],
     "block": ["256", "16", "std::min(n, 128)"],
+    "guard": ["#pragma once", "#pragma once\n#define STEP 3", ""],
+    "back": ["", '#include "kernels.cuh"', "#ifndef STEP\n#define STEP 33\n#endif"],
     "instances": ["2", "3", "40"],
 }
 
 FILES = {
-    "filler.h": "#pragma once\n" + "".join(f"__device__ inline int filler{n}() {{ return {n}; }}\n" for n in range(900)),
+    "filler.h": "#pragma once\n" + "".join(f"__device__ inline int filler{n}() {{ return {n}; }}\n" for n in range(900)) + "@back\n",
     "system/grid.h": "#pragma once\n__device__ inline real &at(real *x, int i) { return @library; }\n",
+    "wrapper.h": '@guard\n#include "kernels.cuh"\n',
     "kernels.cuh": """#pragma once
 #include "filler.h"
 @includes
@@ -46,7 +49,7 @@ template <int N, typename T> __global__ void scale(T *x) {
   x[place(i)] *= N;
 }
 """,
-    "a.cu": """@lines#include "kernels.cuh"
+    "a.cu": """@lines#include "wrapper.h"
 __global__ void transpose(float *out) {
   __shared__ float tile[32][32 + @pad];
   tile[threadIdx.y][threadIdx.x] = out[threadIdx.y * 32 + threadIdx.x];

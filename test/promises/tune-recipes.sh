@@ -84,16 +84,16 @@ END
 recipe '4 of its block' 'K_COPIES = 4' 65535 128 's/pass < 2/pass < 2 + t % 1/' <"$work/phases"
 recipe '4, side by side' 'K_BLOCKS = 4' 65535 128 's/__shared__ float tile.128./extern __shared__ float tile[]/' <"$work/phases"
 # Lines of seven items, which no run divides, and a count that the grid passes.
-recipe '4 items along `channel`' 'channel + copy' 65535 128 's/^  float sum = 0;/& y += n;/' <<'END'
-  const int i = blockIdx.x * blockDim.x + threadIdx.x, plane = 5 * 6;
-  if (i >= n / 4096 * 7 * 4 * plane) return;
+recipe '8 items along `channel`' 'channel + copy' 65535 128 's/^  float sum = 0;/& y += n;/' <<'END'
+  const int i = blockIdx.x * blockDim.x + threadIdx.x, plane = 5 * 3;
+  if (i >= 65535 * 7 * plane) return;
   int rest = i / 5;
-  const int column = i - rest * 5, row = rest % 6;
-  rest /= 6;
+  const int column = i - rest * 5, row = rest % 3;
+  rest /= 3;
   const int channel = rest % 7, image = i / plane / 7, corner = channel * 3;
   if (image == 2) return;
   float sum = 0;
-  for (int tap = row % 2; tap < 3; ++tap) sum += x[image * 64 + row + column + tap] * x[512 + corner + tap];
+  for (int tap = row % 2; tap < 3; ++tap) sum += x[image % 8 * 64 + row + column + tap] * x[512 + corner + tap];
   y[i] = sum + i / 8;
 END
 recipe '8 items along `row`' 'K_RUN = 8' 65535 128 's/y\[i\] = sum/y[i] = y[i + 1] + sum/' <<'END'

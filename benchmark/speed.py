@@ -196,10 +196,14 @@ def time_programs(folder: Path, flags: list[str]) -> None:
 
 def time_nesting(program: Path) -> None:
     """The program inside its checkout, and then as a checkout of its own."""
-    inside = best([WARPLINT, program], empty_cache).seconds
     copy = shutil.copytree(program, Path("../alone", program.name))
     (copy / ".git").mkdir()
-    alone = best([WARPLINT, copy], empty_cache).seconds
+    times: dict[Path, list[float]] = {program: [], copy: []}
+    # In turns, since a shared machine's speed drifts by more than the two differ.
+    for folder in [program, copy] * 9:
+        empty_cache()
+        times[folder].append(run([WARPLINT, folder]).seconds)
+    inside, alone = map(statistics.median, times.values())
     print(f"inside {inside:.2f} s, alone {alone:.2f} s, ratio {inside / alone:.2f}")
 
 

@@ -104,7 +104,7 @@ private:
 
   /// The `width` of `whole - row * width`, where `row` is `whole / width`.
   std::optional<Factors> widthIn(const Expr &subtrahend, const Coordinate &whole) const {
-    std::optional<Coordinate> row;
+    std::vector<std::optional<Coordinate>> rows;
     Factors width;
     for (llvm::SmallVector<const Expr *> parts{&subtrahend}; !parts.empty();) {
       const Expr &part = bare(*parts.pop_back_val(), forms.ast);
@@ -112,10 +112,11 @@ private:
         llvm::append_values(parts, product->getLHS(), product->getRHS());
       else if (const std::optional<Factors> size = factorsOf(part, forms))
         llvm::append_range(width, *size);
-      else if (row || !(row = coordinateOf(part)))
-        return std::nullopt;
+      else
+        rows.push_back(coordinateOf(part));
     }
-    const std::optional<Coordinate> expected = divided(whole, width);
+    const std::optional<Coordinate> row = rows.size() == 1 ? rows.front() : std::nullopt,
+                                    expected = divided(whole, width);
     return row && expected && areEqual(row->stride, expected->stride) && areEqual(row->extent, expected->extent)
                ? std::optional(width)
                : std::nullopt;

@@ -20,10 +20,10 @@ bool consumeDirective(StringRef &line, StringRef name) {
 }
 
 /// Whole repositories go through this. LLVM's search is several times as slow as these two, and `memmem` gains only
-/// where it can take long steps.
+/// where it can take long steps and the first letter is a common one.
 size_t findIn(StringRef text, StringRef mark, size_t from = 0) {
   constexpr size_t kShortMark = 5;
-  if (mark.size() <= kShortMark || from >= text.size())
+  if (mark.size() <= kShortMark || llvm::isUpper(mark.front()) || from >= text.size())
     return std::string_view(text).find(mark, from);
   const void *found = memmem(text.data() + from, text.size() - from, mark.data(), mark.size());
   return found ? static_cast<size_t>(static_cast<const char *>(found) - text.data()) : StringRef::npos;
@@ -94,14 +94,18 @@ bool includesHip(StringRef text) { return holdsAny(text, {"hip/hip_runtime.h", "
 
 bool mayLaunch(StringRef text) {
   // Every file of a repository is asked, and most have none of this.
-  return holdsAny(text, {"<<<", "clEnqueueNDRange"}) ||
+  return holdsAny(text, {"<<<"}) || (holdsAny(text, {"NDRange"}) && holdsAny(text, {"clEnqueueNDRange"})) ||
          (holdsAny(text, {"Launch"}) && holdsAny(text, {"cudaLaunch", "hipLaunch"}));
 }
 
 /// `ending` is what follows a kernel's head.
 static std::vector<std::string> kernelsIn(StringRef text, char ending) {
   std::vector<std::string> names;
-  for (const StringRef rest : llvm::drop_begin(llvm::split(holdsAny(text, {"__global__"}) ? text : "", "__global__"))) {
+  constexpr StringRef kMark = "__global__";
+  for (size_t next = findIn(text, kMark); next != StringRef::npos;) {
+    const size_t start = next + kMark.size();
+    next = findIn(text, kMark, start);
+    const StringRef rest = text.slice(start, next);
     const size_t end = rest.find_first_of(";{");
     if (end == StringRef::npos || rest[end] != ending)
       continue;

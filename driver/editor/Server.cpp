@@ -90,6 +90,8 @@ private:
     /// What clangd last said, and of which text. It says nothing more if an edit leads back to that.
     std::optional<json::Array> clangds;
     std::string textOfClangds;
+    /// The versions that clangd may still speak of, since it lags behind the editor.
+    std::map<int64_t, std::string> texts;
     /// The files that its last lint read.
     std::set<std::string> inputs;
     std::vector<Annotation> annotations;
@@ -251,6 +253,7 @@ private:
           file.document.change(change.getAsObject() ? *change.getAsObject() : json::Object());
       file.document.version =
           valueAt(message, {"params", "textDocument", "version"}).getAsInteger().value_or(file.document.version + 1);
+      file.texts[file.document.version] = file.document.text;
       if (method == "textDocument/didChange")
         lastEdited = uri;
       if (method == "textDocument/didChange" || file.document.text != textOrNothing(file.document.path))
@@ -295,8 +298,13 @@ private:
     const std::string path = pathOfUri(valueAt(message, {"params", "uri"}).getAsString().value_or(""));
     for (File &file : llvm::make_second_range(files))
       if (diagnostics && file.document.path == path) {
-        file.clangds = *diagnostics;
-        file.textOfClangds = file.document.text;
+        const auto text =
+            file.texts.find(valueAt(message, {"params", "version"}).getAsInteger().value_or(file.document.version));
+        if (text != file.texts.end()) {
+          file.clangds = *diagnostics;
+          file.textOfClangds = text->second;
+          file.texts.erase(file.texts.begin(), text);
+        }
         if (!file.isForGpu)
           return true;
         publish(file);

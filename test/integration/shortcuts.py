@@ -31,8 +31,9 @@ PARTS = {
     "instances": ["2", "3", "40"],
 }
 
+FILLER = "".join(f"__device__ inline int filler{n}() {{ return {n}; }}\n" for n in range(900))
 FILES = {
-    "filler.h": "#pragma once\n" + "".join(f"__device__ inline int filler{n}() {{ return {n}; }}\n" for n in range(900)) + "@back\n",
+    "filler.h": f"#pragma once\n{FILLER}@back\n",
     "system/grid.h": "#pragma once\n__device__ inline real &at(real *x, int i) { return @library; }\n",
     "wrapper.h": '@guard\n#include "kernels.cuh"\n',
     "kernels.cuh": """#pragma once

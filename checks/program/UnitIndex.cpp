@@ -38,6 +38,15 @@ const FunctionDecl *definitionOf(const FunctionDecl &function) {
   return pattern && pattern->isDefined() ? &function : nullptr;
 }
 
+/// A call names its callee once, so any more mentions than calls are of its address.
+static void countMention(const Stmt &stmt, llvm::DenseMap<const FunctionDecl *, size_t> &mentions) {
+  const ValueDecl *named = isa<DeclRefExpr>(stmt)  ? cast<DeclRefExpr>(stmt).getDecl()
+                           : isa<MemberExpr>(stmt) ? cast<MemberExpr>(stmt).getMemberDecl()
+                                                   : nullptr;
+  if (const auto *function = dyn_cast_or_null<FunctionDecl>(named))
+    ++mentions[function->getCanonicalDecl()];
+}
+
 UnitIndex::UnitIndex(ASTContext &context, llvm::ArrayRef<std::string> commandLine)
     : context(context), commandLine(commandLine) {
   indexScope(*context.getTranslationUnitDecl());
@@ -66,10 +75,7 @@ void UnitIndex::indexScope(const DeclContext &scope) {
         for (const ClassTemplateSpecializationDecl *instance : classes->specializations())
           indexScope(*instance);
     } else if (const auto *variable = dyn_cast<VarDecl>(decl); variable && !variable->getType()->isArithmeticType()) {
-      forEachStmt(variable->getInit(), [&](const Stmt &part) {
-        if (const auto *name = dyn_cast<DeclRefExpr>(&part); name && isa<FunctionDecl>(name->getDecl()))
-          ++mentions[cast<FunctionDecl>(name->getDecl())->getCanonicalDecl()];
-      });
+      forEachStmt(variable->getInit(), [&](const Stmt &part) { countMention(part, mentions); });
     } else if (const auto *inner = dyn_cast<DeclContext>(decl)) {
       indexScope(*inner);
     }
@@ -100,8 +106,7 @@ void UnitIndex::indexCalls(const Stmt *stmt, const FunctionDecl &caller, const S
   const FunctionDecl *named = name                  ? dyn_cast<FunctionDecl>(name->getDecl())
                               : isa<CallExpr>(stmt) ? kernelBehind(*cast<CallExpr>(stmt))
                                                     : nullptr;
-  if (name && named)
-    ++mentions[named->getCanonicalDecl()];
+  countMention(*stmt, mentions);
   if (named && isOffload(*named) && definitionOf(*named))
     indexFunction(*definitionOf(*named));
   if (const auto *call = dyn_cast<CallExpr>(stmt)) {

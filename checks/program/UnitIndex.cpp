@@ -38,13 +38,31 @@ const FunctionDecl *definitionOf(const FunctionDecl &function) {
   return pattern && pattern->isDefined() ? &function : nullptr;
 }
 
+using Mentions = llvm::DenseMap<const FunctionDecl *, size_t>;
+
 /// A call names its callee once, so any more mentions than calls are of its address.
-static void countMention(const Stmt &stmt, llvm::DenseMap<const FunctionDecl *, size_t> &mentions) {
+static void countMention(const Stmt &stmt, Mentions &mentions) {
   const ValueDecl *named = isa<DeclRefExpr>(stmt)  ? cast<DeclRefExpr>(stmt).getDecl()
                            : isa<MemberExpr>(stmt) ? cast<MemberExpr>(stmt).getMemberDecl()
                                                    : nullptr;
   if (const auto *function = dyn_cast_or_null<FunctionDecl>(named))
     ++mentions[function->getCanonicalDecl()];
+}
+
+/// What a declaration evaluates outside any body.
+static llvm::SmallVector<const Expr *> initialisersOf(const Decl &decl) {
+  llvm::SmallVector<const Expr *> values;
+  if (const auto *variable = dyn_cast<VarDecl>(&decl); variable && !variable->getType()->isArithmeticType())
+    values.push_back(variable->getInit());
+  if (const auto *field = dyn_cast<FieldDecl>(&decl))
+    values.push_back(field->getInClassInitializer());
+  if (const auto *function = dyn_cast<FunctionDecl>(&decl))
+    for (const ParmVarDecl *parameter : function->parameters())
+      values.push_back(parameter->getInit());
+  if (const auto *constructor = dyn_cast<CXXConstructorDecl>(&decl))
+    for (const CXXCtorInitializer *initialiser : constructor->inits())
+      values.push_back(initialiser->getInit());
+  return values;
 }
 
 UnitIndex::UnitIndex(ASTContext &context, llvm::ArrayRef<std::string> commandLine)
@@ -63,6 +81,8 @@ bool UnitIndex::hasHiddenCallers(const FunctionDecl &function) const {
 
 void UnitIndex::indexScope(const DeclContext &scope) {
   for (const Decl *decl : usersDeclarationsIn(scope)) {
+    for (const Expr *value : initialisersOf(*decl))
+      forEachStmt(value, [&](const Stmt &part) { countMention(part, mentions); });
     if (const auto *function = dyn_cast<FunctionDecl>(decl)) {
       indexFunction(*function);
     } else if (const auto *functions = dyn_cast<FunctionTemplateDecl>(decl)) {
@@ -74,8 +94,6 @@ void UnitIndex::indexScope(const DeclContext &scope) {
       if (seen.insert(classes->getCanonicalDecl()).second)
         for (const ClassTemplateSpecializationDecl *instance : classes->specializations())
           indexScope(*instance);
-    } else if (const auto *variable = dyn_cast<VarDecl>(decl); variable && !variable->getType()->isArithmeticType()) {
-      forEachStmt(variable->getInit(), [&](const Stmt &part) { countMention(part, mentions); });
     } else if (const auto *inner = dyn_cast<DeclContext>(decl)) {
       indexScope(*inner);
     }

@@ -9,12 +9,17 @@ namespace warplint::steps {
 
 using namespace clang;
 
-/// Whether the body is a lambda and a choice between calls of it.
+/// Whether the body is a lambda and a choice between two calls of it.
 static bool isSpecialised(const FunctionDecl &kernel) {
   const std::vector<const Stmt *> all = statementsOf(*kernel.getBody());
   const auto *first = all.size() == 2 && isa<IfStmt>(all.back()) ? dyn_cast<DeclStmt>(all.front()) : nullptr;
   const auto *work = first ? dyn_cast<VarDecl>(*first->decl_begin()) : nullptr;
-  return work && work->hasInit() && isa<LambdaExpr>(work->getInit()->IgnoreUnlessSpelledInSource());
+  return work && work->hasInit() && isa<LambdaExpr>(work->getInit()->IgnoreUnlessSpelledInSource()) &&
+         cast<IfStmt>(all.back())->getElse() && llvm::all_of(innerStatementsOf(*all.back()), [&](const Stmt *arm) {
+           const std::vector<const Stmt *> own = statementsOf(*arm);
+           const auto *last = own.empty() ? nullptr : dyn_cast<Expr>(own.back());
+           return last && isa<CXXOperatorCallExpr>(last->IgnoreImplicit()) && usesIn(last, *work) == 1;
+         });
 }
 
 void specialise(Draft &draft, llvm::ArrayRef<UsualValue> values, const Dim3 &block) {

@@ -100,6 +100,10 @@ private:
         preamble.folders.push_back(path);
       }
     }
+    for (const std::string &header : experiment.standIns)
+      preamble.text +=
+          llvm::formatv("#if __has_include(\"{0}{1}\")\n#include \"{0}StandIns.cuh\"\n#include \"{0}{1}\"\n#endif\n",
+                        "../../runner/", header);
     return preamble;
   }
 

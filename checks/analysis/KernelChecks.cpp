@@ -8,8 +8,6 @@
 #include "validation/design/Design.h"
 #include "validation/design/DeviceSide.h"
 
-#include <llvm/ADT/SmallVectorExtras.h>
-
 namespace warplint {
 using namespace clang;
 namespace {
@@ -55,9 +53,7 @@ Experiment experimentFor(const KernelView &view, const Diagnosis &finding, const
     return {.obstacle = "validation does not launch a function that a library runs"};
   Experiment experiment =
       designExperiment(view, finding, [&](const Scenario &scenario) { return relaunched(scenario, *plan, view); });
-  const auto missing =
-      llvm::map_to_vector(unit.missingHeaders, [](const MissingHeader &header) { return header.directive; });
-  isolateKernel(*view.exploration.witnessOf(finding.sites.front()).entry->function, unit.errors, missing, experiment);
+  isolateKernel(*view.exploration.witnessOf(finding.sites.front()).entry->function, unit, experiment);
   return experiment;
 }
 

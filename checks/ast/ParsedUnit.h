@@ -13,7 +13,8 @@ struct MissingHeader {
   std::string name;
   /// From the `#` to the end of the name.
   clang::SourceRange directive;
-  bool hasStandIn;
+  /// The header of warplint's that was read in its place; empty if none.
+  std::string standIn;
 };
 
 struct ParsedUnit {

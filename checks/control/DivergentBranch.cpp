@@ -139,9 +139,10 @@ std::vector<Diagnosis> checkDivergentBranch(const KernelView &view) {
   std::vector<Diagnosis> findings;
   for (std::vector<BranchEvidence> &tree : treesOf(
            view, view.evidence(&Observations::branches, stmt(anyOf(ifStmt(), switchStmt(), conditionalOperator()))))) {
-    const bool isTable = isLookUp(view, tree);
-    std::erase_if(tree,
-                  [&](const BranchEvidence &test) { return isTable ? !test.always(splits) : !test.always(diverges); });
+    const bool onlyChooses = isLookUp(view, tree);
+    std::erase_if(tree, [&](const BranchEvidence &test) { return !test.always(splits); });
+    const bool isTable = onlyChooses && !tree.empty() && isLookUp(view, tree);
+    std::erase_if(tree, [&](const BranchEvidence &test) { return !isTable && !test.always(diverges); });
     if (!tree.empty())
       findings.push_back(isTable ? findingForLookUp(view, tree) : findingForChain(view, tree));
   }

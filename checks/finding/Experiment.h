@@ -36,6 +36,8 @@ struct Experiment {
   bool isSilenced = false;
   /// What the kernel does not need.
   std::vector<Blank> blanks;
+  /// warplint's headers that take the place of missing libraries.
+  std::vector<std::string> standIns;
   /// Names a kernel that the compiler would otherwise leave out.
   std::string reference;
 

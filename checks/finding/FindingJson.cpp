@@ -107,6 +107,7 @@ json::Value toJSON(const Experiment &experiment) {
                       {"upperBound", experiment.isUpperBound},
                       {"silenced", experiment.isSilenced},
                       {"blanks", experiment.blanks},
+                      {"standIns", experiment.standIns},
                       {"recordedTimes", experiment.recordedTimes},
                       {"reference", jsonText(experiment.reference)},
                       {"files", jsonTexts(experiment.files)},
@@ -298,7 +299,7 @@ bool fromJSON(const json::Value &json, Experiment &experiment, json::Path path) 
          fields.map("edits", experiment.edits) && fields.map("prelude", experiment.prelude) &&
          fields.map("realFix", experiment.isRealFix) && fields.mapOptional("upperBound", experiment.isUpperBound) &&
          fields.mapOptional("silenced", experiment.isSilenced) && fields.mapOptional("blanks", experiment.blanks) &&
-         fields.mapOptional("capture", experiment.capture) &&
+         fields.mapOptional("capture", experiment.capture) && fields.mapOptional("standIns", experiment.standIns) &&
          fields.mapOptional("recordedTimes", experiment.recordedTimes) &&
          fields.map("reference", experiment.reference) && fields.map("files", experiment.files) &&
          fields.map("flags", experiment.flags);

@@ -44,14 +44,22 @@ Enclosure::Enclosure(llvm::ArrayRef<Trace> traces, SiteId site) {
         loop = around.from;
         search = around.from.hasGridSize() ? search : std::min(search, around.iterations.front());
       }
-    isHit = llvm::any_of(trace.branches, [&](const Branch &branch) {
-      // Where the other lanes have work of their own, one arm or the other is the common case.
-      return branch.from.splitsLanes() &&
-             llvm::count_if(branch.arms, [](const Branch::Arm &arm) { return arm.first < arm.end; }) == 1 &&
-             llvm::any_of(branch.arms, [&](const Branch::Arm &arm) {
-               return search < arm.first && arm.first <= id && id < arm.end;
+    // What follows `if (...) continue;` is the test's other arm.
+    const auto skips = [&](const Event &test) {
+      const Branch *branch = test.kind == Event::Kind::Branch ? &trace.branches[test.detail] : nullptr;
+      return branch && branch->from.splitsLanes() && llvm::any_of(branch->arms, [&](const Branch::Arm &arm) {
+               return arm.onlyContinues && (arm.lanes & event->lanes) == 0 && arm.lanes != 0;
              });
-    });
+    };
+    isHit = llvm::any_of(llvm::ArrayRef(trace.events).slice(search, id - search), skips) ||
+            llvm::any_of(trace.branches, [&](const Branch &branch) {
+              // Where the other lanes have work of their own, one arm or the other is the common case.
+              return branch.from.splitsLanes() &&
+                     llvm::count_if(branch.arms, [](const Branch::Arm &arm) { return arm.first < arm.end; }) == 1 &&
+                     llvm::any_of(branch.arms, [&](const Branch::Arm &arm) {
+                       return search < arm.first && arm.first <= id && id < arm.end;
+                     });
+            });
     return;
   }
 }

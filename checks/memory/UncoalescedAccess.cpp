@@ -77,6 +77,18 @@ bool mayBeRare(const AccessEvidence &access) {
          (around.loop.isLaneData() && !access.seen().from.isLaneData() && access.seen().from.hasOpenStride());
 }
 
+/// Whether it is in the arm that a warp does not take where it can move the same buffer in wider pieces.
+bool isFallback(const AccessEvidence &access) {
+  const Trace &trace = access.run().traces.front();
+  const auto isTaken = [&](SiteId site) {
+    return llvm::any_of(trace.events, [&](const Event &event) { return event.site == site && !event.isOnTheSide; });
+  };
+  return !isTaken(access.site) && llvm::any_of(access.run().accesses, [&](const auto &other) {
+    return other.second.region == access.seen().region && other.second.worst.width > access.seen().worst.width &&
+           isTaken(other.first);
+  });
+}
+
 /// Whether it is an element of a short array, as of coordinates, in one of the records that lie `stride` bytes apart.
 bool isInShortMember(const Site &site, int64_t stride, const clang::ASTContext &ast) {
   const auto *element = llvm::dyn_cast<clang::ArraySubscriptExpr>(site.stmt);
@@ -114,6 +126,21 @@ const Explanation &causeOf(const KernelView &view, const AccessEvidence &evidenc
   if (hasFinerTerm && step.source != Step::Block)
     return kSwappedAxes;
   return stride != 0 && stride <= kSmallStride ? kArrayOfStructs : kColumn;
+}
+
+/// Whether one change cures both: they are parts of one buffer's records, or have one index into arrays of other types.
+bool isOneFault(const KernelView &view, llvm::ArrayRef<AccessEvidence> first, llvm::ArrayRef<AccessEvidence> second) {
+  return llvm::any_of(first, [&](const AccessEvidence &a) {
+    return llvm::any_of(second, [&](const AccessEvidence &b) {
+      const AccessObservation &one = a.seen(), &other = b.seen();
+      if (one.from.isLaneData() || other.from.isLaneData() || one.worst.stride == 0)
+        return false;
+      return one.worst.stride <= kSmallStride
+                 ? one.region == other.region && one.worst.stride == other.worst.stride
+                 : one.worst.stride * other.worst.width == other.worst.stride * one.worst.width &&
+                       &causeOf(view, a) == &causeOf(view, b);
+    });
+  });
 }
 
 std::string describeSpread(const AccessObservation &access) {
@@ -228,8 +255,16 @@ std::vector<Diagnosis> checkUncoalescedAccess(const KernelView &view) {
         group != groups.end())
       group->second.push_back(access);
 
+  std::vector<std::vector<AccessEvidence>> faults;
+  for (std::vector<AccessEvidence> &group : llvm::make_second_range(groups))
+    if (const auto same = llvm::find_if(faults, [&](const auto &known) { return isOneFault(view, known, group); });
+        same != faults.end())
+      llvm::append_range(*same, group);
+    else
+      faults.push_back(std::move(group));
+
   std::vector<Diagnosis> findings = checkConstantTables(view);
-  for (std::vector<AccessEvidence> &group : llvm::make_second_range(groups)) {
+  for (std::vector<AccessEvidence> &group : faults) {
     const Explanation &cause = causeOf(view, group.front());
     Diagnosis finding = findingForGroup(view, group);
     const AccessEvidence &worst = group.front();
@@ -259,7 +294,7 @@ std::vector<Diagnosis> checkUncoalescedAccess(const KernelView &view) {
     const bool isTile = &cause == &kSwappedAxes && !isStore && access.worst.width < sizeof(float) &&
                         access.actual <= kSectorsOfATile * access.understood;
     const bool isInherent = &cause == &kGather || decimates || isOpaque || isTile;
-    if (isInherent || mayBeRare(worst))
+    if (isInherent || mayBeRare(worst) || isFallback(worst))
       finding.caveat = isInherent ? Caveat::Inherent : Caveat::Unsure;
 
     const Prediction predicted = finding.predicted.value_or(Prediction{});

@@ -165,6 +165,30 @@ void alignedBuffers(Planner &planner) {
   });
 }
 
+void recordsTogether(Planner &planner) {
+  constexpr int64_t kShortest = 3, kLongest = 32;
+  // L1 serves most of a record's loads, but each of its stores goes on to L2.
+  llvm::MapVector<const FunctionDecl *, llvm::MapVector<std::pair<RegionId, int64_t>, Record>> records;
+  llvm::DenseSet<const Stmt *> taken;
+  for (const auto &[id, access] : planner.run.accesses) {
+    const Site &site = planner.view.site(id);
+    if (site.kind != Site::Kind::Store || access.space != Space::Global || !access.from.isExact() ||
+        (planner.finding && !llvm::is_contained(planner.finding->sites, id)))
+      continue;
+    const QualType type = cast<Expr>(site.stmt)->getType();
+    const int64_t length = type->isArithmeticType() ? access.worst.stride / sizeOf(type, planner.view.ast()) : 0;
+    if (length < kShortest || length > kLongest || !taken.insert(site.stmt).second)
+      continue;
+    Record &record = records[&planner.functionAt(id)][{access.region, length}];
+    record.elements.push_back(cast<Expr>(site.stmt));
+    record.length = length;
+  }
+  for (const auto &[function, own] : records)
+    planner.planIn(*function, "let each warp store its records together, through shared memory", [&](Draft &draft) {
+      stageRecords(draft, llvm::to_vector(llvm::make_second_range(own)), planner.run.scenario.threads());
+    });
+}
+
 void tableInGlobalMemory(Planner &planner) {
   if (const VarDecl *table = planner.variableAtFault())
     planner.plan(llvm::formatv("keep `{0}` in global memory", plainName(*table)),

@@ -49,6 +49,7 @@ void gridStrideLoop(Planner &planner);
 void tilesOfItems(Planner &planner);
 void wideAccesses(Planner &planner);
 void alignedBuffers(Planner &planner);
+void recordsTogether(Planner &planner);
 void tableInGlobalMemory(Planner &planner);
 void staticStrings(Planner &planner);
 void paddedTile(Planner &planner);

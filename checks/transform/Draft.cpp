@@ -280,7 +280,7 @@ std::string Draft::helperFor(const FunctionDecl &user, StringRef words, const Li
           !found.empty())
         namesake = found.front();
     // The user may have a function of that name which does something else.
-    if (namesake && !code.ends_with(compactText(namesake->getSourceRange(), ast)))
+    if (namesake && !StringRef(code).rtrim(';').ends_with(compactText(namesake->getSourceRange(), ast)))
       continue;
     // An earlier edit's helper would come to call itself.
     require(!namesake || namesake->getLocation() != user.getLocation(), Refusal::AlreadyMade);

@@ -72,14 +72,15 @@ llvm::Error checkSources(const Plan &plan) {
 } // namespace
 
 llvm::Error addRunner(Bundle &bundle, llvm::ArrayRef<std::string> program) {
-  std::error_code unread;
-  for (fs::directory_iterator file(resourcePath("runner"), unread), end; file != end && !unread;
-       file.increment(unread)) {
-    const llvm::StringRef name = llvm::sys::path::filename(file->path());
-    bundle.files[name == "run.sh" ? name.str() : "runner/" + name.str()] = textOrNothing(file->path());
+  for (const std::string &folder : {resourcePath("runner"), resourcePath("headers/libraries")}) {
+    std::error_code unread;
+    for (fs::directory_iterator file(folder, unread), end; file != end && !unread; file.increment(unread)) {
+      const llvm::StringRef name = llvm::sys::path::filename(file->path());
+      bundle.files[name == "run.sh" ? name.str() : "runner/" + name.str()] = textOrNothing(file->path());
+    }
+    if (unread)
+      return llvm::createFileError(folder, unread);
   }
-  if (unread)
-    return llvm::createFileError(resourcePath("runner"), unread);
   std::string &command = bundle.files["program.txt"];
   for (const std::string &word : program)
     command += word + '\0';

@@ -47,7 +47,7 @@ void IncludeWatcher::InclusionDirective(SourceLocation here, const Token &, Stri
   if (!found) {
     if (!standIn.empty())
       directive = "#include <" + standIn.str() + ">\n";
-    missing.push_back({name.str(), {here, spelling.getEnd()}, !directive.empty()});
+    missing.push_back({name.str(), {here, spelling.getEnd()}, standIn.str()});
   }
   // Going through a directive of our own keeps `#pragma once` and the include stack right.
   if (!directive.empty())

@@ -19,7 +19,7 @@ bool IncludeOrder::mayFollow(const PreamblePlan &plan) const {
 }
 
 bool IncludeOrder::lacksHeader() const {
-  return llvm::any_of(watcher.missing, [](const MissingHeader &header) { return !header.hasStandIn; });
+  return llvm::any_of(watcher.missing, [](const MissingHeader &header) { return header.standIn.empty(); });
 }
 
 void IncludeOrder::noteCode() {

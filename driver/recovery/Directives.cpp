@@ -119,7 +119,7 @@ void addMacrosForLaunches(const ParsedUnit &unit, const llvm::StringSet<> &kerne
 Macros undefinedSizesOf(const ParsedUnit &unit) {
   constexpr llvm::StringLiteral kAssumedSize = "64";
   // A header that was not found may define them.
-  if (llvm::any_of(unit.missingHeaders, [](const MissingHeader &header) { return !header.hasStandIn; }))
+  if (llvm::any_of(unit.missingHeaders, [](const MissingHeader &header) { return header.standIn.empty(); }))
     return {};
   llvm::StringSet<> unknown;
   for (const ParseErrors::Error &error : unit.errors.all())

@@ -9,7 +9,7 @@ using namespace clang;
 namespace warplint {
 
 std::string placeholdersFor(const ParsedUnit &unit) {
-  if (llvm::all_of(unit.missingHeaders, [](const MissingHeader &header) { return header.hasStandIn; }))
+  if (llvm::all_of(unit.missingHeaders, [](const MissingHeader &header) { return !header.standIn.empty(); }))
     return "";
   llvm::StringSet<> undeclared;
   // Each qualified name, and whether it is a template's.

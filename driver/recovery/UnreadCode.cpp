@@ -199,7 +199,7 @@ std::vector<KernelResult> findForeignKernels(const ParsedUnit &unit, llvm::Array
 std::vector<Remark> findMissingLibraries(const ParsedUnit &unit, const Job &job, bool hasKernels) {
   std::vector<Remark> missing;
   for (const MissingHeader &header : unit.missingHeaders)
-    if (!header.hasStandIn && (namesDeviceCode(header.name) || (!hasKernels && isDeviceCode(kindOf(job.file)))))
+    if (header.standIn.empty() && (namesDeviceCode(header.name) || (!hasKernels && isDeviceCode(kindOf(job.file)))))
       missing.push_back({placeOf(header.directive.getBegin(), unit.ast), header.name});
   return missing;
 }

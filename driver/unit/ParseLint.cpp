@@ -132,10 +132,10 @@ void completeExperiments(const ParsedUnit &unit, const Job &job, JobResult &resu
 /// Says of each kernel what the parse's missing headers and guesses mean for it.
 void qualify(KernelResult &kernel, const ParsedUnit &unit, const Job &job) {
   const auto likeliest = llvm::min_element(unit.missingHeaders, [](const MissingHeader &a, const MissingHeader &b) {
-    return !a.hasStandIn && b.hasStandIn;
+    return a.standIn.empty() && !b.standIn.empty();
   });
   if (kernel.gap.kind == Gap::Kind::CompileError && likeliest != unit.missingHeaders.end() &&
-      (kernel.gap.mayLackLibrary || !likeliest->hasStandIn)) {
+      (kernel.gap.mayLackLibrary || likeliest->standIn.empty())) {
     kernel.gap.missingHeader = likeliest->name;
     kernel.gap.message += " ('" + kernel.gap.missingHeader + "' was not found)";
   }

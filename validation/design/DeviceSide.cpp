@@ -39,20 +39,26 @@ public:
   Blanker(const ASTContext &ast, const ParseErrors &errors, bool keepsLaunches, std::vector<Blank> &blanks)
       : ast(ast), sources(ast.getSourceManager()), errors(errors), keepsLaunches(keepsLaunches), blanks(blanks) {}
 
-  void visit(const DeclContext &scope) {
+  /// `last` is the scope's name or its brace. The outermost scope has neither end.
+  void visit(const DeclContext &scope, SourceLocation last = {}, SourceLocation closing = {}) {
     for (const Decl *decl : scope.noload_decls()) {
       if (!isUserCode(decl->getLocation(), ast) || decl->isImplicit())
         continue;
+      blankLostCode(last, decl->getBeginLoc());
+      last = decl->getEndLoc();
       const auto *pattern = dyn_cast<TemplateDecl>(decl);
       const Decl *inner = pattern && pattern->getTemplatedDecl() ? pattern->getTemplatedDecl() : decl;
       const auto *function = dyn_cast<FunctionDecl>(inner);
-      if (isa<NamespaceDecl, LinkageSpecDecl>(inner) || (isa<RecordDecl>(inner) && !inner->isInvalidDecl()))
-        visit(*cast<DeclContext>(inner));
+      if (const auto *record = dyn_cast<CXXRecordDecl>(inner); record && record->getBraceRange().isValid())
+        visitRecord(*record);
+      else if (isa<NamespaceDecl, LinkageSpecDecl>(inner))
+        visit(*cast<DeclContext>(inner), inner->getLocation(), inner->getEndLoc());
       else if (function && !function->isInvalidDecl())
         visitFunction(*function, decl->getSourceRange());
       else if (inner->isInvalidDecl() || holdsError(decl->getSourceRange()))
         blankTokens(decl->getSourceRange());
     }
+    blankLostCode(last, closing);
   }
 
   void blank(SourceLocation begin, SourceLocation end, bool isDirective = false) {
@@ -71,10 +77,47 @@ private:
       blank(body->getLBracLoc().getLocWithOffset(1), body->getRBracLoc());
   }
 
-  void blankTokens(SourceRange range) {
-    const CharSourceRange written = sources.getExpansionRange(range);
-    blank(written.getBegin(), Lexer::getLocForEndOfToken(written.getEnd(), 0, sources, ast.getLangOpts()));
+  /// One that did not compile stays declared, since others may name it. Clang goes on without a base that it lacks.
+  void visitRecord(const CXXRecordDecl &record) {
+    const SourceRange braces = record.getBraceRange();
+    if (record.isInvalidDecl() && (isa<ClassTemplateSpecializationDecl>(record) || !record.getIdentifier()))
+      blankTokens(record.getSourceRange());
+    else if (record.isInvalidDecl())
+      blank(endOf(record.getLocation()), endOf(braces.getEnd()));
+    else
+      visit(record, braces.getBegin(), braces.getEnd());
+    if (!record.isInvalidDecl() && record.getNumBases() == 0 && holdsError({record.getLocation(), braces.getBegin()}))
+      blank(endOf(record.getLocation()), braces.getBegin());
   }
+
+  /// Clang keeps no trace of some declarations that it rejects, such as a `using` of what is missing. They lie between
+  /// two that it has kept, either of which may be in another file.
+  void blankLostCode(SourceLocation previous, SourceLocation next) {
+    for (const SourceLocation side : {previous, next}) {
+      const FileID file = sources.getFileID(sources.getExpansionLoc(side));
+      const auto isHere = [&](SourceLocation place) {
+        return sources.getFileID(sources.getExpansionLoc(place)) == file;
+      };
+      if (side.isInvalid())
+        continue;
+      SourceLocation begin = isHere(previous) ? endOf(previous) : sources.getLocForStartOfFile(file);
+      const SourceLocation end = isHere(next) ? sources.getExpansionLoc(next) : sources.getLocForEndOfFile(file);
+      if (const std::optional<Token> token =
+              isHere(previous)
+                  ? Lexer::findNextToken(sources.getExpansionRange(previous).getEnd(), sources, ast.getLangOpts())
+                  : std::nullopt;
+          token && token->isOneOf(tok::semi, tok::l_brace))
+        begin = token->getEndLoc();
+      if (begin < end && holdsError({begin, end.getLocWithOffset(-1)}))
+        blank(begin, end);
+    }
+  }
+
+  SourceLocation endOf(SourceLocation token) const {
+    return Lexer::getLocForEndOfToken(sources.getExpansionRange(token).getEnd(), 0, sources, ast.getLangOpts());
+  }
+
+  void blankTokens(SourceRange range) { blank(sources.getExpansionLoc(range.getBegin()), endOf(range.getEnd())); }
 
   bool holdsError(SourceRange range) const {
     const CharSourceRange written = sources.getExpansionRange(range);
@@ -93,11 +136,10 @@ private:
 
 } // namespace
 
-void isolateKernel(const FunctionDecl &kernel, const ParseErrors &errors, llvm::ArrayRef<SourceRange> missing,
-                   Experiment &experiment) {
+void isolateKernel(const FunctionDecl &kernel, const ParsedUnit &unit, Experiment &experiment) {
   if (!experiment.obstacle.empty())
     return;
-  if (const std::optional<ParseErrors::Damage> damage = errors.damageTo(kernel)) {
+  if (const std::optional<ParseErrors::Damage> damage = unit.errors.damageTo(kernel)) {
     experiment.obstacle = "a part of the kernel did not compile: " + damage->message;
     return;
   }
@@ -106,10 +148,13 @@ void isolateKernel(const FunctionDecl &kernel, const ParseErrors &errors, llvm::
   const bool needsLaunch = arguments && !llvm::all_of(arguments->asArray(), isNameable);
   if (!needsLaunch && (kernel.isTemplateInstantiation() || !kernel.isExternallyVisible()))
     experiment.reference = referenceTo(kernel);
-  Blanker blanker(kernel.getASTContext(), errors, needsLaunch, experiment.blanks);
+  Blanker blanker(kernel.getASTContext(), unit.errors, needsLaunch, experiment.blanks);
   blanker.visit(*kernel.getASTContext().getTranslationUnitDecl());
-  for (const SourceRange directive : missing)
-    blanker.blank(directive.getBegin(), directive.getEnd(), /*isDirective=*/true);
+  for (const MissingHeader &header : unit.missingHeaders) {
+    blanker.blank(header.directive.getBegin(), header.directive.getEnd(), /*isDirective=*/true);
+    if (!header.standIn.empty() && !llvm::is_contained(experiment.standIns, header.standIn))
+      experiment.standIns.push_back(header.standIn);
+  }
 }
 
 } // namespace warplint

@@ -2,13 +2,12 @@
 // needs a build's macros, libraries and toolkit version.
 #pragma once
 
-#include "checks/ast/ParseErrors.h"
+#include "checks/ast/ParsedUnit.h"
 #include "checks/finding/Experiment.h"
 
 namespace warplint {
 
-/// Sets the experiment's `blanks` and `reference`. `missing` are the directives whose headers were not found.
-void isolateKernel(const clang::FunctionDecl &kernel, const ParseErrors &errors,
-                   llvm::ArrayRef<clang::SourceRange> missing, Experiment &experiment);
+/// Sets the experiment's `blanks`, `standIns` and `reference`.
+void isolateKernel(const clang::FunctionDecl &kernel, const ParsedUnit &unit, Experiment &experiment);
 
 } // namespace warplint

@@ -14,6 +14,9 @@ using namespace clang;
 using namespace clang::ast_matchers;
 namespace {
 
+/// The space keeps it from making one token with a `%` or a `:` of the user's.
+constexpr llvm::StringLiteral kRunner = " ::warplint::";
+
 class Twin {
 public:
   Twin(const KernelView &view, const Diagnosis &finding, CaseInputs &inputs)
@@ -115,7 +118,7 @@ public:
     for (const SiteId id : sites) {
       const Site &site = view.site(id);
       if (const auto *loop = dyn_cast<ForStmt>(site.stmt); !loop || !unifyTrips(*loop))
-        editor.wrap(site.range, isa<SwitchStmt>(site.stmt) ? "::warplint::uniform(" : "::warplint::uniform((bool)(",
+        editor.wrap(site.range, kRunner + (isa<SwitchStmt>(site.stmt) ? "uniform(" : "uniform((bool)("),
                     isa<SwitchStmt>(site.stmt) ? ")" : "))");
     }
     return "one outcome for each warp, in the same mix";
@@ -137,7 +140,7 @@ public:
                         llvm::iterator_range(llvm::ArrayRef(isStruct ? offsets : std::vector<int64_t>{0})));
       if (const auto *call = dyn_cast<CallExpr>(&read); call && call->isPRValue() && call->getNumArgs() == 1)
         editor.replace(read.getSourceRange(),
-                       "::warplint::" + function + "(*(" + editor.textOf(call->getArg(0)->getSourceRange()) + "))");
+                       kRunner + function + "(*(" + editor.textOf(call->getArg(0)->getSourceRange()) + "))");
       else
         wrapAccess(site, function);
     }
@@ -147,7 +150,7 @@ public:
   StringRef pinSubscripts() {
     for (const SiteId site : sites) {
       if (const auto *sum = dyn_cast<BinaryOperator>(view.site(site).stmt)) {
-        editor.wrap(sum->getRHS()->getSourceRange(), "::warplint::pinned<0>(", ")");
+        editor.wrap(sum->getRHS()->getSourceRange(), kRunner + "pinned<0>(", ")");
         continue;
       }
       const auto &element = *cast<ArraySubscriptExpr>(view.site(site).stmt);
@@ -155,7 +158,7 @@ public:
       const ConstantArrayType *array =
           view.ast().getAsConstantArrayType(element.getBase()->IgnoreParenImpCasts()->getType());
       editor.wrap(element.getIdx()->getSourceRange(),
-                  "::warplint::pinned<" + Twine(array ? array->getSExtSize() - 1 : 0) + ">(", ")");
+                  kRunner + "pinned<" + Twine(array ? array->getSExtSize() - 1 : 0) + ">(", ")");
     }
     return "a constant subscript, which keeps the array in registers";
   }
@@ -200,7 +203,7 @@ public:
         if (const auto *object = cast<Expr>(view.site(site).stmt); object->isGLValue())
           editor.wrap(
               object->getSourceRange(),
-              llvm::formatv("::warplint::wide<{0}, {1}>(", std::lround(finding.factor), kind == Site::Kind::Store),
+              llvm::formatv("{0}wide<{1}, {2}>(", kRunner, std::lround(finding.factor), kind == Site::Kind::Store),
               ").first()");
     for (const auto &[site, branch] : inputs.run.branches)
       if (branch.mostTrips > 0 && branch.from.followsThread())
@@ -235,7 +238,7 @@ public:
           values[view.site(site).stmt].insert(divisor.number);
     for (const auto &[division, known] : values)
       editor.wrap(cast<BinaryOperator>(division)->getRHS()->getSourceRange(),
-                  llvm::formatv("::warplint::divisor<{0:$[, ]}>(", llvm::iterator_range(known)), ")");
+                  llvm::formatv("{0}divisor<{1:$[, ]}>(", kRunner, llvm::iterator_range(known)), ")");
     return "each divisor as the constant that it is in this launch";
   }
 
@@ -244,7 +247,7 @@ public:
     llvm::SmallPtrSet<const Stmt *, 8> done;
     for (const SiteId site : sites)
       if (const auto *call = cast<CallExpr>(view.site(site).stmt); done.insert(call).second)
-        editor.replace(call->getCallee()->getSourceRange(), ("::warplint::" + function).str());
+        editor.replace(call->getCallee()->getSourceRange(), (kRunner + function).str());
   }
 
   StringRef lengthenSteps() {
@@ -298,9 +301,9 @@ private:
         call && (call->isPRValue() || (overloaded && overloaded->isAssignmentOp())) && call->getNumArgs() > 0)
       expr = call->getArg(0);
     if (expr->isGLValue() && !expr->getType()->isArrayType())
-      editor.wrap(expr->getSourceRange(), "::warplint::" + function + "(" + firstArguments, ")");
+      editor.wrap(expr->getSourceRange(), kRunner + function + "(" + firstArguments, ")");
     else if (expr->getType()->isPointerType())
-      editor.wrap(expr->getSourceRange(), "&::warplint::" + function + "(" + firstArguments + "*(", "))");
+      editor.wrap(expr->getSourceRange(), "&" + kRunner + function + "(" + firstArguments + "*(", "))");
   }
 
   /// Agrees on the trip count once, ahead of the loop: a shuffle in each iteration would cost more than a short body

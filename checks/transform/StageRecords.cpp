@@ -1,0 +1,164 @@
+// A thread that stores a short record element by element puts it in shared memory, and its warp stores all of theirs at
+// once. The helper tests at run time where the elements lie, so only the delay needs a proof.
+#include "checks/ast/Reach.h"
+#include "checks/ast/Types.h"
+#include "checks/facts/Statements.h"
+#include "checks/transform/Hazards.h"
+#include "checks/transform/Steps.h"
+
+namespace warplint::steps {
+namespace {
+
+using namespace clang;
+using Kind = MemoryAccess::Kind;
+using Stores = llvm::ArrayRef<const BinaryOperator *>;
+
+std::string helperOf(Draft &draft) {
+  return draft.helper(
+      "staged record",
+      {"// Keeps a thread's record in its row of a tile, so that a warp can store its records with contiguous "
+       "requests.",
+       "template <typename T, int Length, int Threads> struct @ {",
+       "  T (*tile)[Length | 1];",
+       "  T *start;",
+       "  unsigned fields;",
+       "  __device__ static int thread() { return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x; "
+       "}",
+       "  __device__ __forceinline__ void set(T &element, T value) {",
+       "    if (fields == 0) start = &element;",
+       "    const size_t field = (reinterpret_cast<size_t>(&element) - reinterpret_cast<size_t>(start)) / sizeof(T);",
+       "    if (field < Length && thread() < Threads) {",
+       "      tile[thread()][field] = value;",
+       "      fields |= 1u << field;",
+       "    } else {",
+       "      element = value;",
+       "    }",
+       "  }",
+       "  __device__ __forceinline__ void store() {",
+       "    const int lane = thread() % 32;",
+       "    const unsigned long long first = reinterpret_cast<size_t>(start) - lane * Length * sizeof(T);",
+       "    const bool areSideBySide = __activemask() == ~0u &&",
+       "        __all_sync(~0u, (first == __shfl_sync(~0u, first, 0)) & (fields == __shfl_sync(~0u, fields, 0)));",
+       "    if (areSideBySide) {",
+       "      __syncwarp();",
+       "#pragma unroll",
+       "      for (int k = 0; k < Length; ++k) {",
+       "        const int at = k * 32 + lane;",
+       "        if (fields >> at % Length & 1) start[at - lane * Length] = tile[thread() - lane + at / Length][at % "
+       "Length];",
+       "      }",
+       "      __syncwarp();",
+       "    } else {",
+       "#pragma unroll",
+       "      for (int k = 0; k < Length; ++k)",
+       "        if (fields >> k & 1) start[k] = tile[thread()][k];",
+       "    }",
+       "  }",
+       "};"});
+}
+
+/// The statements in a row that hold the stores, with the short loops around them.
+std::vector<const Stmt *> rangeOf(Stores stores, int64_t length, Draft &draft) {
+  const Stmt *inner = stores.front();
+  while (!llvm::all_of(stores, [&](const BinaryOperator *store) { return holds(inner, *store); }))
+    inner = draft.parentOf(*inner);
+  for (const Stmt *outer : loopsAround(*inner, draft)) {
+    const std::optional<CountedLoop> loop =
+        isa<ForStmt>(outer) ? CountedLoop::read(*cast<ForStmt>(outer), draft.forms) : std::nullopt;
+    if (!loop || loop->extent(draft.forms).constantValue().value_or(INT64_MAX) > length)
+      break;
+    inner = outer;
+  }
+  if (!isa<CompoundStmt>(inner))
+    return {&draft.text.wholeOf(*inner)};
+  const auto holdsStore = [&](const Stmt *stmt) {
+    return llvm::any_of(stores, [&](const BinaryOperator *store) { return holds(stmt, *store); });
+  };
+  std::vector<const Stmt *> code = statementsOf(*inner);
+  code.erase(llvm::find_if(llvm::reverse(code), holdsStore).base(), code.end());
+  code.erase(code.begin(), llvm::find_if(code, holdsStore));
+  return code;
+}
+
+/// Nothing in the code may tell that the stores are made at its end.
+void requireUnnoticed(Stores stores, llvm::ArrayRef<const Stmt *> code, Draft &draft) {
+  const std::vector<MemoryAccess> whole = Effects::of(*draft.kernel.getBody(), draft.forms).accesses;
+  // A helper's own text may not show which memory it reads, where the kernel's does.
+  const bool readsNoStore = llvm::none_of(whole, [&](const MemoryAccess &load) {
+    return load.kind == Kind::Read &&
+           llvm::any_of(whole, [&](const MemoryAccess &other) { return mayConflict(load, other, draft); });
+  });
+  for (const Stmt *stmt : code) {
+    const Effects effects = Effects::of(*stmt, draft.forms);
+    require(!effects.isOpaque && !effects.synchronises, Refusal::HiddenEffects);
+    require(!jumpsOutOf(*stmt).any() && !isa<LabelStmt, SwitchCase>(stmt), Refusal::LeavesLoop);
+    for (const MemoryAccess &access : effects.accesses) {
+      if (llvm::any_of(stores, [&](const BinaryOperator *store) {
+            return access.kind == Kind::Write && store->getLHS()->IgnoreParens() == access.site->IgnoreParens();
+          }))
+        continue;
+      for (const BinaryOperator *store : stores)
+        require((access.kind == Kind::Read && readsNoStore) ||
+                    !mayOverlap(access.buffer, draft.forms.locationOf(*store->getLHS()).buffer, draft.overlaps),
+                Refusal::Overlap);
+      draft.assume(Assumption::BuffersApart);
+    }
+  }
+}
+
+const BinaryOperator &storeTo(const Expr &element, Draft &draft) {
+  const auto *store = dyn_cast<BinaryOperator>(draft.parentOf(element));
+  require(store && store->getOpcode() == BO_Assign && store->getLHS() == &element &&
+              llvm::is_contained(innerStatementsOf(*draft.parentOf(*store)), store) &&
+              element.getType()->isArithmeticType() && !element.getType().isVolatileQualified() &&
+              !element.refersToBitField() && Effects::of(element, draft.forms).isPure(),
+          Refusal::OtherForm);
+  return *store;
+}
+
+/// An odd one keeps the lanes in different banks.
+int64_t pitchOf(const Record &record) { return record.length | 1; }
+
+void stage(const Record &record, int64_t threads, Draft &draft) {
+  std::vector<const BinaryOperator *> stores;
+  const QualType type = draft.own(*record.elements.front()).getType();
+  for (const Expr *element : record.elements) {
+    stores.push_back(&storeTo(draft.own(*element), draft));
+    require(draft.ast.hasSameType(stores.back()->getType(), type), Refusal::OtherForm);
+  }
+  const std::vector<const Stmt *> code = rangeOf(stores, record.length, draft);
+  requireUnnoticed(stores, code, draft);
+
+  Writer &text = draft.text;
+  const ValueDecl *buffer = baseOf(*stores.front()->getLHS());
+  const std::string stem = buffer ? plainName(*buffer).str() + " " : "", name = text.name(stem + "record"),
+                    tile = text.name(stem + "tile"), spelled = text.spell(type);
+  for (const BinaryOperator *store : stores)
+    text.rewrite(*store,
+                 llvm::formatv("{0}.set({1}, {2})", name, text.spell(*store->getLHS()), text.spell(*store->getRHS())));
+  text.surround(*code.front(), *code.front(),
+                {llvm::formatv("__shared__ {0} {1}[{2}][{3}];", spelled, tile, threads, pitchOf(record)),
+                 llvm::formatv("{0}<{1}, {2}, {3}> {4} = {{{5}, nullptr, 0};", helperOf(draft), spelled, record.length,
+                               threads, name, tile)},
+                {});
+  text.surround(*code.back(), *code.back(), {}, {name + ".store();"});
+}
+
+} // namespace
+
+void stageRecords(Draft &draft, llvm::ArrayRef<Record> records, int64_t threads) {
+  draft.tolerate(BuildDependence::Numbers);
+  draft.requireShuffles();
+  require(!draft.function.hasAttr<CUDAHostAttr>() && !draft.function.isConstexpr(), Refusal::OtherForm);
+  int64_t bytesOfWarp = 0;
+  for (const Record &record : records)
+    bytesOfWarp += kWarp * pitchOf(record) * sizeOf(draft.own(*record.elements.front()).getType(), draft.ast);
+  const int64_t warps = std::min((threads + kWarp - 1) / kWarp,
+                                 (kPlainSharedBytes - Reach(draft.kernel).staticSharedBytes()) / bytesOfWarp);
+  require(warps > 0, Refusal::SharedLimit);
+  for (const Record &record : records)
+    stage(record, warps * kWarp, draft);
+  draft.assume(Assumption::SharedRoom);
+}
+
+} // namespace warplint::steps

@@ -77,16 +77,18 @@ bool mayBeRare(const AccessEvidence &access) {
          (around.loop.isLaneData() && !access.seen().from.isLaneData() && access.seen().from.hasOpenStride());
 }
 
-/// Whether it is in the arm that a warp does not take where it can move the same buffer in wider pieces.
+/// Whether it is in the arm that a warp does not take where it can move the same buffer in wider pieces. Where data
+/// decides the address, it decides the alignment too, and both arms are common.
 bool isFallback(const AccessEvidence &access) {
   const Trace &trace = access.run().traces.front();
   const auto isTaken = [&](SiteId site) {
     return llvm::any_of(trace.events, [&](const Event &event) { return event.site == site && !event.isOnTheSide; });
   };
-  return !isTaken(access.site) && llvm::any_of(access.run().accesses, [&](const auto &other) {
-    return other.second.region == access.seen().region && other.second.worst.width > access.seen().worst.width &&
-           isTaken(other.first);
-  });
+  return !access.seen().from.isLoaded() && !isTaken(access.site) &&
+         llvm::any_of(access.run().accesses, [&](const auto &other) {
+           return other.second.region == access.seen().region && other.second.worst.width > access.seen().worst.width &&
+                  isTaken(other.first);
+         });
 }
 
 /// Whether it is an element of a short array, as of coordinates, in one of the records that lie `stride` bytes apart.

@@ -197,11 +197,8 @@ std::optional<ItemWork> ItemWork::of(const FunctionDecl &kernel, Forms &forms) {
   const Items items = Items::of(kernel, forms);
   const auto &[index, count] = items.axes[0];
   if (!index || !index->hasInit() || !count || items.guards.size() != 1 || items.hasOtherTests || items.work.empty() ||
-      forms.numberOf(*index->getInit()) != flatIndex())
+      forms.numberOf(*index->getInit()) != flatIndex() || !readsPlaceOnlyIn(kernel, *index->getInit()))
     return std::nullopt;
-  for (const Forms::Builtin builtin : {Forms::ThreadIndex, Forms::BlockIndex, Forms::BlockSize, Forms::GridSize})
-    if (readsOf(builtin, 0, body).size() != readsOf(builtin, 0, *index->getInit()).size())
-      return std::nullopt;
   const Stmt *arm = items.guards.front()->getThen();
   ItemWork work{index,
                 count,

@@ -2,6 +2,7 @@
 
 #include "checks/ast/Source.h"
 #include "checks/ast/Types.h"
+#include "checks/facts/Mutations.h"
 #include "checks/target/Ptx.h"
 
 #include <clang/AST/ExprCXX.h>
@@ -30,6 +31,16 @@ std::vector<const Stmt *> innerStatementsOf(const Stmt &stmt) {
   return last && (isLoop(stmt) || isa<SwitchStmt, SwitchCase, LabelStmt, AttributedStmt>(stmt))
              ? std::vector{last}
              : std::vector<const Stmt *>();
+}
+
+std::vector<const Stmt *> statementsAround(llvm::ArrayRef<const Stmt *> parts, const Stmt &block) {
+  const auto holdsPart = [&](const Stmt *stmt) {
+    return llvm::any_of(parts, [&](const Stmt *part) { return holds(stmt, *part); });
+  };
+  std::vector<const Stmt *> code = statementsOf(block);
+  code.erase(llvm::find_if(llvm::reverse(code), holdsPart).base(), code.end());
+  code.erase(code.begin(), llvm::find_if(code, holdsPart));
+  return code;
 }
 
 bool isLoop(const Stmt &stmt) { return isa<ForStmt, WhileStmt, DoStmt, CXXForRangeStmt>(stmt); }

@@ -10,6 +10,9 @@ std::vector<const clang::Stmt *> statementsOf(const clang::Stmt &body);
 /// The bodies and the arms that are directly in a statement, with no head of a loop or a branch.
 std::vector<const clang::Stmt *> innerStatementsOf(const clang::Stmt &stmt);
 
+/// A block's statements, from the first to the last that holds one of `parts`.
+std::vector<const clang::Stmt *> statementsAround(llvm::ArrayRef<const clang::Stmt *> parts, const clang::Stmt &block);
+
 bool isLoop(const clang::Stmt &stmt);
 
 /// The ways out of a statement other than its end.

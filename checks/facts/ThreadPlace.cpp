@@ -148,6 +148,13 @@ bool readsBuiltin(const Stmt &code, Forms &forms) {
   return reads;
 }
 
+bool readsPlaceOnlyIn(const FunctionDecl &kernel, const Stmt &part) {
+  return llvm::all_of(std::array{Forms::ThreadIndex, Forms::BlockIndex, Forms::BlockSize, Forms::GridSize},
+                      [&](Forms::Builtin builtin) {
+                        return readsOf(builtin, 0, *kernel.getBody()).size() == readsOf(builtin, 0, part).size();
+                      });
+}
+
 bool isOfParameters(const Expr &expr, Forms &forms) {
   const Effects effects = Effects::of(expr, forms);
   return effects.isPure() && effects.accesses.empty() && !effects.differsByThread && !readsBuiltin(expr, forms) &&

@@ -23,6 +23,8 @@ bool knowsOnlyLinearIndex(const clang::FunctionDecl &kernel, Forms &forms);
 
 /// The places in `code` that read one of `threadIdx.x` and its like.
 std::vector<const clang::Expr *> readsOf(Forms::Builtin builtin, unsigned axis, const clang::Stmt &code);
+/// Whether the kernel reads those along x only in `part`.
+bool readsPlaceOnlyIn(const clang::FunctionDecl &kernel, const clang::Stmt &part);
 /// Whether it reads any of them, also by way of a variable.
 bool readsBuiltin(const clang::Stmt &code, Forms &forms);
 /// Whether only parameters that never change decide it, so that it means the same from the start of the kernel on.

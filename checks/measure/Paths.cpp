@@ -26,6 +26,18 @@ bool isAddressedByCoordinate(const Trace &trace, SiteId site) {
   return false;
 }
 
+/// Whether only the lanes whose data passes this earlier test come to the event, and the others do nothing.
+static bool isFilter(const Branch &branch, const Event &event, EventId id) {
+  // What follows `if (...) continue;` is the test's other arm.
+  const auto skips = [&](const Branch::Arm &arm) { return arm.onlyContinues && (arm.lanes & event.lanes) == 0; };
+  if (branch.from.isLoaded() && branch.from.followsThread() && llvm::any_of(branch.arms, skips))
+    return true;
+  // Where the other lanes have work of their own, one arm or the other is the common case.
+  return branch.from.splitsLanes() &&
+         llvm::count_if(branch.arms, [](const Branch::Arm &arm) { return arm.first < arm.end; }) == 1 &&
+         llvm::any_of(branch.arms, [&](const Branch::Arm &arm) { return arm.first <= id && id < arm.end; });
+}
+
 Enclosure::Enclosure(llvm::ArrayRef<Trace> traces, SiteId site) {
   for (const Trace &trace : traces) {
     const auto event = llvm::find_if(trace.events, [&](const Event &own) { return own.site == site; });
@@ -44,22 +56,9 @@ Enclosure::Enclosure(llvm::ArrayRef<Trace> traces, SiteId site) {
         loop = around.from;
         search = around.from.hasGridSize() ? search : std::min(search, around.iterations.front());
       }
-    // What follows `if (...) continue;` is the test's other arm.
-    const auto skips = [&](const Event &test) {
-      const Branch *branch = test.kind == Event::Kind::Branch ? &trace.branches[test.detail] : nullptr;
-      return branch && branch->from.splitsLanes() && llvm::any_of(branch->arms, [&](const Branch::Arm &arm) {
-               return arm.onlyContinues && (arm.lanes & event->lanes) == 0 && arm.lanes != 0;
-             });
-    };
-    isHit = llvm::any_of(llvm::ArrayRef(trace.events).slice(search, id - search), skips) ||
-            llvm::any_of(trace.branches, [&](const Branch &branch) {
-              // Where the other lanes have work of their own, one arm or the other is the common case.
-              return branch.from.splitsLanes() &&
-                     llvm::count_if(branch.arms, [](const Branch::Arm &arm) { return arm.first < arm.end; }) == 1 &&
-                     llvm::any_of(branch.arms, [&](const Branch::Arm &arm) {
-                       return search < arm.first && arm.first <= id && id < arm.end;
-                     });
-            });
+    isHit = llvm::any_of(llvm::ArrayRef(trace.events).slice(search, id - search), [&](const Event &test) {
+      return test.kind == Event::Kind::Branch && isFilter(trace.branches[test.detail], *event, id);
+    });
     return;
   }
 }

@@ -77,18 +77,19 @@ bool mayBeRare(const AccessEvidence &access) {
          (around.loop.isLaneData() && !access.seen().from.isLaneData() && access.seen().from.hasOpenStride());
 }
 
-/// Whether it is in the arm that a warp does not take where it can move the same buffer in wider pieces. Where data
-/// decides the address, it decides the alignment too, and both arms are common.
-bool isFallback(const AccessEvidence &access) {
-  const Trace &trace = access.run().traces.front();
+/// Whether a warp leaves it out at round sizes, and moves the same buffer in wider pieces. Where data decides the
+/// address, it decides the alignment too, and both ways are common.
+bool isFallback(const KernelView &view, const AccessEvidence &access) {
+  const Observations &round = view.exploration.plainRuns().front();
   const auto isTaken = [&](SiteId site) {
-    return llvm::any_of(trace.events, [&](const Event &event) { return event.site == site && !event.isOnTheSide; });
+    return llvm::any_of(round.traces, [&](const Trace &trace) {
+      return llvm::any_of(trace.events, [&](const Event &event) { return event.site == site && !event.isOnTheSide; });
+    });
   };
-  return !access.seen().from.isLoaded() && !isTaken(access.site) &&
-         llvm::any_of(access.run().accesses, [&](const auto &other) {
-           return other.second.region == access.seen().region && other.second.worst.width > access.seen().worst.width &&
-                  isTaken(other.first);
-         });
+  return !access.seen().from.isLoaded() && llvm::any_of(round.accesses, [&](const auto &other) {
+    return other.second.region == access.seen().region && other.second.worst.width > access.seen().worst.width &&
+           isTaken(other.first);
+  }) && !isTaken(access.site);
 }
 
 /// Whether it is an element of a short array, as of coordinates, in one of the records that lie `stride` bytes apart.
@@ -278,6 +279,10 @@ std::vector<Diagnosis> checkUncoalescedAccess(const KernelView &view) {
         view.matches(worst.site, expr(hasType(hasCanonicalType(realFloatingPointType())))) &&
         access.worst.width == sizeof(float) && access.worst.stride == 4 * sizeof(float) && group.size() >= 4)
       finding.help = "move each record of four floats as one `float4`, or keep each field in an array of its own";
+    // No vector fits such a record.
+    if (isStore && (&cause == &kArrayOfStructs || &cause == &kChunk) && access.worst.stride <= kSmallStride &&
+        access.worst.stride % (4 * sizeof(float)) != 0)
+      finding.help += view.say("; or let each $warp store its records together, through $shared");
     if (&cause == &kThreadPerRow)
       considerSharing(view, worst, finding);
     if (&cause == &kThreadPerRow && access.from.isLaneData())
@@ -296,7 +301,7 @@ std::vector<Diagnosis> checkUncoalescedAccess(const KernelView &view) {
     const bool isTile = &cause == &kSwappedAxes && !isStore && access.worst.width < sizeof(float) &&
                         access.actual <= kSectorsOfATile * access.understood;
     const bool isInherent = &cause == &kGather || decimates || isOpaque || isTile;
-    if (isInherent || mayBeRare(worst) || isFallback(worst))
+    if (isInherent || mayBeRare(worst) || isFallback(view, worst))
       finding.caveat = isInherent ? Caveat::Inherent : Caveat::Unsure;
 
     const Prediction predicted = finding.predicted.value_or(Prediction{});

@@ -29,6 +29,7 @@ constexpr auto kConventions = std::to_array<Convention>({
     {"stride|step", 2, kOfWindows},
     {"stride", 2, "c"},
     {"zoom|scale|factor|upscale|upsample|downsample|(zoom|scale|upscale|upsample|downsample)factor|samplingratio", 2},
+    {"(n|num|max)?levels?", 8},
     {"topk|(num)?expertspertok(en)?", 2},
 });
 

@@ -172,9 +172,7 @@ void bindToThreadLoop(Draft &draft, int64_t items) {
   require(declaration.isSingleDecl() && declaration.getSingleDecl() == index &&
               draft.forms.numberOf(*index->getInit()) == flatIndex(),
           Refusal::OtherForm);
-  for (const Forms::Builtin builtin : {Forms::ThreadIndex, Forms::BlockIndex, Forms::BlockSize, Forms::GridSize})
-    for (const Expr *read : readsOfX(builtin, draft))
-      require(holds(&declaration, *read), Refusal::KnowsItsPlace);
+  require(readsPlaceOnlyIn(draft.kernel, declaration), Refusal::KnowsItsPlace);
   // Each item must start as a thread of its own did.
   const Effects whole = Effects::of(body, draft.forms);
   require(!whole.isOpaque && !whole.readsClock, Refusal::HiddenEffects);

@@ -52,15 +52,10 @@ std::optional<SharedKey> sharedKeyOf(llvm::ArrayRef<const CallExpr *> atomics, D
   // A helper's parameters may differ from lane to lane.
   if (atomics.size() < 2 || &draft.function != &draft.kernel)
     return std::nullopt;
-  const auto holdsAtomic = [&](const Stmt *stmt) {
-    return llvm::any_of(atomics, [&](const CallExpr *atomic) { return holds(stmt, *atomic); });
-  };
   const Stmt *block = atomics.front();
   while (!llvm::all_of(atomics, [&](const CallExpr *atomic) { return holds(block, *atomic); }))
     block = draft.parentOf(*block);
-  std::vector<const Stmt *> code = statementsOf(*block);
-  code.erase(llvm::find_if(llvm::reverse(code), holdsAtomic).base(), code.end());
-  code.erase(code.begin(), llvm::find_if(code, holdsAtomic));
+  const std::vector<const Stmt *> code = statementsAround(llvm::to_vector_of<const Stmt *>(atomics), *block);
   if (!isa<CompoundStmt>(block) || llvm::any_of(code, [&](const Stmt *stmt) {
         return jumpsOutOf(*stmt).any() || isa<LabelStmt, SwitchCase>(stmt) ||
                Effects::of(*stmt, draft.forms).synchronises;

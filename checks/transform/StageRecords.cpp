@@ -69,15 +69,7 @@ std::vector<const Stmt *> rangeOf(Stores stores, int64_t length, Draft &draft) {
       break;
     inner = outer;
   }
-  if (!isa<CompoundStmt>(inner))
-    return {&draft.text.wholeOf(*inner)};
-  const auto holdsStore = [&](const Stmt *stmt) {
-    return llvm::any_of(stores, [&](const BinaryOperator *store) { return holds(stmt, *store); });
-  };
-  std::vector<const Stmt *> code = statementsOf(*inner);
-  code.erase(llvm::find_if(llvm::reverse(code), holdsStore).base(), code.end());
-  code.erase(code.begin(), llvm::find_if(code, holdsStore));
-  return code;
+  return statementsAround(llvm::to_vector_of<const Stmt *>(stores), draft.text.wholeOf(*inner));
 }
 
 /// Nothing in the code may tell that the stores are made at its end.
@@ -148,6 +140,7 @@ void stage(const Record &record, int64_t threads, Draft &draft) {
 
 void stageRecords(Draft &draft, llvm::ArrayRef<Record> records, int64_t threads) {
   draft.tolerate(BuildDependence::Numbers);
+  draft.requireWholeText();
   draft.requireShuffles();
   require(!draft.function.hasAttr<CUDAHostAttr>() && !draft.function.isConstexpr(), Refusal::OtherForm);
   int64_t bytesOfWarp = 0;

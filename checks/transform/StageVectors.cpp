@@ -206,9 +206,7 @@ void widenItems(Draft &draft, const Size &items) {
               draft.forms.numberOf(*index->getInit()) == flatIndex(),
           Refusal::OtherForm);
   const Stmt &body = *draft.kernel.getBody();
-  for (const Forms::Builtin builtin : {Forms::ThreadIndex, Forms::BlockIndex, Forms::BlockSize, Forms::GridSize})
-    for (const Expr *read : readsOf(builtin, 0, body))
-      require(holds(&declaration, *read), Refusal::KnowsItsPlace);
+  require(readsPlaceOnlyIn(draft.kernel, declaration), Refusal::KnowsItsPlace);
   if (count)
     draft.assume(Assumption::GridCoversItems);
   for (const Variant &variant : draft.original.variants)

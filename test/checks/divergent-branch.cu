@@ -142,3 +142,28 @@ __global__ void by_cases(float *x, const unsigned *codes) {
     sum += decode(packed >> 3 * k & 7);
   x[ID] = sum;
 }
+
+// The later tests end a loop, so only one is left, which is no tree.
+__device__ int depth_of(int key, int depths, const unsigned *masks, const unsigned *leaves) {
+  // CHECK: finding [[@LINE+1]]: note: {{.*}} (data)
+  if (key < 0)
+    return -1;
+  int node = 0;
+  for (int depth = 0; depth < depths; ++depth) {
+    const unsigned mask = masks[node];
+    node = leaves[node] + __popc(mask & key);
+    if (mask >> (key >> depth & 7) & 1) {
+      if (depth == depths - 1)
+        return node;
+    } else {
+      if (mask & 256)
+        return -2;
+      else
+        return -3;
+    }
+  }
+  return node;
+}
+__global__ void range_test(int *out, const int *keys, const unsigned *masks, const unsigned *leaves, int depths) {
+  out[ID] = depth_of(keys[ID], depths, masks, leaves);
+}

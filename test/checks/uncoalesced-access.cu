@@ -214,3 +214,36 @@ __global__ void drift(Body *bodies) {
     // CHECK: finding [[@LINE+1]]: {{.*}} 128 bytes apart{{.*}} (array-of-structs)
     bodies[ID].place[axis] += 1;
 }
+
+__global__ void hits_past_a_continue(float *hits, const float *bounds, int n, int most) {
+  int count = 0;
+  for (int k = 0; k < n && count < most; ++k) {
+    if (ID < bounds[2 * k] || ID >= bounds[2 * k + 1])
+      continue;
+    // CHECK: finding [[@LINE+1]]: note: {{.*}} write `hits`
+    hits[ID * most + count++] = k;
+  }
+}
+
+__global__ void one_index_two_types(float *values, double *sums, int n) {
+  for (int k = 0; k < n; ++k) {
+    values[ID * n + k] = k;
+    // CHECK: finding [[@LINE-1]]: warning: {{.*}} also [[@LINE+1]]
+    sums[ID * n + k] = k;
+  }
+}
+
+struct Table {
+  float *rows[100];
+  int lengths[100];
+};
+__global__ void fallback_of_vectors(Table table) {
+  float *row = table.rows[blockIdx.y];
+  if (table.lengths[blockIdx.y] % 4 == 0) {
+    reinterpret_cast<float4 *>(row)[ID] = {};
+  } else {
+    for (int k = 0; k < 16; ++k)
+      // CHECK: finding [[@LINE+1]]: note: {{.*}} write `table.rows
+      row[16 * ID + k] = 0;
+  }
+}

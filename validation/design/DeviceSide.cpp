@@ -39,26 +39,47 @@ public:
   Blanker(const ASTContext &ast, const ParseErrors &errors, bool keepsLaunches, std::vector<Blank> &blanks)
       : ast(ast), sources(ast.getSourceManager()), errors(errors), keepsLaunches(keepsLaunches), blanks(blanks) {}
 
-  /// `last` is the scope's name or its brace. The outermost scope has neither end.
-  void visit(const DeclContext &scope, SourceLocation last = {}, SourceLocation closing = {}) {
+  void visit(const DeclContext &scope) {
     for (const Decl *decl : scope.noload_decls()) {
       if (!isUserCode(decl->getLocation(), ast) || decl->isImplicit())
         continue;
-      blankLostCode(last, decl->getBeginLoc());
-      last = decl->getEndLoc();
       const auto *pattern = dyn_cast<TemplateDecl>(decl);
       const Decl *inner = pattern && pattern->getTemplatedDecl() ? pattern->getTemplatedDecl() : decl;
+      if (isa<NamespaceDecl, LinkageSpecDecl>(inner)) {
+        llvm::append_values(known, SourceRange(decl->getBeginLoc(), decl->getLocation()), decl->getEndLoc());
+        visit(*cast<DeclContext>(inner));
+        continue;
+      }
+      known.push_back(decl->getSourceRange());
       const auto *function = dyn_cast<FunctionDecl>(inner);
       if (const auto *record = dyn_cast<CXXRecordDecl>(inner); record && record->getBraceRange().isValid())
-        visitRecord(*record);
-      else if (isa<NamespaceDecl, LinkageSpecDecl>(inner))
-        visit(*cast<DeclContext>(inner), inner->getLocation(), inner->getEndLoc());
+        visitRecord(*record, decl->getSourceRange());
       else if (function && !function->isInvalidDecl())
         visitFunction(*function, decl->getSourceRange());
       else if (inner->isInvalidDecl() || holdsError(decl->getSourceRange()))
         blankTokens(decl->getSourceRange());
     }
-    blankLostCode(last, closing);
+  }
+
+  /// Clang keeps no trace of some declarations that it rejects, such as a `using` of what is missing. One reaches from
+  /// the last that `visit` has seen in its file to the next.
+  void blankLostCode(SourceLocation error) {
+    const FileID file = sources.getFileID(error);
+    SourceLocation begin = sources.getLocForStartOfFile(file), end = sources.getLocForEndOfFile(file);
+    for (const SourceRange range : known) {
+      const CharSourceRange written = sources.getExpansionRange(range);
+      if (sources.getFileID(written.getBegin()) != file || written.getEnd() < begin)
+        continue;
+      if (error < written.getBegin()) {
+        end = std::min(end, written.getBegin());
+        continue;
+      }
+      if (error <= written.getEnd())
+        return;
+      const std::optional<Token> next = Lexer::findNextToken(written.getEnd(), sources, ast.getLangOpts());
+      begin = next && next->isOneOf(tok::semi, tok::l_brace) ? next->getEndLoc() : endOf(written.getEnd());
+    }
+    blank(begin, end);
   }
 
   void blank(SourceLocation begin, SourceLocation end, bool isDirective = false) {
@@ -78,39 +99,16 @@ private:
   }
 
   /// One that did not compile stays declared, since others may name it. Clang goes on without a base that it lacks.
-  void visitRecord(const CXXRecordDecl &record) {
+  void visitRecord(const CXXRecordDecl &record, SourceRange whole) {
     const SourceRange braces = record.getBraceRange();
     if (record.isInvalidDecl() && (isa<ClassTemplateSpecializationDecl>(record) || !record.getIdentifier()))
-      blankTokens(record.getSourceRange());
+      blankTokens(whole);
     else if (record.isInvalidDecl())
       blank(endOf(record.getLocation()), endOf(braces.getEnd()));
     else
-      visit(record, braces.getBegin(), braces.getEnd());
+      visit(record);
     if (!record.isInvalidDecl() && record.getNumBases() == 0 && holdsError({record.getLocation(), braces.getBegin()}))
       blank(endOf(record.getLocation()), braces.getBegin());
-  }
-
-  /// Clang keeps no trace of some declarations that it rejects, such as a `using` of what is missing. They lie between
-  /// two that it has kept, either of which may be in another file.
-  void blankLostCode(SourceLocation previous, SourceLocation next) {
-    for (const SourceLocation side : {previous, next}) {
-      const FileID file = sources.getFileID(sources.getExpansionLoc(side));
-      const auto isHere = [&](SourceLocation place) {
-        return sources.getFileID(sources.getExpansionLoc(place)) == file;
-      };
-      if (side.isInvalid())
-        continue;
-      SourceLocation begin = isHere(previous) ? endOf(previous) : sources.getLocForStartOfFile(file);
-      const SourceLocation end = isHere(next) ? sources.getExpansionLoc(next) : sources.getLocForEndOfFile(file);
-      if (const std::optional<Token> token =
-              isHere(previous)
-                  ? Lexer::findNextToken(sources.getExpansionRange(previous).getEnd(), sources, ast.getLangOpts())
-                  : std::nullopt;
-          token && token->isOneOf(tok::semi, tok::l_brace))
-        begin = token->getEndLoc();
-      if (begin < end && holdsError({begin, end.getLocWithOffset(-1)}))
-        blank(begin, end);
-    }
   }
 
   SourceLocation endOf(SourceLocation token) const {
@@ -132,6 +130,8 @@ private:
   const ParseErrors &errors;
   const bool keepsLaunches;
   std::vector<Blank> &blanks;
+  /// The declarations, and the two ends of each namespace.
+  std::vector<SourceRange> known;
 };
 
 } // namespace
@@ -150,6 +150,9 @@ void isolateKernel(const FunctionDecl &kernel, const ParsedUnit &unit, Experimen
     experiment.reference = referenceTo(kernel);
   Blanker blanker(kernel.getASTContext(), unit.errors, needsLaunch, experiment.blanks);
   blanker.visit(*kernel.getASTContext().getTranslationUnitDecl());
+  for (const ParseErrors::Error &error : unit.errors.all())
+    if (isUserCode(error.location, unit.ast))
+      blanker.blankLostCode(unit.ast.getSourceManager().getExpansionLoc(error.location));
   for (const MissingHeader &header : unit.missingHeaders) {
     blanker.blank(header.directive.getBegin(), header.directive.getEnd(), /*isDirective=*/true);
     if (!header.standIn.empty() && !llvm::is_contained(experiment.standIns, header.standIn))

@@ -228,9 +228,8 @@ std::vector<Diagnosis> checkConstantTables(const KernelView &view) {
   return findings;
 }
 
-} // namespace
-
-std::vector<Diagnosis> checkUncoalescedAccess(const KernelView &view) {
+/// The wasteful accesses, in groups that one change cures.
+std::vector<std::vector<AccessEvidence>> faultsOf(const KernelView &view) {
   std::map<std::pair<Cause, int64_t>, std::vector<AccessEvidence>> groups;
   std::vector<AccessEvidence> doubtful;
   for (const AccessEvidence &access : view.evidence(&Observations::accesses, expr())) {
@@ -265,9 +264,14 @@ std::vector<Diagnosis> checkUncoalescedAccess(const KernelView &view) {
       llvm::append_range(*same, group);
     else
       faults.push_back(std::move(group));
+  return faults;
+}
 
+} // namespace
+
+std::vector<Diagnosis> checkUncoalescedAccess(const KernelView &view) {
   std::vector<Diagnosis> findings = checkConstantTables(view);
-  for (std::vector<AccessEvidence> &group : faults) {
+  for (std::vector<AccessEvidence> &group : faultsOf(view)) {
     const Explanation &cause = causeOf(view, group.front());
     Diagnosis finding = findingForGroup(view, group);
     const AccessEvidence &worst = group.front();

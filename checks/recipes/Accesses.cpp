@@ -175,8 +175,8 @@ void recordsTogether(Planner &planner) {
     if (site.kind != Site::Kind::Store || access.space != Space::Global || !access.from.isExact() ||
         (planner.finding && !llvm::is_contained(planner.finding->sites, id)))
       continue;
-    const QualType type = cast<Expr>(site.stmt)->getType();
-    const int64_t length = type->isArithmeticType() ? access.worst.stride / sizeOf(type, planner.view.ast()) : 0;
+    const QualType type = uniformScalarOf(cast<Expr>(site.stmt)->getType(), planner.view.ast());
+    const int64_t length = type.isNull() ? 0 : access.worst.stride / sizeOf(type, planner.view.ast());
     if (length < kShortest || length > kLongest || !taken.insert(site.stmt).second)
       continue;
     Record &record = records[&planner.functionAt(id)][{access.region, length}];

@@ -11,13 +11,17 @@ namespace {
 
 using namespace clang;
 using Kind = MemoryAccess::Kind;
-using Stores = llvm::ArrayRef<const BinaryOperator *>;
+
+/// An assignment that is a statement of its own.
+struct Store {
+  const Expr *whole, *target, *value;
+};
+using Stores = llvm::ArrayRef<Store>;
 
 std::string helperOf(Draft &draft) {
   return draft.helper(
       "staged record",
-      {"// Keeps a thread's record in its row of a tile, so that a warp can store its records with contiguous "
-       "requests.",
+      {"// Keeps each thread's record in a tile, so that a warp can store them with contiguous requests.",
        "template <typename T, int Length, int Threads> struct @ {",
        "  T (*tile)[Length | 1];",
        "  T *start;",
@@ -33,6 +37,11 @@ std::string helperOf(Draft &draft) {
        "    } else {",
        "      element = value;",
        "    }",
+       "  }",
+       "  template <typename Whole> __device__ __forceinline__ void setAll(Whole &whole, const Whole &value) {",
+       "#pragma unroll",
+       "    for (int k = 0; k < int(sizeof(Whole) / sizeof(T)); ++k)",
+       "      set(reinterpret_cast<T *>(&whole)[k], reinterpret_cast<const T *>(&value)[k]);",
        "  }",
        "  __device__ __forceinline__ void store() {",
        "    const int lane = thread() % 32;",
@@ -59,8 +68,9 @@ std::string helperOf(Draft &draft) {
 
 /// The statements in a row that hold the stores, with the short loops around them.
 std::vector<const Stmt *> rangeOf(Stores stores, int64_t length, Draft &draft) {
-  const Stmt *inner = stores.front();
-  while (!llvm::all_of(stores, [&](const BinaryOperator *store) { return holds(inner, *store); }))
+  const auto parts = llvm::to_vector_of<const Stmt *>(llvm::map_range(stores, std::mem_fn(&Store::whole)));
+  const Stmt *inner = parts.front();
+  while (!llvm::all_of(parts, [&](const Stmt *part) { return holds(inner, *part); }))
     inner = draft.parentOf(*inner);
   for (const Stmt *outer : loopsAround(*inner, draft)) {
     const std::optional<CountedLoop> loop =
@@ -69,7 +79,7 @@ std::vector<const Stmt *> rangeOf(Stores stores, int64_t length, Draft &draft) {
       break;
     inner = outer;
   }
-  return statementsAround(llvm::to_vector_of<const Stmt *>(stores), draft.text.wholeOf(*inner));
+  return statementsAround(parts, draft.text.wholeOf(*inner));
 }
 
 /// Nothing in the code may tell that the stores are made at its end.
@@ -85,49 +95,63 @@ void requireUnnoticed(Stores stores, llvm::ArrayRef<const Stmt *> code, Draft &d
     require(!effects.isOpaque && !effects.synchronises, Refusal::HiddenEffects);
     require(!jumpsOutOf(*stmt).any() && !isa<LabelStmt, SwitchCase>(stmt), Refusal::LeavesLoop);
     for (const MemoryAccess &access : effects.accesses) {
-      if (llvm::any_of(stores, [&](const BinaryOperator *store) {
-            return access.kind == Kind::Write && store->getLHS()->IgnoreParens() == access.site->IgnoreParens();
+      if (llvm::any_of(stores, [&](const Store &store) {
+            return access.kind == Kind::Write && store.target->IgnoreParens() == access.site->IgnoreParens();
           }))
         continue;
-      for (const BinaryOperator *store : stores)
+      for (const Store &store : stores)
         require((access.kind == Kind::Read && readsNoStore) ||
-                    !mayOverlap(access.buffer, draft.forms.locationOf(*store->getLHS()).buffer, draft.overlaps),
+                    !mayOverlap(access.buffer, draft.forms.locationOf(*store.target).buffer, draft.overlaps),
                 Refusal::Overlap);
       draft.assume(Assumption::BuffersApart);
     }
   }
 }
 
-const BinaryOperator &storeTo(const Expr &element, Draft &draft) {
-  const auto *store = dyn_cast<BinaryOperator>(draft.parentOf(element));
-  require(store && store->getOpcode() == BO_Assign && store->getLHS() == &element &&
-              llvm::is_contained(innerStatementsOf(*draft.parentOf(*store)), store) &&
-              element.getType()->isArithmeticType() && !element.getType().isVolatileQualified() &&
-              !element.refersToBitField() && Effects::of(element, draft.forms).isPure(),
+Store storeTo(const Expr &element, Draft &draft) {
+  const auto *parent = dyn_cast<Expr>(draft.parentOf(element));
+  const auto *plain = dyn_cast_or_null<BinaryOperator>(parent);
+  const auto *copy = dyn_cast_or_null<CXXOperatorCallExpr>(parent);
+  const bool assigns = plain ? plain->getOpcode() == BO_Assign
+                             : copy && copy->getOperator() == OO_Equal && copy->getDirectCallee()->isTrivial();
+  require(assigns, Refusal::OtherForm);
+  const Store store{parent, plain ? plain->getLHS() : copy->getArg(0), plain ? plain->getRHS() : copy->getArg(1)};
+  // A temporary on the right gives the statement a node of its own.
+  const Stmt *statement = isa<FullExpr>(draft.parentOf(*parent)) ? draft.parentOf(*parent) : parent;
+  require(store.target == &element && llvm::is_contained(innerStatementsOf(*draft.parentOf(*statement)), statement) &&
+              !element.getType().isVolatileQualified() && !element.refersToBitField() &&
+              Effects::of(element, draft.forms).isPure(),
           Refusal::OtherForm);
-  return *store;
+  return {cast<Expr>(statement), store.target, store.value};
+}
+
+QualType scalarOf(const Expr &element, Draft &draft) {
+  const QualType scalar = uniformScalarOf(draft.own(element).getType(), draft.ast);
+  require(!scalar.isNull(), Refusal::OtherForm);
+  return scalar;
 }
 
 /// An odd one keeps the lanes in different banks.
 int64_t pitchOf(const Record &record) { return record.length | 1; }
 
 void stage(const Record &record, int64_t threads, Draft &draft) {
-  std::vector<const BinaryOperator *> stores;
-  const QualType type = draft.own(*record.elements.front()).getType();
+  std::vector<Store> stores;
+  const QualType type = scalarOf(*record.elements.front(), draft);
   for (const Expr *element : record.elements) {
-    stores.push_back(&storeTo(draft.own(*element), draft));
-    require(draft.ast.hasSameType(stores.back()->getType(), type), Refusal::OtherForm);
+    stores.push_back(storeTo(draft.own(*element), draft));
+    require(ASTContext::hasSameType(scalarOf(*element, draft), type), Refusal::OtherForm);
   }
   const std::vector<const Stmt *> code = rangeOf(stores, record.length, draft);
   requireUnnoticed(stores, code, draft);
 
   Writer &text = draft.text;
-  const ValueDecl *buffer = baseOf(*stores.front()->getLHS());
+  const ValueDecl *buffer = baseOf(*stores.front().target);
   const std::string stem = buffer ? plainName(*buffer).str() + " " : "", name = text.name(stem + "record"),
                     tile = text.name(stem + "tile"), spelled = text.spell(type);
-  for (const BinaryOperator *store : stores)
-    text.rewrite(*store,
-                 llvm::formatv("{0}.set({1}, {2})", name, text.spell(*store->getLHS()), text.spell(*store->getRHS())));
+  for (const Store &store : stores)
+    text.rewrite(*store.whole,
+                 llvm::formatv("{0}.{1}({2}, {3})", name, store.target->getType()->isRecordType() ? "setAll" : "set",
+                               text.spell(*store.target), text.spell(*store.value)));
   text.surround(*code.front(), *code.front(),
                 {llvm::formatv("__shared__ {0} {1}[{2}][{3}];", spelled, tile, threads, pitchOf(record)),
                  llvm::formatv("{0}<{1}, {2}, {3}> {4} = {{{5}, nullptr, 0};", helperOf(draft), spelled, record.length,
@@ -138,6 +162,17 @@ void stage(const Record &record, int64_t threads, Draft &draft) {
 
 } // namespace
 
+QualType uniformScalarOf(QualType type, const ASTContext &ast) {
+  if (type->isArithmeticType())
+    return type;
+  const std::vector<Leaf> leaves = leavesOf(type, ast);
+  const bool isUniform =
+      !leaves.empty() && leaves.front().type->isArithmeticType() &&
+      std::ssize(leaves) * sizeOf(leaves.front().type, ast) == sizeOf(type, ast) &&
+      llvm::all_of(leaves, [&](const Leaf &leaf) { return ASTContext::hasSameType(leaf.type, leaves.front().type); });
+  return isUniform ? leaves.front().type : QualType();
+}
+
 void stageRecords(Draft &draft, llvm::ArrayRef<Record> records, int64_t threads) {
   draft.tolerate(BuildDependence::Numbers);
   draft.requireWholeText();
@@ -145,7 +180,7 @@ void stageRecords(Draft &draft, llvm::ArrayRef<Record> records, int64_t threads)
   require(!draft.function.hasAttr<CUDAHostAttr>() && !draft.function.isConstexpr(), Refusal::OtherForm);
   int64_t bytesOfWarp = 0;
   for (const Record &record : records)
-    bytesOfWarp += kWarp * pitchOf(record) * sizeOf(draft.own(*record.elements.front()).getType(), draft.ast);
+    bytesOfWarp += kWarp * pitchOf(record) * sizeOf(scalarOf(*record.elements.front(), draft), draft.ast);
   const int64_t warps = std::min((threads + kWarp - 1) / kWarp,
                                  (kPlainSharedBytes - Reach(draft.kernel).staticSharedBytes()) / bytesOfWarp);
   require(warps > 0, Refusal::SharedLimit);

@@ -85,12 +85,14 @@ void privatiseTable(Draft &draft, const Buffer &buffer, int64_t bytes, int64_t b
 
 /// Each thread takes neighbouring items, and moves them as one vector. `loop` is null where it had one item.
 void stageInVectors(Draft &draft, const clang::ForStmt *loop, int64_t items);
-/// Elements that a thread stores, and how many such lie from its first to its neighbour's.
+/// The type itself if it is a number, or the one that a struct is made of with no gaps; else null.
+clang::QualType uniformScalarOf(clang::QualType type, const clang::ASTContext &ast);
+/// Elements that a thread stores, and how many of their numbers lie from its first to its neighbour's.
 struct Record {
   std::vector<const clang::Expr *> elements;
   int64_t length;
 };
-/// A warp stores its records together. Threads of a block past the first `threads` take the old path.
+/// A warp stores its records together. Threads past `threads`, or past the room in shared memory, do not.
 void stageRecords(Draft &draft, llvm::ArrayRef<Record> records, int64_t threads);
 /// A block keeps tiles of a product's operands in shared memory, and each thread a square of sums in registers.
 void stageInTiles(Draft &draft, int64_t side);

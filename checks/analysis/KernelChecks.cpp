@@ -92,16 +92,16 @@ std::vector<Finding> findingsOf(const KernelView &view) {
 std::vector<Diagnosis> runChecks(const KernelView &view, UnitContext &context, Search &search) {
   const AnalysisOptions &options = context.options;
   std::vector<Diagnosis> findings = diagnosesOf(view);
-  std::optional<KernelScope> scope;
-  if (!findings.empty() && options.plansValidation)
-    scope.emplace(view);
   for (Diagnosis &finding : findings) {
     const Plan *plan =
         options.editSearch == EditSearch::None ? nullptr : search.offerFix(view, context.surroundingsOf(view), finding);
     if (const StringRef cure = view.language().cureFor(finding); !cure.empty())
       finding.help = cure;
-    if (options.plansValidation)
+    if (options.plansValidation) {
+      // Not around the search, which needs the unit's own declarations.
+      const KernelScope scope(view);
       finding.experiment = experimentFor(view, finding, plan, context.unit);
+    }
   }
   return findings;
 }

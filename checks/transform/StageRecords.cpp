@@ -26,8 +26,9 @@ std::string helperOf(Draft &draft) {
        "  T (*tile)[Length | 1];",
        "  T *start;",
        "  unsigned fields;",
-       "  __device__ static int thread() { return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x; "
-       "}",
+       "  __device__ static int thread() {",
+       "    return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;",
+       "  }",
        "  __device__ __forceinline__ void set(T &element, T value) {",
        "    if (fields == 0) start = &element;",
        "    const size_t field = (reinterpret_cast<size_t>(&element) - reinterpret_cast<size_t>(start)) / sizeof(T);",
@@ -52,9 +53,8 @@ std::string helperOf(Draft &draft) {
        "      __syncwarp();",
        "#pragma unroll",
        "      for (int k = 0; k < Length; ++k) {",
-       "        const int at = k * 32 + lane;",
-       "        if (fields >> at % Length & 1) start[at - lane * Length] = tile[thread() - lane + at / Length][at % "
-       "Length];",
+       "        const int at = k * 32 + lane, field = at % Length;",
+       "        if (fields >> field & 1) start[at - lane * Length] = tile[thread() - lane + at / Length][field];",
        "      }",
        "      __syncwarp();",
        "    } else {",
@@ -84,11 +84,15 @@ std::vector<const Stmt *> rangeOf(Stores stores, int64_t length, Draft &draft) {
 
 /// Nothing in the code may tell that the stores are made at its end.
 void requireUnnoticed(Stores stores, llvm::ArrayRef<const Stmt *> code, Draft &draft) {
-  const std::vector<MemoryAccess> whole = Effects::of(*draft.kernel.getBody(), draft.forms).accesses;
+  const Effects whole = Effects::of(*draft.kernel.getBody(), draft.forms);
   // A helper's own text may not show which memory it reads, where the kernel's does.
-  const bool readsNoStore = llvm::none_of(whole, [&](const MemoryAccess &load) {
+  const bool readsNoStore = !whole.isOpaque && llvm::none_of(whole.accesses, [&](const MemoryAccess &load) {
     return load.kind == Kind::Read &&
-           llvm::any_of(whole, [&](const MemoryAccess &other) { return mayConflict(load, other, draft); });
+           llvm::any_of(whole.accesses, [&](const MemoryAccess &other) { return mayConflict(load, other, draft); });
+  });
+  // A pointer that was not followed may lead to one of the thread's variables, whose reads are no accesses.
+  draft.plan.isProved &= !whole.isOpaque && llvm::all_of(whole.accesses, [](const MemoryAccess &access) {
+    return access.kind == Kind::Read || access.buffer.root;
   });
   for (const Stmt *stmt : code) {
     const Effects effects = Effects::of(*stmt, draft.forms);

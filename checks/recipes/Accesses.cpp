@@ -176,7 +176,9 @@ void recordsTogether(Planner &planner) {
         (planner.finding && !llvm::is_contained(planner.finding->sites, id)))
       continue;
     const QualType type = uniformScalarOf(cast<Expr>(site.stmt)->getType(), planner.view.ast());
-    const int64_t length = type.isNull() ? 0 : access.worst.stride / sizeOf(type, planner.view.ast());
+    // Narrower numbers would still go out a fraction of a line at a time.
+    const int64_t bytes = type.isNull() ? 0 : sizeOf(type, planner.view.ast());
+    const int64_t length = bytes < 4 ? 0 : access.worst.stride / bytes;
     if (length < kShortest || length > kLongest || !taken.insert(site.stmt).second)
       continue;
     Record &record = records[&planner.functionAt(id)][{access.region, length}];

@@ -105,6 +105,17 @@ std::vector<Leaf> leavesOf(QualType type, const ASTContext &context) {
   return leaves;
 }
 
+QualType uniformScalarOf(QualType type, const ASTContext &ast) {
+  if (type->isArithmeticType())
+    return type;
+  const std::vector<Leaf> leaves = leavesOf(type, ast);
+  const bool isUniform =
+      !leaves.empty() && leaves.front().type->isArithmeticType() &&
+      std::ssize(leaves) * sizeOf(leaves.front().type, ast) == sizeOf(type, ast) &&
+      llvm::all_of(leaves, [&](const Leaf &leaf) { return ASTContext::hasSameType(leaf.type, leaves.front().type); });
+  return isUniform ? leaves.front().type : QualType();
+}
+
 std::optional<Op> opOf(BinaryOperatorKind kind) {
   switch (BinaryOperator::isCompoundAssignmentOp(kind) ? BinaryOperator::getOpForCompoundAssignment(kind) : kind) {
   case BO_Add: return Op::Add;

@@ -39,6 +39,8 @@ struct Leaf {
 
 /// The first 256 scalars of an object. A union gives those of its first member.
 std::vector<Leaf> leavesOf(clang::QualType type, const clang::ASTContext &context);
+/// The type itself if it is a number, or the one that a struct is made of with no gaps; else null.
+clang::QualType uniformScalarOf(clang::QualType type, const clang::ASTContext &ast);
 
 /// Also for compound assignments.
 std::optional<Op> opOf(clang::BinaryOperatorKind kind);

@@ -92,6 +92,10 @@ bool isFallback(const KernelView &view, const AccessEvidence &access) {
   }) && !isTaken(access.site);
 }
 
+bool mayNotMatter(const KernelView &view, const AccessEvidence &access) {
+  return mayBeRare(access) || isFallback(view, access);
+}
+
 /// Whether it is an element of a short array, as of coordinates, in one of the records that lie `stride` bytes apart.
 bool isInShortMember(const Site &site, int64_t stride, const clang::ASTContext &ast) {
   const auto *element = llvm::dyn_cast<clang::ArraySubscriptExpr>(site.stmt);
@@ -141,7 +145,7 @@ bool isOneFault(const KernelView &view, llvm::ArrayRef<AccessEvidence> first, ll
       return one.worst.stride <= kSmallStride
                  ? one.region == other.region && one.worst.stride == other.worst.stride
                  : one.worst.stride * other.worst.width == other.worst.stride * one.worst.width &&
-                       &causeOf(view, a) == &causeOf(view, b);
+                       one.from.arguments() == other.from.arguments() && &causeOf(view, a) == &causeOf(view, b);
     });
   });
 }
@@ -264,7 +268,15 @@ std::vector<std::vector<AccessEvidence>> faultsOf(const KernelView &view) {
       llvm::append_range(*same, group);
     else
       faults.push_back(std::move(group));
-  return faults;
+  // What may seldom run is weighed apart, so that it neither hides a common access nor adds to its gain.
+  std::vector<std::vector<AccessEvidence>> parts;
+  for (const std::vector<AccessEvidence> &fault : faults) {
+    std::map<bool, std::vector<AccessEvidence>> byRarity;
+    for (const AccessEvidence &access : fault)
+      byRarity[mayNotMatter(view, access)].push_back(access);
+    llvm::append_range(parts, llvm::make_second_range(byRarity));
+  }
+  return parts;
 }
 
 } // namespace
@@ -285,7 +297,7 @@ std::vector<Diagnosis> checkUncoalescedAccess(const KernelView &view) {
       finding.help = "move each record of four floats as one `float4`, or keep each field in an array of its own";
     // No vector fits such a record.
     if (isStore && (&cause == &kArrayOfStructs || &cause == &kChunk) && access.worst.stride <= kSmallStride &&
-        access.worst.stride % (4 * sizeof(float)) != 0)
+        access.worst.stride % (4 * sizeof(float)) != 0 && access.worst.width >= sizeof(float))
       finding.help += view.say("; or let each $warp store its records together, through $shared");
     if (&cause == &kThreadPerRow)
       considerSharing(view, worst, finding);
@@ -305,7 +317,7 @@ std::vector<Diagnosis> checkUncoalescedAccess(const KernelView &view) {
     const bool isTile = &cause == &kSwappedAxes && !isStore && access.worst.width < sizeof(float) &&
                         access.actual <= kSectorsOfATile * access.understood;
     const bool isInherent = &cause == &kGather || decimates || isOpaque || isTile;
-    if (isInherent || mayBeRare(worst) || isFallback(view, worst))
+    if (isInherent || mayNotMatter(view, worst))
       finding.caveat = isInherent ? Caveat::Inherent : Caveat::Unsure;
 
     const Prediction predicted = finding.predicted.value_or(Prediction{});

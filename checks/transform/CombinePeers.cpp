@@ -52,10 +52,9 @@ std::optional<SharedKey> sharedKeyOf(llvm::ArrayRef<const CallExpr *> atomics, D
   // A helper's parameters may differ from lane to lane.
   if (atomics.size() < 2 || &draft.function != &draft.kernel)
     return std::nullopt;
-  const Stmt *block = atomics.front();
-  while (!llvm::all_of(atomics, [&](const CallExpr *atomic) { return holds(block, *atomic); }))
-    block = draft.parentOf(*block);
-  const std::vector<const Stmt *> code = statementsAround(llvm::to_vector_of<const Stmt *>(atomics), *block);
+  const auto parts = llvm::to_vector_of<const Stmt *>(atomics);
+  const Stmt &block = commonStatementOf(parts, draft);
+  const std::vector<const Stmt *> code = statementsAround(parts, block);
   if (!isa<CompoundStmt>(block) || llvm::any_of(code, [&](const Stmt *stmt) {
         return jumpsOutOf(*stmt).any() || isa<LabelStmt, SwitchCase>(stmt) ||
                Effects::of(*stmt, draft.forms).synchronises;

@@ -97,6 +97,13 @@ const ParallelLoop *loopHolding(const MemoryAccess &access, llvm::ArrayRef<Paral
   return found == loops.end() ? nullptr : found;
 }
 
+const Stmt &commonStatementOf(llvm::ArrayRef<const Stmt *> parts, const Draft &draft) {
+  const Stmt *common = parts.front();
+  while (!llvm::all_of(parts, [&](const Stmt *part) { return holds(common, *part); }))
+    common = draft.parentOf(*common);
+  return *common;
+}
+
 std::vector<const Stmt *> loopsAround(const Stmt &stmt, const Draft &draft) {
   std::vector<const Stmt *> loops;
   for (const Stmt *outer = draft.parentOf(stmt); outer; outer = draft.parentOf(*outer))

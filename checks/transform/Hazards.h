@@ -34,6 +34,8 @@ void requireOwnAccesses(const ParallelLoop &loop, Draft &draft);
 /// Both of those, for a loop over the grid whose items a step numbers anew.
 void requireItemsInAnyOrder(const CountedLoop &dealt, Draft &draft);
 
+/// The innermost statement that holds them all.
+const clang::Stmt &commonStatementOf(llvm::ArrayRef<const clang::Stmt *> parts, const Draft &draft);
 /// From the innermost.
 std::vector<const clang::Stmt *> loopsAround(const clang::Stmt &stmt, const Draft &draft);
 

@@ -69,9 +69,7 @@ std::string helperOf(Draft &draft) {
 /// The statements in a row that hold the stores, with the short loops around them.
 std::vector<const Stmt *> rangeOf(Stores stores, int64_t length, Draft &draft) {
   const auto parts = llvm::to_vector_of<const Stmt *>(llvm::map_range(stores, std::mem_fn(&Store::whole)));
-  const Stmt *inner = parts.front();
-  while (!llvm::all_of(parts, [&](const Stmt *part) { return holds(inner, *part); }))
-    inner = draft.parentOf(*inner);
+  const Stmt *inner = &commonStatementOf(parts, draft);
   for (const Stmt *outer : loopsAround(*inner, draft)) {
     const std::optional<CountedLoop> loop =
         isa<ForStmt>(outer) ? CountedLoop::read(*cast<ForStmt>(outer), draft.forms) : std::nullopt;
@@ -120,8 +118,7 @@ Store storeTo(const Expr &element, Draft &draft) {
                              : copy && copy->getOperator() == OO_Equal && copy->getDirectCallee()->isTrivial();
   require(assigns, Refusal::OtherForm);
   const Store store{parent, plain ? plain->getLHS() : copy->getArg(0), plain ? plain->getRHS() : copy->getArg(1)};
-  // A temporary on the right gives the statement a node of its own.
-  const Stmt *statement = isa<FullExpr>(draft.parentOf(*parent)) ? draft.parentOf(*parent) : parent;
+  const Stmt *statement = &draft.text.wholeOf(*parent);
   require(store.target == &element && llvm::is_contained(innerStatementsOf(*draft.parentOf(*statement)), statement) &&
               !element.getType().isVolatileQualified() && !element.refersToBitField() &&
               Effects::of(element, draft.forms).isPure(),
@@ -166,17 +163,6 @@ void stage(const Record &record, int64_t threads, Draft &draft) {
 
 } // namespace
 
-QualType uniformScalarOf(QualType type, const ASTContext &ast) {
-  if (type->isArithmeticType())
-    return type;
-  const std::vector<Leaf> leaves = leavesOf(type, ast);
-  const bool isUniform =
-      !leaves.empty() && leaves.front().type->isArithmeticType() &&
-      std::ssize(leaves) * sizeOf(leaves.front().type, ast) == sizeOf(type, ast) &&
-      llvm::all_of(leaves, [&](const Leaf &leaf) { return ASTContext::hasSameType(leaf.type, leaves.front().type); });
-  return isUniform ? leaves.front().type : QualType();
-}
-
 void stageRecords(Draft &draft, llvm::ArrayRef<Record> records, int64_t threads) {
   draft.tolerate(BuildDependence::Numbers);
   draft.requireWholeText();
@@ -185,8 +171,10 @@ void stageRecords(Draft &draft, llvm::ArrayRef<Record> records, int64_t threads)
   int64_t bytesOfWarp = 0;
   for (const Record &record : records)
     bytesOfWarp += kWarp * pitchOf(record) * sizeOf(scalarOf(*record.elements.front(), draft), draft.ast);
-  const int64_t warps = std::min((threads + kWarp - 1) / kWarp,
-                                 (kPlainSharedBytes - Reach(draft.kernel).staticSharedBytes()) / bytesOfWarp);
+  // Another build may have doubles where this one has floats.
+  const int64_t room = kPlainSharedBytes / (draft.original.dependence == BuildDependence::Numbers ? 2 : 1);
+  const int64_t warps =
+      std::min((threads + kWarp - 1) / kWarp, (room - Reach(draft.kernel).staticSharedBytes()) / bytesOfWarp);
   require(warps > 0, Refusal::SharedLimit);
   for (const Record &record : records)
     stage(record, warps * kWarp, draft);

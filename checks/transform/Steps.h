@@ -85,8 +85,6 @@ void privatiseTable(Draft &draft, const Buffer &buffer, int64_t bytes, int64_t b
 
 /// Each thread takes neighbouring items, and moves them as one vector. `loop` is null where it had one item.
 void stageInVectors(Draft &draft, const clang::ForStmt *loop, int64_t items);
-/// The type itself if it is a number, or the one that a struct is made of with no gaps; else null.
-clang::QualType uniformScalarOf(clang::QualType type, const clang::ASTContext &ast);
 /// Elements that a thread stores, and how many of their numbers lie from its first to its neighbour's.
 struct Record {
   std::vector<const clang::Expr *> elements;

@@ -44,7 +44,6 @@ llvm::Expected<Summary> Drafts::lint(const Document &document, llvm::ArrayRef<Do
   }
   options.paths = {document.path};
   options.wantsHovers = true;
-  workers.resume();
   options.workers = &workers;
   llvm::Expected<Summary> summary = warplint::lint(options);
   if (!isBeingEdited && options.shortcuts.useCache())

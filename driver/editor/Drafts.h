@@ -11,8 +11,9 @@ public:
   /// `isBeingEdited` says that another version is likely to follow soon, so the cache is not trimmed now.
   llvm::Expected<Summary> lint(const Document &document, llvm::ArrayRef<Document> open, bool isBeingEdited,
                                Options options);
-  /// From any thread: makes the `lint` that is running end soon, with a result of no use.
+  /// From any thread: makes every `lint` end soon, with a result of no use, until `resume`.
   void cancel() { workers.cancel(); }
+  void resume() { workers.resume(); }
   /// Lets go of what was kept for files that have been closed.
   void keepOnly(llvm::ArrayRef<Document> open);
 

@@ -57,6 +57,8 @@ public:
       own.wantsFixes =
           llvm::any_of(llvm::make_second_range(requests), [&](const Request &request) { return request.uri == uri; });
       linting = uri;
+      // Under the lock, or it could undo the cancelling of this very lint.
+      drafts.resume();
       guard.unlock();
       llvm::Expected<Summary> summary = drafts.lint(document, open, isBeingEdited, own);
       std::vector<Hover> hovers = summary ? hoversIn(document, *summary) : std::vector<Hover>();

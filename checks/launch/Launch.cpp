@@ -6,10 +6,16 @@ namespace warplint {
 namespace json = llvm::json;
 
 json::Value toJSON(const Term &term) {
-  return json::Object{
-      {"kind", static_cast<int>(term.kind)},    {"op", static_cast<int>(term.op)}, {"bits", term.type.bits},
-      {"signed", term.type.isSigned},           {"float", term.type.isFloat},      {"number", term.number},
-      {"operands", json::Array(term.operands)}, {"default", term.hasDefault},      {"given", term.isGiven}};
+  return json::Object{{"kind", static_cast<int>(term.kind)},
+                      {"op", static_cast<int>(term.op)},
+                      {"bits", term.type.bits},
+                      {"signed", term.type.isSigned},
+                      {"float", term.type.isFloat},
+                      {"number", term.number},
+                      {"operands", json::Array(term.operands)},
+                      {"default", term.hasDefault},
+                      {"given", term.isGiven},
+                      {"settled", term.isSettled}};
 }
 
 json::Value toJSON(const Launch &launch) {
@@ -49,7 +55,7 @@ bool fromJSON(const json::Value &json, Term &term, json::Path path) {
   term.type.bits = bits;
   return fields.map("signed", term.type.isSigned) && fields.map("float", term.type.isFloat) &&
          fields.map("number", term.number) && fields.map("default", term.hasDefault) &&
-         fields.map("given", term.isGiven);
+         fields.map("given", term.isGiven) && fields.mapOptional("settled", term.isSettled);
 }
 
 bool fromJSON(const json::Value &json, Launch &launch, json::Path path) {

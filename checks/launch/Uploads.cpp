@@ -34,7 +34,8 @@ std::vector<Uploads::mapped_type> contentsOf(const CallSite &site, const VarDecl
                             call.getNumArgs() > 3 ? host.evaluate(call.getArg(3))
                                                   : HostValue::of(host.terms.constant(0))};
        })) {
-    const Terms terms = trace.terms.withDefaults([&](TermId id) { return trace.terms[id].isGiven; });
+    const Terms terms =
+        trace.terms.withDefaults([&](TermId id) { return trace.terms[id].isGiven || trace.terms[id].isSettled; });
     const auto numberAt = [&](Part part, int64_t offset = 0) {
       const ByOffset<TermId> &scalars = trace.values[part].scalars;
       return scalars.contains(offset) ? terms.constantValue(scalars.at(offset)) : std::nullopt;

@@ -1,12 +1,29 @@
 #include "checks/program/Changes.h"
 
+#include "checks/ast/Source.h"
+
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/ExprCXX.h>
 
 namespace warplint {
 using namespace clang;
 
-void Changes::add(const FunctionDecl &function) { add(function.getBody(), function, false); }
+static bool mayHoldSize(const VarDecl &global) {
+  const ASTContext &ast = global.getASTContext();
+  const QualType type = ast.getBaseElementType(global.getType());
+  const CXXRecordDecl *record = type->getAsCXXRecordDecl();
+  return !global.isStaticLocal() && isUserCode(global.getLocation(), ast) &&
+         (type->isIntegerType() || (record && record->hasDefinition() && record->isTriviallyCopyable()));
+}
+
+bool isPublished(const VarDecl &global) {
+  const SourceManager &sources = global.getASTContext().getSourceManager();
+  return global.isExternallyVisible() && llvm::any_of(global.redecls(), [&](const VarDecl *declaration) {
+           return declaration->hasExternalStorage() || !sources.isInMainFile(declaration->getLocation());
+         });
+}
+
+void Changes::add(const FunctionDecl &function) { add(function.getBody(), *function.getCanonicalDecl(), false); }
 
 void Changes::add(const Stmt *stmt, const FunctionDecl &function, bool isRead) {
   if (!stmt)
@@ -18,8 +35,16 @@ void Changes::add(const Stmt *stmt, const FunctionDecl &function, bool isRead) {
       !(isa<CXXConstructorDecl>(function) && isa<CXXThisExpr>(member->getBase()->IgnoreImpCasts())))
     members.insert(member->getMemberDecl());
   if (const auto *variable = name && !isRead ? dyn_cast<VarDecl>(name->getDecl()) : nullptr;
-      variable && variable->hasGlobalStorage())
+      variable && variable->hasGlobalStorage() && !variable->getType().isConstQualified()) {
     writersOfGlobals[variable->getCanonicalDecl()].insert(&function);
+    if (mayHoldSize(*variable))
+      writersOfSizes.insert(&function);
+  }
+  if (const Decl *named = name     ? name->getDecl()
+                          : member ? member->getMemberDecl()
+                                   : nullptr;
+      isa_and_nonnull<FunctionDecl>(named))
+    callers[named->getCanonicalDecl()].insert(&function);
   // A whole object is overwritten by assignment, or as bytes.
   if (const auto *call = dyn_cast<CXXOperatorCallExpr>(stmt); call && call->getOperator() == OO_Equal)
     members.insert(call->getArg(0)->getType()->getAsCXXRecordDecl());
@@ -53,7 +78,29 @@ bool Changes::mayChange(const FieldDecl &member) const {
 bool Changes::mayChange(const VarDecl &global, const FunctionDecl &caller, const FunctionDecl *callee) const {
   return (global.isExternallyVisible() && (!callee || !callee->hasBody())) ||
          llvm::any_of(writersOfGlobals.lookup(global.getCanonicalDecl()),
-                      [&](const FunctionDecl *writer) { return writer != &caller; });
+                      [&](const FunctionDecl *writer) { return writer != caller.getCanonicalDecl(); });
+}
+
+Changes::Functions Changes::withCallers(const Functions &functions) const {
+  Functions all = functions;
+  for (auto pending = llvm::to_vector(functions); !pending.empty();)
+    for (const FunctionDecl *caller : callers.lookup(pending.pop_back_val()))
+      if (all.insert(caller).second)
+        pending.push_back(caller);
+  return all;
+}
+
+bool Changes::writes(const FunctionDecl &function, const VarDecl &global) const {
+  const auto [writers, isNew] = allWritersOfGlobals.try_emplace(global.getCanonicalDecl());
+  if (isNew)
+    writers->second = withCallers(writersOfGlobals.lookup(global.getCanonicalDecl()));
+  return writers->second.contains(function.getCanonicalDecl());
+}
+
+bool Changes::setsSizes(const FunctionDecl &function) const {
+  if (!allWritersOfSizes)
+    allWritersOfSizes = withCallers(writersOfSizes);
+  return allWritersOfSizes->contains(function.getCanonicalDecl());
 }
 
 } // namespace warplint

@@ -17,13 +17,29 @@ public:
   /// Whether a call from `caller` may change the global.
   bool mayChange(const clang::VarDecl &global, const clang::FunctionDecl &caller,
                  const clang::FunctionDecl *callee) const;
+  bool hasWriter(const clang::VarDecl &global) const { return writersOfGlobals.contains(global.getCanonicalDecl()); }
+  /// Whether the function, or one that it leads to, names the global to write it.
+  bool writes(const clang::FunctionDecl &function, const clang::VarDecl &global) const;
+  /// Whether it so writes any of the user's globals that could hold a size.
+  bool setsSizes(const clang::FunctionDecl &function) const;
 
 private:
   void add(const clang::Stmt *stmt, const clang::FunctionDecl &function, bool isRead);
+  using Functions = llvm::SmallPtrSet<const clang::FunctionDecl *, 2>;
+  /// Those, and all that lead to them.
+  Functions withCallers(const Functions &functions) const;
 
   /// Members, and the classes whose objects are overwritten whole.
   llvm::DenseSet<const clang::Decl *> members;
-  llvm::DenseMap<const clang::Decl *, llvm::SmallPtrSet<const clang::FunctionDecl *, 2>> writersOfGlobals;
+  /// These hold first declarations. Any mention of a function counts as a call.
+  llvm::DenseMap<const clang::Decl *, Functions> writersOfGlobals, callers;
+  Functions writersOfSizes;
+  /// The same with their callers, once asked for.
+  mutable llvm::DenseMap<const clang::Decl *, Functions> allWritersOfGlobals;
+  mutable std::optional<Functions> allWritersOfSizes;
 };
+
+/// Whether a header declares the global, so that other files are meant to use it.
+bool isPublished(const clang::VarDecl &global);
 
 } // namespace warplint

@@ -23,6 +23,18 @@ bool isAssignment(const Stmt *stmt) {
 
 bool isOutput(const ParmVarDecl *parameter) { return leadsToWritable(parameter->getType()); }
 
+/// Whether it is a helper that refuses some arguments, and takes no time to read.
+bool onlyChecks(const FunctionDecl &function) {
+  bool refuses = false, loops = false;
+  if (function.param_empty() || cast<CompoundStmt>(function.getBody())->size() > kShortFunction)
+    return false;
+  forEachStmt(function.getBody(), [&](const Stmt &part) {
+    refuses |= isa<CallExpr, CXXThrowExpr>(part) && alwaysJumps(&part);
+    loops |= repeats(part) || isa<CUDAKernelCallExpr>(part);
+  });
+  return refuses && !loops;
+}
+
 bool hasObject(const FunctionDecl &function) {
   const auto *method = dyn_cast<CXXMethodDecl>(&function);
   return method && method->isInstance() && !isLambdaCallOperator(method);
@@ -186,13 +198,22 @@ void HostEvaluator::initialiseMembers(const CXXConstructorDecl &constructor) {
 std::optional<HostValue> HostEvaluator::run(const FunctionDecl &function) {
   const llvm::SaveAndRestore deeper(depth, depth + 1);
   const llvm::SaveAndRestore ownReturns(returns, {});
-  const llvm::SaveAndRestore ownConditions(conditions, {});
+  const std::vector<TermId> outerConditions = std::exchange(conditions, {});
   const llvm::SaveAndRestore ownSpellings(spelled, {});
   active.push_back(&function);
   if (const auto *constructor = dyn_cast<CXXConstructorDecl>(&function))
     initialiseMembers(*constructor);
   walk(function.getBody());
   active.pop_back();
+  // What holds on its only way out holds for its caller too.
+  std::vector<TermId> passed = std::exchange(conditions, outerConditions);
+  if (returns.size() == 1 && !function.getReturnType()->isVoidType())
+    passed = {returns.front().condition};
+  else if (!returns.empty())
+    passed.clear();
+  for (const TermId test : passed)
+    if (!terms.constantValue(test))
+      assume(test);
   // The first return that is reached counts. A function with a result cannot run off its end.
   std::optional<HostValue> result;
   for (Return &exit : llvm::reverse(returns))
@@ -216,7 +237,9 @@ std::optional<HostValue> HostEvaluator::evaluateInline(const CallExpr &call) {
   const bool hasOutput = llvm::any_of(callee->parameters(), isOutput), isVoid = call.getType()->isVoidType();
   // Of a library, only what computes a value is read. What gives a reference to write to is not followed.
   if (facts.isUsers(*callee)
-          ? (isVoid && !hasOutput && !hasObject(*callee)) || (call.isLValue() && !call.getType().isConstQualified())
+          ? (isVoid && !hasOutput && !hasObject(*callee) && !index.changes.setsSizes(*callee) &&
+             !onlyChecks(*callee)) ||
+                (call.isLValue() && !call.getType().isConstQualified())
           : isVoid || ((hasOutput || hasObject(*callee)) && !isAnnotated(*callee, "warplint.accessor")))
     return std::nullopt;
   const std::optional<Slot> object = hasObject(*callee) ? objectOf(call) : self;

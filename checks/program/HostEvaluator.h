@@ -39,7 +39,7 @@ public:
   Terms terms;
   /// What holds where the evaluator stands: the conditions of branches taken, and of assertions passed.
   std::vector<TermId> conditions;
-  /// The unknowns that stand for the outermost function's parameters and object.
+  /// The unknowns that the outermost function's callers decide: its parameters, its object, and the globals' numbers.
   std::vector<TermId> parameters;
   /// What `clSetKernelArg` has set, by the kernel's handle and the argument's index.
   std::map<const clang::Decl *, std::map<int64_t, HostValue>> kernelArguments;
@@ -145,6 +145,8 @@ private:
   std::optional<TermId> evaluateMath(const clang::CallExpr &call, llvm::StringRef name);
   /// For `atoi(argv[1])` and its like, where the project's script gives that argument.
   std::optional<TermId> evaluateArgument(const clang::CallExpr &call, llvm::StringRef name);
+  /// For a limit among a device's properties that all GPUs of a make share.
+  std::optional<TermId> evaluateLimit(const clang::Expr &property);
   std::optional<HostValue> constructContainer(const clang::CXXConstructExpr &construction);
   std::optional<HostValue> callContainer(const clang::CallExpr &call, const clang::Expr &container);
   /// A pair, a tuple or an optional number, from its parts.

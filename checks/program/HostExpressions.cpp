@@ -38,6 +38,7 @@ HostValue HostEvaluator::evaluate(const Expr *expr) {
     const TermId condition = scalar(choice->getCond());
     const llvm::SaveAndRestore ownArm(scope.arm, ++arms);
     const bool writes = choice->HasSideEffects(context);
+    const llvm::SaveAndRestore ownConditions(conditions);
     HostState other = objects;
     const HostValue ifTrue = evaluate(choice->getTrueExpr());
     if (writes)
@@ -57,6 +58,8 @@ HostValue HostEvaluator::evaluate(const Expr *expr) {
     return {.scalars = ByOffset(terms.pointer()), .pointees = ByOffset(*self)};
   if (const auto *name = dyn_cast<DeclRefExpr>(expr))
     return evaluateName(*name);
+  if (const std::optional<TermId> limit = evaluateLimit(*expr))
+    return HostValue::of(*limit);
   if (const std::optional<Slot> slot = slotOf(expr))
     if (HostValue value = valueAt(*slot, expr->getType()); !value.scalars.empty())
       return value;
@@ -230,6 +233,7 @@ HostValue HostEvaluator::evaluateBinary(const BinaryOperator &binary) {
     const TermId a = terms.converted(scalar(binary.getLHS()), kBool);
     // The right side may not be run.
     const bool writes = binary.getRHS()->HasSideEffects(context);
+    const llvm::SaveAndRestore ownConditions(conditions);
     const HostState before = objects;
     const TermId b = terms.converted(scalar(binary.getRHS()), kBool);
     if (writes)

@@ -83,16 +83,29 @@ void HostEvaluator::forgetGlobals(const CallExpr &call) {
   const FunctionDecl *callee = call.getDirectCallee();
   if (active.empty() || (callee && (isKernel(*callee) || !facts.isUsers(*callee))))
     return;
-  const auto holdsConstant = [&](const HostValue &value) {
-    return llvm::any_of(llvm::make_second_range(value.scalars),
-                        [&](TermId term) { return terms.constantValue(term).has_value(); });
-  };
-  // One that holds no constant is left as it is, so that two readings of it still agree.
-  for (const auto &[object, first] : initial)
-    if (const auto &global = cast<VarDecl>(*cast<const Decl *>(object));
-        objects.contains(object) && objects.lookup(object) != first && holdsConstant(*objects.lookup(object)) &&
-        index.changes.mayChange(global, *active.back(), callee))
-      set(object, unknown(global.getType()));
+  const auto isKnown = [&](TermId term) { return terms.constantValue(term) || terms[term].isSettled; };
+  // Forgetting one may read another for the first time.
+  for (const auto &[object, first] : llvm::to_vector(initial)) {
+    const auto &global = cast<VarDecl>(*cast<const Decl *>(object));
+    const HostState::Value held = objects.lookup(object);
+    if (!held || held == first || !index.changes.mayChange(global, *active.back(), callee))
+      continue;
+    const bool isWritten = callee && index.changes.writes(*callee, global);
+    // One that holds no number is left as it is, so that two readings of it still agree.
+    if (!isWritten && llvm::none_of(llvm::make_second_range(held->scalars), isKnown))
+      continue;
+    if (isWritten || !callee || (isPublished(global) && !callee->hasBody())) {
+      forget(Slot{object}, global.getType());
+      continue;
+    }
+    // Only a pointer that was kept, or another file's own declaration, could lead the call to it.
+    HostValue value = *held;
+    for (TermId &term : llvm::make_second_range(value.scalars))
+      if (const std::optional<int64_t> number = terms.constantValue(term))
+        term = terms.settled(*number, terms[term].type);
+    if (value.scalars != held->scalars)
+      set(object, std::move(value));
+  }
 }
 
 void HostEvaluator::forgetPointees(const HostValue &value) {

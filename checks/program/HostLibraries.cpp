@@ -3,9 +3,11 @@
 // A vector's value is its size, and behind that its first elements, one at each offset.
 #include "checks/ast/Types.h"
 #include "checks/program/HostEvaluator.h"
+#include "checks/target/Target.h"
 
 #include <clang/AST/StmtCXX.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringSwitch.h>
 
 namespace warplint {
 using namespace clang;
@@ -13,6 +15,8 @@ namespace {
 
 /// Fewer than a vector has bytes.
 constexpr int64_t kMostElements = 8;
+/// Along z.
+constexpr int64_t kDeepestBlock = 64;
 
 bool isVector(QualType type) {
   return isLibraryClass(type, {"std", "thrust"}, {"vector", "device_vector", "host_vector", "vector_base"});
@@ -236,6 +240,27 @@ std::optional<TermId> HostEvaluator::evaluateArgument(const CallExpr &call, Stri
     return std::nullopt;
   forgetWrites(&call);
   return terms.given(convert(fromReal(number), kDouble, type), type);
+}
+
+std::optional<TermId> HostEvaluator::evaluateLimit(const Expr &property) {
+  const auto *element = dyn_cast<ArraySubscriptExpr>(&property);
+  const auto *member = dyn_cast<MemberExpr>(element ? element->getBase()->IgnoreParenImpCasts() : &property);
+  const auto *field = member ? dyn_cast<FieldDecl>(member->getMemberDecl()) : nullptr;
+  if (!field || plainName(*field->getParent()) != "cudaDeviceProp" || !property.getType()->isIntegerType())
+    return std::nullopt;
+  const int64_t axis = element ? facts.constantOf(*element->getIdx()).value_or(-1) : 0;
+  if (axis < 0 || axis > 2)
+    return std::nullopt;
+  const auto *lanes = context.getTranslationUnitDecl()->lookup(&context.Idents.get("warpSize")).find_first<VarDecl>();
+  const std::optional<int64_t> limit =
+      llvm::StringSwitch<std::optional<int64_t>>(plainName(*field))
+          .Case("warpSize", lanes && lanes->hasInit() ? facts.constantOf(*lanes->getInit()) : std::nullopt)
+          .Case("maxThreadsPerBlock", kMaxBlockThreads)
+          .Case("maxThreadsDim", axis < 2 ? kMaxBlockThreads : kDeepestBlock)
+          .Case("maxGridSize", kMaxGrid[axis])
+          .Case("sharedMemPerBlock", kPlainSharedBytes)
+          .Default(std::nullopt);
+  return limit ? std::optional(terms.settled(*limit, scalarType(property.getType()))) : std::nullopt;
 }
 
 std::optional<HostValue> HostEvaluator::evaluateLibraryCall(const CallExpr &call) {

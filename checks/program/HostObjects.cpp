@@ -42,9 +42,15 @@ const HostValue &HostEvaluator::valueOf(HostObject object) {
   if (init && variable->getType().isConstQualified())
     set(object, evaluate(init));
   else if (init && variable->hasGlobalStorage() && variable->getType()->isIntegerType() && facts.constantOf(*init) > 1)
-    set(object, HostValue::of(terms.unknown(scalarType(variable->getType()), facts.constantOf(*init))));
-  if (variable && variable->hasGlobalStorage())
+    set(object, HostValue::of(index.changes.hasWriter(*variable) || isPublished(*variable)
+                                  ? terms.unknown(scalarType(variable->getType()), facts.constantOf(*init))
+                                  : terms.settled(*facts.constantOf(*init), scalarType(variable->getType()))));
+  if (variable && variable->hasGlobalStorage()) {
     initial[object] = objects.lookup(object);
+    if (!variable->isStaticLocal() && index.changes.hasWriter(*variable))
+      llvm::copy_if(llvm::make_second_range(initial[object]->scalars), std::back_inserter(parameters),
+                    [&](TermId term) { return terms[term].kind == Term::Kind::Unknown; });
+  }
   return *objects.lookup(object);
 }
 

@@ -45,6 +45,10 @@ TermId Terms::given(int64_t number, ScalarType type) {
   return add({.kind = Term::Kind::Unknown, .type = type, .number = number, .hasDefault = true, .isGiven = true});
 }
 
+TermId Terms::settled(int64_t number, ScalarType type) {
+  return add({.kind = Term::Kind::Unknown, .type = type, .number = number, .hasDefault = true, .isSettled = true});
+}
+
 TermId Terms::pointer() { return add({.kind = Term::Kind::Pointer}); }
 
 TermId Terms::binary(Op op, TermId a, TermId b, ScalarType type) {
@@ -180,9 +184,9 @@ void Terms::evaluate(llvm::MutableArrayRef<int64_t> values) const {
 
 uint64_t Terms::hash() const {
   std::vector<int64_t> numbers;
-  for (const auto &[kind, type, op, number, operands, hasDefault, isGiven] : terms) {
+  for (const auto &[kind, type, op, number, operands, hasDefault, isGiven, isSettled] : terms) {
     llvm::append_values(numbers, static_cast<int64_t>(kind), type.bits, type.isSigned, type.isFloat,
-                        static_cast<int64_t>(op), number, hasDefault, isGiven);
+                        static_cast<int64_t>(op), number, hasDefault, isGiven, isSettled);
     llvm::append_range(numbers, operands);
   }
   return llvm::xxh3_64bits(

@@ -30,6 +30,8 @@ struct Term {
   bool hasDefault = false;
   /// Whether it is also what the project's own script runs the program with.
   bool isGiven = false;
+  /// Whether only what is out of view could make it another: a second file, or another make of GPU.
+  bool isSettled = false;
 
   bool isOpen() const { return kind == Kind::Unknown || kind == Kind::Pointer; }
   ScalarType resultType() const { return kind == Kind::Binary && isComparison(op) ? kBool : type; }
@@ -43,6 +45,8 @@ public:
   TermId unknown(ScalarType type, std::optional<int64_t> byDefault = std::nullopt);
   /// An unknown that the project's script gives this value.
   TermId given(int64_t number, ScalarType type);
+  /// An unknown that the model may take as this number, and an edit may not.
+  TermId settled(int64_t number, ScalarType type);
   TermId pointer();
   TermId binary(Op op, TermId a, TermId b, ScalarType type);
   TermId converted(TermId term, ScalarType type);

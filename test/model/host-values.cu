@@ -176,3 +176,48 @@ void setUp() {
   upload(50);
   upload(1);
 }
+
+int pitch, tile, fixed = 51, reread;
+static void setSizes() {
+  pitch = 50;
+  reread = 64;
+}
+static void pickTile() {
+  cudaDeviceProp device;
+  cudaGetDeviceProperties(&device, 0);
+  tile = device.warpSize + 20;
+}
+static void readOptions(const char *text) { reread = text[0] ? atoi(text) : 1; }
+// CHECK: finding [[@LINE+1]]: warning: {{.*}} 200 bytes apart
+STRIDED(bySetUp)
+// CHECK: finding [[@LINE+1]]: warning: {{.*}} 204 bytes apart
+STRIDED(byUnwrittenGlobal)
+// CHECK: finding [[@LINE+1]]: warning: {{.*}} 208 bytes apart
+STRIDED(byDeviceLimit)
+STRIDED(byGlobalSetAgain)
+static void step(float *x) {
+  LAUNCH(bySetUp, pitch);
+  LAUNCH(byUnwrittenGlobal, fixed);
+  LAUNCH(byDeviceLimit, tile);
+  LAUNCH(byGlobalSetAgain, reread);
+}
+void withGlobals(float *x, const char *options) {
+  setSizes();
+  pickTile();
+  readOptions(options);
+  step(x);
+}
+
+static void requireWidth(int width) {
+  if (width != 53)
+    abort();
+}
+// CHECK: finding [[@LINE+1]]: warning: {{.*}} 212 bytes apart
+STRIDED(byHelpersCheck)
+STRIDED(byCheckInOneArm)
+void withHelpersCheck(float *x, int width, int other, bool isStrict) {
+  requireWidth(width);
+  LAUNCH(byHelpersCheck, width);
+  isStrict ? requireWidth(other) : void();
+  LAUNCH(byCheckInOneArm, other);
+}

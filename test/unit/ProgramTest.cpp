@@ -114,7 +114,7 @@ TEST(Host, KeepsNoConstantThatSomeRunChanges) {
                            "int a[2] = {1, 1}; set(a + 1); n = a[1];"})
     EXPECT_EQ(constantsIn(std::string(R"(
       int global;
-      void reset() { global = 2; }
+      void reset() { if (flip()) global = 2; }
       struct Box { int size; void grow() { ++size; } void unseen(); int &at() { return size; } };
       void early(int &n) { if (flip()) return; n = 2; }
       void inLoop(int &n) { while (flip()) if (flip()) return; n = 2; }

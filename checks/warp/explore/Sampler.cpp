@@ -46,7 +46,8 @@ bool isValidBlock(const Dim3 &block) {
 Sampler::Sampler(const KernelEntry &entry, const Launch *given, const KernelHints &hints,
                  std::optional<Dim3> fallbackBlock, const Pins &usual)
     : launch(given ? *given : Launch{}), hostConditions(launch.conditions.size()), uploads(hints.uploads) {
-  followScript();
+  takeDefaults(&Term::isSettled);
+  scripted.insert_range(takeDefaults(&Term::isGiven));
   takeDefaultShape();
   Terms &terms = launch.terms;
   const bool isBlockOpen = llvm::is_contained(knownBlock(), 0);
@@ -80,17 +81,19 @@ Sampler::Sampler(const KernelEntry &entry, const Launch *given, const KernelHint
       preferAtLeast(term, 64);
 }
 
-void Sampler::followScript() {
-  if (llvm::none_of(launch.terms.all(), [](const Term &term) { return term.isGiven; }))
-    return;
-  Terms fixed = launch.terms.withDefaults([&](TermId id) { return launch.terms[id].isGiven; });
+std::vector<TermId> Sampler::takeDefaults(bool Term::*isTaken) {
+  if (llvm::none_of(launch.terms.all(), std::mem_fn(isTaken)))
+    return {};
+  Terms fixed = launch.terms.withDefaults([&](TermId id) { return launch.terms[id].*isTaken; });
   const auto failsBy = [&](TermId term) { return fixed.constantValue(term) == 0; };
   if (llvm::any_of(llvm::concat<const TermId>(launch.conditions, launch.grid, launch.block), failsBy))
-    return;
+    return {};
+  std::vector<TermId> decided;
   for (const TermId id : llvm::seq<TermId>(fixed.size()))
     if (fixed.constantValue(id) && !launch.terms.constantValue(id))
-      scripted.insert(id);
+      decided.push_back(id);
   launch.terms = std::move(fixed);
+  return decided;
 }
 
 void Sampler::takeDefaultShape() {

@@ -48,8 +48,9 @@ public:
 private:
   using Values = Solver::Values;
 
-  /// Fixes the sizes that the project's script gives, unless the launch is not made under them.
-  void followScript();
+  /// Fixes one kind of unknowns at their defaults, unless the launch is not made under them. Gives the terms that have
+  /// so become constants.
+  std::vector<TermId> takeDefaults(bool Term::*isTaken);
   /// An option that only sets the number of blocks or threads is left at its default.
   void takeDefaultShape();
   void bindArguments(const KernelEntry &entry, const KernelHints &hints);

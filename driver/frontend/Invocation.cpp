@@ -37,7 +37,7 @@ void ErrorCollector::HandleDiagnostic(DiagnosticsEngine::Level level, const Diag
   constexpr auto kHarmless = std::to_array<unsigned>(
       {diag::err_ref_bad_target, diag::err_asm_invalid_input_constraint, diag::err_asm_invalid_output_constraint,
        diag::err_asm_invalid_escape, diag::err_undefined_internal_type, diag::err_missing_dependent_template_keyword,
-       diag::err_typename_missing});
+       diag::err_typename_missing, diag::err_cuda_nonstatic_constdev});
   const SourceLocation place = diagnostic.getLocation();
   const bool isInLibrary = place.isValid() && diagnostic.getSourceManager().isInSystemHeader(
                                                   diagnostic.getSourceManager().getSpellingLoc(place));

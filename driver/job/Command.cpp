@@ -120,6 +120,7 @@ std::vector<std::string> commandFor(const Job &job) {
                                    "-fno-caret-diagnostics",
                                    "-Wno-c++11-narrowing",
                                    "-Wno-register",
+                                   "-Wno-reserved-user-defined-literal",
                                    "-Wno-missing-template-arg-list-after-template-kw",
                                    "-Wno-invalid-constexpr",
                                    "-Xclang",

@@ -135,3 +135,13 @@ __global__ void braced_list(float *x) {
   // CHECK: finding [[@LINE+1]]: {{.*}} 196 bytes apart
   x[threadIdx.x * stride] = 0;
 }
+
+// nvcc accepts both of these.
+#define UNIT "bytes"
+const char *const kHeading = "stride in "UNIT;
+__global__ void shared_on_device(float *x) {
+  __device__ __shared__ float tile[32];
+  tile[threadIdx.x % 32] = 0;
+  // CHECK: finding [[@LINE+1]]: {{.*}} 200 bytes apart
+  x[threadIdx.x * 50] = tile[0];
+}

@@ -26,9 +26,7 @@ public:
     for (TunedKernel &kernel : ledger.kernels)
       if (llvm::Error error = enter(kernel))
         return error;
-    if (pending.empty())
-      return llvm::Error::success();
-    if (llvm::Error error = runBaseline(first))
+    if (llvm::Error error = interruptSignal() == 0 ? runBaseline(first) : llvm::Error::success())
       return error;
     for (bool isFirst = true; !pending.empty() && interruptSignal() == 0 && (isFirst || session.left() > 2 * round);
          isFirst = false)

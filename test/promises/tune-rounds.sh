@@ -7,6 +7,7 @@
 cat >"$work/program" <<'END'
 #!/bin/bash
 time=800000
+[ -z "${WARPLINT_CAPTURES:-}" ] || time=$((time + ${CAPTURING:-0}))
 ! grep -qE 'prefetchingAhead|float4' built.txt || time=$((time / 2))
 ! grep -q __expf built.txt || time=$((time / 2))
 launch "_Z1kPfPKfi$(! grep -q 'unsigned blocks' built.txt || echo j)" "[$1, 1, 1]" '[256, 1, 1]' $time
@@ -31,8 +32,9 @@ OUTPUTS=unstable WINNER=prefetchingAhead tune --unsafe-fixes --run "$work/progra
 grep -q prefetchingAhead k.cu || fault "a proved edit is dropped since the original's outputs vary"
 OUTPUTS=unstable WINNER=__expf tune --unsafe-fixes --run "$work/program" 65536
 cmp -s k.cu "$work/k.txt" || fault "a lower precision stays though no outputs were compared"
-OUTPUTS=different tune --unsafe-fixes --run "$work/program" 65536
+CAPTURING=50000 OUTPUTS=different tune --unsafe-fixes --run "$work/program" 65536
 cmp -s k.cu "$work/k.txt" || fault "an edit stays that changes the outputs"
+holds '.microsecondsBefore == 800' || fault "with no edit, the times are those of the run that captures"
 
 kernel 65536 && sed -i 's/x\[i\]/x[i + (size_t(threadIdx.x) << 30)]/' "$work/k.txt"
 tune --run "$work/program" 65536

@@ -236,12 +236,14 @@ bool areAccumulatorsPrivate(const CountedLoop &loop, llvm::ArrayRef<const Expr *
 }
 
 Carried carriedInMemory(const CountedLoop &loop, llvm::ArrayRef<const Expr *> accumulators,
-                        llvm::ArrayRef<Overlap> overlaps, Forms &forms) {
+                        llvm::ArrayRef<Overlap> overlaps, Forms &forms, llvm::ArrayRef<const Expr *> exempt) {
   DependenceTest test(loop, overlaps, forms);
   if (!areAccumulatorsPrivate(loop, accumulators, overlaps, forms))
     return Carried::Something;
   std::vector<MemoryAccess> accesses = test.effects.accesses;
-  std::erase_if(accesses, [&](const MemoryAccess &access) { return llvm::is_contained(accumulators, access.site); });
+  std::erase_if(accesses, [&](const MemoryAccess &access) {
+    return llvm::is_contained(accumulators, access.site) || llvm::is_contained(exempt, access.site);
+  });
   Carried most = Carried::Nothing;
   for (const auto [index, a] : llvm::enumerate(accesses))
     for (const MemoryAccess &b : llvm::drop_begin(accesses, index)) {

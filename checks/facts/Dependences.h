@@ -24,9 +24,10 @@ enum class Carried : uint8_t {
 };
 
 /// `accumulators` are elements that the loop only adds to. Their caller combines them, so they may be the same in every
-/// iteration, provided that nothing else reaches them.
+/// iteration, provided that nothing else reaches them. The caller answers for the accesses in `exempt`.
 Carried carriedInMemory(const CountedLoop &loop, llvm::ArrayRef<const clang::Expr *> accumulators,
-                        llvm::ArrayRef<Overlap> overlaps, Forms &forms);
+                        llvm::ArrayRef<Overlap> overlaps, Forms &forms,
+                        llvm::ArrayRef<const clang::Expr *> exempt = {});
 
 /// Whether nothing in the loop but `accumulators` reaches those elements, and none of them is another's alias.
 bool areAccumulatorsPrivate(const CountedLoop &loop, llvm::ArrayRef<const clang::Expr *> accumulators,

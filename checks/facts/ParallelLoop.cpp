@@ -87,14 +87,16 @@ bool carriesVariable(const ParallelLoop &loop, const Effects &effects, Forms &fo
       return false;
     const auto holdsIt = [&](const Reduction &own) { return own.variable == variable || own.position == variable; };
     return effects.indirect.contains(variable) ||
-           (llvm::none_of(loop.reductions, holdsIt) && analysed().isLive(*variable));
+           (llvm::none_of(loop.reductions, holdsIt) &&
+            llvm::none_of(loop.runningSums, [&](const RunningSum &sum) { return sum.variable == variable; }) &&
+            analysed().isLive(*variable));
   });
 }
 
 } // namespace
 
-std::variant<ParallelLoop, ParallelLoop::Obstacle> ParallelLoop::read(const ForStmt &loop,
-                                                                      llvm::ArrayRef<Overlap> overlaps, Forms &forms) {
+std::variant<ParallelLoop, ParallelLoop::Obstacle>
+ParallelLoop::read(const ForStmt &loop, llvm::ArrayRef<Overlap> overlaps, Forms &forms, Sharers sharers) {
   const std::optional<CountedLoop> counted = CountedLoop::read(loop, forms);
   const Effects effects = Effects::of(*loop.getBody(), forms);
   if (effects.isOpaque || effects.prints || effects.synchronises || effects.readsClock)
@@ -107,13 +109,21 @@ std::variant<ParallelLoop, ParallelLoop::Obstacle> ParallelLoop::read(const ForS
     return Obstacle::Leaves;
 
   ParallelLoop parallel{*counted, reductionsOf(*counted, overlaps, forms)};
+  if (sharers == Sharers::Lanes)
+    llvm::copy_if(
+        runningSumsOf(*counted, overlaps, forms), std::back_inserter(parallel.runningSums), [&](const RunningSum &sum) {
+          return !sum.variable ||
+                 llvm::none_of(parallel.reductions, [&](const Reduction &own) { return own.variable == sum.variable; });
+        });
   if (carriesVariable(parallel, effects, forms))
     return Obstacle::CarriesVariable;
-  std::vector<const Expr *> elements;
+  std::vector<const Expr *> elements, exempt;
+  for (const RunningSum &sum : parallel.runningSums)
+    llvm::append_range(exempt, sum.accesses);
   for (const Reduction &reduction : parallel.reductions)
     if (!reduction.variable)
       llvm::append_range(elements, reduction.mentions);
-  parallel.carried = carriedInMemory(parallel, elements, overlaps, forms);
+  parallel.carried = carriedInMemory(parallel, elements, overlaps, forms, exempt);
   parallel.stores = llvm::any_of(effects.accesses,
                                  [](const MemoryAccess &access) { return access.kind != MemoryAccess::Kind::Read; });
   return parallel;

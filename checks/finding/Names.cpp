@@ -20,7 +20,7 @@ constexpr auto kCauses = std::to_array<llvm::StringRef>({
     "", "gather", "thread-per-row", "per-thread-chunk", "array-of-structs", "swapped-axes", "short-rows", "column",
     "data", "stride", "interleaved-guard", "thread-index", "shuffle", "barrier", "pointer", "index", "target", "pitch",
     "alignment", "transposes", "channels", "nchw", "tensor-map", "pedantic", "fp32", "math-type", "tensorrt", "tiled",
-    "naive", "constant", "stack", "selects", "partial-warp", "shared-memory", "small-grid", "few-warps", "idle-blocks",
+    "naive", "constant", "stack", "selects", "table", "partial-warp", "shared-memory", "small-grid", "few-warps", "idle-blocks",
     "short-blocks", "registers", "constant-table", "few-threads", "idle-threads", "waiting-loads", "same-address",
     "alias", "state", "elements", "synchronisation", "small-copy", "allocation", "temporary", "launch-per-row", "map",
     "tree", "repeated-walk", "chain", "divisor", "swap-loop", "power", "overlap"});

@@ -69,6 +69,7 @@ enum class Cause : uint8_t {
   Constant,
   Stack,
   Selects,
+  Table,
   PartialWarp,
   SharedMemory,
   SmallGrid,

@@ -1,5 +1,7 @@
 #include "checks/measure/Caches.h"
 
+#include "checks/measure/Spills.h"
+
 #include <cmath>
 
 namespace warplint {
@@ -189,7 +191,7 @@ private:
     const auto bytes = static_cast<double>(index.bytes);
     const double warps = profile.warps();
     Demand &demand = profile.work[event.site];
-    if (index.bytes < (uses > 2 * warps ? kSpilledInALoop : kAlwaysSpilled)) {
+    if (!isSpilled(index, uses > 2 * warps)) {
       demand[Unit::Issue] += event.weight * bytes / 2 * rates.issue;
       return;
     }
@@ -200,10 +202,15 @@ private:
     const double residentBytes = bytes * std::min(launched, launched / waves) * warps * target.warpSize;
     demand[Unit::Dram] +=
         event.weight * lines * target.lineBytes * std::max(1 - rates.cacheBytes / residentBytes, 0.0) / rates.dramBytes;
+    if (!isFirst)
+      return;
     // Measured: each thread's copy is written through to DRAM.
-    if (isFirst)
-      demand[Unit::Dram] += warps * target.warpSize * std::min(bytes, 4 * uses / warps + kAlwaysSpilled) /
-                            rates.dramBytes / std::max(profile.scaleOf(event.site), 1e-9);
+    const double threads = warps * target.warpSize / std::max(profile.scaleOf(event.site), 1e-9),
+                 stored = 4 * static_cast<double>(index.storedWords), sectors = threads * stored / target.sectorBytes;
+    demand[Unit::Dram] +=
+        threads * std::min(bytes, std::max(stored, 4 * uses / warps + kAlwaysSpilled)) / rates.dramBytes;
+    demand[Unit::Port] += sectors * rates.sectorOut;
+    demand[Unit::L2] += sectors / rates.l2SectorsWritten;
   }
 
   /// Of a thread's own arrays.

@@ -70,9 +70,4 @@ struct Profile {
   double issuedShare = 1, chainShare = 1;
 };
 
-/// A thread's own array of this size gets a stack frame if a loop indexes it at run time; below it the compiler uses
-/// selects. One of the second size, which is about all that registers hold, gets a frame in any case. By nvcc 13.0's
-/// output.
-constexpr int64_t kSpilledInALoop = 64, kAlwaysSpilled = 256;
-
 } // namespace warplint

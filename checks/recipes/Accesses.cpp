@@ -197,16 +197,19 @@ void tableInGlobalMemory(Planner &planner) {
                  [&](Draft &draft) { relayoutInGlobalMemory(draft, *table); });
 }
 
-void staticStrings(Planner &planner) {
-  // nvcc 13 shares any other constant array, but gives each thread a copy of one that a string fills.
-  for (const Reach reach(planner.kernel); const FunctionDecl *function : reach.functions)
-    forEachStmt(function->getBody(), [&](const Stmt &stmt) {
-      const auto *declaration = dyn_cast<DeclStmt>(&stmt);
-      const auto *array = declaration ? dyn_cast<VarDecl>(*declaration->decl_begin()) : nullptr;
-      if (array && array->getType()->isArrayType() && isa_and_nonnull<StringLiteral>(array->getInit()))
-        planner.planIn(*function, llvm::formatv("keep one copy of `{0}` for all threads", plainName(*array)),
-                       [&](Draft &draft) { relayoutAsStatic(draft, draft.own(*declaration)); });
-    });
+void staticTables(Planner &planner) {
+  llvm::MapVector<const FunctionDecl *, llvm::SetVector<const VarDecl *>> tables;
+  for (const Subscript &subscript : planner.run.traces.front().subscripts)
+    if (const auto *array = static_cast<const VarDecl *>(subscript.array);
+        array && subscript.isTable && array->hasInit())
+      tables[cast<FunctionDecl>(array->getParentFunctionOrMethod())].insert(array);
+  for (const auto &[function, arrays] : tables)
+    planner.planIn(
+        *function,
+        llvm::formatv(
+            "keep one copy of `{0}` for all threads",
+            llvm::join(llvm::map_range(arrays, [](const VarDecl *array) { return plainName(*array); }), "`, `")),
+        [&](Draft &draft) { relayoutAsStatic(draft, arrays.getArrayRef()); });
 }
 
 void paddedTile(Planner &planner) {

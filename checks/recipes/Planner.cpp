@@ -38,9 +38,9 @@ const VarDecl *Planner::variableAtFault() const {
   return access == run.accesses.end() ? nullptr : view.region(access->second.region).variable;
 }
 
-bool Planner::isParallel(const ForStmt &loop) {
+bool Planner::isParallel(const ForStmt &loop, Sharers sharers) {
   Forms forms(view.ast());
-  const auto read = ParallelLoop::read(loop, originalOf(kernel).overlapsOf(kernel), forms);
+  const auto read = ParallelLoop::read(loop, originalOf(kernel).overlapsOf(kernel), forms, sharers);
   return std::holds_alternative<ParallelLoop>(read) && std::get<ParallelLoop>(read).carried == Carried::Nothing;
 }
 

@@ -18,7 +18,7 @@ public:
   const clang::FunctionDecl &functionAt(SiteId site) const;
   /// The variable that the finding's first access goes to; null if there is none.
   const clang::VarDecl *variableAtFault() const;
-  bool isParallel(const clang::ForStmt &loop);
+  bool isParallel(const clang::ForStmt &loop, Sharers sharers = Sharers::Any);
 
   const KernelView &view;
   const Surroundings &surroundings;

@@ -51,7 +51,7 @@ void wideAccesses(Planner &planner);
 void alignedBuffers(Planner &planner);
 void recordsTogether(Planner &planner);
 void tableInGlobalMemory(Planner &planner);
-void staticStrings(Planner &planner);
+void staticTables(Planner &planner);
 void paddedTile(Planner &planner);
 void swizzledArray(Planner &planner);
 void tiledProduct(Planner &planner);
@@ -73,6 +73,7 @@ void reciprocalsForDivisions(Planner &planner);
 void tableForTests(Planner &planner);
 void nativeAtomic(Planner &planner);
 void fastArithmetic(Planner &planner);
+void treesEndInFirstWarp(Planner &planner);
 void knownSizes(Planner &planner);
 
 // SYCL and OpenMP, whose launches and indices are not the user's text.

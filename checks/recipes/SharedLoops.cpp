@@ -32,11 +32,12 @@ std::pair<Loops, Loops> longLoopsOf(const Planner &planner, double leastTrips = 
 
 /// Those that can be shared, and lie in no other that is taken. Where there is none, the first, so that a step says
 /// why.
-template <typename Range> Loops apartAmong(const Range &candidates, const Loops &beside, Planner &planner) {
+template <typename Range>
+Loops apartAmong(const Range &candidates, const Loops &beside, Sharers sharers, Planner &planner) {
   Loops loops;
   const auto take = [&](const ForStmt *loop) {
     if (llvm::none_of(loops, [&](const ForStmt *other) { return holds(loop, *other) || holds(other, *loop); }) &&
-        planner.isParallel(*loop))
+        planner.isParallel(*loop, sharers))
       loops.push_back(loop);
   };
   llvm::for_each(candidates, take);
@@ -46,15 +47,16 @@ template <typename Range> Loops apartAmong(const Range &candidates, const Loops 
   return loops;
 }
 
-std::vector<ParallelLoop> ownLoops(const Loops &loops, Draft &draft) {
+std::vector<ParallelLoop> ownLoops(const Loops &loops, Sharers sharers, Draft &draft) {
   std::vector<ParallelLoop> own;
   for (const ForStmt *loop : loops)
-    own.push_back(draft.parallelLoop(draft.own(*loop)));
+    own.push_back(draft.parallelLoop(draft.own(*loop), Carried::Nothing, sharers));
   return own;
 }
 
 void share(llvm::ArrayRef<ParallelLoop> loops, const Stmt &code, const Group &group, Draft &draft) {
   for (const ParallelLoop &loop : loops) {
+    combineRunningSums(draft, loop, group);
     split(draft, loop, group);
     combine(draft, loop, group);
   }
@@ -73,14 +75,14 @@ void lanesForEachItem(Planner &planner) {
     return;
   const auto add = [&](const Loops &loops, int64_t lanes) {
     planner.plan("give each item " + (lanes == kWarp ? "a warp" : std::to_string(lanes) + " lanes"), [&](Draft &draft) {
-      const std::vector<ParallelLoop> own = ownLoops(loops, draft);
+      const std::vector<ParallelLoop> own = ownLoops(loops, Sharers::Lanes, draft);
       share(own, *draft.kernel.getBody(), bindToLanes(draft, lanes), draft);
     });
   };
-  const Loops inner = apartAmong(atFault, beside, planner);
+  const Loops inner = apartAmong(atFault, beside, Sharers::Lanes, planner);
   if (!areShort) {
     add(inner, most);
-    add(apartAmong(llvm::reverse(atFault), beside, planner), most);
+    add(apartAmong(llvm::reverse(atFault), beside, Sharers::Lanes, planner), most);
   }
   if (width > 1)
     add(inner, kFewLanes);
@@ -92,8 +94,8 @@ void firstWarpSharesLoop(Planner &planner) {
     if (loop && isa<IfStmt>(stmt) && holds(stmt, *loop))
       planner.plan("let the block's first warp share the loop", [&](Draft &draft) {
         const IfStmt &branch = draft.own(*cast<IfStmt>(stmt));
-        const std::vector<ParallelLoop> own = ownLoops({loop}, draft);
-        share(own, *branch.getThen(), bindToFirstWarp(draft, branch), draft);
+        const std::vector<ParallelLoop> own = ownLoops({loop}, Sharers::Lanes, draft);
+        share(own, *branch.getThen(), bindToFirstWarp(draft, branch, own), draft);
       });
 }
 
@@ -110,8 +112,8 @@ void blocksShareLoop(Planner &planner) {
   if (atFault.empty() || copies < 2 || (finding && finding->sharedLoops.empty()))
     return;
   planner.plan(llvm::formatv("let {0} times the blocks share the loop", copies),
-               [&, loops = apartAmong(llvm::reverse(atFault), {}, planner)](Draft &draft) {
-                 std::vector<ParallelLoop> own = ownLoops(loops, draft);
+               [&, loops = apartAmong(llvm::reverse(atFault), {}, Sharers::Any, planner)](Draft &draft) {
+                 std::vector<ParallelLoop> own = ownLoops(loops, Sharers::Any, draft);
                  // The loops after one, such as that for a remainder, must not be repeated either.
                  const Stmt &first = draft.text.wholeOf(*own.front().loop);
                  for (const std::vector<const Stmt *> all = statementsOf(*draft.parentOf(first));

@@ -1,5 +1,6 @@
 #include "checks/ast/Types.h"
 #include "checks/measure/Paths.h"
+#include "checks/measure/Spills.h"
 #include "checks/resources/ResourceChecks.h"
 
 #include <llvm/Support/FormatVariadic.h>
@@ -11,9 +12,8 @@ namespace {
 
 /// A subscript of a thread's own array that the compiler cannot resolve.
 struct LocalIndexObservation {
-  const VarDecl *variable = nullptr;
+  Subscript subscript;
   double executions = 0;
-  bool isWritten = false;
 };
 
 std::map<SiteId, LocalIndexObservation> subscriptsOf(const Observations &run) {
@@ -21,13 +21,12 @@ std::map<SiteId, LocalIndexObservation> subscriptsOf(const Observations &run) {
   for (const Trace &trace : run.traces)
     for (const Event &event : trace.events)
       if (event.kind == Event::Kind::Subscript && trace.subscripts[event.detail].array)
-        sites[event.site] = {static_cast<const VarDecl *>(trace.subscripts[event.detail].array),
-                             sites[event.site].executions + event.weight, trace.subscripts[event.detail].isWritten};
+        sites[event.site] = {trace.subscripts[event.detail], sites[event.site].executions + event.weight};
   return sites;
 }
 
-Diagnosis findingFor(const KernelView &view, const VarDecl &array,
-                     llvm::ArrayRef<Evidence<LocalIndexObservation>> subscripts) {
+std::optional<Diagnosis> findingFor(const KernelView &view, const VarDecl &array,
+                                    llvm::ArrayRef<Evidence<LocalIndexObservation>> subscripts) {
   const Observations &run = subscripts.front().run();
   const int64_t bytes = sizeOf(array.getType(), view.ast());
   const double warps = std::ceil(static_cast<double>(run.scenario.threads()) / view.target.warpSize);
@@ -38,8 +37,22 @@ Diagnosis findingFor(const KernelView &view, const VarDecl &array,
       view.addSite(finding, subscript.site);
     executions += &subscript.run() == &run ? subscript.seen().executions : 0;
   }
-  const bool isSpilled = bytes >= (executions > 2 * warps ? kSpilledInALoop : kAlwaysSpilled);
+  const bool isSpilled = warplint::isSpilled(subscripts.front().seen().subscript, executions > 2 * warps),
+             isTable = llvm::all_of(subscripts, [](const auto &own) { return own.seen().subscript.isTable; });
+  if (isTable && !isSpilled)
+    return std::nullopt;
   view.weigh(finding, &run, {.removed = {finding.sites.begin(), finding.sites.end()}});
+  if (isTable) {
+    finding.cause = Cause::Table;
+    finding.message = view.say("this subscript is not known at compile time, so each $thread fills its own copy of the "
+                               "table `{0}`, {1} bytes of local memory",
+                               plainName(array), bytes);
+    finding.help = view.say(
+        array.hasInit()
+            ? "declare it `static const`, so that one copy serves all $threads"
+            : "fill one copy for all $threads ahead of the launch, or write its values into a `static const` array");
+    return finding;
+  }
   // With constant subscripts, a list whose length data decides would be gone through at its longest each time.
   const bool isList = llvm::any_of(subscripts, [](const Evidence<LocalIndexObservation> &subscript) {
     return Enclosure(subscript.run().traces, subscript.site).loop.isLaneData();
@@ -67,17 +80,18 @@ Diagnosis findingFor(const KernelView &view, const VarDecl &array,
 std::vector<Diagnosis> checkLocalMemory(const KernelView &view) {
   llvm::MapVector<const VarDecl *, std::vector<Evidence<LocalIndexObservation>>> arrays;
   for (const Evidence<LocalIndexObservation> &subscript : view.evidence(subscriptsOf, expr()))
-    arrays[subscript.seen().variable].push_back(subscript);
+    arrays[static_cast<const VarDecl *>(subscript.seen().subscript.array)].push_back(subscript);
   // It is the write that copies an argument.
   for (auto &[array, subscripts] : arrays)
     if (isa<ParmVarDecl>(array))
       std::iter_swap(subscripts.begin(), llvm::max_element(subscripts, [](const auto &a, const auto &b) {
-                       return a.seen().isWritten < b.seen().isWritten;
+                       return a.seen().subscript.isWritten < b.seen().subscript.isWritten;
                      }));
   std::vector<Diagnosis> findings;
   for (const auto &[array, subscripts] : arrays)
     if (sizeOf(array->getType(), view.ast()) > static_cast<int64_t>(sizeof(double)))
-      findings.push_back(findingFor(view, *array, subscripts));
+      if (std::optional<Diagnosis> finding = findingFor(view, *array, subscripts))
+        findings.push_back(std::move(*finding));
   return findings;
 }
 

@@ -207,9 +207,13 @@ struct Instruction {
 struct Subscript {
   Provenance from;
   bool differsByLane = false, isWritten = false;
+  /// Of a thread's own array: whether it holds only constants, and whether its numbers have 32 bits.
+  bool isTable = false, isOfWords = true;
   /// The declaration of a thread's own array, with its size; or the length of any other.
   const void *array = nullptr;
   int64_t bytes = 0, length = 0;
+  /// How many words the thread has stored to fill it. A narrower store counts as one.
+  int64_t storedWords = 0;
 };
 
 /// A comparison in a condition. The lanes' numbers are not kept.

@@ -89,7 +89,7 @@ Group bindToLanes(Draft &draft, int64_t lanes) {
   return group;
 }
 
-Group bindToFirstWarp(Draft &draft, const IfStmt &branch) {
+Group bindToFirstWarp(Draft &draft, const IfStmt &branch, llvm::ArrayRef<ParallelLoop> loops) {
   draft.requireShuffles();
   draft.tolerate(BuildDependence::Settable);
   draft.requireWidth(kWarp);
@@ -101,11 +101,14 @@ Group bindToFirstWarp(Draft &draft, const IfStmt &branch) {
   const bool isZeroFirst = isa<IntegerLiteral>(test->getLHS()->IgnoreParenImpCasts());
   const Expr &thread = isZeroFirst ? *test->getRHS() : *test->getLHS();
   require(constantOf(isZeroFirst ? *test->getLHS() : *test->getRHS(), draft.ast) == 0 &&
-              draft.forms.numberOf(thread) == Polynomial::symbol(Forms::symbolOf(Forms::ThreadIndex)),
+              llvm::is_contained({Polynomial::symbol(Forms::symbolOf(Forms::ThreadIndex)), flatIndex()},
+                                 draft.forms.numberOf(thread)),
           Refusal::OtherForm);
   // Lanes that have left would be missed at the shuffles.
   require(!jumpsOutOf(body).leaves(), Refusal::LeavesLoop);
-  require(isUniform(block, &block, draft.forms), Refusal::KnowsItsPlace);
+  const std::vector<const Stmt *> all = statementsOf(block);
+  for (const Stmt *stmt : llvm::drop_end(all, tailOf(block, loops, draft).size()))
+    require(isUniform(*stmt, &block, draft.forms), Refusal::KnowsItsPlace);
   // What the other lanes now change of their own must not be used again.
   for (const VarDecl *variable : Effects::of(block, draft.forms).changed)
     require(usesIn(&block, *variable) == usesIn(&body, *variable), Refusal::CarriedInVariable);

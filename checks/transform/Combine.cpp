@@ -118,8 +118,7 @@ void combine(Draft &draft, const ParallelLoop &loop, const Group &group) {
         text.habits.block(llvm::formatv("for (int {0} = {1}; {0} > 0; {0} /= 2)", offset, (group.size / 2).code),
                           round));
     draft.exchanges.push_back(nest);
-    if (!group.maskDeclaration.empty() && !llvm::is_contained(text.prologue, group.maskDeclaration))
-      text.prologue.push_back(group.maskDeclaration);
+    declareMask(draft, group);
   }
 }
 

@@ -165,8 +165,8 @@ const FunctionDecl &Draft::functionOf(const Stmt &stmt) const {
   throw Refusal::UneditableText;
 }
 
-ParallelLoop Draft::parallelLoop(const ForStmt &loop, Carried most) {
-  auto found = ParallelLoop::read(loop, overlaps, forms);
+ParallelLoop Draft::parallelLoop(const ForStmt &loop, Carried most, Sharers sharers) {
+  auto found = ParallelLoop::read(loop, overlaps, forms, sharers);
   if (const auto *obstacle = std::get_if<ParallelLoop::Obstacle>(&found))
     // In the order of `Obstacle`.
     throw std::array{Refusal::UncountedLoop, Refusal::LeavesLoop, Refusal::HiddenEffects,

@@ -24,7 +24,8 @@ public:
   /// The kernel or the helper that holds it.
   const clang::FunctionDecl &functionOf(const clang::Stmt &stmt) const;
   /// Throws the reason if its iterations may need each other.
-  ParallelLoop parallelLoop(const clang::ForStmt &loop, Carried most = Carried::Nothing);
+  ParallelLoop parallelLoop(const clang::ForStmt &loop, Carried most = Carried::Nothing,
+                            Sharers sharers = Sharers::Any);
 
   void assume(Assumption assumption, const llvm::Twine &detail = "") {
     plan.assumptions.try_emplace(assumption, detail.str());

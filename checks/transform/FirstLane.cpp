@@ -11,14 +11,32 @@ namespace {
 using namespace clang;
 using Kind = MemoryAccess::Kind;
 
+bool callsSharedLoop(const Stmt &code, llvm::ArrayRef<ParallelLoop> loops, const Draft &draft) {
+  bool calls = false;
+  forEachStmt(&code, [&](const Stmt &part) {
+    if (const FunctionDecl *callee = isa<CallExpr>(part) ? cast<CallExpr>(part).getDirectCallee() : nullptr)
+      calls |= llvm::any_of(
+          loops, [&](const ParallelLoop &loop) { return Reach(*callee).holdsTextOf(draft.functionOf(*loop.loop)); });
+  });
+  return calls;
+}
+
+/// Whether one lane could run it while the others do not.
+bool needsNoGroup(const Stmt &stmt, llvm::ArrayRef<ParallelLoop> loops, Draft &draft) {
+  const Effects effects = Effects::of(stmt, draft.forms);
+  return !effects.isOpaque && !effects.synchronises && !jumpsOutOf(stmt).any() &&
+         !callsSharedLoop(stmt, loops, draft) &&
+         llvm::none_of(loops, [&](const ParallelLoop &loop) { return holds(&stmt, *loop.loop); });
+}
+
 class FirstLane {
 public:
-  FirstLane(Draft &draft, llvm::ArrayRef<ParallelLoop> loops, const Group &group)
-      : draft(draft), loops(loops), group(group) {}
+  FirstLane(Draft &draft, const Stmt &code, llvm::ArrayRef<ParallelLoop> loops, const Group &group)
+      : draft(draft), loops(loops), group(group), tail(tailOf(code, loops, draft)) {}
 
   void guardStoresIn(const Stmt &code) {
     if (llvm::any_of(loops, [&](const ParallelLoop &loop) { return loop.loop == &code; })) {
-      require(!callsSharedLoop(code), Refusal::OtherForm);
+      require(!callsSharedLoop(code, loops, draft), Refusal::OtherForm);
       return;
     }
     // Lanes that each read a clock would part ways.
@@ -30,9 +48,11 @@ public:
       require(!child || llvm::is_contained(inner, child) || !stores(*child), Refusal::RepeatedStore);
     require(!inner.empty(), Refusal::RepeatedStore);
     for (llvm::ArrayRef<const Stmt *> rest = inner; !rest.empty();) {
-      const auto run = (isa<CompoundStmt>(code) ? rest : rest.take_front()).take_while([&](const Stmt *stmt) {
-        return onlyStores(*stmt);
-      });
+      const auto run = rest == llvm::ArrayRef(tail)
+                           ? rest
+                           : (isa<CompoundStmt>(code) ? rest : rest.take_front()).take_while([&](const Stmt *stmt) {
+                               return onlyStores(*stmt) && !llvm::is_contained(tail, stmt);
+                             });
       if (run.empty()) {
         guardStoresIn(*rest.consume_front());
         continue;
@@ -72,22 +92,10 @@ private:
            });
   }
 
-  bool callsSharedLoop(const Stmt &code) const {
-    bool calls = false;
-    forEachStmt(&code, [&](const Stmt &part) {
-      if (const FunctionDecl *callee = isa<CallExpr>(part) ? cast<CallExpr>(part).getDirectCallee() : nullptr)
-        calls |= llvm::any_of(
-            loops, [&](const ParallelLoop &loop) { return Reach(*callee).holdsTextOf(draft.functionOf(*loop.loop)); });
-    });
-    return calls;
-  }
-
   /// Whether the other lanes can do without it.
   bool onlyStores(const Stmt &stmt) const {
     const Effects effects = Effects::of(stmt, draft.forms);
-    return !isa<DeclStmt, CompoundStmt, SwitchCase>(stmt) && stores(stmt) && !effects.isOpaque &&
-           !effects.synchronises && !jumpsOutOf(stmt).any() && !callsSharedLoop(stmt) &&
-           llvm::none_of(loops, [&](const ParallelLoop &loop) { return holds(&stmt, *loop.loop); }) &&
+    return !isa<DeclStmt, CompoundStmt, SwitchCase>(stmt) && stores(stmt) && needsNoGroup(stmt, loops, draft) &&
            llvm::all_of(effects.changed, [&](const VarDecl *variable) { return declares(stmt, *variable); }) &&
            llvm::none_of(effects.accesses,
                          [&](const MemoryAccess &access) { return access.kind != Kind::Read && copyAt(access); });
@@ -116,13 +124,29 @@ private:
   Draft &draft;
   const llvm::ArrayRef<ParallelLoop> loops;
   const Group &group;
+  const std::vector<const Stmt *> tail;
   std::vector<const Stmt *> guarded;
 };
 
 } // namespace
 
+std::vector<const Stmt *> tailOf(const Stmt &code, llvm::ArrayRef<ParallelLoop> loops, Draft &draft) {
+  // The first lane's store of a sum that was kept in memory may come anywhere after its loop.
+  const auto keepsSumInMemory = [](const ParallelLoop &loop) {
+    return llvm::any_of(loop.reductions, [](const Reduction &reduction) { return !reduction.variable; });
+  };
+  if (llvm::any_of(loops, keepsSumInMemory))
+    return {};
+  const std::vector<const Stmt *> all = statementsOf(code);
+  const auto after =
+      llvm::find_if_not(llvm::reverse(all), [&](const Stmt *stmt) { return needsNoGroup(*stmt, loops, draft); });
+  return {
+      std::find_if(after.base(), all.end(), [&](const Stmt *stmt) { return Effects::of(*stmt, draft.forms).isSeen(); }),
+      all.end()};
+}
+
 void bindStoresToFirstLane(Draft &draft, const Stmt &code, llvm::ArrayRef<ParallelLoop> loops, const Group &group) {
-  FirstLane first(draft, loops, group);
+  FirstLane first(draft, code, loops, group);
   first.guardStoresIn(code);
   const bool areApart = first.keepsLanesApart(code);
   draft.plan.isProved &= areApart;

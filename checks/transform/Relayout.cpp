@@ -1,3 +1,4 @@
+#include "checks/ast/Bounds.h"
 #include "checks/ast/Reach.h"
 #include "checks/ast/Types.h"
 #include "checks/facts/Statements.h"
@@ -146,14 +147,28 @@ void relayoutInGlobalMemory(Draft &draft, const VarDecl &table) {
   draft.assume(Assumption::SpeedOfOthers);
 }
 
-void relayoutAsStatic(Draft &draft, const DeclStmt &declaration) {
-  const auto *array = declaration.isSingleDecl() ? dyn_cast<VarDecl>(declaration.getSingleDecl()) : nullptr;
-  require(array && array->hasLocalStorage() && array->getType().isConstant(draft.ast) && array->hasInit() &&
-              array->getInit()->isConstantInitializer(const_cast<ASTContext &>(draft.ast), /*ForRef=*/false) &&
-              !draft.functionOf(declaration).isConstexpr(),
-          Refusal::OtherForm);
+void relayoutAsStatic(Draft &draft, llvm::ArrayRef<const VarDecl *> written) {
+  require(!draft.function.isConstexpr(), Refusal::OtherForm);
   draft.tolerate(BuildDependence::Numbers);
-  draft.text.editor.wrap(declaration.getBeginLoc(), "static ", "");
+  const auto arrays =
+      llvm::to_vector(llvm::map_range(written, [&](const VarDecl *array) { return &draft.own(*array); }));
+  forEachStmt(draft.function.getBody(), [&](const Stmt &stmt) {
+    const auto *declaration = dyn_cast<DeclStmt>(&stmt);
+    if (!declaration ||
+        llvm::none_of(declaration->decls(), [&](const Decl *own) { return llvm::is_contained(arrays, own); }))
+      return;
+    bool isConstant = true;
+    for (const Decl *own : declaration->decls()) {
+      const auto *array = dyn_cast<VarDecl>(own);
+      require(array && array->getType()->isArrayType() && array->hasInit() &&
+                  array->getInit()->isConstantInitializer(const_cast<ASTContext &>(draft.ast), /*ForRef=*/false) &&
+                  !array->getType()->getBaseElementTypeUnsafe()->isPointerType() &&
+                  draft.forms.mutationsOf(*array).changesOf(*array).empty(),
+              Refusal::OtherForm);
+      isConstant &= array->getType().isConstant(draft.ast);
+    }
+    draft.text.editor.wrap(declaration->getBeginLoc(), isConstant ? "static " : "static const ", "");
+  });
 }
 
 } // namespace warplint::steps

@@ -25,6 +25,11 @@ std::string indexOf(const Group &group, const Stmt &place, const Draft &draft) {
   return &draft.functionOf(place) == &draft.kernel ? group.index : "int(threadIdx.x % 32)";
 }
 
+void declareMask(Draft &draft, const Group &group) {
+  if (!group.maskDeclaration.empty() && !llvm::is_contained(draft.text.prologue, group.maskDeclaration))
+    draft.text.prologue.push_back(group.maskDeclaration);
+}
+
 void split(Draft &draft, const ParallelLoop &loop, const Group &group) {
   if (const FunctionDecl &function = draft.functionOf(*loop.loop); &function != &draft.kernel)
     requireOwnHelper(draft, function, group);

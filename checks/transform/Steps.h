@@ -22,13 +22,21 @@ struct Group {
 
 /// Code for a thread's place in the group, as a helper of the kernel can spell it too.
 std::string indexOf(const Group &group, const clang::Stmt &place, const Draft &draft);
+/// For a step that uses the group's mask.
+void declareMask(Draft &draft, const Group &group);
 
 // bind: which threads run what.
 
 /// Each thread becomes a group of lanes, which all start with its variables.
 Group bindToLanes(Draft &draft, int64_t lanes);
 /// What a block leaves to its first thread goes to its first warp.
-Group bindToFirstWarp(Draft &draft, const clang::IfStmt &branch);
+Group bindToFirstWarp(Draft &draft, const clang::IfStmt &branch, llvm::ArrayRef<ParallelLoop> loops);
+/// Whether the loop halves the threads that work, with a barrier between its rounds.
+bool isTree(const clang::ForStmt &loop, const clang::ASTContext &ast);
+/// In such a loop, the other warps stop waiting once only the first has any.
+void bindLastRoundsToFirstWarp(Draft &draft, const clang::ForStmt &loop);
+/// Those of a block's statements after the loops that only a group's first lane needs to run.
+std::vector<const clang::Stmt *> tailOf(const clang::Stmt &code, llvm::ArrayRef<ParallelLoop> loops, Draft &draft);
 /// What `code` stores outside the loops is left to the group's first lane.
 void bindStoresToFirstLane(Draft &draft, const clang::Stmt &code, llvm::ArrayRef<ParallelLoop> loops,
                            const Group &group);
@@ -66,6 +74,8 @@ void reorderChunks(Draft &draft, const clang::ForStmt &written);
 
 /// After a loop that `group` has split, every lane gets the whole of each reduction.
 void combine(Draft &draft, const ParallelLoop &loop, const Group &group);
+/// Ahead of the split: each iteration gets the running sums that the earlier ones leave.
+void combineRunningSums(Draft &draft, const ParallelLoop &loop, const Group &group);
 /// Each thread sums what it gave the atomics, and its warp adds that up where all of its lanes come by.
 void combineAtConvergence(Draft &draft, llvm::ArrayRef<const clang::CallExpr *> atomics);
 /// The lanes that come to an atomic together add up what goes to one address.
@@ -107,8 +117,8 @@ void relayoutWithPadding(Draft &draft, const clang::VarDecl &written, int64_t el
 void relayoutWithSwizzle(Draft &draft, const clang::VarDecl &written, int64_t stretch);
 void relayoutAligned(Draft &draft, const clang::VarDecl &array);
 void relayoutInGlobalMemory(Draft &draft, const clang::VarDecl &table);
-/// One copy of a thread's constant array serves them all.
-void relayoutAsStatic(Draft &draft, const clang::DeclStmt &declaration);
+/// One copy of a thread's arrays of constants serves them all.
+void relayoutAsStatic(Draft &draft, llvm::ArrayRef<const clang::VarDecl *> written);
 
 // reshape: the same work under another launch.
 

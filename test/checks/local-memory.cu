@@ -58,6 +58,27 @@ __global__ void table(float *x, int n) {
   const float weights[4] = {1, 2, 4, 8};
   x[I] = weights[n % 4];
 }
+__global__ void narrowTable(float *x, const int *at) {
+  const char digits[] = "0123456789abcdef";
+  // CHECK: finding [[@LINE+1]]: warning: {{.*}} each thread fills its own copy of the table `digits`, 17 bytes
+  x[I] = digits[at[I] % 16];
+}
+__global__ void staticTable(float *x, const int *at) {
+  static const char digits[] = "0123456789abcdef";
+  x[I] = digits[at[I] % 16];
+}
+__global__ void computedTable(float *x) {
+  float squares[32];
+  for (int k = 0; k < 32; ++k)
+    squares[k] = k * k;
+  // CHECK: finding [[@LINE+1]]: warning: {{.*}} the table `squares`, 128 bytes
+  x[I] = squares[int(atan2f(threadIdx.x, blockIdx.x) * 10)];
+}
+__global__ void doubles(double *x, const int *at) {
+  const double corners[4] = {x[I], x[I] * 2, x[I] * 3, 1};
+  // CHECK: finding [[@LINE+1]]: warning: {{.*}} 32 bytes of `corners` live in local memory
+  x[I] = corners[at[I] % 4];
+}
 __global__ void shared(float *x) {
   __shared__ float tile[256];
   x[I] = tile[threadIdx.x];

@@ -324,18 +324,31 @@ void Expressions::noteLocalSubscript(const Expr &element, const Expr &offset, co
         guard.from.hasArgument() || guard.from.isLoaded() ? counterOf(*warp.model.sites[guard.site].stmt) : nullptr;
     return counter && mentions(&offset, counter);
   };
-  if (!array || warp.stack.frame->userCall || !index.from.isUnderstood() ||
-      (index.isConstant() && (index.from.step.size == 0 || llvm::none_of(warp.stack.guards, countsToRunTimeBound))) ||
-      array->getType().isConstant(warp.ast))
+  if (!array || warp.stack.frame->userCall || (!index.from.isUnderstood() && !index.from.followsThread()) ||
+      (index.isConstant() && (index.from.step.size == 0 || llvm::none_of(warp.stack.guards, countsToRunTimeBound))))
     return;
+  // Clang keeps one copy of a constant array, where nvcc gives each thread its own.
+  if (array->getType().isConstant(warp.ast) &&
+      (isa<ParmVarDecl>(array) || !warp.ast.getLangOpts().CUDA || !warp.model.target.isNvidia()))
+    return;
+  const Locals::Contents contents = warp.memory.locals.contentsAt(start);
+  const llvm::ArrayRef<Leaf> leaves = warp.model.leavesOf(
+      element.getType()->isPointerType() && !isa<ArraySubscriptExpr>(element) ? element.getType()->getPointeeType()
+                                                                              : element.getType());
+  const int64_t bytes = warp.model.bytesOf(array->getType());
+  // nvcc packs a list's narrow constants into words, but not a string's.
+  const bool isPacked = isa_and_nonnull<InitListExpr>(array->getInit());
   warp.writer.add({.kind = Event::Kind::Subscript,
                    .site = warp.stack.siteOf(Site::Kind::LocalIndex, element, element),
                    .inputs = {index.from.maker}},
                   &Trace::subscripts,
                   {.from = index.from,
                    .differsByLane = index.mayVary(),
+                   .isTable = contents.isConstant && contents.words > 0,
+                   .isOfWords = leaves.empty() || warp.model.bytesOf(leaves.front().type) == 4,
                    .array = array,
-                   .bytes = warp.model.bytesOf(array->getType())});
+                   .bytes = bytes,
+                   .storedWords = isPacked ? std::min(contents.words, (bytes + 3) / 4) : contents.words});
 }
 
 void Expressions::checkBounds(const ArraySubscriptExpr &element, const Value &index, int64_t length) {

@@ -10,6 +10,15 @@ void Objects::initialize(const Value &address, QualType type, const Expr *expr) 
   if (!isAggregate(type) || expr->isTypeDependent()) {
     const Value value = type->isReferenceType() ? warp.expressions.addressOf(expr) : warp.expressions.valueOf(expr);
     warp.memory.store(address, type->isReferenceType() ? warp.ast.VoidPtrTy : type, value, {*expr});
+  } else if (const auto *text = dyn_cast<StringLiteral>(expr->IgnoreParens()); text && type->isConstantArrayType()) {
+    const QualType character = warp.ast.getBaseElementType(type);
+    for (const Leaf &leaf : warp.model.leavesOf(type)) {
+      const size_t index = leaf.offset / text->getCharByteWidth();
+      warp.memory.store(warp.memory.offsetBy(address, leaf.offset), character,
+                        constantValue(convert(index < text->getLength() ? text->getCodeUnit(index) : 0, kLong,
+                                              warp.model.scalarType(character))),
+                        {*expr});
+    }
   } else if (expr->isGLValue()) {
     warp.memory.copy(address, warp.expressions.addressOf(expr), type, *expr, *expr);
   } else if (const Expr *operand = transparentOperand(*expr)) {

@@ -2,16 +2,22 @@
 
 namespace warplint {
 
-/// The hardware can index a kernel's argument where it lies, as long as nothing writes to it so.
-static void forgetReadOnlyArguments(Trace &trace) {
-  llvm::SmallPtrSet<const void *, 2> written;
-  for (const Subscript &subscript : trace.subscripts)
+/// Settles what only all of an array's subscripts show.
+static void reviseSubscripts(Trace &trace) {
+  llvm::SmallPtrSet<const void *, 2> written, varying;
+  for (const Subscript &subscript : trace.subscripts) {
     if (subscript.isWritten)
       written.insert(subscript.array);
-  for (Subscript &subscript : trace.subscripts)
+    if (subscript.isWritten || !subscript.isTable)
+      varying.insert(subscript.array);
+  }
+  for (Subscript &subscript : trace.subscripts) {
+    subscript.isTable = !varying.contains(subscript.array);
+    // The hardware can index a kernel's argument where it lies, as long as nothing writes to it so.
     if (llvm::isa_and_nonnull<clang::ParmVarDecl>(static_cast<const clang::VarDecl *>(subscript.array)) &&
         !written.contains(subscript.array))
       subscript.array = nullptr;
+  }
 }
 
 Trace runWarp(Model &model, const KernelEntry &entry, const Scenario &scenario, unsigned index, double weight,
@@ -27,7 +33,7 @@ Trace runWarp(Model &model, const KernelEntry &entry, const Scenario &scenario, 
   warp.statements.execute(entry.body);
   warp.writer.setActive(launched);
   assert(warp.stack.guards.empty() && warp.writer.weight == weight);
-  forgetReadOnlyArguments(warp.writer.trace);
+  reviseSubscripts(warp.writer.trace);
   model.usualEvents = warp.writer.trace.events.size();
   return std::move(warp.writer.trace);
 }

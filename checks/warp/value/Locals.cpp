@@ -128,6 +128,16 @@ void Locals::fill(const Value &address, const Value &value) {
   }
 }
 
+Locals::Contents Locals::contentsAt(const Value &address) {
+  Contents contents;
+  if (const Object *object = objectAt(address.number))
+    for (const Cell &cell : object->cells) {
+      contents.words += (bytesOf(cell.type) + 3) / 4;
+      contents.isConstant &= cell.value.isConstant();
+    }
+  return contents;
+}
+
 void Locals::revise(size_t firstWrite, llvm::function_ref<void(Value &)> change) {
   const auto first = writes.begin() + static_cast<ptrdiff_t>(firstWrite);
   std::sort(first, writes.end());

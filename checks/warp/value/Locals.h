@@ -55,6 +55,14 @@ public:
   /// Makes every read of the object give `value`.
   void fill(const Value &address, const Value &value);
 
+  struct Contents {
+    /// A narrower scalar counts as one.
+    int64_t words = 0;
+    bool isConstant = true;
+  };
+  /// What has been written to the object.
+  Contents contentsAt(const Value &address);
+
   /// A point in the history of writes, for `revise`.
   size_t writeCount() const { return writes.size(); }
   /// Applies `change` once to each scalar written since `firstWrite`.

@@ -175,7 +175,6 @@ void KernelAnalyser::explore(llvm::ArrayRef<const FunctionDecl *> instances, std
   for (const Launch *launch : launches) {
     const auto viewOf = [&](const Exploration &exploration) {
       steps += exploration.stepsTaken();
-      noteGap(kernel, gapOf(exploration, damage, options.hasUnknownTypes));
       reached.add(kernel, exploration);
       return KernelView{kernel, launch, exploration, target, options.thresholds, hints, options.isTargetAssumed};
     };
@@ -191,7 +190,9 @@ void KernelAnalyser::explore(llvm::ArrayRef<const FunctionDecl *> instances, std
     const Pins small = smallSizesOf(*large, launch);
     const auto usual = small.empty() ? nullptr : exploreWith(small);
     SizeLadder ladder(small, findingsWith);
-    judge(viewOf(usual ? *usual : *large), ladder);
+    const Exploration &likely = usual ? *usual : *large;
+    noteGap(kernel, gapOf(likely, damage, options.hasUnknownTypes));
+    judge(viewOf(likely), ladder);
     if (usual)
       llvm::append_range(result.findings, notesForLargeSizes(findingsOf(viewOf(*large)), *large, ladder, options));
   }

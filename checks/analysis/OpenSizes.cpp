@@ -29,7 +29,9 @@ Pins smallSizesOf(const Exploration &large, const Launch *launch) {
       return branch.second.from.followsThread() && !branch.second.from.isLoaded() &&
              branch.second.from.arguments() == bit;
     };
-    if (usual && llvm::none_of(run.branches, spreadsThreads) && !shapesBlock(argument, launch))
+    // A test against a border's width turns every thread away if that is large.
+    if (usual && (run.accesses.empty() || llvm::none_of(run.branches, spreadsThreads)) &&
+        !shapesBlock(argument, launch))
       small[index] = *usual;
   }
   return small;

@@ -91,10 +91,6 @@ Diagnosis KernelView::findingAt(SiteId id, const Observations &run) const {
   return finding;
 }
 
-double KernelView::threadCapacity() const {
-  return static_cast<double>(target.gpu.processors) * target.residentWarps * target.warpSize;
-}
-
 void KernelView::addSite(Diagnosis &finding, SiteId id) const {
   finding.also.push_back(placeOf(id));
   finding.sites.push_back(id);

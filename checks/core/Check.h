@@ -55,9 +55,6 @@ struct KernelView {
   }
   bool matches(SiteId id, const clang::ast_matchers::StatementMatcher &matcher) const;
 
-  /// How many threads the GPU holds at once.
-  double threadCapacity() const;
-
   /// A finding at a site, with its witness and notes that lead back to the kernel and the launch.
   Diagnosis findingAt(SiteId id, const Observations &run) const;
   /// The same at the first of these, which stands for the others too.

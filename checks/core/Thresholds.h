@@ -13,7 +13,5 @@ struct Thresholds {
 constexpr double kShortLaunch = 10;
 /// A gain below this is not worth even a note, where no counter shows a waste.
 constexpr double kLeastNotedSpeedup = 1.05;
-/// With fewer than this share of the threads that it holds, a GPU cannot hide latency.
-constexpr double kUnderfilled = 0.25;
 
 } // namespace warplint

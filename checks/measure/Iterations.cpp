@@ -9,7 +9,7 @@ namespace {
 bool isIndex(const Trace &trace, EventId id, EventId loopStart) {
   const Event &event = trace[id];
   return id <= loopStart || (event.kind == Event::Kind::Arithmetic && event.operands < Operands::Float &&
-                             event.operation != Operation::Bitwise && event.operation != Operation::Multiply &&
+                             !isOfBits(event.operation) && event.operation != Operation::Multiply &&
                              llvm::all_of(
                                  event.inputs,
                                  [&](EventId input) {

@@ -273,8 +273,8 @@ int64_t estimateRegisters(const Trace &trace) {
     const int words = event.isAccess()                        ? (trace.accessOf(event).width + 3) / 4
                       : event.kind != Event::Kind::Arithmetic ? 0
                       : event.operands == Operands::Double    ? 2
-                      : event.operands == Operands::Float || event.operation == Operation::Bitwise ? 1
-                                                                                                   : 0;
+                      : event.operands == Operands::Float || isOfBits(event.operation) ? 1
+                                                                                       : 0;
     if (lastUse[id] > id) {
       changes[id] += words;
       changes[lastUse[id]] -= words;

@@ -10,7 +10,7 @@ namespace warplint {
 constexpr int64_t kAlwaysSpilled = 256;
 
 inline bool isSpilled(const Subscript &subscript, bool isInLoop) {
-  constexpr int64_t kSpilledInALoop = 64, kSpilledTable = 96;
+  constexpr int64_t kSpilledInALoop = 64, kSpilledTable = 128;
   return !subscript.isOfWords || subscript.bytes >= (isInLoop            ? kSpilledInALoop
                                                      : subscript.isTable ? kSpilledTable
                                                                          : kAlwaysSpilled);

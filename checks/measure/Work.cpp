@@ -66,15 +66,25 @@ double multiplyAddsOf(const Instruction &instruction) {
   return fragment ? fragment->m * fragment->n * fragment->k : warplint::multiplyAddsOf(instruction.name);
 }
 
-bool isFusedWithProduct(const Event &sum, const Trace &trace) {
-  return (sum.operation == Operation::Add || sum.operation == Operation::Offset) &&
-         llvm::any_of(sum.inputs, [&](EventId input) {
-           // One that was made long before has other users.
-           constexpr EventId kNearby = 16;
-           const Event &maker = trace[input];
-           return maker.kind == Event::Kind::Arithmetic && maker.operation == Operation::Multiply &&
-                  maker.operands == sum.operands && trace.idOf(sum) - input < kNearby;
-         });
+/// The share of an operation that is no instruction of its own.
+double fusedShareOf(const Event &event, const Trace &trace) {
+  using enum Operation;
+  const auto inputsOf = [&](Operation operation) {
+    return llvm::count_if(event.inputs, [&](EventId input) {
+      // One that was made long before has other users.
+      constexpr EventId kNearby = 16;
+      const Event &maker = trace[input];
+      return maker.kind == Event::Kind::Arithmetic && maker.operation == operation &&
+             maker.operands == event.operands && trace.idOf(event) - input < kNearby;
+    });
+  };
+  if (event.operation != Bitwise)
+    return (event.operation == Add || event.operation == Offset) && inputsOf(Multiply) > 0 ? 1 : 0;
+  // Two shifts of one value, joined, are a rotation.
+  if (inputsOf(Shift) == 2 && trace[event.inputs[0]].inputs[0] == trace[event.inputs[1]].inputs[0])
+    return 1;
+  // One instruction is any function of three words' bits, so every other operation of a chain is saved.
+  return inputsOf(Bitwise) > 0 ? 0.5 : 0;
 }
 
 } // namespace
@@ -107,7 +117,7 @@ Cost costOf(Operation operation, Operands operands, const Rates &rates) {
                                                    : 2);
   if (operands == Operands::Float && rates.singleFloat > rates.issue && operation != Compare && operation != Select)
     return {1, Unit::Float, rates.singleFloat, rates.arithmeticLatency};
-  const bool isOnIntegerPipe = llvm::is_contained({Bitwise, Compare, Select, DivideByPowerOfTwo}, operation);
+  const bool isOnIntegerPipe = llvm::is_contained({Shift, Bitwise, Compare, Select, DivideByPowerOfTwo}, operation);
   return {count, isOnIntegerPipe ? Unit::Integer : Unit::Issue, isOnIntegerPipe ? count * rates.integer : 0,
           count * rates.arithmeticLatency};
 }
@@ -123,7 +133,8 @@ Cost costOf(const Event &event, const Trace &trace, const Rates &rates, Form for
     if (narrows && (event.operation == Operation::Narrow || event.operation == Operation::Convert))
       return {};
     const Cost cost = costOf(event.operation, narrows ? Operands::Float : event.operands, rates);
-    return isFusedWithProduct(event, trace) ? Cost{.latency = cost.latency} : cost;
+    const double left = 1 - fusedShareOf(event, trace);
+    return {left * cost.instructions, cost.pipe, left * cost.cycles, cost.latency};
   }
   case Load:
   case Store:

@@ -123,7 +123,7 @@ Diagnosis findingFor(const KernelView &view, const std::vector<Evidence<Walk>> &
                              isNamed ? "of " : "", view.nameOf(region));
   const bool hasRoom =
       !run.scenario.gridSampled &&
-      static_cast<double>(run.scenario.blocks() * run.scenario.threads()) < kUnderfilled * view.threadCapacity();
+      static_cast<double>(run.scenario.blocks() * run.scenario.threads()) < kUnderfilled * view.target.threadCapacity();
   finding.help = view.say(
       first.seen().isCommon && run.scenario.threads() > 1
           ? "every $thread walks the same way: walk it once, and keep a table of the answers"

@@ -23,6 +23,7 @@ constexpr auto kConventions = std::to_array<Convention>({
     {"(n|num)?channels", 3, "(img|image|tex|texture)(width|w)"},
     {"d", 3, "pos|.*(position|point|pts|xyz|coord|verts).*"},
     {"(kernel|pool|pooling|filter)(size|width|height)?|ksize|k[hw]", 3},
+    {"(kernel|filter|window|stencil|search)?radius|halo(size|width)?", 3},
     {"window", 3, "step|stride|pad.*"},
     {"size", 3, "pad|padding"},
     {"pad|padding|dilation", 1},

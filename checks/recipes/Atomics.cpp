@@ -78,7 +78,7 @@ void privateTable(Planner &planner) {
     // A copy is repaid by several updates of each entry, but the blocks that are left must fill the GPU.
     const double room = scenario.gridSampled ? kMostBlocks
                                              : static_cast<double>(scenario.blocks() * scenario.threads()) /
-                                                   planner.view.threadCapacity(),
+                                                   planner.view.target.threadCapacity(),
                  wanted = kUpdatesOfEntry * static_cast<double>(entries) / table.updates;
     const auto blocks = static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(
         std::clamp(std::min({wanted, room, static_cast<double>(scenario.grid[0])}), 1.0, kMostBlocks))));

@@ -58,20 +58,6 @@ void tableForTests(Planner &planner) {
     planner.planIn(function, "look the value up in a table", replaceWithTable);
 }
 
-void treesEndInFirstWarp(Planner &planner) {
-  llvm::MapVector<const FunctionDecl *, llvm::SetVector<const ForStmt *>> trees;
-  for (const Event &event : planner.run.traces.front().events)
-    if (const auto *loop =
-            event.kind == Event::Kind::Loop ? dyn_cast<ForStmt>(planner.view.site(event.site).stmt) : nullptr;
-        loop && planner.run.scenario.block[0] > kWarp && isTree(*loop, planner.view.ast()))
-      trees[&planner.functionAt(event.site)].insert(loop);
-  for (const auto &[function, loops] : trees)
-    planner.planIn(*function, "leave a tree's last rounds to the first warp", [&](Draft &draft) {
-      for (const ForStmt *loop : loops)
-        bindLastRoundsToFirstWarp(draft, draft.own(*loop));
-    });
-}
-
 void nativeAtomic(Planner &planner) {
   if (const FunctionDecl &function = planner.functionAt(planner.finding->sites.front()); &function != &planner.kernel)
     planner.planIn(function, "call `atomicAdd` in place of the loop", replaceWithAtomicAdd);

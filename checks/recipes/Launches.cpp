@@ -17,7 +17,7 @@ bool hasLaunchThatFillsGpu(const Planner &planner) {
     double threads = 1;
     for (const int64_t size : llvm::concat<const int64_t>(launch.grid, launch.block))
       threads *= static_cast<double>(size);
-    return 2 * threads > planner.view.threadCapacity() && KernelName(launch.kernel) == name;
+    return 2 * threads > planner.view.target.threadCapacity() && KernelName(launch.kernel) == name;
   });
 }
 
@@ -36,9 +36,9 @@ void planBlocks(Planner &planner, const Dim3 &block) {
 void largerGrid(Planner &planner) {
   const Scenario &scenario = planner.run.scenario;
   const std::optional<GridStrideLoop> stride = gridStrideLoopOf(planner.run);
-  const double room =
-      planner.finding ? planner.finding->factor
-                      : 4 * planner.view.threadCapacity() / static_cast<double>(scenario.blocks() * scenario.threads());
+  const double room = planner.finding ? planner.finding->factor
+                                      : 4 * planner.view.target.threadCapacity() /
+                                            static_cast<double>(scenario.blocks() * scenario.threads());
   const auto factor = static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(room)));
   if (stride && factor >= 2 && (!planner.finding || !hasLaunchThatFillsGpu(planner)))
     planner.plan(llvm::formatv("launch {0} times the blocks", factor), [&](Draft &draft) {
@@ -53,7 +53,7 @@ void smallerGrid(Planner &planner) {
   for (const int64_t divisor : {32, 4})
     // What is left must still fill the GPU, and its last wave be a small part.
     if (stride && static_cast<double>(scenario.blocks() * scenario.threads()) >
-                      4 * static_cast<double>(divisor) * planner.view.threadCapacity())
+                      4 * static_cast<double>(divisor) * planner.view.target.threadCapacity())
       planner.plan(llvm::formatv("launch {0} times fewer blocks", divisor),
                    [&](Draft &draft) { reshapeToFewerBlocks(draft, stride->axis, divisor); });
 }
@@ -93,7 +93,7 @@ void otherTeam(Planner &planner) {
   if (width != scenario.threads() || !Cooperation(planner.kernel).inBlock)
     return;
   // A grid that does not fill the GPU needs more threads. In one that does, fewer have less to add up.
-  const bool isFull = static_cast<double>(scenario.blocks() * width) > 2 * planner.view.threadCapacity();
+  const bool isFull = static_cast<double>(scenario.blocks() * width) > 2 * planner.view.target.threadCapacity();
   for (const int64_t other : isFull ? std::array{width / 4, width / 2} : std::array{4 * width, 2 * width})
     if (other >= 2 * kWarp && other <= kMaxBlockThreads && other % kWarp == 0)
       planner.plan(llvm::formatv("launch blocks of {0} threads", other),
@@ -110,7 +110,7 @@ void severalBlocksEach(Planner &planner) {
     const unsigned axis = scenario.grid[0] >= 2 * blocks ? 0 : 1;
     if (scenario.grid[axis] >= 2 * blocks &&
         static_cast<double>(scenario.blocks() * std::max(scenario.threads(), 2 * kWarp)) >
-            2 * static_cast<double>(blocks) * planner.view.threadCapacity())
+            2 * static_cast<double>(blocks) * planner.view.target.threadCapacity())
       planner.plan(llvm::formatv("let each block do the work of {0}", blocks),
                    [&](Draft &draft) { bindToBlockLoop(draft, axis, blocks); });
   }
@@ -119,7 +119,7 @@ void severalBlocksEach(Planner &planner) {
 void severalItemsEach(Planner &planner) {
   constexpr int64_t kItems = 4;
   const Scenario &scenario = planner.run.scenario;
-  if (static_cast<double>(scenario.blocks() * scenario.threads()) > 4 * kItems * planner.view.threadCapacity())
+  if (static_cast<double>(scenario.blocks() * scenario.threads()) > 4 * kItems * planner.view.target.threadCapacity())
     planner.plan(llvm::formatv("give each thread {0} items, in a loop over the grid", kItems),
                  [&](Draft &draft) { bindToThreadLoop(draft, kItems); });
 }
@@ -147,7 +147,8 @@ void interleavedItems(Planner &planner) {
   constexpr size_t kMostCoordinates = 4;
   constexpr double kLeastFill = 0.25;
   const Scenario &scenario = planner.run.scenario;
-  const double fills = static_cast<double>(scenario.blocks() * scenario.threads()) / planner.view.threadCapacity();
+  const double fills =
+      static_cast<double>(scenario.blocks() * scenario.threads()) / planner.view.target.threadCapacity();
   Forms forms(planner.view.ast());
   const std::optional<ItemWork> work = ItemWork::of(planner.kernel, forms);
   if (!work)

@@ -52,7 +52,6 @@ llvm::ArrayRef<Recipe> allRecipes() {
       {nativeAtomic, {{EmulatedAtomic, None}}},
       {fastArithmetic, {}, true},
       {knownSizes, {{IntegerDivision, None}, {LocalMemory, None}}, true},
-      {treesEndInFirstWarp, {}, true},
       {swappedDimensions, {{UncoalescedAccess, None}}, false, Kind::Offload},
       {exchangedLoops, {{UncoalescedAccess, None}}, false, Kind::Offload},
       {collapsedLoops, {{UncoalescedAccess, None}}, false, Kind::Offload},

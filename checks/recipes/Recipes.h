@@ -73,7 +73,6 @@ void reciprocalsForDivisions(Planner &planner);
 void tableForTests(Planner &planner);
 void nativeAtomic(Planner &planner);
 void fastArithmetic(Planner &planner);
-void treesEndInFirstWarp(Planner &planner);
 void knownSizes(Planner &planner);
 
 // SYCL and OpenMP, whose launches and indices are not the user's text.

@@ -59,6 +59,9 @@ void share(llvm::ArrayRef<ParallelLoop> loops, const Stmt &code, const Group &gr
     combineRunningSums(draft, loop, group);
     split(draft, loop, group);
     combine(draft, loop, group);
+    // Lanes with a trip less would be in another copy of an unrolled body, and each shuffle would wait for them.
+    if (!loop.runningSums.empty())
+      splitByUnrolling(draft, *loop.loop, 1);
   }
   bindStoresToFirstLane(draft, code, loops, group);
 }
@@ -105,7 +108,7 @@ void blocksShareLoop(Planner &planner) {
   const Diagnosis *finding = planner.finding;
   const double room =
       finding ? finding->factor
-              : 2 * planner.view.threadCapacity() / static_cast<double>(scenario.blocks() * scenario.threads());
+              : 2 * planner.view.target.threadCapacity() / static_cast<double>(scenario.blocks() * scenario.threads());
   const auto copies = static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(std::min(room, kMostCopies))));
   Loops atFault = longLoopsOf(planner).first;
   std::erase_if(atFault, [&](const ForStmt *loop) { return !holds(planner.kernel.getBody(), *loop); });

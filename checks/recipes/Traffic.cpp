@@ -93,7 +93,8 @@ void prefetchedLoads(Planner &planner) {
   const auto busiest = busiestLoopOf(planner, /*maySynchronise=*/true);
   const Scenario &scenario = planner.run.scenario;
   // More warps would hide the wait.
-  if (!busiest || 2 * static_cast<double>(scenario.blocks() * scenario.threads()) > planner.view.threadCapacity())
+  if (!busiest ||
+      2 * static_cast<double>(scenario.blocks() * scenario.threads()) > planner.view.target.threadCapacity())
     return;
   const Stmt &loop = *planner.view.site(busiest->first).stmt;
   llvm::SetVector<const Expr *> loads;

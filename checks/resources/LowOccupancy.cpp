@@ -96,6 +96,14 @@ std::vector<SiteId> loopsToSpread(const KernelView &view, const Observations &ru
   return apart;
 }
 
+/// Of the longest loop that the grid's size bears on.
+double tripsOverGrid(const Observations &run) {
+  double trips = 1;
+  for (const auto &[site, loop] : measureIterations(run.traces))
+    trips = loop.from.hasGridSize() ? std::max(trips, loop.trips) : trips;
+  return trips;
+}
+
 std::optional<Fault> smallGrid(const KernelView &view, const Observations &run) {
   // What was not run may fill the GPU, as a launch from the kernel does.
   if (!view.exploration.gap().empty())
@@ -103,8 +111,10 @@ std::optional<Fault> smallGrid(const KernelView &view, const Observations &run) 
   const Scenario &scenario = run.scenario;
   const unsigned processors = view.target.gpu.processors;
   const auto threads = static_cast<double>(scenario.blocks() * scenario.threads());
-  const bool strides = gridStrideLoopOf(run).has_value(), leavesProcessors = 2 * scenario.blocks() <= processors;
-  const bool isSmall = leavesProcessors || (strides && threads <= kUnderfilled * view.threadCapacity());
+  const bool leavesProcessors = 2 * scenario.blocks() <= processors,
+             mayStride =
+                 llvm::any_of(run.traces.front().loops, [](const Loop &loop) { return loop.from.hasGridSize(); });
+  const bool isSmall = leavesProcessors || (mayStride && threads <= kUnderfilled * view.target.threadCapacity());
   if (scenario.gridSampled || threads == 1 || !isSmall)
     return std::nullopt;
   std::optional<Observations> grown = growWork(view, run);
@@ -112,15 +122,16 @@ std::optional<Fault> smallGrid(const KernelView &view, const Observations &run) 
   if (view.estimate(sized).microseconds < kShortLaunch)
     return std::nullopt;
   // The kernel may assert that it has one block.
-  Scenario wider = scenario;
-  wider.grid[0] *= 2;
-  if (view.exploration.runAgain(run, wider).isContradicted())
-    return std::nullopt;
+  Scenario doubled = sized.scenario;
+  doubled.grid[0] *= 2;
+  const Observations wider = view.exploration.runAgain(sized, doubled);
   // More blocks than the stride loops have trips would find nothing to do.
-  double trips = 1;
-  for (const auto &[site, loop] : measureIterations(sized.traces))
-    trips = loop.from.hasGridSize() ? std::max(trips, loop.trips) : trips;
-  const double spread = std::floor(strides ? std::min(view.threadCapacity() / threads, trips)
+  const double trips = tripsOverGrid(sized);
+  // A loop may count the grid's rounds, and work out each index from that.
+  const bool strides = gridStrideLoopOf(run) || tripsOverGrid(wider) < trips;
+  if (wider.isContradicted() || (!strides && !leavesProcessors))
+    return std::nullopt;
+  const double spread = std::floor(strides ? std::min(view.target.threadCapacity() / threads, trips)
                                            : processors / static_cast<double>(scenario.blocks()));
   const std::vector<SiteId> loops = strides ? std::vector<SiteId>() : loopsToSpread(view, sized, spread);
   // With no loop to share, only threads that have nothing to do with each other can be dealt to more blocks.
@@ -149,7 +160,7 @@ std::optional<Fault> smallGrid(const KernelView &view, const Observations &run) 
                {.spread = spread},
                true,
                view.say("{0} has {1:P0} of the $threads that the {2} holds, too few to hide latency", grid,
-                        threads / view.threadCapacity(), view.target.gpu.name),
+                        threads / view.target.threadCapacity(), view.target.gpu.name),
                view.say("launch {0} times the $blocks, which the loop over the $grid allows", formatCount(spread)),
                std::move(grown)};
 }

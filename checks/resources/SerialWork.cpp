@@ -22,7 +22,7 @@ constexpr double kLeastSpeedup = 1.5;
 double threadsInGrid(const KernelView &view, const Observations &run) {
   const Scenario &scenario = run.scenario;
   if (!scenario.isGridGiven || scenario.blockSampled)
-    return view.threadCapacity();
+    return view.target.threadCapacity();
   return static_cast<double>(scenario.blocks()) * view.exploration.busyShare(run) *
          static_cast<double>(scenario.threads());
 }
@@ -96,7 +96,7 @@ Cause diagnose(const KernelView &view, const Observations &run, SiteId site, con
   if (isSplittable(loop) && isGuarded && loop.threads * kIdleRatio <= block && !isFewInGrid &&
       !isThinnedByData(run, site))
     return Cause::IdleThreads;
-  const double filled = threadsInGrid(view, run) / view.threadCapacity();
+  const double filled = threadsInGrid(view, run) / view.target.threadCapacity();
   // A loop that strides over the grid, or over one of a few blocks, needs only another launch.
   const bool needsOnlyBlocks =
       loop.from.hasGridSize() ||
@@ -131,7 +131,7 @@ Cure cureFor(const KernelView &view, Cause cause, llvm::ArrayRef<LoopEvidence> l
   constexpr double kTripsLeft = 4;
   const double room = cause == Cause::IdleThreads
                           ? block / first.threads
-                          : view.threadCapacity() / threadsInGrid(view, run) * block / first.threads;
+                          : view.target.threadCapacity() / threadsInGrid(view, run) * block / first.threads;
   if (cause != Cause::WaitingLoads)
     cure.sharers = static_cast<double>(std::bit_floor(
         static_cast<uint64_t>(std::clamp<double>(std::min(room, first.trips / kTripsLeft), 1, kMaxBlockThreads))));
@@ -169,14 +169,14 @@ void describe(const KernelView &view, const LoopEvidence &loop, Diagnosis &findi
     finding.help = view.say("let the $block's $threads share the trips{0}", joining);
     return;
   }
-  finding.message =
-      llvm::formatv("only {0} {1}, on a GPU that holds {2}", run(threads), trips, formatCount(view.threadCapacity()));
+  finding.message = llvm::formatv("only {0} {1}, on a GPU that holds {2}", run(threads), trips,
+                                  formatCount(view.target.threadCapacity()));
   if (scenario.gridSampled)
     finding.notes.insert(
         finding.notes.begin(),
         {finding.place,
          view.say("the $grid's size comes at run time, and is assumed; the gain is gone from about {0} $threads on",
-                  formatCount(kUnderfilled * view.threadCapacity()))});
+                  formatCount(kUnderfilled * view.target.threadCapacity()))});
   if (finding.cause == Cause::WaitingLoads) {
     finding.message += ", and each pass waits for its own loads";
     finding.help = "load the inputs of several passes into local variables before the first of them is used";
@@ -202,7 +202,7 @@ std::vector<Diagnosis> checkSerialWork(const KernelView &view) {
                       std::popcount(trace[loop.iterations.front()].lanes) * kIdleRatio <= trace.width;
              });
     });
-    return leavesThreadsOut || threadsInGrid(view, run) <= kUnderfilled * view.threadCapacity()
+    return leavesThreadsOut || threadsInGrid(view, run) <= kUnderfilled * view.target.threadCapacity()
                ? measureIterations(run.traces)
                : std::map<SiteId, LoopObservation>();
   };

@@ -42,6 +42,9 @@ enum MatrixType : uint8_t {
   kFp32 = 128
 };
 
+/// With fewer than this share of the threads that it holds, a GPU cannot hide latency.
+constexpr double kUnderfilled = 0.25;
+
 struct Target {
   /// This architecture, on that device.
   Target on(Gpu device) const;
@@ -49,6 +52,7 @@ struct Target {
   Target underProfiler() const;
   /// FP32 on the lanes.
   double laneTeraflops() const { return 2e-6 * gpu.processors * floatLanes * gpu.megahertz; }
+  double threadCapacity() const { return static_cast<double>(gpu.processors) * residentWarps * warpSize; }
 
   llvm::StringLiteral name;
   /// Compute capability times ten. For an AMD target, what CUDA source is told.

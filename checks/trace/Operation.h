@@ -6,9 +6,10 @@
 namespace warplint {
 
 enum class Operation : uint8_t {
-  /// A sum or a difference; the same of an index and a constant; a shift or a bitwise operation.
+  /// A sum or a difference; the same of an index and a constant; a shift; `&`, `|` or `^`.
   Add,
   Offset,
+  Shift,
   Bitwise,
   Multiply,
   Compare,
@@ -52,6 +53,10 @@ enum class Operation : uint8_t {
 
 constexpr bool isDivision(Operation operation) {
   return operation == Operation::Divide || operation == Operation::DivideBySteady;
+}
+
+constexpr bool isOfBits(Operation operation) {
+  return operation == Operation::Shift || operation == Operation::Bitwise;
 }
 
 constexpr bool isPower(Operation operation) {

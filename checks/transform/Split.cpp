@@ -51,7 +51,7 @@ void split(Draft &draft, const ParallelLoop &loop, const Group &group) {
 
 void splitByUnrolling(Draft &draft, const Stmt &loop, int64_t factor) {
   require(&draft.text.wholeOf(loop) == &loop, Refusal::AlreadyMade);
-  draft.text.surround(loop, loop, {"#pragma unroll " + std::to_string(factor)}, {});
+  draft.text.surroundInnermost(loop, {"#pragma unroll " + std::to_string(factor)}, {});
 }
 
 } // namespace warplint::steps

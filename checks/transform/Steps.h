@@ -31,10 +31,6 @@ void declareMask(Draft &draft, const Group &group);
 Group bindToLanes(Draft &draft, int64_t lanes);
 /// What a block leaves to its first thread goes to its first warp.
 Group bindToFirstWarp(Draft &draft, const clang::IfStmt &branch, llvm::ArrayRef<ParallelLoop> loops);
-/// Whether the loop halves the threads that work, with a barrier between its rounds.
-bool isTree(const clang::ForStmt &loop, const clang::ASTContext &ast);
-/// In such a loop, the other warps stop waiting once only the first has any.
-void bindLastRoundsToFirstWarp(Draft &draft, const clang::ForStmt &loop);
 /// Those of a block's statements after the loops that only a group's first lane needs to run.
 std::vector<const clang::Stmt *> tailOf(const clang::Stmt &code, llvm::ArrayRef<ParallelLoop> loops, Draft &draft);
 /// What `code` stores outside the loops is left to the group's first lane.

@@ -1,6 +1,11 @@
 // RUN: %lint --checks low-occupancy | FileCheck %s --implicit-check-not=finding
 #define I (blockIdx.x * blockDim.x + threadIdx.x)
 __global__ void scale(float *x) { x[I] *= 2; }
+__global__ void inRounds(float *x, int n) {
+  const int threads = gridDim.x * blockDim.x;
+  for (int round = 0; round < n / threads; ++round)
+    x[round * threads + I] *= 2;
+}
 __global__ void iterate(float *x) {
   float v = x[I];
   for (int k = 0; k < 2000; ++k)
@@ -46,6 +51,8 @@ void run(float *x, int n, int threads) {
   sweep<<<8, 256>>>(x, n);
   // CHECK: finding [[@LINE+1]]: warning: a grid of 132 blocks has 6% of the threads{{.*}} (few-warps)
   sweep<<<132, 128>>>(x, 1 << 26);
+  // CHECK: finding [[@LINE+1]]: warning: a grid of 132 blocks has 6% of the threads{{.*}} (few-warps)
+  inRounds<<<132, 128>>>(x, 1 << 26);
   // CHECK: finding [[@LINE+1]]: warning: about 9{{.}}% of the grid's 1048576 blocks lie past the end{{.*}} (idle-blocks)
   guarded<<<1 << 20, 256>>>(x, 1 << 24);
   // CHECK: finding [[@LINE+1]]: warning: blocks of 64 threads end sooner than the GPU can start new ones (short-blocks)

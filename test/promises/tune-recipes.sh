@@ -146,16 +146,6 @@ recipe 'one copy' 'static const' 4096 256 's/const (char.*)/\1 digits[n % 16] = 
   const int i = blockIdx.x * blockDim.x + threadIdx.x;
   y[i] = digits[int(x[i]) & 15];
 END
-recipe 'last rounds' __syncwarp 4096 256 's/threadIdx.x < half\)/threadIdx.x < half + 64)/' <<'END'
-  __shared__ float sums[256];
-  sums[threadIdx.x] = x[blockIdx.x * 256 + threadIdx.x];
-  for (int half = blockDim.x / 2; half > 0; half >>= 1) {
-    __syncthreads();
-    if (threadIdx.x < half) sums[threadIdx.x] += sums[threadIdx.x + half];
-  }
-  __syncthreads();
-  y[blockIdx.x * 256 + threadIdx.x] = sums[0];
-END
 recipe 'one address' peerAtomicAdd 4096 256 's/if \(x\[i\] > 0\)/if (y[i] > 0)/' <<'END'
   const int i = blockIdx.x * blockDim.x + threadIdx.x;
   const int body = i / 64;

@@ -197,6 +197,8 @@ TEST(Host, CountsTheLoopsAroundALaunchAndItsCallers) {
 TEST(SizeNames, TellAWindowsStepFromARowsLength) {
   EXPECT_EQ(usualValueOf("stride_h", {"kernel_h", "stride_h"}), 2);
   EXPECT_EQ(usualValueOf("params.numDims", {}), 3);
+  EXPECT_EQ(usualValueOf("filter_radius", {}), 3);
+  EXPECT_EQ(usualValueOf("num_levels", {}), 8);
   for (const char *name : {"stride", "width", "head_dim", "dim_x", "n", "d", "size"})
     EXPECT_EQ(usualValueOf(name, {"rows", "stride"}), std::nullopt) << name;
 }

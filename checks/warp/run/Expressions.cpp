@@ -27,6 +27,8 @@ const ValueDecl *counterOf(const Stmt &loop) {
 Operation operationOf(Op op, const Value &left, const Value &right, ScalarType type) {
   if (op == Op::Add || op == Op::Sub)
     return !type.isFloat && (left.isConstant() || right.isConstant()) ? Operation::Offset : Operation::Add;
+  if (op == Op::Shl || op == Op::Shr)
+    return Operation::Shift;
   if (op != Op::Div && op != Op::Rem)
     return isComparison(op) ? Operation::Compare : op == Op::Mul ? Operation::Multiply : Operation::Bitwise;
   if (type.isFloat && right.isConstant() && (right.number & kMantissaBits) == 0)

@@ -201,9 +201,11 @@ private:
     if (remaining <= 0)
       return false;
     const bool runsInFull = tripsDone == iteration && total <= kMostIterations && remaining <= affordable;
+    // Where the GPU has room for more threads, the checks ask what a loop carries, which takes three iterations to see.
+    const int64_t least = hasRoomToSpread() ? std::max<int64_t>(3 - iteration, 1) : 1;
     const int64_t iterations =
         runsInFull ? remaining
-                   : std::clamp<int64_t>(std::min(kSampledIterations - iteration, affordable), 1, remaining);
+                   : std::min(std::max(std::min(kSampledIterations - iteration, affordable), least), remaining);
     const int64_t share = remaining / iterations;
     // Lanes sit out an iteration whose trips they mostly do not make.
     LaneMask absent = 0;
@@ -213,6 +215,13 @@ private:
     warp.writer.weight = outerWeight * static_cast<double>(share);
     tripsDone += share;
     return true;
+  }
+
+  bool hasRoomToSpread() const {
+    const Scenario &scenario = warp.scenario;
+    return isOutermost && scenario.isGridGiven && !scenario.gridSampled &&
+           static_cast<double>(scenario.blocks() * scenario.threads()) <=
+               kUnderfilled * warp.model.target.threadCapacity();
   }
 
   void noteTrips() {
@@ -249,6 +258,7 @@ private:
   const Parts &parts;
   const SiteId site;
   const bool isHinted = warp.loops.unrolled == &parts.loop;
+  const bool isOutermost = !warp.loops.loopLimit;
   Loop seen;
   /// Its place among the trace's loops.
   uint32_t index = 0;

@@ -74,6 +74,13 @@ __global__ void computedTable(float *x) {
   // CHECK: finding [[@LINE+1]]: warning: {{.*}} the table `squares`, 128 bytes
   x[I] = squares[int(atan2f(threadIdx.x, blockIdx.x) * 10)];
 }
+__global__ void writtenThroughPointer(float *x, const int *at) {
+  float counts[64] = {};
+  // CHECK: finding [[@LINE+1]]: warning: {{.*}} 256 bytes of `counts` live in local memory
+  float *slot = counts + at[I] % 64;
+  *slot += x[I];
+  x[I] = counts[at[I + 1] % 64];
+}
 __global__ void doubles(double *x, const int *at) {
   const double corners[4] = {x[I], x[I] * 2, x[I] * 3, 1};
   // CHECK: finding [[@LINE+1]]: warning: {{.*}} 32 bytes of `corners` live in local memory

@@ -175,11 +175,21 @@ Value Memory::load(const Value &address, QualType type, const Use &use) {
   return options.contents ? givenContents(value, address, type) : value;
 }
 
+void Memory::noteWrittenSubscript(const Value &address) {
+  // A pointer or a reference may have kept the address for a while.
+  constexpr size_t kRecent = 16;
+  if (const void *array = locals.tagAt(address))
+    for (Subscript &subscript : llvm::MutableArrayRef(writer.trace.subscripts).take_back(kRecent))
+      subscript.isWritten |= subscript.array == array;
+}
+
 void Memory::store(const Value &address, QualType type, const Value &value, const Use &use) {
   if (address.from.region == kLocalRegion) {
     if (writer.isDetailed && value.from.load() != kNoEvent)
       writer.noteMeeting(value, locals.read(address, model.scalarType(type), writer.launched));
     locals.write(address, model.scalarType(type), value, writer.active, stack.live());
+    if (!address.isConstant())
+      noteWrittenSubscript(address);
     return;
   }
   noteIfLost(address, use.site);

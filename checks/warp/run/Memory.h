@@ -63,6 +63,7 @@ public:
 private:
   /// `loaded` says which event the value waits for.
   Value readCaptured(const Value &address, clang::QualType type, const Provenance &loaded);
+  void noteWrittenSubscript(const Value &address);
   void noteIfLost(const Value &address, const clang::Expr &site);
   Value givenContents(const Value &hashed, const Value &address, clang::QualType type);
 

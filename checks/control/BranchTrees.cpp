@@ -20,7 +20,7 @@ std::vector<std::vector<BranchEvidence>> treesOf(const KernelView &view, llvm::A
         heads.lookup_or(site.stmt, onlyChooses ? returning.lookup_or(site.context, site.stmt) : site.stmt);
     if (onlyChooses) {
       forEachStmt(site.stmt, [&](const Stmt &inner) {
-        if (isa<IfStmt, ConditionalOperator>(inner))
+        if (isa<IfStmt, SwitchStmt, ConditionalOperator>(inner))
           heads.try_emplace(&inner, head);
       });
       if (seen.leavesFunction && site.context != 0)

@@ -105,7 +105,8 @@ Diagnosis findingForChain(const KernelView &view, const std::vector<BranchEviden
   weighIdling(view, finding, chain);
   // Work that is done once is a gain on any data that splits a warp, and the program's own data leaves no doubt.
   const bool isSure = repeatsWork(seen) || first.run().isOnOwnData;
-  const bool pays = seen.splitByData ? (isSure || finding.speedup >= kLeastSpeedupForData) && !isFilter(view, first) &&
+  const bool pays = seen.splitByData ? (isSure || finding.speedup >= kLeastSpeedupForData) &&
+                                           (repeatsWork(seen) || !isFilter(view, first)) &&
                                            idle >= (repeatsWork(seen) ? 1 : 4) * kLeastWaste * seen.splits
                                      : idle >= kLeastWaste * seen.splits;
   const bool isInterleaved = isInterleavedGuard(first.run(), seen, warpSize);

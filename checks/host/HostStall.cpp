@@ -185,7 +185,7 @@ std::vector<Finding> checkHostStall(const HostView &view) {
   std::vector<Finding> findings;
   for (const Program &program : view.programs) {
     llvm::append_range(findings, findMapsInLoops(view, program));
-    for (const Program::Loop *loop : longLoopsOf(program))
+    for (const Program::Loop *loop : longLoopsOf(view, program))
       if (std::optional<Finding> finding = Round(view, program, *loop).judge())
         findings.push_back(std::move(*finding));
   }

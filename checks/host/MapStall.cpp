@@ -105,7 +105,7 @@ std::optional<Finding> judge(const Program &program, const Program::Loop &loop, 
 
 std::vector<Finding> findMapsInLoops(const HostView &view, const Program &program) {
   std::vector<Finding> findings;
-  for (const Program::Loop *loop : longLoopsOf(program))
+  for (const Program::Loop *loop : longLoopsOf(view, program))
     if (std::optional<Finding> finding = judge(program, *loop, view))
       findings.push_back(std::move(*finding));
   return findings;

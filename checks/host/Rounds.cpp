@@ -3,6 +3,7 @@
 #include "checks/ast/Bounds.h"
 #include "checks/ast/Source.h"
 #include "checks/ast/Types.h"
+#include "checks/program/CallTrace.h"
 #include "checks/program/Offload.h"
 #include "checks/target/Rates.h"
 
@@ -35,10 +36,26 @@ std::vector<Program> programsOf(const HostView &view) {
   return programs;
 }
 
-std::vector<const Program::Loop *> longLoopsOf(const Program &program) {
+/// Whether each of its function's callers gives it a bound that is small.
+static bool isKeptShort(const Program::Loop &loop, const UnitIndex &index) {
+  const auto *counting = dyn_cast<ForStmt>(loop.stmt);
+  const Expr *bound = counting && !loop.rounds ? boundOf(*counting) : nullptr;
+  const auto *site = llvm::find_if(index.hostCalls(), [&](const CallSite &own) { return own.loop == loop.stmt; });
+  if (!bound || site == index.hostCalls().end() || index.callersOf(*site->caller).empty())
+    return false;
+  const std::vector<CallTrace> ways = CallTracer(index).trace(
+      *site, [&](HostEvaluator &host) { return std::vector{HostValue::of(host.scalar(bound))}; });
+  return llvm::all_of(ways, [](const CallTrace &way) {
+    return !way.hasUnreadWays &&
+           way.terms.constantValue(way.values.front().scalars.at(0)).value_or(kFewestRounds) < kFewestRounds;
+  });
+}
+
+std::vector<const Program::Loop *> longLoopsOf(const HostView &view, const Program &program) {
   std::vector<const Program::Loop *> loops;
   for (const Program::Loop &loop : program.loops)
-    if (loop.function == program.entry && loop.rounds.value_or(kFewestRounds) >= kFewestRounds)
+    if (loop.function == program.entry && loop.rounds.value_or(kFewestRounds) >= kFewestRounds &&
+        loop.first < loop.end && !isKeptShort(loop, view.index))
       loops.push_back(&loop);
   return loops;
 }

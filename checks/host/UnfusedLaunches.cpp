@@ -100,7 +100,7 @@ std::optional<Finding> launchForEachRow(const HostView &view, const Program &pro
 std::vector<Finding> checkUnfusedLaunches(const HostView &view) {
   std::vector<Finding> findings;
   for (const Program &program : view.programs) {
-    for (const Program::Loop *loop : longLoopsOf(program))
+    for (const Program::Loop *loop : longLoopsOf(view, program))
       if (std::optional<Finding> finding =
               isa<ForStmt, CXXForRangeStmt>(loop->stmt) ? launchForEachRow(view, program, *loop) : std::nullopt)
         findings.push_back(std::move(*finding));

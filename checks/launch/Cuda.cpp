@@ -141,6 +141,12 @@ Operation Cuda::operationOf(const FunctionDecl &callee) const {
     return Operation::FusedProduct;
   if (name.starts_with("__hmul") || (callee.getOverloadedOperator() == OO_Star && callee.getNumParams() == 2))
     return Operation::SimpleProduct;
+  const auto startsName = [&](StringRef stem) { return name.starts_with(stem); };
+  if (llvm::any_of(std::array{"floor", "ceil", "trunc", "rint", "nearbyint", "round", "__float2int", "__float2uint"},
+                   startsName))
+    return Operation::Round;
+  if (llvm::any_of(std::array{"__popc", "__clz", "__ffs", "__brev"}, startsName))
+    return Operation::CountBits;
   const auto isFloat = [](QualType type) { return type->isSpecificBuiltinType(BuiltinType::Float); };
   if (callee.getNumParams() > 0 && isFloat(callee.getParamDecl(0)->getType()) && usesFastMath(callee.getASTContext()) &&
       llvm::is_contained({"sin", "cos", "tan", "sincos", "log", "log2", "log10", "exp", "exp2", "exp10", "pow", "sqrt",

@@ -19,9 +19,10 @@ bool isIndex(const Trace &trace, EventId id, EventId loopStart) {
 
 bool accumulates(const Event &event) {
   using enum Operation;
-  return event.kind == Event::Kind::Branch ||
-         (event.kind == Event::Kind::Arithmetic &&
-          llvm::is_contained({Add, Offset, Select, Compare, FusedProduct, Simple, Narrow, Convert}, event.operation));
+  return event.kind == Event::Kind::Branch || (event.kind == Event::Kind::Arithmetic &&
+                                               llvm::is_contained({Add, Offset, Select, Compare, FusedProduct, Simple,
+                                                                   Narrow, Convert, FromInteger, Round, CountBits},
+                                                                  event.operation));
 }
 
 /// Whether a load in the last iteration reads what any lane stored in an earlier one, and none has stored since.

@@ -56,6 +56,8 @@ private:
     /// Made in its loop's first iteration or of what precedes the loop, so that later iterations may only be using it
     /// again.
     bool isInvariant = false;
+    /// Made of nothing but what precedes its loop, which the compiler works out there.
+    bool isHoisted = false;
   };
 
   /// A loop, or a branch that is not predicated.
@@ -144,6 +146,12 @@ private:
                                            : results[input].isCarried;
   }
 
+  bool isHoisted(const Event &event) const {
+    return !scopes.empty() && event.kind == Event::Kind::Arithmetic && llvm::all_of(event.inputs, [&](EventId input) {
+      return input <= scopes.back().start || (input > scopes.back().iteration && results[input].isHoisted);
+    });
+  }
+
   void schedule(const Event &event, EventId id) {
     const SiteTiming &timing = timingOf(event);
     const Cost cost = costOf(event, trace, rates, timing.form);
@@ -154,9 +162,8 @@ private:
       if (results[input].ready > result.ready)
         result = {results[input].ready, results[input].longest, results[input].culprit, result.isCarried};
     }
-    result.isInvariant = !scopes.empty() &&
-                         (isInFirstIteration() || (event.kind == Event::Kind::Arithmetic &&
-                                                   std::max(event.inputs[0], event.inputs[1]) <= scopes.back().start));
+    result.isHoisted = isHoisted(event);
+    result.isInvariant = result.isHoisted || (!scopes.empty() && isInFirstIteration());
     double latency = cost.latency;
     const double batch = scopes.empty() || event.kind != Event::Kind::Load ? 1 : scopes.back().batch;
     const double unrolled = scopes.empty() || result.isCarried ? 1 : std::max(scopes.back().unrolled, batch);

@@ -83,7 +83,13 @@ void readSums(const Trace &trace, std::map<SiteId, ProductObservation> &sites) {
     bool isBent = false, isSum = false;
   };
   std::vector<Partial> values(trace.events.size());
+  llvm::SmallVector<EventId> loops;
+  std::map<SiteId, std::pair<size_t, SiteId>> carriers;
   for (const Event &event : trace.events) {
+    while (!loops.empty() && trace.loops[trace[loops.back()].detail].end <= trace.idOf(event))
+      loops.pop_back();
+    if (event.kind == Event::Kind::Loop)
+      loops.push_back(trace.idOf(event));
     if (event.kind != Event::Kind::Arithmetic)
       continue;
     Partial &value = values[trace.idOf(event)];
@@ -108,12 +114,20 @@ void readSums(const Trace &trace, std::map<SiteId, ProductObservation> &sites) {
         seen->second.isRecurrent |= (greater.isBent && greater.product == value.product) ||
                                     (lesser.isBent && greater.product == lesser.product);
       }
+      const EventId earlier = std::min(event.inputs[0], event.inputs[1]);
+      const size_t depth = llvm::lower_bound(loops, earlier) - loops.begin();
+      if (depth > 0 && values[earlier].product == value.product && depth > carriers[value.product].first)
+        carriers[value.product] = {depth, trace[loops[depth - 1]].site};
     } else {
       value = greater;
       value.isBent |= event.operation == Operation::Select || event.operation >= Operation::Approximate;
     }
     value.isSum = value.terms > 0 && event.operation == Operation::Add;
   }
+  // The loops inside the innermost one that carries a sum only go over a thread's tile of results.
+  for (const auto &[site, carrier] : carriers)
+    if (const auto seen = sites.find(site); seen != sites.end() && carrier.first > 0)
+      seen->second.loop = carrier.second;
 }
 
 } // namespace

@@ -78,6 +78,9 @@ double fusedShareOf(const Event &event, const Trace &trace) {
              maker.operands == event.operands && trace.idOf(event) - input < kNearby;
     });
   };
+  // A cast rounds in any direction.
+  if (event.operation == Round)
+    return inputsOf(Round) > 0 ? 1 : 0;
   if (event.operation != Bitwise)
     return (event.operation == Add || event.operation == Offset) && inputsOf(Multiply) > 0 ? 1 : 0;
   // Two shifts of one value, joined, are a rotation.
@@ -103,7 +106,8 @@ Cost costOf(Operation operation, Operands operands, const Rates &rates) {
   }
   if (operands == Operands::Uniform)
     return {kUniform, Unit::Issue, 0, rates.arithmeticLatency * kUniform};
-  if (operation == Approximate || operation == Narrow || (operation == Convert && isDouble))
+  if (llvm::is_contained({Approximate, Narrow, Round, CountBits}, operation) || (operation == Convert && isDouble) ||
+      (operation == FromInteger && rates.convertsOnSpecial))
     return {1, Unit::Special, rates.special, rates.specialLatency};
   if (isDouble)
     return {1, Unit::Double, rates.doubleFloat, std::max(rates.doubleLatency, 4 * rates.doubleFloat)};

@@ -142,6 +142,10 @@ bool isOneFault(const KernelView &view, llvm::ArrayRef<AccessEvidence> first, ll
       const AccessObservation &one = a.seen(), &other = b.seen();
       if (one.from.isLaneData() || other.from.isLaneData() || one.worst.stride == 0)
         return false;
+      // Both have one index of the block innermost, which the lanes could take over.
+      if (&causeOf(view, a) == &kColumn && &causeOf(view, b) == &kColumn && one.from.step.source == Step::Block &&
+          other.from.step.source == Step::Block && one.from.threadAxes() == other.from.threadAxes())
+        return true;
       return one.worst.stride <= kSmallStride
                  ? one.region == other.region && one.worst.stride == other.worst.stride
                  : one.worst.stride * other.worst.width == other.worst.stride * one.worst.width &&

@@ -1,5 +1,7 @@
 #include "checks/program/CallTrace.h"
 
+#include <clang/AST/ASTLambda.h>
+
 namespace warplint {
 using namespace clang;
 namespace {
@@ -96,7 +98,10 @@ bool CallTracer::follow(std::vector<CallSite> chain, TraceReader read, std::vect
 
   const FunctionDecl &outermost = *chain.back().caller;
   bool traced = false, isCalled = false;
-  if (chain.size() <= kMaxWrappers && llvm::any_of(host.parameters, [&](TermId id) { return needed.test(id); }))
+  const size_t wrappers =
+      llvm::count_if(chain, [](const CallSite &site) { return !isLambdaCallOperator(site.caller); });
+  if (wrappers <= kMaxWrappers && chain.size() <= 2 * kMaxWrappers &&
+      llvm::any_of(host.parameters, [&](TermId id) { return needed.test(id); }))
     for (const CallSite &caller : index.callersOf(outermost)) {
       isCalled = true;
       if (!isThorough && (traces.size() >= kMaxTraces || callersLeft == 0)) {

@@ -1,4 +1,4 @@
-// Which members and globals a unit's host code may change. Any use but a plain read counts.
+// Which objects a unit's host code makes, and which members and globals it may change. Any use but a plain read counts.
 #pragma once
 
 #include <clang/AST/DeclCXX.h>
@@ -13,7 +13,11 @@ public:
 
   /// Whether anything but its class's constructors may change the member.
   bool mayChange(const clang::FieldDecl &member) const;
+  /// Whether the user's own methods are called on it. What they change is asked of their class's members.
+  bool hasMethodCalled(const clang::FieldDecl &member) const { return receivers.contains(&member); }
   bool isOverwritten(const clang::CXXRecordDecl &record) const { return members.contains(&record); }
+  /// Whether some function makes an object of the class.
+  bool isMade(const clang::CXXRecordDecl *record) const { return record && made.contains(record); }
   /// Whether a call from `caller` may change the global.
   bool mayChange(const clang::VarDecl &global, const clang::FunctionDecl &caller,
                  const clang::FunctionDecl *callee) const;
@@ -31,6 +35,9 @@ private:
 
   /// Members, and the classes whose objects are overwritten whole.
   llvm::DenseSet<const clang::Decl *> members;
+  /// Members that methods are called on, and the classes whose methods hand `*this` on, as to `std::swap`.
+  llvm::DenseSet<const clang::Decl *> receivers, handedOn;
+  llvm::DenseSet<const clang::CXXRecordDecl *> made;
   /// These hold first declarations. Any mention of a function counts as a call.
   llvm::DenseMap<const clang::Decl *, Functions> writersOfGlobals, callers;
   Functions writersOfSizes;
@@ -38,6 +45,12 @@ private:
   mutable llvm::DenseMap<const clang::Decl *, Functions> allWritersOfGlobals;
   mutable std::optional<Functions> allWritersOfSizes;
 };
+
+/// What a function returns, if it has no parameters and all it does is to give a reference; else null.
+const clang::Expr *referenceGivenBy(const clang::FunctionDecl &function);
+
+/// Whether it is a function's static variable, and no singleton that the function gives out.
+bool isPrivateStatic(const clang::VarDecl &global);
 
 /// Whether a header declares the global, so that other files are meant to use it.
 bool isPublished(const clang::VarDecl &global);

@@ -40,12 +40,12 @@ bool hasObject(const FunctionDecl &function) {
   return method && method->isInstance() && !isLambdaCallOperator(method);
 }
 
-/// Null unless the class has one, besides those that copy and move.
+/// Null unless the class has one, besides those that copy, move or leave the work to another.
 const CXXConstructorDecl *onlyConstructorOf(const CXXRecordDecl &record) {
   llvm::SmallVector<const FunctionDecl *> own;
   for (const Decl *member : record.decls())
     if (const auto *constructor = dyn_cast_or_null<CXXConstructorDecl>(member->getAsFunction());
-        constructor && !constructor->isDeleted() &&
+        constructor && !constructor->isDeleted() && !constructor->isDelegatingConstructor() &&
         (constructor->isUserProvided() || !constructor->isCopyOrMoveConstructor()))
       own.push_back(isa<FunctionTemplateDecl>(member) ? nullptr : constructor->getDefinition());
   return own.size() == 1 && !record.isAggregate() ? cast_or_null<CXXConstructorDecl>(own.front()) : nullptr;
@@ -53,14 +53,18 @@ const CXXConstructorDecl *onlyConstructorOf(const CXXRecordDecl &record) {
 
 } // namespace
 
-bool returnsItsObject(const CallExpr &call) {
+bool returnsItsObject(const CallExpr &call, unsigned depth) {
   const FunctionDecl *method = isa<CXXMemberCallExpr>(call) && call.isLValue() ? call.getDirectCallee() : nullptr;
   unsigned returns = 0, ofObject = 0;
   forEachStmt(method ? method->getBody() : nullptr, [&](const Stmt &part) {
     const auto *exit = dyn_cast<ReturnStmt>(&part);
     const auto *object = exit ? dyn_cast_or_null<UnaryOperator>(exit->getRetValue()) : nullptr;
+    const auto *other = exit ? dyn_cast_or_null<CXXMemberCallExpr>(exit->getRetValue()) : nullptr;
+    const Expr *given = object                                                                 ? object->getSubExpr()
+                        : other && depth < kDeepestCall && returnsItsObject(*other, depth + 1) ? receiverOf(*other)
+                                                                                               : nullptr;
     returns += exit ? 1 : 0;
-    ofObject += object && isa<CXXThisExpr>(object->getSubExpr()) ? 1 : 0;
+    ofObject += isa_and_nonnull<CXXThisExpr>(given) ? 1 : 0;
   });
   return returns == 1 && ofObject == 1;
 }
@@ -140,35 +144,61 @@ void HostEvaluator::enter(const CallExpr &call, const FunctionDecl &callee) {
   const std::optional<Slot> object = hasObject(callee) ? objectOf(call) : self;
   bind(callee, argumentsOf(call));
   self = object;
+  // The outermost function's caller may be out of view, where the constructor is not.
+  const auto *given =
+      object && hasObject(callee) ? dyn_cast_or_null<ParmVarDecl>(dyn_cast<const Decl *>(object->object)) : nullptr;
+  if (!given || given->getDeclContext() != active.front())
+    return;
+  HostValue whole = valueOf(object->object);
+  const HostState before = objects;
+  const HostValue steady = steadyMembersOf(cast<CXXMethodDecl>(callee));
+  objects = before;
+  for (const auto [offset, term] : steady.scalars)
+    if (terms.constantValue(term))
+      whole.scalars[object->offset + offset] = term;
+  set(object->object, std::move(whole));
 }
 
 void HostEvaluator::keepSteadyMembers(const CXXRecordDecl &record, int64_t start, const HostValue &made,
                                       HostValue &kept) const {
-  for (const FieldDecl *field : record.fields())
-    if (const int64_t offset = start + offsetOf(*field); !index.changes.mayChange(*field))
+  for (const FieldDecl *field : record.fields()) {
+    if (index.changes.mayChange(*field))
+      continue;
+    const int64_t offset = start + offsetOf(*field);
+    if (index.changes.hasMethodCalled(*field))
+      keepSteadyMembers(*field->getType()->getAsCXXRecordDecl(), offset, made, kept);
+    else
       for (const auto [at, term] : made.part(offset, sizeOf(field->getType(), context)).scalars)
         kept.scalars[offset + at] = term;
+  }
   for (const CXXBaseSpecifier &base : record.bases())
     if (const CXXRecordDecl *part = base.getType()->getAsCXXRecordDecl();
         part && !base.isVirtual() && !index.changes.isOverwritten(record))
       keepSteadyMembers(*part, start + offsetOfBase(&record, part), made, kept);
 }
 
-Slot HostEvaluator::assumeObject(const CXXMethodDecl &method) {
+HostValue HostEvaluator::steadyMembersOf(const CXXMethodDecl &method) {
   const CXXRecordDecl &record = *method.getParent();
   const QualType type = method.getFunctionObjectParameterType().getUnqualifiedType();
-  const Slot object{static_cast<const Decl *>(&record)};
-  const size_t firstTerm = terms.size();
+  const CXXConstructorDecl *constructor = isa<CXXConstructorDecl>(method) ? nullptr : onlyConstructorOf(record);
+  if (!canRun(constructor) || !facts.isUsers(record) || !hasLayout(type))
+    return {};
+  const Slot object{static_cast<const Decl *>(constructor)};
   set(object.object, unknown(type));
-  if (const CXXConstructorDecl *constructor = isa<CXXConstructorDecl>(method) ? nullptr : onlyConstructorOf(record);
-      canRun(constructor) && facts.isUsers(record) && hasLayout(type)) {
-    const llvm::SaveAndRestore ownObject(self, std::optional(object));
-    run(*constructor);
-    const HostValue made = valueOf(object.object);
-    HostValue kept = unknown(type);
-    keepSteadyMembers(record, 0, made, kept);
-    set(object.object, std::move(kept));
-  }
+  const llvm::SaveAndRestore ownObject(self, std::optional(object));
+  run(*constructor);
+  HostValue kept;
+  keepSteadyMembers(record, 0, valueOf(object.object), kept);
+  return kept;
+}
+
+Slot HostEvaluator::assumeObject(const CXXMethodDecl &method) {
+  const Slot object{static_cast<const Decl *>(method.getParent())};
+  const size_t firstTerm = terms.size();
+  const HostValue steady = steadyMembersOf(method);
+  HostValue value = unknown(method.getFunctionObjectParameterType().getUnqualifiedType());
+  value.embed(0, steady);
+  set(object.object, std::move(value));
   for (TermId term = firstTerm; term < terms.size(); ++term)
     if (terms[term].kind == Term::Kind::Unknown)
       parameters.push_back(term);
@@ -255,12 +285,14 @@ HostValue HostEvaluator::evaluateCall(const CallExpr &call) {
   const FunctionDecl *callee = call.getDirectCallee();
   if (const auto *assignment = dyn_cast<CXXOperatorCallExpr>(&call);
       assignment && assignment->getOperator() == OO_Equal && callee &&
-      (callee->isDefaulted() ||
-       (isKeyed(call.getType()) && ASTContext::hasSameUnqualifiedType(call.getType(), call.getArg(1)->getType())))) {
+      (callee->isDefaulted() || ((isKeyed(call.getType()) || isSmartPointer(call.getType())) &&
+                                 ASTContext::hasSameUnqualifiedType(call.getType(), call.getArg(1)->getType())))) {
     const HostValue value = evaluate(call.getArg(1));
     assign(call.getArg(0), value);
     return value;
   }
+  if (const std::optional<Slot> named = returnsItsObject(call) ? runSetter(call) : slotOfAccessor(call))
+    return valueAt(*named, call.getType());
   if (std::optional<HostValue> result = program ? surveyCall(call) : std::nullopt)
     return std::move(*result);
   if (std::optional<HostValue> result = callee ? evaluateLibraryCall(call) : std::nullopt)

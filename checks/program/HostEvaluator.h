@@ -54,6 +54,7 @@ private:
 
   // Statements. Those that return a bool say whether the target was reached.
   void startIn(const clang::FunctionDecl &function);
+  void restoreCaptures(const clang::CXXRecordDecl &closure);
   bool walk(const clang::Stmt *stmt);
   bool walkDeclarations(const clang::DeclStmt &declarations);
   bool walkIf(const clang::IfStmt &branch);
@@ -70,6 +71,8 @@ private:
                 const clang::Stmt *body);
   /// Runs every trip of a short loop. If it is not one, nothing has changed.
   bool unroll(const clang::Stmt &loop, const clang::Expr &condition, const clang::Stmt *body);
+  /// Of a range-for over a short list that is known: a selection among its elements.
+  std::optional<HostValue> anyElementOf(const clang::CXXForRangeStmt &loop);
   /// For a counter that doubles or halves from a constant, one value that it takes: a sample would be no power of two.
   std::optional<TermId> typicalIteration(const clang::BinaryOperator &update, const clang::Expr *condition);
 
@@ -82,6 +85,8 @@ private:
   HostValue evaluateLambda(const clang::LambdaExpr &lambda);
   /// Of a short constant table, or a field in one, at an index that is not known: a selection among its elements.
   std::optional<HostValue> evaluateLookUp(const clang::Expr &entry);
+  /// One of them, by an index that is taken modulo their number. Unset unless the same parts of each are known.
+  std::optional<HostValue> selectAmong(llvm::ArrayRef<HostValue> entries, TermId index);
   HostValue evaluateByName(const clang::Expr &expr);
   HostValue addressOf(const clang::Expr *object);
   /// A pointer that is made from another by arithmetic may lead into the same objects.
@@ -89,6 +94,8 @@ private:
   TermId arithmetic(const clang::BinaryOperator &binary, Op op);
 
   // Objects.
+  /// What a global that is not constant holds at the start of the program, as far as that bears on sizes.
+  HostValue firstValueOf(const clang::VarDecl &global, const clang::Expr &init);
   /// The reference holds until the object is next set.
   const HostValue &valueOf(HostObject object);
   HostValue valueAt(Slot slot, clang::QualType type) {
@@ -100,6 +107,8 @@ private:
   void store(Slot slot, const HostValue &part, clang::QualType type);
   std::optional<Slot> slotOf(const clang::Expr *expr);
   std::optional<Slot> slotOfElement(const clang::Expr *array, const clang::Expr *subscript, clang::QualType element);
+  /// For a function that only gives a reference to a member, a global or its own static variable.
+  std::optional<Slot> slotOfAccessor(const clang::CallExpr &call);
   /// Where a pointer leads, if that shows with nothing run.
   std::optional<Slot> targetOf(const clang::Expr *pointer);
   void assign(const clang::Expr *object, const HostValue &value);
@@ -136,6 +145,8 @@ private:
   std::optional<Slot> objectOf(const clang::CallExpr &call);
   /// The object of a method whose caller is not known, with what its constructor gave the members that never change.
   Slot assumeObject(const clang::CXXMethodDecl &method);
+  /// Those members alone.
+  HostValue steadyMembersOf(const clang::CXXMethodDecl &method);
   /// Those of the class at `start` in the object, and of its bases.
   void keepSteadyMembers(const clang::CXXRecordDecl &record, int64_t start, const HostValue &made,
                          HostValue &kept) const;
@@ -190,6 +201,12 @@ private:
   llvm::DenseMap<const clang::VarDecl *, Slot> references;
   /// Where `this` points.
   std::optional<Slot> self;
+  /// What a lambda took when it was last made: its object, and the variables that it copied.
+  struct Captures {
+    std::optional<Slot> self;
+    llvm::SmallVector<std::pair<const clang::VarDecl *, HostValue>, 0> copies;
+  };
+  llvm::DenseMap<const clang::CXXRecordDecl *, Captures> captures;
   /// Values that are read but not followed, such as `tensor->size[0]`, by their spelling in the current function.
   std::map<std::string, HostValue> spelled;
   /// By a tensor's identity and the axis, which may count from the end.
@@ -213,11 +230,13 @@ private:
   unsigned arms = 0;
 };
 
+/// Of a table or a list whose entries are selected among.
+constexpr int64_t kMostEntries = 16;
 /// A descriptor of cuBLASLt is an object of what it was created with, and then of its first attributes by their keys.
 constexpr int64_t kDescriptorArguments = 4, kDescriptorAttributes = 8;
 
-/// Whether it calls a method whose one return is `return *this`, as a setter that can be chained does.
-bool returnsItsObject(const clang::CallExpr &call);
+/// Whether it calls a method whose one return gives `*this`, as a setter that can be chained does.
+bool returnsItsObject(const clang::CallExpr &call, unsigned depth = 0);
 /// The object of a call of a method or of a member operator; else null.
 const clang::Expr *receiverOf(const clang::CallExpr &call);
 /// Without that object.
@@ -231,6 +250,7 @@ bool leadsToWritable(clang::QualType type);
 /// Whether it is a class of one of the libraries, with one of the names.
 bool isLibraryClass(clang::QualType type, std::initializer_list<llvm::StringRef> libraries,
                     std::initializer_list<llvm::StringRef> names);
+bool isSmartPointer(clang::QualType type);
 /// The type that an optional number has; null for anything else.
 clang::QualType payloadOf(clang::QualType type);
 /// Whether it is a vector or a tensor, of which the evaluator keeps a key in place of its bytes.

@@ -1,4 +1,5 @@
 // The host evaluator's reading of expressions.
+#include "checks/ast/Bounds.h"
 #include "checks/ast/Types.h"
 #include "checks/program/HostEvaluator.h"
 
@@ -6,6 +7,25 @@
 
 namespace warplint {
 using namespace clang;
+
+/// Whether a function of the user's that is in view makes the object, or sets it up.
+static bool isUsersCall(const Expr &object, Facts &facts) {
+  const auto *call = dyn_cast<CallExpr>(object.IgnoreImplicit());
+  const FunctionDecl *callee = call ? call->getDirectCallee() : nullptr;
+  return callee && callee->hasBody() && facts.isUsers(*callee) && (call->isPRValue() || returnsItsObject(*call));
+}
+
+/// Whether it is `malloc` or `calloc` of one struct.
+static bool allocatesOne(const Expr &memory, QualType type, Facts &facts) {
+  const auto *call = dyn_cast<CallExpr>(memory.IgnoreParens());
+  if (!call || !call->getDirectCallee() || type.isNull() || !type->isRecordType() || !hasLayout(type) ||
+      !llvm::is_contained({"malloc", "calloc"}, plainName(*call->getDirectCallee())))
+    return false;
+  const auto takes = [&](int64_t number) {
+    return llvm::count_if(call->arguments(), [&](const Expr *size) { return facts.constantOf(*size) == number; });
+  };
+  return takes(sizeOf(type, facts.ast)) == 1 && takes(1) + 1 == call->getNumArgs();
+}
 
 TermId HostEvaluator::scalar(const Expr *expr) {
   const HostValue value = evaluate(expr);
@@ -15,8 +35,10 @@ TermId HostEvaluator::scalar(const Expr *expr) {
 HostValue HostEvaluator::evaluate(const Expr *expr) {
   if (!expr || expr->getType().isNull())
     return {};
-  if (const Expr *operand = transparentOperand(*expr))
-    return evaluate(operand);
+  if (const Expr *operand = transparentOperand(*expr)) {
+    const QualType pointee = expr->getType()->getPointeeType();
+    return allocatesOne(*operand, pointee, facts) ? allocate(*expr, unknown(pointee)) : evaluate(operand);
+  }
   if (!isa<BinaryOperator, CastExpr>(expr))
     if (const std::optional<int64_t> number = facts.constantOf(*expr))
       return HostValue::of(terms.constant(*number, scalarType(expr->getType())));
@@ -67,6 +89,12 @@ HostValue HostEvaluator::evaluate(const Expr *expr) {
     return HostValue::of(terms.constant(0, scalarType(expr->getType())));
   if (std::optional<HostValue> entry = evaluateLookUp(*expr))
     return std::move(*entry);
+  if (const auto *member = dyn_cast<MemberExpr>(expr); member && !member->isArrow())
+    if (const auto *field = dyn_cast<FieldDecl>(member->getMemberDecl());
+        field && !field->isBitField() && isUsersCall(*member->getBase(), facts))
+      if (HostValue value = evaluate(member->getBase()).part(offsetOf(*field), sizeOf(field->getType(), context));
+          !value.scalars.empty())
+        return value;
   if (isa<MemberExpr, ArraySubscriptExpr>(expr))
     return evaluateByName(*expr);
   forgetWrites(expr);
@@ -87,11 +115,18 @@ HostValue HostEvaluator::evaluateName(const DeclRefExpr &name) {
 HostValue HostEvaluator::evaluateLambda(const LambdaExpr &lambda) {
   HostValue closure;
   bool mayWrite = false;
-  for (const auto [field, init] : llvm::zip(lambda.getLambdaClass()->fields(), lambda.capture_inits())) {
+  Captures taken{self};
+  for (const auto [field, init, capture] :
+       llvm::zip(lambda.getLambdaClass()->fields(), lambda.capture_inits(), lambda.captures())) {
     mayWrite |= field->getType()->isReferenceType() || isa_and_nonnull<CXXThisExpr>(init);
-    if (!field->getType()->isReferenceType())
-      closure.embed(offsetOf(*field), evaluate(init));
+    if (field->getType()->isReferenceType())
+      continue;
+    const HostValue copy = evaluate(init);
+    closure.embed(offsetOf(*field), copy);
+    if (const auto *variable = capture.capturesVariable() ? dyn_cast<VarDecl>(capture.getCapturedVar()) : nullptr)
+      taken.copies.emplace_back(variable, lambda.isMutable() ? unknown(variable->getType()) : copy);
   }
+  captures[lambda.getLambdaClass()] = std::move(taken);
   noteEscape(closure);
   if (mayWrite)
     forgetWrites(lambda.getBody());
@@ -114,7 +149,6 @@ void HostEvaluator::keepObjects(const Expr *from, HostValue &moved) {
 }
 
 std::optional<HostValue> HostEvaluator::evaluateLookUp(const Expr &entry) {
-  constexpr int64_t kMostEntries = 16;
   if (const auto *member = dyn_cast<MemberExpr>(&entry)) {
     const auto *field = dyn_cast<FieldDecl>(member->getMemberDecl());
     const std::optional<HostValue> whole =
@@ -128,18 +162,21 @@ std::optional<HostValue> HostEvaluator::evaluateLookUp(const Expr &entry) {
   const std::optional<Slot> first = array ? slotOf(table) : std::nullopt;
   if (!first || array->isZeroSize() || array->getSExtSize() > kMostEntries || entry.HasSideEffects(context))
     return std::nullopt;
-  const auto entryAt = [&](int64_t at) {
-    return valueAt(*first + at * sizeOf(entry.getType(), context), entry.getType());
-  };
+  std::vector<HostValue> entries;
+  for (const int64_t at : llvm::seq(array->getSExtSize()))
+    entries.push_back(valueAt(*first + at * sizeOf(entry.getType(), context), entry.getType()));
+  return selectAmong(entries, scalar(element->getIdx()));
+}
+
+std::optional<HostValue> HostEvaluator::selectAmong(llvm::ArrayRef<HostValue> entries, TermId index) {
   // The remainder changes no index that is valid, and makes samples of it choose different entries.
-  const TermId index = terms.binary(Op::Rem, terms.converted(scalar(element->getIdx()), kLong),
-                                    terms.constant(array->getSExtSize()), kLong);
-  HostValue value = entryAt(array->getSExtSize() - 1);
-  for (int64_t at = array->getSExtSize() - 1; at-- > 0;) {
+  index = terms.binary(Op::Rem, terms.converted(index, kLong), terms.constant(std::ssize(entries)), kLong);
+  HostValue value = entries.back();
+  for (int64_t at = std::ssize(entries) - 1; at-- > 0;) {
     // What the list leaves out has no value here, and a selection would take the other entry's for it.
-    if (entryAt(at).scalars.size() != value.scalars.size())
+    if (entries[at].scalars.size() != value.scalars.size())
       return std::nullopt;
-    value = merged(terms.binary(Op::Eq, index, terms.constant(at), kLong), entryAt(at), value, terms);
+    value = merged(terms.binary(Op::Eq, index, terms.constant(at), kLong), entries[at], value, terms);
   }
   return value;
 }
@@ -149,8 +186,18 @@ HostValue HostEvaluator::evaluateByName(const Expr &expr) {
   llvm::raw_string_ostream stream(text);
   expr.printPretty(stream, nullptr, context.getPrintingPolicy());
   const auto [entry, isNew] = spelled.try_emplace(text);
-  if (isNew)
-    entry->second = unknown(expr.getType());
+  if (!isNew)
+    return entry->second;
+  entry->second = unknown(expr.getType());
+  // A caller may know the object behind a pointer, if the unit makes such objects at all.
+  bool mayBeKnown = false;
+  forEachStmt(&expr, [&](const Stmt &part) {
+    const auto *member = dyn_cast<MemberExpr>(&part);
+    mayBeKnown |= member && member->isArrow() && !member->isImplicitAccess() &&
+                  index.changes.isMade(member->getBase()->getType()->getPointeeCXXRecordDecl());
+  });
+  if (mayBeKnown)
+    llvm::append_range(parameters, llvm::make_second_range(entry->second.scalars));
   return entry->second;
 }
 

@@ -269,6 +269,11 @@ std::optional<HostValue> HostEvaluator::evaluateLibraryCall(const CallExpr &call
   const Expr *object = receiverOf(call);
   if (const std::optional<Slot> element = isa<CXXOperatorCallExpr>(call) ? slotOf(&call) : std::nullopt)
     return valueAt(*element, call.getType());
+  if (object && name == "reset" && call.getNumArgs() == 1 && call.getArg(0)->getType()->isPointerType() &&
+      isSmartPointer(object->getType())) {
+    assign(object->IgnoreParenImpCasts(), evaluate(call.getArg(0)));
+    return HostValue{};
+  }
   if (object && isVector(object->getType()))
     return callContainer(call, *object);
   if (std::optional<HostValue> made =

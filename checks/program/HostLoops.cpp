@@ -4,6 +4,7 @@
 #include "checks/program/HostEvaluator.h"
 
 #include <clang/AST/StmtCXX.h>
+#include <llvm/ADT/SmallVectorExtras.h>
 
 namespace warplint {
 using namespace clang;
@@ -71,6 +72,45 @@ bool HostEvaluator::unroll(const Stmt &loop, const Expr &condition, const Stmt *
   return false;
 }
 
+/// Of a container's braced list, or of an array's that names every element.
+static llvm::ArrayRef<Expr *> itemsOf(const Expr *list) {
+  const auto *array = dyn_cast_or_null<InitListExpr>(list);
+  return array && array->getType()->isArrayType() && !array->hasArrayFiller()
+             ? array->inits()
+             : listIn(list).value_or(llvm::ArrayRef<Expr *>());
+}
+
+/// Whether it is constant, or a local that only this loop reads.
+static bool keepsItsElements(const VarDecl &list, const CXXForRangeStmt &loop, const FunctionDecl &function) {
+  if (list.getType().isConstant(list.getASTContext()))
+    return true;
+  unsigned mentions = 0;
+  forEachStmt(function.getBody(), [&](const Stmt &part) {
+    mentions += isa<DeclRefExpr>(part) && cast<DeclRefExpr>(part).getDecl() == &list ? 1 : 0;
+  });
+  return list.hasLocalStorage() && list.getDeclContext() == &function && !list.getType()->isReferenceType() &&
+         mentions == 1 && !leadsToWritable(loop.getLoopVariable()->getType());
+}
+
+std::optional<HostValue> HostEvaluator::anyElementOf(const CXXForRangeStmt &loop) {
+  const Expr *range = loop.getRangeInit()->IgnoreParenImpCasts();
+  const QualType type = loop.getLoopVariable()->getType().getNonReferenceType();
+  const auto *name = dyn_cast<DeclRefExpr>(range);
+  const auto *variable = name ? dyn_cast<VarDecl>(name->getDecl()) : nullptr;
+  // A list that something may change is left alone.
+  const Expr *list = !variable ? range
+                     : !isa<ParmVarDecl>(variable) && keepsItsElements(*variable, loop, *active.back())
+                         ? variable->getInit()
+                         : nullptr;
+  const llvm::ArrayRef<Expr *> items = itemsOf(list);
+  if (items.empty() || std::ssize(items) > kMostEntries || !llvm::all_of(items, [&](const Expr *item) {
+        return ASTContext::hasSameUnqualifiedType(item->getType(), type) && item->isEvaluatable(context);
+      }))
+    return std::nullopt;
+  return selectAmong(llvm::map_to_vector(items, [&](const Expr *item) { return evaluate(item); }),
+                     terms.unknown(kLong));
+}
+
 bool HostEvaluator::walkLoop(const Stmt &loop, const Stmt *init, const Expr *condition, const Stmt *body) {
   if (walk(init))
     return true;
@@ -98,6 +138,9 @@ bool HostEvaluator::walkLoop(const Stmt &loop, const Stmt *init, const Expr *con
     return path.contains(&loop);
   if (typical)
     assign(update->getLHS(), HostValue::of(*typical));
+  if (const auto *range = dyn_cast<CXXForRangeStmt>(&loop))
+    if (std::optional<HostValue> element = anyElementOf(*range))
+      set(range->getLoopVariable(), std::move(*element));
   if (condition)
     assume(scalar(condition));
   return walk(body);

@@ -2,10 +2,13 @@
 #include "checks/ast/Types.h"
 #include "checks/program/HostEvaluator.h"
 
+#include <clang/AST/ASTLambda.h>
+#include <llvm/Support/SaveAndRestore.h>
+
 namespace warplint {
 using namespace clang;
 
-static bool isSmartPointer(QualType type) {
+bool isSmartPointer(QualType type) {
   return isLibraryClass(type, {"std"}, {"unique_ptr", "shared_ptr", "__shared_ptr", "__shared_ptr_access"});
 }
 
@@ -28,6 +31,20 @@ HostValue HostEvaluator::unknown(QualType type) {
   return value;
 }
 
+HostValue HostEvaluator::firstValueOf(const VarDecl &global, const Expr &init) {
+  HostValue value = valueOf(&global);
+  const bool isKnown = global.getType()->isIntegerType()
+                           ? facts.constantOf(init).has_value()
+                           : global.getType()->isRecordType() && global.hasConstantInitialization();
+  const bool mayChange = index.changes.hasWriter(global) || isPublished(global);
+  // A 0 or a 1 mostly waits to be set.
+  for (const HostValue first = isKnown ? evaluate(&init) : HostValue{}; const auto [offset, term] : first.scalars)
+    if (const std::optional<int64_t> number = terms.constantValue(term); number > 1 && !terms[term].type.isFloat)
+      value.scalars[offset] =
+          mayChange ? terms.unknown(terms[term].type, number) : terms.settled(*number, terms[term].type);
+  return value;
+}
+
 const HostValue &HostEvaluator::valueOf(HostObject object) {
   if (const HostState::Value value = objects.lookup(object))
     return *value;
@@ -41,13 +58,11 @@ const HostValue &HostEvaluator::valueOf(HostObject object) {
   const Expr *init = !variable || isa<ParmVarDecl>(variable) ? nullptr : variable->getAnyInitializer();
   if (init && variable->getType().isConstQualified())
     set(object, evaluate(init));
-  else if (init && variable->hasGlobalStorage() && variable->getType()->isIntegerType() && facts.constantOf(*init) > 1)
-    set(object, HostValue::of(index.changes.hasWriter(*variable) || isPublished(*variable)
-                                  ? terms.unknown(scalarType(variable->getType()), facts.constantOf(*init))
-                                  : terms.settled(*facts.constantOf(*init), scalarType(variable->getType()))));
+  else if (init && variable->hasGlobalStorage())
+    set(object, firstValueOf(*variable, *init));
   if (variable && variable->hasGlobalStorage()) {
     initial[object] = objects.lookup(object);
-    if (!variable->isStaticLocal() && index.changes.hasWriter(*variable))
+    if (!isPrivateStatic(*variable) && index.changes.hasWriter(*variable))
       llvm::copy_if(llvm::make_second_range(initial[object]->scalars), std::back_inserter(parameters),
                     [&](TermId term) { return terms[term].kind == Term::Kind::Unknown; });
   }
@@ -161,7 +176,26 @@ std::optional<Slot> HostEvaluator::slotOf(const Expr *expr) {
   if (const auto *pointee = dyn_cast<CXXOperatorCallExpr>(expr);
       pointee && pointee->getOperator() == OO_Star && isSmartPointer(pointee->getArg(0)->getType()))
     return targetOf(pointee->getArg(0)->IgnoreParenImpCasts());
-  return isa<CallExpr>(expr) ? slotOfGet(*cast<CallExpr>(expr)) : std::nullopt;
+  const auto *call = dyn_cast<CallExpr>(expr);
+  const std::optional<Slot> named = call ? slotOfAccessor(*call) : std::nullopt;
+  return named || !call ? named : slotOfGet(*call);
+}
+
+std::optional<Slot> HostEvaluator::slotOfAccessor(const CallExpr &call) {
+  const FunctionDecl *callee =
+      call.isLValue() && call.getDirectCallee() ? call.getDirectCallee()->getDefinition() : nullptr;
+  const Expr *given = callee ? referenceGivenBy(*callee) : nullptr;
+  if (!given || !canRun(callee) || !facts.isUsers(*callee) || isLambdaCallOperator(callee))
+    return std::nullopt;
+  const Expr *receiver = receiverOf(call);
+  const std::optional<Slot> object = !receiver                              ? std::nullopt
+                                     : receiver->getType()->isPointerType() ? targetOf(receiver)
+                                                                            : slotOf(receiver);
+  if (receiver && !object)
+    return std::nullopt;
+  const llvm::SaveAndRestore ownObject(self, object);
+  const llvm::SaveAndRestore deeper(depth, depth + 1);
+  return slotOf(given);
 }
 
 void HostEvaluator::assign(const Expr *object, const HostValue &value) {

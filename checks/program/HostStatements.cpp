@@ -32,14 +32,32 @@ static bool breaksEarly(const Stmt *stmt, bool isGuarded = false) {
          });
 }
 
+void HostEvaluator::restoreCaptures(const CXXRecordDecl &closure) {
+  if (const auto taken = captures.find(&closure); taken != captures.end()) {
+    self = taken->second.self;
+    for (const auto &[variable, value] : taken->second.copies) {
+      references.erase(variable);
+      set(variable, value);
+    }
+    return;
+  }
+  // It was made further out, by a caller.
+  self.reset();
+  for (const LambdaCapture &capture : closure.captures())
+    if (const auto *variable = capture.capturesVariable() ? dyn_cast<VarDecl>(capture.getCapturedVar()) : nullptr)
+      llvm::append_range(parameters, llvm::make_second_range(valueOf(variable).scalars));
+}
+
 void HostEvaluator::startIn(const FunctionDecl &function) {
-  // A generic lambda's instance is a function of its own, whose captures are set in the one around it.
+  // A lambda that takes arguments is a function of its own, whose captures are set in the one around it.
   const CXXRecordDecl *closure = isLambdaCallOperator(&function) ? cast<CXXMethodDecl>(function).getParent() : nullptr;
   if (const auto *holder = closure && objects.empty() ? dyn_cast<FunctionDecl>(closure->getDeclContext()) : nullptr)
     forEachStmt(holder->getBody(), [&](const Stmt &stmt) {
       if (const auto *lambda = dyn_cast<LambdaExpr>(&stmt); lambda && lambda->getLambdaClass() == closure)
         advanceTo(*holder, *lambda);
     });
+  else if (closure)
+    restoreCaptures(*closure);
   for (const ParmVarDecl *parameter : function.parameters())
     if (!objects.contains(parameter) && !references.contains(parameter)) {
       // A program that no script runs has no arguments, and takes its defaults.
@@ -141,8 +159,7 @@ bool HostEvaluator::walkExpression(const Expr &expr) {
     const auto *check = dyn_cast<ConditionalOperator>(expr.IgnoreParens());
     if (check && alwaysJumps(check->getFalseExpr()))
       assume(scalar(check->getCond()));
-    else if (const auto *call = dyn_cast<CallExpr>(expr.IgnoreImplicit());
-             !call || !returnsItsObject(*call) || !runSetter(*call))
+    else
       evaluate(&expr);
     return false;
   }

@@ -1,5 +1,6 @@
 // The host evaluator's run through a whole function, which notes each step in a `Program`.
 #include "checks/program/HostEvaluator.h"
+#include "checks/program/Repetition.h"
 
 #include <clang/AST/ASTLambda.h>
 #include <llvm/Support/SaveAndRestore.h>
@@ -76,18 +77,15 @@ std::optional<HostValue> HostEvaluator::surveyCall(const CallExpr &call) {
 
 void HostEvaluator::surveyLoop(const Stmt &loop, const Expr *condition, const Stmt *body) {
   const auto *counting = dyn_cast<ForStmt>(&loop);
-  const auto *test = counting && condition ? dyn_cast<BinaryOperator>(condition->IgnoreParenImpCasts()) : nullptr;
+  const Expr *bound = counting ? boundOf(*counting) : nullptr;
   const auto *step = counting ? dyn_cast_or_null<CompoundAssignOperator>(counting->getInc()) : nullptr;
   const llvm::SaveAndRestore ownConditions(conditions, conditions);
   const llvm::SaveAndRestore ownScope(scope);
   forgetWrites(&loop);
   const size_t own = program->loops.size();
   if (repeats(loop)) {
-    std::optional<int64_t> rounds = test && (test->getOpcode() == BO_LT || test->getOpcode() == BO_LE) &&
-                                            test->getRHS()->getType()->isIntegerType() &&
-                                            !test->getRHS()->HasSideEffects(context)
-                                        ? terms.constantValue(scalar(test->getRHS()))
-                                        : std::nullopt;
+    std::optional<int64_t> rounds =
+        bound && !bound->HasSideEffects(context) ? terms.constantValue(scalar(bound)) : std::nullopt;
     // A counter that doubles or halves makes only a few trips.
     if (step && step->getOpcode() != BO_AddAssign && step->getOpcode() != BO_SubAssign)
       rounds = std::bit_width<uint16_t>(rounds.value_or(1)) / 2;

@@ -5,12 +5,12 @@
 namespace warplint {
 using namespace clang;
 
-std::optional<int64_t> roundsOf(const ForStmt &loop, const ASTContext &ast) {
+const Expr *boundOf(const ForStmt &loop) {
   const auto *test = loop.getCond() ? dyn_cast<BinaryOperator>(loop.getCond()->IgnoreParenImpCasts()) : nullptr;
   return test && (test->getOpcode() == BO_LT || test->getOpcode() == BO_LE) &&
                  test->getRHS()->getType()->isIntegerType()
-             ? constantOf(*test->getRHS(), ast)
-             : std::nullopt;
+             ? test->getRHS()
+             : nullptr;
 }
 
 double Repetition::of(const CallSite &site) {
@@ -18,7 +18,8 @@ double Repetition::of(const CallSite &site) {
   double times = of(*site.caller);
   for (const Stmt *loop = site.loop; loop; loop = index.loopAround(*loop)) {
     const auto *counting = dyn_cast<ForStmt>(loop);
-    const std::optional<int64_t> rounds = counting ? roundsOf(*counting, index.context) : std::nullopt;
+    const Expr *bound = counting ? boundOf(*counting) : nullptr;
+    const std::optional<int64_t> rounds = bound ? constantOf(*bound, index.context) : std::nullopt;
     times *= static_cast<double>(std::max<int64_t>(rounds.value_or(kFewestRounds), 1));
   }
   return std::min(times, kMost);

@@ -8,8 +8,8 @@ namespace warplint {
 /// A loop that is known to make fewer is short, and one of unknown length is taken to make at least as many.
 constexpr int64_t kFewestRounds = 16;
 
-/// The constant bound of a loop that counts up.
-std::optional<int64_t> roundsOf(const clang::ForStmt &loop, const clang::ASTContext &ast);
+/// Null unless the loop counts up.
+const clang::Expr *boundOf(const clang::ForStmt &loop);
 
 class Repetition {
 public:

@@ -4,6 +4,7 @@
 #include "checks/ast/Source.h"
 #include "checks/program/Offload.h"
 
+#include <clang/AST/ASTLambda.h>
 #include <clang/AST/Attr.h>
 #include <clang/AST/DeclTemplate.h>
 #include <clang/AST/ExprCXX.h>
@@ -68,6 +69,26 @@ static llvm::SmallVector<const Expr *> initialisersOf(const Decl &decl) {
 UnitIndex::UnitIndex(ASTContext &context, llvm::ArrayRef<std::string> commandLine)
     : context(context), commandLine(commandLine) {
   indexScope(*context.getTranslationUnitDecl());
+  separateCalledLambdas();
+  for (const CallSite &site : calls)
+    if (const FunctionDecl *callee = site.call->getDirectCallee())
+      callers[callee->getCanonicalDecl()].push_back(site);
+}
+
+void UnitIndex::separateCalledLambdas() {
+  for (const Lambda &lambda : lambdas) {
+    if (!mentions.contains(lambda.function))
+      continue;
+    for (CallSite &site : llvm::MutableArrayRef(calls).slice(lambda.first, lambda.end - lambda.first)) {
+      if (site.caller != lambda.holder)
+        continue;
+      site.caller = lambda.function;
+      for (const Stmt *loop = site.loop; loop; loop = loopAround(*loop))
+        if (loopAround(*loop) == lambda.loop)
+          outerLoops.erase(loop);
+      site.loop = site.loop == lambda.loop ? nullptr : site.loop;
+    }
+  }
 }
 
 llvm::ArrayRef<CallSite> UnitIndex::callersOf(const FunctionDecl &function) const {
@@ -76,7 +97,10 @@ llvm::ArrayRef<CallSite> UnitIndex::callersOf(const FunctionDecl &function) cons
 }
 
 bool UnitIndex::hasHiddenCallers(const FunctionDecl &function) const {
-  return function.isExternallyVisible() || mentions.lookup(function.getCanonicalDecl()) > callersOf(function).size();
+  // A library may have been given a lambda too.
+  const bool isPlainLambda = isLambdaCallOperator(&function) && !function.isTemplateInstantiation();
+  return isPlainLambda || function.isExternallyVisible() ||
+         mentions.lookup(function.getCanonicalDecl()) > callersOf(function).size();
 }
 
 void UnitIndex::indexScope(const DeclContext &scope) {
@@ -127,18 +151,20 @@ void UnitIndex::indexCalls(const Stmt *stmt, const FunctionDecl &caller, const S
   countMention(*stmt, mentions);
   if (named && isOffload(*named) && definitionOf(*named))
     indexFunction(*definitionOf(*named));
-  if (const auto *call = dyn_cast<CallExpr>(stmt)) {
+  if (const auto *call = dyn_cast<CallExpr>(stmt))
     calls.push_back({call, &caller, loop, arm});
-    if (const FunctionDecl *callee = call->getDirectCallee())
-      callers[callee->getCanonicalDecl()].push_back(calls.back());
-  }
+  size_t first = 0;
 
   if (loop && repeats(*stmt))
     outerLoops[stmt] = loop;
   for (const Stmt *child : stmt->children()) {
+    // A lambda's body is its last child.
+    first = calls.size();
     arm = isa<IfStmt, ConditionalOperator>(stmt) || isa_and_nonnull<SwitchCase>(child) ? child : arm;
     indexCalls(child, caller, repeats(*stmt) ? stmt : loop, arm);
   }
+  if (const auto *lambda = dyn_cast<LambdaExpr>(stmt); lambda && !lambda->getCallOperator()->param_empty())
+    lambdas.push_back({lambda->getCallOperator(), &caller, loop, first, calls.size()});
 }
 
 } // namespace warplint

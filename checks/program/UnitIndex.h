@@ -41,7 +41,16 @@ private:
   void indexCalls(const clang::Stmt *stmt, const clang::FunctionDecl &caller, const clang::Stmt *loop = nullptr,
                   const clang::Stmt *arm = nullptr);
   void indexScope(const clang::DeclContext &scope);
+  /// A lambda's calls count as those of the function around it, unless callers in view give it its arguments.
+  void separateCalledLambdas();
 
+  /// One with parameters, and the calls in its body. Inner ones come first.
+  struct Lambda {
+    const clang::FunctionDecl *function, *holder;
+    const clang::Stmt *loop;
+    size_t first, end;
+  };
+  std::vector<Lambda> lambdas;
   std::vector<const clang::FunctionDecl *> definitions;
   std::vector<CallSite> calls;
   llvm::DenseMap<const clang::FunctionDecl *, llvm::SmallVector<CallSite, 1>> callers;

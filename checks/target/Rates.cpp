@@ -38,6 +38,8 @@ void setPipes(const Figures &figure, const Target &target, Rates &rates) {
   rates.integer = std::max(figure("integer mad, throughput"), rates.issue);
   rates.doubleFloat = figure("double fma, throughput", slowness * target.fp64Slowdown / 2);
   rates.special = figure("special function, throughput");
+  // By nvcc's output: `I2F` before sm_86, and `I2FP` since.
+  rates.convertsOnSpecial = target.isNvidia() && target.capability < 86;
   rates.exchange = figure("shuffle, throughput");
   rates.barrier = figure("barrier, throughput");
   rates.constantAddress = figure("constant load by lane, throughput") / 32;

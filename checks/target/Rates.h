@@ -33,6 +33,8 @@ struct Rates {
 
   // Of one multiprocessor, for one warp's instruction.
   double issue = 0, singleFloat = 0, integer = 0, doubleFloat = 0, special = 0, exchange = 0, barrier = 0, request = 0;
+  /// Whether an integer becomes a `float` in the unit for special functions.
+  bool convertsOnSpecial = false;
   /// The share of its peak that a unit keeps up.
   double sustained = 0;
   /// For each distinct address; for each line that a request looks up; for each sector from L2, and to it.

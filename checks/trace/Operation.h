@@ -26,9 +26,13 @@ enum class Operation : uint8_t {
   /// From a `double` to something narrower, and any other conversion that takes an instruction.
   Narrow,
   Convert,
+  /// From an integer to a `float`; a float to a whole number, as a cast or `floorf` makes it; and `__popc` or `__clz`.
+  FromInteger,
+  Round,
+  CountBits,
   /// `min`, `max` or `?:`.
   Select,
-  /// One instruction, as `__popc` and `fabsf` are.
+  /// One instruction, as `fabsf` is.
   Simple,
   /// The same, for a product and for a fused multiply-add.
   SimpleProduct,

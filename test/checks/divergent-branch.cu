@@ -167,3 +167,23 @@ __device__ int depth_of(int key, int depths, const unsigned *masks, const unsign
 __global__ void range_test(int *out, const int *keys, const unsigned *masks, const unsigned *leaves, int depths) {
   out[ID] = depth_of(keys[ID], depths, masks, leaves);
 }
+
+__device__ float waves(const float *terms, float x) {
+  float sum = 0;
+  for (int k = 0; k < 200; ++k)
+    sum += __sinf(terms[k] * x);
+  return sum;
+}
+__global__ void repeated_in_uneven_arms(float *x, const float *terms) {
+  const float v = x[ID], w = x[ID + 65536], u = x[ID + 131072];
+  // CHECK: finding [[@LINE+1]]: warning: {{.*}} (data)
+  if (v > w) {
+    x[ID] = waves(terms, v);
+  } else if (w > u) {
+    x[ID] = waves(terms, w);
+  } else if (u > v + w) {
+    x[ID] = waves(terms, u);
+  } else {
+    x[ID] = waves(terms, -u);
+  }
+}

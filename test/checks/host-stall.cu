@@ -76,3 +76,22 @@ void quiet(float *x, int rounds, cudaStream_t a, cudaStream_t b) {
     step<<<64, 256, 0, b>>>(x);
   }
 }
+
+static void warmUp(float *x, int rounds) {
+  for (int r = 0; r < rounds; ++r) {
+    step<<<64, 256>>>(x);
+    cudaDeviceSynchronize();
+  }
+}
+static void settle(float *x, int rounds) {
+  for (int r = 0; r < rounds; ++r) {
+    step<<<64, 256>>>(x);
+    // CHECK: finding [[@LINE+1]]: warning: the host waits for the device
+    cudaDeviceSynchronize();
+  }
+}
+void phases(float *x) {
+  warmUp(x, 2);
+  settle(x, 2);
+  settle(x, 5000);
+}

@@ -105,3 +105,20 @@ __global__ void list_of_the_positive(float *y, const float *x, int n) {
   for (int k = 0; k < count; ++k)
     y[k * n + I] = kept[count - 1 - k];
 }
+
+// The head of a ring is a number in each pass, but the compiler cannot unroll a loop of unknown length.
+template <int Step> __device__ void filter(float *y, const float *x, int frames) {
+  float ring[32] = {};
+  int head = 0;
+  for (int t = 0; t < frames; ++t, head = (head + Step) % 32) {
+    // CHECK: finding [[@LINE+1]]: warning: {{.*}} 128 bytes of `ring` live in local memory
+    ring[head] = x[t * 65536 + I];
+    float sum = 0;
+#pragma unroll
+    for (int k = 0; k < 32; ++k)
+      sum = sum / 2 + ring[(head + k) % 32];
+    y[t * 65536 + I] = sum;
+  }
+}
+__global__ void turningRing(float *y, const float *x, int frames) { filter<1>(y, x, frames); }
+__global__ void standingRing(float *y, const float *x, int frames) { filter<0>(y, x, frames); }

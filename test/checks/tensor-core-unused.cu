@@ -22,9 +22,9 @@ __global__ void flat(const float *a, const float *b, float *c, int n) {
 __global__ void registerTiled(float *c, int n) {
   __shared__ float a[16][64], b[16][64];
   float sums[4][4] = {};
+  // CHECK: finding [[@LINE+1]]: note: {{.*}} (tiled)
   for (int k = 0; k < n; ++k)
     for (int i = 0; i < 4; ++i)
-      // CHECK: finding [[@LINE+1]]: note: {{.*}} (tiled)
       for (int j = 0; j < 4; ++j)
         sums[i][j] += a[k % 16][threadIdx.x / 16 * 4 + i] * b[k % 16][threadIdx.x % 16 * 4 + j];
   c[COL] = sums[3][3];
@@ -97,4 +97,18 @@ __global__ void fourBytesAtOnce(const int *a, const int *b, int *c, int words) {
   for (int k = 0; k < words; ++k)
     sum = __dp4a(a[ROW * words + k], b[k * 4096 + COL], sum);
   c[ROW * 4096 + COL] = sum;
+}
+
+__global__ void columnOfResults(const half *a, const half *b, float *c, int depth) {
+  float sums[32] = {};
+  // CHECK: finding [[@LINE+1]]: warning: this loop is a matrix product
+  for (int k = 0; k < depth; ++k) {
+    const float factor = __half2float(b[k * 65536 + COL]);
+#pragma unroll
+    for (int row = 0; row < 32; ++row)
+      sums[row] += __half2float(a[k * 32 + row]) * factor;
+  }
+#pragma unroll
+  for (int row = 0; row < 32; ++row)
+    c[row * 65536 + COL] = sums[row];
 }

@@ -75,6 +75,95 @@ TEST(Host, GivesAMethodWhatItsConstructorSettled) {
       Numbers{9});
 }
 
+TEST(Host, KnowsTheSteadyMembersOfAnObjectThatIsPassedIn) {
+  const auto with = [](const std::string &method, const std::string &caller) {
+    return constantsIn("class Array { int count; float *start; public: Array(int n) : count(n) {}\n"
+                       "float *data() { return start; } int size() const { return count; }\n" +
+                       method +
+                       "};\nclass Solver { Array rows; public: Solver() : rows(8) {}\n"
+                       "void step() { rows.data(); k<<<1, 32>>>(rows.size()); }\n" +
+                       caller + "};\nvoid run(Solver &solver) { solver.step(); }");
+  };
+  EXPECT_EQ(with("", ""), Numbers{8});
+  EXPECT_EQ(with("void grow() { ++count; }", "void grow() { rows.grow(); }"), Numbers{kOpen});
+  EXPECT_EQ(with("void renew() { void fill(Array &); fill(*this); }", "void renew() { rows.renew(); }"),
+            Numbers{kOpen});
+  EXPECT_EQ(with("", "void renew() { void fill(Array &); fill(rows); }"), Numbers{kOpen});
+}
+
+TEST(Host, FollowsFunctionsThatGiveReferences) {
+  const std::string settings = R"(
+    struct Settings {
+      int &width() { return columns; }
+      Settings &wide(int n) { columns = n; return *this; }
+      Settings &narrow() { return wide(2); }
+      int columns = 24;
+    };
+    Settings &settings() { static Settings only; return only; }
+    void reset() { if (flip()) settings().columns = 9; }
+    void run() {)";
+  EXPECT_EQ(constantsIn(settings + "k<<<1, 32>>>(Settings().wide(5).narrow().columns); }"), Numbers{2});
+  EXPECT_EQ(constantsIn(settings + "settings().width() = 7; k<<<1, 32>>>(settings().columns); }"), Numbers{7});
+  EXPECT_EQ(constantsIn(settings + "settings().width() = 7; reset(); k<<<1, 32>>>(settings().columns); }"),
+            Numbers{kOpen});
+  EXPECT_EQ(constantsIn(settings + "k<<<1, 32>>>(settings().columns); }"), Numbers{kOpen});
+  EXPECT_EQ(samplesIn(settings + "k<<<1, 32>>>(settings().columns); }"), Numbers{24});
+}
+
+TEST(Host, FollowsASingletonThroughItsSetters) {
+  const std::string settings = R"(
+    struct Settings {
+      static Settings &get() { static Settings only; return only; }
+      static void set(int n) { get().width = n; }
+      static int read() { return get().width; }
+      int width;
+    };
+    void step() { k<<<1, 32>>>(Settings::read()); }
+    void print(int);
+    int main() { Settings::set(6); )";
+  EXPECT_EQ(constantsIn(settings + "step(); }"), Numbers{6});
+  EXPECT_EQ(samplesIn(settings + "print(Settings::read()); step(); }"), Numbers{6});
+  // Another file could call the setter.
+  EXPECT_EQ(constantsIn(settings + "print(Settings::read()); step(); }"), Numbers{kOpen});
+  EXPECT_EQ(samplesIn(settings + "change(&Settings::get().width); step(); }"), Numbers{1000});
+}
+
+TEST(Host, FollowsAStructFromMalloc) {
+  const std::string net =
+      "extern \"C\" void *malloc(unsigned long);\nstruct Net { int width; };\nvoid run() { Net *net = (Net *)malloc(";
+  EXPECT_EQ(constantsIn(net + "sizeof(Net)); net->width = 4; k<<<1, 32>>>(net->width); }"), Numbers{4});
+  EXPECT_EQ(constantsIn(net + "sizeof(Net)); net->width = 4; change(&net->width); k<<<1, 32>>>(net->width); }"),
+            Numbers{kOpen});
+}
+
+TEST(Host, AsksTheCallersWhatAPointerLeadsTo) {
+  EXPECT_EQ(constantsIn(R"(
+    struct Net { int width; };
+    void forward(const Net *net) { k<<<1, 32>>>(net->width); }
+    void run() { Net small{1}, large{512}; forward(&small); forward(&large); })"),
+            (Numbers{1, 512}));
+}
+
+TEST(Host, TakesALoopsElementsFromItsList) {
+  const std::string sizes = "struct Size { int rows, columns; };\nvoid run() { Size sizes[] = {{8, 3}, {16, 3}};";
+  EXPECT_EQ(constantsIn(sizes + "for (const Size &size : sizes) k<<<1, 32>>>(size.columns); }"), Numbers{3});
+  EXPECT_EQ(constantsIn(sizes + "for (const Size &size : sizes) k<<<1, 32>>>(size.rows); }"), Numbers{kOpen});
+  EXPECT_EQ(samplesIn(sizes + "for (const Size &size : sizes) k<<<1, 32>>>(size.rows); }"), Numbers{8});
+  EXPECT_EQ(constantsIn(sizes + "sizes[1].columns = 4; for (const Size &size : sizes) k<<<1, 32>>>(size.columns); }"),
+            Numbers{kOpen});
+}
+
+TEST(Host, GivesALambdaTheArgumentsOfEachCall) {
+  EXPECT_EQ(constantsIn("void run() { auto go = [](int n) { k<<<1, 32>>>(n); }; go(3); go(5); }"), (Numbers{3, 5}));
+  const std::string helper = "template <class F> void twice(int n, F launch) { launch(2 * n); }\n";
+  EXPECT_EQ(constantsIn(helper + "void run() { int m = 1; twice(3, [&](int n) { k<<<1, 32>>>(n + m); }); }"),
+            Numbers{7});
+  EXPECT_EQ(constantsIn("void run() { int m = 1; auto go = [m](int n) { k<<<1, 32>>>(n + m); }; m = 50; go(3); }"),
+            Numbers{4});
+  EXPECT_EQ(constantsIn("void run() { int m = 1; auto go = [&m](int n) { k<<<1, 32>>>(n + m); }; m = 50; go(3); }"),
+            Numbers{53});
+}
+
 TEST(Host, FollowsWritesThroughReferencesAndPointers) {
   EXPECT_EQ(constantsIn(R"(
     struct Shape { int width, height; };
@@ -108,7 +197,9 @@ TEST(Host, KeepsNoConstantThatSomeRunChanges) {
                            "int a[2] = {1, 1}; for (int i = 0; flip(); ++i) a[i] = 2; n = a[1];",
                            "Box box{1}; while (flip()) box.grow(); n = box.size;",
                            "Box box{1}; box.unseen(); n = box.size;",
-                           "Box box{1}; box.at() = 2; n = box.size;",
+                           "Box box{1}; change(&box.at()); n = box.size;",
+                           "Box box{1}; while (flip()) ++box.at(); n = box.size;",
+                           "Box box{1}; if (flip()) box.at() = 2; n = box.size;",
                            "if (flip()) global = 2; n = global;",
                            "int m = 1, *p = flip() ? &n : &m; *p = 2;",
                            "int a[2] = {1, 1}; set(a + 1); n = a[1];"})

@@ -138,6 +138,29 @@ std::optional<BlockChoice> chooseBlock(Model &model, const Observations &run) {
   return inside ? inside : typical;
 }
 
+double meanWithLastBlocks(Model &model, const Observations &run) {
+  // Along a longer axis the last blocks are too few to matter.
+  constexpr int64_t kShortAxis = 32;
+  if (!run.scenario.isGridGiven || run.scenario.gridSampled || 4 * run.traces.front().steps > kProbeSteps)
+    return 1;
+  unsigned guardedAxes = 0;
+  for (const BranchObservation &branch : llvm::make_second_range(run.branches))
+    guardedAxes |= branch.from.blockAxes();
+  const double own = llvm::sum_of(llvm::map_range(run.traces, workOf));
+  double mean = 1;
+  for (const auto [axis, size] : llvm::enumerate(run.scenario.grid)) {
+    if (!hasLane(guardedAxes, axis) || size > kShortAxis || run.scenario.blockIndex[axis] == size - 1)
+      continue;
+    Scenario scenario = run.scenario;
+    scenario.blockIndex[axis] = size - 1;
+    double last = 0;
+    for (const Trace &trace : run.traces)
+      last += workOf(runWarp(model, *run.entry, scenario, trace.warp, trace.events.front().weight, {}));
+    mean *= 1 - (1 - std::min(last / own, 1.0)) / static_cast<double>(size);
+  }
+  return mean;
+}
+
 bool isSpecial(const Dim3 &block, Model &model, const Observations &run) {
   constexpr double kFarMore = 8;
   const auto skipsWork = [](const Branch &branch) {

@@ -27,6 +27,9 @@ std::optional<BlockChoice> chooseBlock(Model &model, const Observations &run);
 /// Where `run`'s block lies outside the data, as in the empty half of a triangle: the first probe that lies inside.
 std::optional<BlockChoice> chooseInsideData(Model &model, const Observations &run);
 
+/// The mean block's work over that of `run`'s, where a short axis of the grid ends in blocks that are partly empty.
+double meanWithLastBlocks(Model &model, const Observations &run);
+
 /// Whether a block has far more to do than `run`'s, as where one thread of the grid sums up.
 bool isSpecial(const Dim3 &block, Model &model, const Observations &run);
 

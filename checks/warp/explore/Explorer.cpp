@@ -30,6 +30,24 @@ bool areLongAndAlike(const Trace &first, const Trace &last) {
          std::abs(static_cast<double>(last.steps) / static_cast<double>(first.steps) - 1) < kAlikeSteps;
 }
 
+/// The size that bounds a loop over the grid, where it is so small that most of the grid is idle and no address needs
+/// it as a row's length. A grid that is chosen for the GPU, and not for the data, is meant to go round several times.
+uint64_t sizeOutrunByGrid(const Observations &run) {
+  const Scenario &scenario = run.scenario;
+  uint64_t inAddresses = 0;
+  for (const AccessObservation &access : llvm::make_second_range(run.accesses))
+    inAddresses |= access.from.arguments();
+  for (const Loop &loop : llvm::ArrayRef(run.traces.front().loops).take_front(scenario.isGridGiven ? 1 : 0))
+    if (const uint64_t size = loop.from.arguments();
+        loop.from.hasGridSize() && loop.from.followsThread() && std::has_single_bit(size) && inAddresses == 0) {
+      const Argument &bound = scenario.arguments[std::countr_zero(size)];
+      if (bound.ground == Ground::None && 2 * bound.number < scenario.grid[0] * scenario.block[0] &&
+          scenario.grid[0] == scenario.blocks())
+        return size;
+    }
+  return 0;
+}
+
 /// Plausible blocks, likeliest first, for a kernel that reads these axes of the thread index.
 std::vector<Dim3> shapesFor(uint32_t axes, const Dim3 &known, std::optional<int64_t> bound) {
   for (unsigned axis = 0; axis < 3; ++axis)
@@ -173,6 +191,8 @@ Observations Exploration::runPilot(Instance &instance, const Dim3 &shape) {
   const uint64_t before = steps;
   while (true) {
     Observations pilot = runBlock(instance.entry, instance.sampler.sample(0, shape, {}), noting, isEnough);
+    if (const uint64_t outrun = sizeOutrunByGrid(pilot))
+      isVoid |= instance.sampler.treatAsTotals(outrun & ~instance.sampler.argumentsOfGrid());
     if (!std::exchange(isVoid, false))
       return pilot;
     // A void run is ended by using up its steps, which are no work done.
@@ -414,6 +434,8 @@ const GridSample &Exploration::gridSampleOf(const Observations &run) const {
     run.gridSample = {choice.mean, choice.slowest, spansOfGrid(model, run)};
     if (run.isOnOwnData)
       std::tie(run.gridSample->mean, run.gridSample->slowest) = std::tie(choice.busyShare, slowestOnData);
+    else if (!instanceOf(run).choice)
+      run.gridSample->mean = meanWithLastBlocks(model, run);
   }
   return *run.gridSample;
 }

@@ -193,6 +193,15 @@ std::vector<TermId> Sampler::unknownsOf(TermId term) const {
   return unknowns;
 }
 
+uint64_t Sampler::argumentsOfGrid() const {
+  const llvm::SmallBitVector parts = launch.terms.partsOf(launch.grid);
+  uint64_t mask = 0;
+  for (const auto [index, term] : llvm::enumerate(llvm::ArrayRef(argumentTerms).take_front(64)))
+    if (llvm::any_of(unknownsOf(term), [&](TermId unknown) { return parts[unknown]; }))
+      mask |= uint64_t{1} << index;
+  return mask;
+}
+
 bool Sampler::treatAsTotals(uint64_t mask) {
   const size_t known = totals.size();
   for (const auto [index, term] : llvm::enumerate(argumentTerms))

@@ -42,6 +42,8 @@ public:
   Dim3 knownBlock() const;
   bool isBlockGiven() const { return !launch.block.empty(); }
   bool hasSampledArguments() const;
+  /// One bit for each argument that has an unknown in common with the grid.
+  uint64_t argumentsOfGrid() const;
   /// Takes the arguments in `mask` as counts of all of the grid's work, which must be far larger than the grid.
   bool treatAsTotals(uint64_t mask);
 

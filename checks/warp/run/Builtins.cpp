@@ -366,8 +366,8 @@ Value Builtins::unaryFunction(const Call &builtin) {
   Value value = warp.expressions.valueOf(argument);
   if (type.isFloat)
     value = warp.lanes.convert(value, warp.model.scalarType(argument->getType()), type);
-  warp.registers.call(nameOf(builtin.call), Operation::Simple, type.isFloat ? Operands::Float : Operands::Integer,
-                      value, Value(value));
+  warp.registers.call(nameOf(builtin.call), warp.entry.language->operationOf(*builtin.call.getDirectCallee()),
+                      type.isFloat ? Operands::Float : Operands::Integer, value, Value(value));
   if (!value.from.isExact())
     return warp.lanes.unknownFunctionOf(value, type);
   const auto compute = [&](int64_t number) -> int64_t {

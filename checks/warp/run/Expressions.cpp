@@ -24,6 +24,13 @@ const ValueDecl *counterOf(const Stmt &loop) {
   return name ? name->getDecl() : nullptr;
 }
 
+Operation conversionOf(ScalarType from, ScalarType to) {
+  // A truth is tested for, or selects a constant.
+  if (to == kDouble || from.isFloat == to.isFloat || from == kBool || to == kBool)
+    return Operation::Convert;
+  return from.isFloat ? Operation::Round : Operation::FromInteger;
+}
+
 Operation operationOf(Op op, const Value &left, const Value &right, ScalarType type) {
   if (op == Op::Add || op == Op::Sub)
     return !type.isFloat && (left.isConstant() || right.isConstant()) ? Operation::Offset : Operation::Add;
@@ -248,7 +255,7 @@ Value Expressions::convert(const Value &value, QualType from, QualType to) {
   Value converted = warp.lanes.convert(value, before, after);
   // `noteNarrowing` has the conversions from `double`.
   if ((before.isFloat || after.isFloat) && before != after && before != kDouble && !value.isConstant())
-    warp.registers.compute(Op::Xor, Operation::Convert, after == kDouble ? Operands::Double : Operands::Float,
+    warp.registers.compute(Op::Xor, conversionOf(before, after), after == kDouble ? Operands::Double : Operands::Float,
                            converted, value, constantValue(after.bits));
   warp.writer.noteDoubt(Doubt::AssumedOperand, converted, value);
   return converted;
@@ -318,16 +325,26 @@ void Expressions::noteNarrowing(const Expr &conversion, QualType from, Value &va
   warp.writer.compute(Operation::Narrow, Operands::Double, value, value);
 }
 
+bool Expressions::movesOn(const Expr &offset, int64_t index, const Guard &loop) {
+  const Trace &trace = warp.writer.trace;
+  const size_t iteration = trace.loops[trace[loop.start].detail].iterations.size();
+  FirstIndex &first = firstIndices.try_emplace({&offset, loop.start}, FirstIndex{index, iteration}).first->second;
+  if (std::exchange(first.iteration, iteration) != iteration)
+    first.hasMoved |= first.number != index;
+  return first.hasMoved;
+}
+
 void Expressions::noteLocalSubscript(const Expr &element, const Expr &offset, const Value &start, const Value &index) {
   const auto *array = static_cast<const VarDecl *>(warp.memory.locals.tagAt(start));
   // A loop is unrolled, and its counter known, unless it runs to a bound that comes at run time.
   const auto countsToRunTimeBound = [&](const Guard &guard) {
     const ValueDecl *counter =
         guard.from.hasArgument() || guard.from.isLoaded() ? counterOf(*warp.model.sites[guard.site].stmt) : nullptr;
-    return counter && mentions(&offset, counter);
+    return counter &&
+           ((index.from.step.size != 0 && mentions(&offset, counter)) || movesOn(offset, index.number, guard));
   };
   if (!array || warp.stack.frame->userCall || (!index.from.isUnderstood() && !index.from.followsThread()) ||
-      (index.isConstant() && (index.from.step.size == 0 || llvm::none_of(warp.stack.guards, countsToRunTimeBound))))
+      (index.isConstant() && llvm::none_of(warp.stack.guards, countsToRunTimeBound)))
     return;
   // Clang keeps one copy of a constant array, where nvcc gives each thread its own.
   if (array->getType().isConstant(warp.ast) &&

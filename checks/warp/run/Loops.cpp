@@ -232,7 +232,7 @@ private:
 
   void runBody() {
     warp.writer.countExecution();
-    seen.iterations.push_back(
+    warp.writer.trace.loops[index].iterations.push_back(
         warp.writer.add({.kind = Event::Kind::Iteration, .site = site, .detail = index, .inputs = {seen.from.maker}}));
     warp.statements.execute(parts.element);
     warp.statements.execute(parts.body);
@@ -241,6 +241,7 @@ private:
   }
 
   void record(bool cutShort) {
+    seen.iterations = std::move(warp.writer.trace.loops[index].iterations);
     seen.trips = std::move(trips);
     seen.end = warp.writer.nextId();
     seen.countedTrips = total;

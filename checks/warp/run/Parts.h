@@ -76,8 +76,17 @@ private:
   Value convert(const Value &value, clang::QualType from, clang::QualType to);
   void noteLocalSubscript(const clang::Expr &element, const clang::Expr &offset, const Value &start,
                           const Value &index);
+  /// Whether an index that is a number here has had another at the same point of an earlier iteration of the loop.
+  bool movesOn(const clang::Expr &offset, int64_t index, const Guard &loop);
 
   Warp &warp;
+  /// What an index was when an iteration first came to it, by the loop's event.
+  struct FirstIndex {
+    int64_t number;
+    size_t iteration;
+    bool hasMoved = false;
+  };
+  llvm::DenseMap<std::pair<const clang::Expr *, EventId>, FirstIndex> firstIndices;
   /// The operator whose operands are being combined.
   const clang::Expr *current = nullptr;
 };

@@ -27,6 +27,12 @@ static bool allocatesOne(const Expr &memory, QualType type, Facts &facts) {
   return takes(sizeOf(type, facts.ast)) == 1 && takes(1) + 1 == call->getNumArgs();
 }
 
+/// Whether a pointer leads to an object on every way here. An allocation is taken to succeed.
+static bool isNeverNull(const HostValue &pointer, const Terms &terms) {
+  return pointer.pointees.contains(0) && pointer.scalars.contains(0) &&
+         terms[pointer.scalars.at(0)].kind == Term::Kind::Pointer;
+}
+
 TermId HostEvaluator::scalar(const Expr *expr) {
   const HostValue value = evaluate(expr);
   return value.scalars.contains(0) ? value.scalars.at(0) : terms.unknown(scalarType(expr->getType()));
@@ -210,6 +216,8 @@ HostValue HostEvaluator::evaluateCast(const CastExpr &cast) {
   case CK_FloatingToIntegral:
   case CK_FloatingCast: return HostValue::of(terms.converted(scalar(operand), scalarType(cast.getType())));
   case CK_NullToPointer: return HostValue::of(terms.constant(0));
+  case CK_PointerToBoolean:
+    return isNeverNull(evaluate(operand), terms) ? HostValue::of(terms.constant(1, kBool)) : unknown(cast.getType());
   case CK_DerivedToBase:
   case CK_UncheckedDerivedToBase:
     if (cast.getType()->isRecordType())
@@ -262,8 +270,11 @@ HostValue HostEvaluator::evaluateUnary(const UnaryOperator &unary) {
 TermId HostEvaluator::arithmetic(const BinaryOperator &binary, Op op) {
   const QualType left = binary.getLHS()->getType();
   const QualType right = binary.getRHS()->getType();
-  TermId a = scalar(binary.getLHS());
+  const HostValue first = evaluate(binary.getLHS());
+  TermId a = first.scalars.contains(0) ? first.scalars.at(0) : terms.unknown(scalarType(left));
   TermId b = scalar(binary.getRHS());
+  if (binary.isEqualityOp() && isNeverNull(first, terms) && terms.constantValue(b) == 0)
+    return terms.constant(op == Op::Ne ? 1 : 0, kBool);
   if (left->isPointerType() && right->isIntegerType())
     b = terms.binary(Op::Mul, b, terms.constant(sizeOf(left->getPointeeType(), context)), kLong);
   else if (left->isPointerType() || right->isPointerType() || binary.containsErrors())

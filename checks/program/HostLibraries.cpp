@@ -291,6 +291,9 @@ std::optional<HostValue> HostEvaluator::evaluateLibraryCall(const CallExpr &call
     return result;
   if (StringRef rest = name; rest.consume_front("cublasLt"))
     return callDescriptor(call, rest);
+  // It only reads what its arguments' pointers lead to.
+  if ((name == "cudaLaunchKernel" || name == "cudaLaunchCooperativeKernel") && !call.HasSideEffects(context, false))
+    return unknown(call.getType());
   if (name == "clSetKernelArg" && call.getNumArgs() == 4) {
     const HostValue pointer = evaluate(call.getArg(3));
     if (const std::optional<int64_t> at = terms.constantValue(scalar(call.getArg(1)));

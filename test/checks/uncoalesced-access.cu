@@ -247,3 +247,11 @@ __global__ void fallback_of_vectors(Table table) {
       row[16 * ID + k] = 0;
   }
 }
+
+// The rows have two lengths, but one change cures both.
+__global__ void channel_for_each_block(float *out, const float *in) {
+  // CHECK: finding [[@LINE+2]]: warning: {{.*}} (column) also [[@LINE+1]]
+  const float value = in[ID * 256 + blockIdx.y];
+  out[ID * 128 + blockIdx.y] = value;
+}
+void channels_last(float *out, const float *in) { channel_for_each_block<<<dim3(1024, 128), 256>>>(out, in); }

@@ -132,6 +132,9 @@ TEST(Host, FollowsAStructFromMalloc) {
   const std::string net =
       "extern \"C\" void *malloc(unsigned long);\nstruct Net { int width; };\nvoid run() { Net *net = (Net *)malloc(";
   EXPECT_EQ(constantsIn(net + "sizeof(Net)); net->width = 4; k<<<1, 32>>>(net->width); }"), Numbers{4});
+  EXPECT_EQ(constantsIn(net + "sizeof(Net)); if (net != nullptr) net->width = 4; k<<<1, 32>>>(net->width); }"),
+            Numbers{4});
+  EXPECT_EQ(constantsIn(net + "sizeof(Net)); if (flip()) net = nullptr; k<<<1, 32>>>(net ? 1 : 2); }"), Numbers{kOpen});
   EXPECT_EQ(constantsIn(net + "sizeof(Net)); net->width = 4; change(&net->width); k<<<1, 32>>>(net->width); }"),
             Numbers{kOpen});
 }

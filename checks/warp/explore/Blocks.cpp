@@ -14,11 +14,39 @@ constexpr double kAlike = 1.15;
 /// In events: what it takes to work out an index and leave.
 constexpr double kIdleWork = 24;
 
+bool isAlike(double a, double b) { return a < kAlike * b && b < kAlike * a; }
+
 double workOf(const Trace &trace) {
   double work = 0;
   for (const Event &event : trace.events)
     work += event.isOnTheSide ? 0 : event.weight;
   return work;
+}
+
+/// By halving: between two warps whose work is alike, that of all others is taken to be so too.
+double workOfBlock(Model &model, const KernelEntry &entry, const Scenario &scenario) {
+  uint64_t spent = 0;
+  const auto workOfWarp = [&](int64_t warp) {
+    const Trace trace = runWarp(model, entry, scenario, warp, 1, {.favoursShortLoops = true});
+    spent += trace.steps;
+    return workOf(trace);
+  };
+  const int64_t last = (scenario.threads() - 1) / model.target.warpSize;
+  std::map<int64_t, double> known{{0, workOfWarp(0)}};
+  if (last > 0)
+    known[last] = workOfWarp(last);
+  double total = known[last];
+  for (auto low = known.begin(); low->first < last;) {
+    const auto high = std::next(low);
+    const int64_t between = high->first - low->first;
+    if (between > 1 && spent < kProbeSteps && !isAlike(low->second, high->second)) {
+      known.emplace(low->first + between / 2, workOfWarp(low->first + between / 2));
+    } else {
+      total += low->second + static_cast<double>(between - 1) * (low->second + high->second) / 2;
+      low = high;
+    }
+  }
+  return total;
 }
 
 /// Irrational steps spread any number of probes evenly, and keep them off the diagonals.
@@ -89,7 +117,6 @@ static std::optional<BlockChoice> chooseTypical(Model &model, const Observations
     if (const std::optional<BlockChoice> choice = chooseAmongTheFirst(model, run, run.scenario.blockIndex[0]))
       return choice;
   const double own = workOf(run.traces.front());
-  const auto isAlike = [](double a, double b) { return a < kAlike * b && b < kAlike * a; };
   std::vector<std::pair<double, unsigned>> probes;
   for (uint64_t spent = 0; probes.size() < kProbes && spent < kProbeSteps;) {
     Scenario scenario = run.scenario;
@@ -153,10 +180,7 @@ double meanWithLastBlocks(Model &model, const Observations &run) {
       continue;
     Scenario scenario = run.scenario;
     scenario.blockIndex[axis] = size - 1;
-    double last = 0;
-    for (const Trace &trace : run.traces)
-      last += workOf(runWarp(model, *run.entry, scenario, trace.warp, trace.events.front().weight, {}));
-    mean *= 1 - (1 - std::min(last / own, 1.0)) / static_cast<double>(size);
+    mean *= 1 - (1 - std::min(workOfBlock(model, *run.entry, scenario) / own, 1.0)) / static_cast<double>(size);
   }
   return mean;
 }

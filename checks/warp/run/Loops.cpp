@@ -200,12 +200,15 @@ private:
     const int64_t remaining = total - tripsDone;
     if (remaining <= 0)
       return false;
-    const bool runsInFull = tripsDone == iteration && total <= kMostIterations && remaining <= affordable;
+    const bool isFavoured =
+        warp.options.favoursShortLoops && total <= kSampledIterations && warp.writer.trace.steps < 2 * kLoopSteps;
+    const bool runsInFull =
+        tripsDone == iteration && total <= kMostIterations && (remaining <= affordable || isFavoured);
+    const int64_t sampled = warp.options.favoursShortLoops ? 0 : kSampledIterations;
     // Where the GPU has room for more threads, the checks ask what a loop carries, which takes three iterations to see.
     const int64_t least = hasRoomToSpread() ? std::max<int64_t>(3 - iteration, 1) : 1;
     const int64_t iterations =
-        runsInFull ? remaining
-                   : std::min(std::max(std::min(kSampledIterations - iteration, affordable), least), remaining);
+        runsInFull ? remaining : std::min(std::max(std::min(sampled - iteration, affordable), least), remaining);
     const int64_t share = remaining / iterations;
     // Lanes sit out an iteration whose trips they mostly do not make.
     LaneMask absent = 0;

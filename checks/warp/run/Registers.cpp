@@ -35,7 +35,11 @@ bool Registers::computeAs(uint64_t function, Operation operation, Operands opera
   const auto keyFor = [&](const Value &value) { return keyOf(value, isLinear && value.lanes ? value.number : 0); };
   const uint64_t key =
       scramble(scramble(keyFor(a) + a.from.maker) + keyFor(b) + (uint64_t{b.from.maker} << 8 ^ function) * 0x1000193);
-  Computed &known = computed[key % computed.size()];
+  // Each key has two places, with the one last used first, so that what every iteration uses is not pushed out.
+  const size_t place = key % (computed.size() / 2) * 2;
+  Computed &known = computed[place];
+  if (known.key != key)
+    std::swap(known, computed[place + 1]);
   if (known.key == key && isOpen(known.scope)) {
     result.from.maker = known.maker;
     return false;

@@ -22,6 +22,9 @@ struct RunOptions {
   /// Adds the events that only a person, or the planning of inputs, needs.
   bool isDetailed = false;
   bool countsExecutions = false;
+  /// For a count of the work: a tile's short loops run in full, since their last trips may lie outside the data, and
+  /// long ones as briefly as they can.
+  bool favoursShortLoops = false;
   /// Set to run on a program's own data.
   CapturedMemory *captured = nullptr;
 };

@@ -40,12 +40,16 @@ bool hasObject(const FunctionDecl &function) {
   return method && method->isInstance() && !isLambdaCallOperator(method);
 }
 
+bool onlyDelegates(const CXXConstructorDecl &constructor) {
+  return constructor.isDelegatingConstructor() && constructor.hasTrivialBody();
+}
+
 /// Null unless the class has one, besides those that copy, move or leave the work to another.
 const CXXConstructorDecl *onlyConstructorOf(const CXXRecordDecl &record) {
   llvm::SmallVector<const FunctionDecl *> own;
   for (const Decl *member : record.decls())
     if (const auto *constructor = dyn_cast_or_null<CXXConstructorDecl>(member->getAsFunction());
-        constructor && !constructor->isDeleted() && !constructor->isDelegatingConstructor() &&
+        constructor && !constructor->isDeleted() && !onlyDelegates(*constructor) &&
         (constructor->isUserProvided() || !constructor->isCopyOrMoveConstructor()))
       own.push_back(isa<FunctionTemplateDecl>(member) ? nullptr : constructor->getDefinition());
   return own.size() == 1 && !record.isAggregate() ? cast_or_null<CXXConstructorDecl>(own.front()) : nullptr;

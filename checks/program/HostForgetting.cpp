@@ -39,6 +39,13 @@ void HostEvaluator::forgetWrites(const Stmt *stmt) {
     }
   }
   const auto *call = dyn_cast<CallExpr>(stmt);
+  // A lambda that is called, or handed on, writes what it has captured again.
+  for (const Expr *argument : call ? llvm::ArrayRef(call->getArgs(), call->getNumArgs()) : Arguments())
+    if (const CXXRecordDecl *closure =
+            argument->getType().isNull() ? nullptr : argument->getType()->getAsCXXRecordDecl();
+        closure && closure->isLambda() && closure->capture_size() > 0 &&
+        isa<DeclRefExpr>(argument->IgnoreParenImpCasts()))
+      forgetWrites(closure->getLambdaCallOperator()->getBody());
   if (forgetElements(*stmt) || (call && forgetWritesOfCall(*call)))
     return;
   if (call)

@@ -69,6 +69,8 @@ TEST(Host, GivesAMethodWhatItsConstructorSettled) {
   EXPECT_EQ(constantsIn(solver + "void set() { pitch = 1; } };"), Numbers{kOpen});
   EXPECT_EQ(constantsIn(solver + "void set() { change(&pitch); } };"), Numbers{kOpen});
   EXPECT_EQ(constantsIn(solver + "Solver() : pitch(1) {} };"), Numbers{kOpen});
+  EXPECT_EQ(constantsIn(solver + "Solver() : Solver(2) {} };"), Numbers{33});
+  EXPECT_EQ(constantsIn(solver + "Solver() : Solver(2) { pitch = 1; } };"), Numbers{kOpen});
   EXPECT_EQ(
       constantsIn(
           "struct Mesh { int strides[2]; Mesh() { strides[0] = 9; } void step() { k<<<1, 32>>>(strides[0]); } };"),
@@ -197,6 +199,7 @@ TEST(Host, KeepsNoConstantThatSomeRunChanges) {
                            "early(n);",
                            "inLoop(n);",
                            "auto f = [&] { n = 2; }; if (flip()) f();",
+                           "auto f = [&] { n = 2; }; n = 1; if (flip()) f();",
                            "int a[2] = {1, 1}; for (int i = 0; flip(); ++i) a[i] = 2; n = a[1];",
                            "Box box{1}; while (flip()) box.grow(); n = box.size;",
                            "Box box{1}; box.unseen(); n = box.size;",

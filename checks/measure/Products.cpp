@@ -75,21 +75,38 @@ void readProduct(const Trace &trace, const Event &event, std::map<SiteId, Produc
       pairs.emplace_back(x.at(std::countr_zero(rest)), y.at(std::countr_zero(rest)));
 }
 
+struct Partial {
+  /// The product that it is or, for a sum, the last that it took.
+  SiteId product = kNoSite;
+  unsigned terms = 0;
+  bool isBent = false, isSum = false;
+};
+
+/// The loops inside the innermost one that carries a sum only go over a thread's tile of results.
+void placeAtCarryingLoops(const Trace &trace, llvm::ArrayRef<Partial> values,
+                          std::map<SiteId, ProductObservation> &sites) {
+  llvm::SmallVector<EventId> loops;
+  std::map<SiteId, size_t> depths;
+  for (const auto [id, value] : llvm::enumerate(values)) {
+    while (!loops.empty() && trace.loops[trace[loops.back()].detail].end <= id)
+      loops.pop_back();
+    if (trace[id].kind == Event::Kind::Loop)
+      loops.push_back(id);
+    const EventId earlier = *llvm::min_element(trace[id].inputs);
+    if (values[earlier].product != value.product || value.terms <= values[earlier].terms ||
+        !sites.contains(value.product))
+      continue;
+    if (const size_t depth = llvm::lower_bound(loops, earlier) - loops.begin(); depth > depths[value.product]) {
+      depths[value.product] = depth;
+      sites[value.product].loop = trace[loops[depth - 1]].site;
+    }
+  }
+}
+
 /// Follows each sum from the product that starts it.
 void readSums(const Trace &trace, std::map<SiteId, ProductObservation> &sites) {
-  struct Partial { /// The product that it is or, for a sum, the last that it took.
-    SiteId product = kNoSite;
-    unsigned terms = 0;
-    bool isBent = false, isSum = false;
-  };
   std::vector<Partial> values(trace.events.size());
-  llvm::SmallVector<EventId> loops;
-  std::map<SiteId, std::pair<size_t, SiteId>> carriers;
   for (const Event &event : trace.events) {
-    while (!loops.empty() && trace.loops[trace[loops.back()].detail].end <= trace.idOf(event))
-      loops.pop_back();
-    if (event.kind == Event::Kind::Loop)
-      loops.push_back(trace.idOf(event));
     if (event.kind != Event::Kind::Arithmetic)
       continue;
     Partial &value = values[trace.idOf(event)];
@@ -114,20 +131,13 @@ void readSums(const Trace &trace, std::map<SiteId, ProductObservation> &sites) {
         seen->second.isRecurrent |= (greater.isBent && greater.product == value.product) ||
                                     (lesser.isBent && greater.product == lesser.product);
       }
-      const EventId earlier = std::min(event.inputs[0], event.inputs[1]);
-      const size_t depth = llvm::lower_bound(loops, earlier) - loops.begin();
-      if (depth > 0 && values[earlier].product == value.product && depth > carriers[value.product].first)
-        carriers[value.product] = {depth, trace[loops[depth - 1]].site};
     } else {
       value = greater;
       value.isBent |= event.operation == Operation::Select || event.operation >= Operation::Approximate;
     }
     value.isSum = value.terms > 0 && event.operation == Operation::Add;
   }
-  // The loops inside the innermost one that carries a sum only go over a thread's tile of results.
-  for (const auto &[site, carrier] : carriers)
-    if (const auto seen = sites.find(site); seen != sites.end() && carrier.first > 0)
-      seen->second.loop = carrier.second;
+  placeAtCarryingLoops(trace, values, sites);
 }
 
 } // namespace

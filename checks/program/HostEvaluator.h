@@ -84,6 +84,7 @@ private:
   HostValue evaluateName(const clang::DeclRefExpr &name);
   HostValue evaluateLambda(const clang::LambdaExpr &lambda);
   /// Of a short constant table, or a field in one, at an index that is not known: a selection among its elements.
+  /// Also of a field in what a function returns.
   std::optional<HostValue> evaluateLookUp(const clang::Expr &entry);
   /// One of them, by an index that is taken modulo their number. Unset unless the same parts of each are known.
   std::optional<HostValue> selectAmong(llvm::ArrayRef<HostValue> entries, TermId index);

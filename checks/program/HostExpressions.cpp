@@ -93,14 +93,8 @@ HostValue HostEvaluator::evaluate(const Expr *expr) {
       return value;
   if (isa<ImplicitValueInitExpr>(expr) && expr->getType()->isScalarType())
     return HostValue::of(terms.constant(0, scalarType(expr->getType())));
-  if (std::optional<HostValue> entry = evaluateLookUp(*expr))
+  if (std::optional<HostValue> entry = evaluateLookUp(*expr); entry && !entry->scalars.empty())
     return std::move(*entry);
-  if (const auto *member = dyn_cast<MemberExpr>(expr); member && !member->isArrow())
-    if (const auto *field = dyn_cast<FieldDecl>(member->getMemberDecl());
-        field && !field->isBitField() && isUsersCall(*member->getBase(), facts))
-      if (HostValue value = evaluate(member->getBase()).part(offsetOf(*field), sizeOf(field->getType(), context));
-          !value.scalars.empty())
-        return value;
   if (isa<MemberExpr, ArraySubscriptExpr>(expr))
     return evaluateByName(*expr);
   forgetWrites(expr);
@@ -155,6 +149,8 @@ void HostEvaluator::keepObjects(const Expr *from, HostValue &moved) {
 }
 
 std::optional<HostValue> HostEvaluator::evaluateLookUp(const Expr &entry) {
+  if (isUsersCall(entry, facts))
+    return evaluate(&entry);
   if (const auto *member = dyn_cast<MemberExpr>(&entry)) {
     const auto *field = dyn_cast<FieldDecl>(member->getMemberDecl());
     const std::optional<HostValue> whole =

@@ -6,24 +6,26 @@ namespace {
 
 using namespace clang;
 
-const Lines kSumBefore{
-    "// For lanes that take a loop's iterations in turn: the sum of the terms of all earlier iterations. `carried` is",
-    "// that of the earlier rounds, and `later` counts the iterations after this one.",
-    "template <int lanes, typename T>",
-    "__device__ __forceinline__ T @(T &carried, T term, size_t later, unsigned group) {",
-    "  const int lane = threadIdx.x % lanes;",
-    "  const int last = later < size_t(lanes - 1 - lane) ? lane + int(later) : lanes - 1;",
-    "  const unsigned active = group & (group >> (lanes - 1 - last));",
-    "  T sum = lane == 0 ? carried + term : term;",
-    "  for (int offset = 1; offset < lanes; offset *= 2) {",
-    "    const T other = __shfl_up_sync(active, sum, offset, lanes);",
-    "    if (lane >= offset) sum += other;",
-    "  }",
-    "  const T earlier = __shfl_up_sync(active, sum, 1, lanes);",
-    "  const T before = lane == 0 ? carried : earlier;",
-    "  carried = __shfl_sync(active, sum, last, lanes);",
-    "  return before;",
-    "}"};
+Lines sumBefore() {
+  return {"// For lanes that take a loop's iterations in turn: the sum of the terms of all earlier iterations. "
+          "`carried` is",
+          "// that of the earlier rounds, and `later` counts the iterations after this one.",
+          "template <int lanes, typename T>",
+          "__device__ __forceinline__ T @(T &carried, T term, size_t later, unsigned group) {",
+          "  const int lane = threadIdx.x % lanes;",
+          "  const int last = later < size_t(lanes - 1 - lane) ? lane + int(later) : lanes - 1;",
+          "  const unsigned active = group & (group >> (lanes - 1 - last));",
+          "  T sum = lane == 0 ? carried + term : term;",
+          "  for (int offset = 1; offset < lanes; offset *= 2) {",
+          "    const T other = __shfl_up_sync(active, sum, offset, lanes);",
+          "    if (lane >= offset) sum += other;",
+          "  }",
+          "  const T earlier = __shfl_up_sync(active, sum, 1, lanes);",
+          "  const T before = lane == 0 ? carried : earlier;",
+          "  carried = __shfl_sync(active, sum, last, lanes);",
+          "  return before;",
+          "}"};
+}
 
 /// Code for how many iterations follow the one at hand.
 std::string laterIterationsOf(const CountedLoop &loop, Writer &text) {
@@ -40,11 +42,11 @@ void combineRunningSums(Draft &draft, const ParallelLoop &loop, const Group &gro
     const std::string type = text.spell(sum.sum->getType().getUnqualifiedType()), own = text.spell(*sum.sum),
                       carried = text.name("carried"), term = sum.term ? text.spell(*sum.term) : "1";
     const std::string before = llvm::formatv(
-        "{0}<{1}, {2}>({3}, {4}, {5}, {6})", draft.helperFor(draft.functionOf(*loop.loop), "sum before", kSumBefore),
+        "{0}<{1}, {2}>({3}, {4}, {5}, {6})", draft.helperFor(draft.functionOf(*loop.loop), "sum before", sumBefore()),
         group.size.code, type, carried, sum.condition ? text.operand(*sum.condition) + " ? " + term + " : 0" : term,
         laterIterationsOf(loop, text), group.mask);
     if (sum.variable) {
-      text.surround(*sum.first, *sum.first, {own + " = " + before + ";"}, {});
+      text.surround(*sum.first, *sum.first, {llvm::formatv("{0} = {1};", own, before)}, {});
       // The first lane is in every round.
       text.surroundInnermost(
           *loop.loop, {llvm::formatv("{0} {1} = {2};", type, carried, own)},

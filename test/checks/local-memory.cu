@@ -107,7 +107,8 @@ __global__ void list_of_the_positive(float *y, const float *x, int n) {
 }
 
 // The head of a ring is a number in each pass, but the compiler cannot unroll a loop of unknown length.
-template <int Step> __device__ void filter(float *y, const float *x, int frames) {
+template <int Step>
+__device__ void filter(float *y, const float *x, int frames) {
   float ring[32] = {};
   int head = 0;
   for (int t = 0; t < frames; ++t, head = (head + Step) % 32) {

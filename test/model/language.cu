@@ -138,7 +138,9 @@ __global__ void braced_list(float *x) {
 
 // nvcc accepts both of these.
 #define UNIT "bytes"
+// clang-format off
 const char *const kHeading = "stride in "UNIT;
+// clang-format on
 __global__ void shared_on_device(float *x) {
   __device__ __shared__ float tile[32];
   tile[threadIdx.x % 32] = 0;

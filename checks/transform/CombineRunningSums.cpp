@@ -7,9 +7,8 @@ namespace {
 using namespace clang;
 
 Lines sumBefore() {
-  return {"// For lanes that take a loop's iterations in turn: the sum of the terms of all earlier iterations. "
-          "`carried` is",
-          "// that of the earlier rounds, and `later` counts the iterations after this one.",
+  return {"// For lanes that take a loop's iterations in turn: the sum of the terms of all earlier iterations.",
+          "// `carried` is that of the earlier rounds, and `later` counts the iterations after this one.",
           "template <int lanes, typename T>",
           "__device__ __forceinline__ T @(T &carried, T term, size_t later, unsigned group) {",
           "  const int lane = threadIdx.x % lanes;",

@@ -115,8 +115,8 @@ void Changes::add(const Stmt *stmt, const FunctionDecl &function, bool isRead) {
   // A whole object is overwritten by assignment, or as bytes.
   if (const auto *call = dyn_cast<CXXOperatorCallExpr>(stmt); call && call->getOperator() == OO_Equal)
     members.insert(call->getArg(0)->getType()->getAsCXXRecordDecl());
-  if (const auto *object = dyn_cast<UnaryOperator>(stmt); object && !isRead && isa<CXXThisExpr>(object->getSubExpr()))
-    handedOn.insert(object->getType()->getAsCXXRecordDecl());
+  if (isa<CXXThisExpr>(stmt) && !isRead)
+    handedOn.insert(cast<Expr>(stmt)->getType()->getPointeeCXXRecordDecl());
   if (conversion && conversion->getCastKind() == CK_BitCast)
     members.insert(conversion->getSubExpr()->getType()->getPointeeCXXRecordDecl());
 
@@ -133,6 +133,9 @@ void Changes::add(const Stmt *stmt, const FunctionDecl &function, bool isRead) {
                                                         conversion->getCastKind()));
   const bool reads =
       conversion && (conversion->getCastKind() == CK_LValueToRValue || conversion->getType().isConstQualified());
+  // A member of the method's own object has been judged above.
+  if (member && isa<CXXThisExpr>(member->getBase()->IgnoreImpCasts()))
+    return;
   for (const Stmt *child : stmt->children())
     add(child, function, reads || (isRead && isPart));
 }

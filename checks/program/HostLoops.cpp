@@ -94,6 +94,9 @@ static bool keepsItsElements(const VarDecl &list, const CXXForRangeStmt &loop, c
 
 std::optional<HostValue> HostEvaluator::anyElementOf(const CXXForRangeStmt &loop) {
   const Expr *range = loop.getRangeInit()->IgnoreParenImpCasts();
+  // A class of the user's may make anything of its list.
+  if (!range->getType()->isArrayType() && !isLibraryClass(range->getType(), {"std"}, {"initializer_list", "vector"}))
+    return std::nullopt;
   const QualType type = loop.getLoopVariable()->getType().getNonReferenceType();
   const auto *name = dyn_cast<DeclRefExpr>(range);
   const auto *variable = name ? dyn_cast<VarDecl>(name->getDecl()) : nullptr;

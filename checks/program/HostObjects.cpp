@@ -177,8 +177,10 @@ std::optional<Slot> HostEvaluator::slotOf(const Expr *expr) {
       pointee && pointee->getOperator() == OO_Star && isSmartPointer(pointee->getArg(0)->getType()))
     return targetOf(pointee->getArg(0)->IgnoreParenImpCasts());
   const auto *call = dyn_cast<CallExpr>(expr);
-  const std::optional<Slot> named = call ? slotOfAccessor(*call) : std::nullopt;
-  return named || !call ? named : slotOfGet(*call);
+  if (!call)
+    return std::nullopt;
+  const std::optional<Slot> named = slotOfAccessor(*call);
+  return named ? named : slotOfGet(*call);
 }
 
 std::optional<Slot> HostEvaluator::slotOfAccessor(const CallExpr &call) {

@@ -4,7 +4,6 @@
 #include "checks/ast/Source.h"
 #include "checks/program/Offload.h"
 
-#include <clang/AST/ASTLambda.h>
 #include <clang/AST/Attr.h>
 #include <clang/AST/DeclTemplate.h>
 #include <clang/AST/ExprCXX.h>
@@ -75,9 +74,34 @@ UnitIndex::UnitIndex(ASTContext &context, llvm::ArrayRef<std::string> commandLin
       callers[callee->getCanonicalDecl()].push_back(site);
 }
 
+/// Whether code out of view may get the closure from `function`, or from the user's functions that it is passed to.
+static bool handsOn(const FunctionDecl &function, const CXXRecordDecl &closure,
+                    llvm::SmallPtrSetImpl<const FunctionDecl *> &seen) {
+  if (!seen.insert(&function).second)
+    return false;
+  const auto isClosure = [&](const Stmt *part) {
+    const QualType type = isa_and_nonnull<Expr>(part) ? cast<Expr>(part)->getType() : QualType();
+    return !type.isNull() && type->getAsCXXRecordDecl() == &closure;
+  };
+  bool escapes = false;
+  forEachStmt(function.getBody(), [&](const Stmt &use) {
+    // What leaves it a closure, as a copy or `std::forward` does, is judged where that is used.
+    if (!isa<Expr, ReturnStmt>(use) || isClosure(&use) || llvm::none_of(use.children(), isClosure))
+      return;
+    const FunctionDecl *callee = isa<CallExpr>(use) ? cast<CallExpr>(use).getDirectCallee() : nullptr;
+    if (callee == closure.getLambdaCallOperator())
+      return;
+    escapes |= !callee || !callee->hasBody() || !isUserCode(callee->getLocation(), callee->getASTContext()) ||
+               handsOn(*callee->getDefinition(), closure, seen);
+  });
+  return escapes;
+}
+
 void UnitIndex::separateCalledLambdas() {
   for (const Lambda &lambda : lambdas) {
-    if (!mentions.contains(lambda.function))
+    llvm::SmallPtrSet<const FunctionDecl *, 4> readers;
+    if (lambda.first == lambda.end || !mentions.contains(lambda.function) ||
+        handsOn(*lambda.holder, *cast<CXXMethodDecl>(lambda.function)->getParent(), readers))
       continue;
     for (CallSite &site : llvm::MutableArrayRef(calls).slice(lambda.first, lambda.end - lambda.first)) {
       if (site.caller != lambda.holder)
@@ -97,10 +121,7 @@ llvm::ArrayRef<CallSite> UnitIndex::callersOf(const FunctionDecl &function) cons
 }
 
 bool UnitIndex::hasHiddenCallers(const FunctionDecl &function) const {
-  // A library may have been given a lambda too.
-  const bool isPlainLambda = isLambdaCallOperator(&function) && !function.isTemplateInstantiation();
-  return isPlainLambda || function.isExternallyVisible() ||
-         mentions.lookup(function.getCanonicalDecl()) > callersOf(function).size();
+  return function.isExternallyVisible() || mentions.lookup(function.getCanonicalDecl()) > callersOf(function).size();
 }
 
 void UnitIndex::indexScope(const DeclContext &scope) {

@@ -90,6 +90,7 @@ TEST(Host, KnowsTheSteadyMembersOfAnObjectThatIsPassedIn) {
   EXPECT_EQ(with("void grow() { ++count; }", "void grow() { rows.grow(); }"), Numbers{kOpen});
   EXPECT_EQ(with("void renew() { void fill(Array &); fill(*this); }", "void renew() { rows.renew(); }"),
             Numbers{kOpen});
+  EXPECT_EQ(with("void renew() { void fill(Array *); fill(this); }", "void renew() { rows.renew(); }"), Numbers{kOpen});
   EXPECT_EQ(with("", "void renew() { void fill(Array &); fill(rows); }"), Numbers{kOpen});
 }
 
@@ -160,6 +161,12 @@ TEST(Host, TakesALoopsElementsFromItsList) {
 
 TEST(Host, GivesALambdaTheArgumentsOfEachCall) {
   EXPECT_EQ(constantsIn("void run() { auto go = [](int n) { k<<<1, 32>>>(n); }; go(3); go(5); }"), (Numbers{3, 5}));
+  for (const char *use : {"Task task(go);", "void (*kept)(int) = go;"})
+    EXPECT_EQ(constantsIn(std::string("struct Task { template <class F> Task(F) {} };\nvoid run() { auto go = [](int "
+                                      "n) { k<<<1, 32>>>(n); }; go(3);") +
+                          use + "}"),
+              Numbers{kOpen})
+        << use;
   const std::string helper = "template <class F> void twice(int n, F launch) { launch(2 * n); }\n";
   EXPECT_EQ(constantsIn(helper + "void run() { int m = 1; twice(3, [&](int n) { k<<<1, 32>>>(n + m); }); }"),
             Numbers{7});

@@ -34,18 +34,15 @@ bool areLongAndAlike(const Trace &first, const Trace &last) {
 /// it as a row's length. A grid that is chosen for the GPU, and not for the data, is meant to go round several times.
 uint64_t sizeOutrunByGrid(const Observations &run) {
   const Scenario &scenario = run.scenario;
-  uint64_t inAddresses = 0;
-  for (const AccessObservation &access : llvm::make_second_range(run.accesses))
-    inAddresses |= access.from.arguments();
-  for (const Loop &loop : llvm::ArrayRef(run.traces.front().loops).take_front(scenario.isGridGiven ? 1 : 0))
-    if (const uint64_t size = loop.from.arguments();
-        loop.from.hasGridSize() && loop.from.followsThread() && std::has_single_bit(size) && inAddresses == 0) {
-      const Argument &bound = scenario.arguments[std::countr_zero(size)];
-      if (bound.ground == Ground::None && 2 * bound.number < scenario.grid[0] * scenario.block[0] &&
-          scenario.grid[0] == scenario.blocks())
-        return size;
-    }
-  return 0;
+  const std::vector<Loop> &loops = run.traces.front().loops;
+  if (!scenario.isGridGiven || scenario.grid[0] != scenario.blocks() || loops.empty())
+    return 0;
+  const Provenance &from = loops.front().from;
+  if (!from.hasGridSize() || !from.followsThread() || !std::has_single_bit(from.arguments()) ||
+      llvm::any_of(run.accesses, [](const auto &access) { return access.second.from.arguments() != 0; }))
+    return 0;
+  const Argument &bound = scenario.arguments[std::countr_zero(from.arguments())];
+  return bound.ground == Ground::None && 2 * bound.number < scenario.grid[0] * scenario.block[0] ? from.arguments() : 0;
 }
 
 /// Plausible blocks, likeliest first, for a kernel that reads these axes of the thread index.

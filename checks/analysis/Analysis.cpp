@@ -8,6 +8,7 @@
 #include "checks/instances/Instances.h"
 #include "checks/program/Offload.h"
 #include "checks/report/Fitness.h"
+#include "checks/search/HostSearch.h"
 
 namespace warplint {
 using namespace clang;
@@ -68,12 +69,16 @@ void analyseHost(UnitContext &context) {
                 options.plansValidation, [&](const CallExpr &call) { return context.workloadOf(call); }};
   host.programs = programsOf(host);
   context.result.libraryCalls = fitnessOfLibraryCalls(host);
+  std::vector<HostDiagnosis> findings;
   for (const Check &check : allChecks())
-    for (Finding &finding : check.onHost ? check.onHost(host) : std::vector<Finding>()) {
+    for (HostDiagnosis &finding : check.onHost ? check.onHost(host) : std::vector<HostDiagnosis>()) {
       finding.check = check.id;
       grade(finding, options.thresholds.speedup);
-      context.result.hostFindings.push_back(std::move(finding));
+      findings.push_back(std::move(finding));
     }
+  if (options.editSearch != EditSearch::None)
+    offerHostFixes(findings, context.unit, options.target, context.surroundings(), context.trialsLeft);
+  llvm::append_range(context.result.hostFindings, findings);
 }
 
 } // namespace

@@ -15,21 +15,33 @@ bool isType(const TemplateArgument &argument, BuiltinType::Kind kind) {
   return argument.getKind() == TemplateArgument::Type && argument.getAsType()->isSpecificBuiltinType(kind);
 }
 
-/// How `usual` differs from `odd`.
-Difference differenceOf(const FunctionDecl &usual, const FunctionDecl &odd) {
+/// Null unless it is an instance of a class template.
+const ClassTemplateSpecializationDecl *classOf(const TemplateArgument &argument) {
+  return argument.getKind() == TemplateArgument::Type
+             ? dyn_cast_or_null<ClassTemplateSpecializationDecl>(argument.getAsType()->getAsCXXRecordDecl())
+             : nullptr;
+}
+
+/// How the arguments `usual` differ from those of the instance `odd`, or of a class among them.
+Difference differenceOf(const TemplateArgumentList &usual, const TemplateArgumentList &arguments,
+                        const FunctionDecl &odd) {
   Difference difference = Difference::Other;
-  for (const auto [own, other] :
-       llvm::zip(usual.getTemplateSpecializationArgs()->asArray(), odd.getTemplateSpecializationArgs()->asArray())) {
+  for (const auto [own, other] : llvm::zip(usual.asArray(), arguments.asArray())) {
     if (own.structurallyEquals(other))
       continue;
+    Difference part = Difference::Other;
     if (own.getKind() == TemplateArgument::Integral && !own.getIntegralType()->isEnumeralType() &&
         !own.getIntegralType()->isBooleanType() &&
         llvm::APSInt::compareValues(own.getAsIntegral(), other.getAsIntegral()) > 0)
-      difference = std::max(difference, Difference::LargerNumbers);
+      part = Difference::LargerNumbers;
     else if (isType(own, BuiltinType::Float) && isType(other, BuiltinType::Double) && isForGradientTests(odd))
-      difference = Difference::SinglePrecision;
-    else
-      return Difference::Other;
+      part = Difference::SinglePrecision;
+    else if (classOf(own) && classOf(other) &&
+             classOf(own)->getSpecializedTemplate() == classOf(other)->getSpecializedTemplate())
+      part = differenceOf(classOf(own)->getTemplateArgs(), classOf(other)->getTemplateArgs(), odd);
+    if (part == Difference::Other)
+      return part;
+    difference = std::max(difference, part);
   }
   return difference;
 }
@@ -85,7 +97,8 @@ bool Dispatch::isOdd(const Arm &arm, const Fault &fault) const {
   const auto hasCheck = [&](const auto &warning) { return warning.first.first == fault.first; };
   size_t clean = 0, faulty = 0;
   for (const Arm &other : arms) {
-    const Difference difference = differenceOf(*other.instance, *arm.instance);
+    const Difference difference = differenceOf(*other.instance->getTemplateSpecializationArgs(),
+                                               *arm.instance->getTemplateSpecializationArgs(), *arm.instance);
     if (difference == Difference::SinglePrecision)
       return true;
     if (difference != Difference::LargerNumbers || !other.reached.contains(fault.second))

@@ -80,9 +80,15 @@ std::vector<Variant> UnitContext::variantsThatRun(const FunctionDecl &function, 
 }
 
 Surroundings UnitContext::surroundingsOf(const KernelView &view) {
-  return {.variantsThatRun =
-              [this, &view](const FunctionDecl &function) { return variantsThatRun(authorOf(function), view); },
-          .disabled = unit.disabled,
+  Surroundings own = surroundings();
+  own.variantsThatRun = [this, &view](const FunctionDecl &function) {
+    return variantsThatRun(authorOf(function), view);
+  };
+  return own;
+}
+
+Surroundings UnitContext::surroundings() const {
+  return {.disabled = unit.disabled,
           .userFiles = unit.userFiles,
           .index = index,
           .errors = unit.errors,

@@ -19,6 +19,8 @@ public:
   bool hasLaunch(const clang::FunctionDecl &kernel) const;
   /// This unit's, and then those of other files.
   std::vector<const Launch *> launchesOf(const clang::FunctionDecl &kernel);
+  /// For host code, which has no variants.
+  Surroundings surroundings() const;
   Surroundings surroundingsOf(const KernelView &view);
   /// Explores the launch again, since few are ever asked about.
   std::optional<Workload> workloadOf(const clang::CallExpr &call);

@@ -56,6 +56,11 @@ ScalarType scalarTypeOf(QualType type, const ASTContext &context) {
           isFloat || type->isSignedIntegerOrEnumerationType(), isFloat};
 }
 
+bool isShortFloat(QualType type) {
+  const RecordDecl *record = type->getAsRecordDecl();
+  return record && llvm::is_contained({"__half", "__nv_bfloat16"}, plainName(*record));
+}
+
 bool hasLayout(QualType type) {
   if (type.isNull() || type->isDependentType() || type->containsErrors() || type->isIncompleteType() ||
       type->isUndeducedType() || type->isPlaceholderType() || type->isFunctionType() || !type->isConstantSizeType())

@@ -15,6 +15,9 @@ ScalarType scalarTypeOf(clang::QualType type, const clang::ASTContext &context);
 
 inline bool isAggregate(clang::QualType type) { return type->isRecordType() || type->isArrayType(); }
 
+/// Whether it is `__half` or `__nv_bfloat16`.
+bool isShortFloat(clang::QualType type);
+
 /// False for incomplete, dependent and ill-formed types, of which Clang must not be asked a size.
 bool hasLayout(clang::QualType type);
 

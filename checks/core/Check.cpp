@@ -96,10 +96,10 @@ void KernelView::addSite(Diagnosis &finding, SiteId id) const {
   finding.sites.push_back(id);
 }
 
-Finding HostView::findingAt(const CallExpr &call) const {
-  return {.place = placeOf(call.getCallee()->getSourceRange(), ast),
-          .sourceLine = sourceLineAt(call.getBeginLoc(), ast),
-          .subject = compactText(call.getSourceRange(), ast)};
+HostDiagnosis HostView::findingAt(const CallExpr &call) const {
+  return {{.place = placeOf(call.getCallee()->getSourceRange(), ast),
+           .sourceLine = sourceLineAt(call.getBeginLoc(), ast),
+           .subject = compactText(call.getSourceRange(), ast)}};
 }
 
 } // namespace warplint

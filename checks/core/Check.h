@@ -81,6 +81,13 @@ struct KernelView {
   std::string nameOf(RegionId id) const;
 };
 
+/// A finding in host code, with the part of a program that its cure changes.
+struct HostDiagnosis : Finding {
+  const Program *program = nullptr;
+  const Program::Loop *loop = nullptr;
+  std::vector<const Program::Step *> steps;
+};
+
 /// The host code of a translation unit.
 struct HostView {
   clang::ASTContext &ast;
@@ -93,13 +100,13 @@ struct HostView {
   std::function<std::optional<Workload>(const clang::CallExpr &launch)> workloadOf;
   std::vector<Program> programs;
 
-  Finding findingAt(const clang::CallExpr &call) const;
+  HostDiagnosis findingAt(const clang::CallExpr &call) const;
 };
 
 struct Check {
   CheckId id;
   std::vector<Diagnosis> (*onKernel)(const KernelView &) = nullptr;
-  std::vector<Finding> (*onHost)(const HostView &) = nullptr;
+  std::vector<HostDiagnosis> (*onHost)(const HostView &) = nullptr;
 };
 
 /// "32", "3.9": whole numbers plainly, others to one decimal.

@@ -1,6 +1,7 @@
 #include "checks/facts/Contraction.h"
 
 #include "checks/ast/Bounds.h"
+#include "checks/ast/Types.h"
 #include "checks/facts/Statements.h"
 #include "checks/facts/ThreadPlace.h"
 
@@ -62,13 +63,14 @@ bool readOperands(Contraction &product, const Effects &whole, llvm::ArrayRef<Ove
   std::vector<const Expr *> skipped = loop.reductions.front().mentions;
   SliceReader rest(product, forms);
   for (const MemoryAccess &load : Effects::of(*loop.loop->getBody(), forms).accesses) {
-    const Expr &element = *load.site->IgnoreParens();
+    const Expr &element = *load.site->IgnoreParenNoopCasts(forms.ast);
     if (llvm::is_contained(skipped, &element))
       continue;
     SliceReader reader(product, forms);
     const unsigned from = reader.read(element);
     const Effects address = Effects::of(element, forms);
-    if (!isa<ArraySubscriptExpr>(element) || !element.getType()->isArithmeticType() ||
+    if (!isa<ArraySubscriptExpr>(element) ||
+        (!element.getType()->isArithmeticType() && !isShortFloat(element.getType())) ||
         (from != (kCounter | 1) && from != (kCounter | 2)) || whole.mayStoreTo(load.buffer, overlaps) ||
         !address.accesses.empty() || !address.isPure() || !alwaysRuns(*loop.loop->getBody(), element) ||
         llvm::any_of(address.used, [&](const VarDecl *variable) { return declares(*loop.loop->getBody(), *variable); }))
@@ -88,7 +90,7 @@ bool readOperands(Contraction &product, const Effects &whole, llvm::ArrayRef<Ove
   }
   unsigned from = rest.read(*loop.loop->getBody(), skipped);
   for (const Expr *part : {loop.start, loop.bound, product.items.axes[0].count, product.items.axes[1].count})
-    from |= Effects::of(*part, forms).accesses.empty() ? rest.read(*part) : kUnknown;
+    from |= !part ? 0 : Effects::of(*part, forms).accesses.empty() ? rest.read(*part) : kUnknown;
   product.common.assign(rest.common.begin(), rest.common.end());
   const auto isOn = [&](unsigned axis) {
     return llvm::any_of(product.operands, [&](const Contraction::Operand &own) { return own.axis == axis; });
@@ -104,8 +106,8 @@ std::optional<Contraction> Contraction::of(const FunctionDecl &kernel, llvm::Arr
   if (items.hasOtherTests || items.axes[2].count)
     return std::nullopt;
   for (const unsigned axis : {0, 1}) {
-    const auto &[variable, count] = items.axes[axis];
-    if (!variable || !count || forms.numberOf(*variable->getInit()) != flatIndex(axis))
+    const VarDecl *variable = items.axes[axis].variable;
+    if (!variable || forms.numberOf(*variable->getInit()) != flatIndex(axis))
       return std::nullopt;
     for (const Forms::Builtin builtin : {Forms::ThreadIndex, Forms::BlockIndex, Forms::BlockSize, Forms::GridSize})
       if (llvm::any_of(readsOf(builtin, axis, body),

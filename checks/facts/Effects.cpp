@@ -19,14 +19,11 @@ constexpr unsigned kDeepestCall = 24, kMostSteps = 500'000;
 
 /// A conversion or an operator of `__half` and its like. These are numbers, though a library defines them.
 bool isOfSmallFloats(const FunctionDecl &function) {
-  const auto isSmallFloat = [](const RecordDecl *record) {
-    return record && (plainName(*record) == "__half" || plainName(*record) == "__nv_bfloat16");
-  };
   const auto *method = dyn_cast<CXXMethodDecl>(&function);
   return isBuiltIn(function) &&
-         (method ? isSmallFloat(method->getParent())
+         (method ? isShortFloat(function.getASTContext().getCanonicalTagType(method->getParent()))
                  : function.isOverloadedOperator() &&
-                       isSmallFloat(function.getParamDecl(0)->getType().getNonReferenceType()->getAsRecordDecl()));
+                       isShortFloat(function.getParamDecl(0)->getType().getNonReferenceType()));
 }
 
 class EffectReader {

@@ -14,7 +14,7 @@ namespace {
 using Kind = HostStep::Kind;
 
 struct Stall {
-  const CallExpr *call;
+  const HostStep *step;
   Cause cause;
   double microseconds;
   llvm::StringRef message, cure;
@@ -25,7 +25,7 @@ public:
   Round(const HostView &view, const Program &program, const Program::Loop &round)
       : view(view), program(program), round(round) {}
 
-  std::optional<Finding> judge() const {
+  std::optional<HostDiagnosis> judge() const {
     // Work of unknown length may hide any stall.
     if (!has(Kind::Launch) || has(Kind::Unknown) || has(Kind::Map) || llvm::any_of(steps, [&](const HostStep &step) {
           return !isGuarded(step) && (program.isNested(step, round) || (isCopy(step) && !isSmall(step)));
@@ -54,13 +54,15 @@ public:
     std::iter_swap(stalls.begin(), llvm::max_element(stalls, [](const Stall &a, const Stall &b) {
                      return a.microseconds < b.microseconds;
                    }));
-    Finding finding = view.findingAt(*stalls.front().call);
+    HostDiagnosis finding = view.findingAt(*stalls.front().step->call);
     for (const Stall &stall : stalls) {
       lost += stall.microseconds;
+      finding.steps.push_back(stall.step);
       if (&stall != stalls.data())
-        finding.also.push_back(view.findingAt(*stall.call).place);
+        finding.also.push_back(view.findingAt(*stall.step->call).place);
     }
     weighRound(view, finding, launches, busy + lost, busy);
+    std::tie(finding.program, finding.loop) = std::pair(&program, &round);
     finding.cause = stalls.front().cause;
     finding.message = llvm::formatv("{0} in every round of a loop whose launches take about {1} µs",
                                     stalls.front().message, formatCount(busy));
@@ -81,21 +83,6 @@ private:
     constexpr int64_t kSmallBytes = 4096;
     return copy.arguments.size() > 2 &&
            program.terms.constantValue(copy.arguments[2]).value_or(INT64_MAX) <= kSmallBytes;
-  }
-
-  /// Managed or mapped memory may be read with no call.
-  bool readsMemory() const {
-    bool reads = false;
-    forEachStmt(&loop, [&](const Stmt &part) {
-      const auto *unary = dyn_cast<UnaryOperator>(&part);
-      const auto *member = dyn_cast<MemberExpr>(&part);
-      const auto *name = dyn_cast<DeclRefExpr>(&part);
-      const bool isIndirect = isa<ArraySubscriptExpr>(part) || (unary && unary->getOpcode() == UO_Deref) ||
-                              (member && member->isArrow() && !member->isImplicitAccess());
-      reads |= (isIndirect && cast<Expr>(part).getType()->isArithmeticType()) ||
-               (name && name->getDecl()->hasAttr<CUDADeviceAttr>() && isa<VarDecl>(name->getDecl()));
-    });
-    return reads;
   }
 
   bool steersLoop(const ValueDecl *variable) const {
@@ -119,11 +106,11 @@ private:
     const std::optional<int64_t> direction =
         kind == call.arg_end() ? std::nullopt : program.terms.constantValue(copy.arguments[kind - call.arg_begin()]);
     if (direction == kToDevice)
-      return Stall{&call, Cause::SmallCopy, rates.copyIn, "the host makes a small blocking copy to the device",
+      return Stall{&copy, Cause::SmallCopy, rates.copyIn, "the host makes a small blocking copy to the device",
                    "pass the value as a kernel argument, or set it with an asynchronous call or in a kernel"};
     if (direction != kToHost)
       return std::nullopt;
-    return Stall{&call, Cause::SmallCopy, rates.copyBack, "the host waits for a small copy from the device",
+    return Stall{&copy, Cause::SmallCopy, rates.copyBack, "the host waits for a small copy from the device",
                  steersLoop(baseOf(*call.getArg(0)))
                      ? "test for the end only once in several rounds"
                      : "leave the value on the device, and let the next kernel read it there"};
@@ -135,7 +122,7 @@ private:
     // The rate is that of the pair.
     if ((step.kind == Kind::Allocate || step.kind == Kind::Free) && has(Kind::Allocate) && has(Kind::Free) &&
         !plainName(*step.call->getDirectCallee()).ends_with("Async"))
-      return Stall{step.call, Cause::Allocation, step.kind == Kind::Allocate ? rates.allocation : 0,
+      return Stall{&step, Cause::Allocation, step.kind == Kind::Allocate ? rates.allocation : 0,
                    "device memory is allocated and freed",
                    "allocate it once ahead of the loop, or take it from a pool with the stream-ordered allocator"};
     if (has(Kind::Timer))
@@ -147,12 +134,12 @@ private:
         step.kind == Kind::Wait && &step != steps.data() && before->kind == Kind::AsyncCopy && !isGuarded(*before)) {
       std::optional<Stall> stall = stallOfCopy(*before);
       if (stall)
-        stall->call = step.call;
+        stall->step = &step;
       return stall;
     }
-    if (step.kind != Kind::Wait || has(Kind::AsyncCopy) || readsMemory() || usesOtherStreams())
+    if (step.kind != Kind::Wait || has(Kind::AsyncCopy) || mayReachDeviceMemory(loop, view.ast) || usesOtherStreams())
       return std::nullopt;
-    return Stall{step.call, Cause::Synchronisation, rates.synchronisation, "the host waits for the device",
+    return Stall{&step, Cause::Synchronisation, rates.synchronisation, "the host waits for the device",
                  "wait once, after the loop: the launches of one stream run in order anyway"};
   }
 
@@ -161,11 +148,11 @@ private:
     constexpr size_t kStream = 3;
     const HostStep *first = nullptr;
     return llvm::any_of(steps, [&](const HostStep &step) {
-      if (step.configuration.size() <= kStream)
+      if (!step.stream())
         return false;
       first = first ? first : &step;
       // Which stream an array gives may change from round to round.
-      return !program.areEqual(first->configuration[kStream], step.configuration[kStream]) ||
+      return !program.areEqual(*first->stream(), *step.stream()) ||
              isa<ArraySubscriptExpr, CXXOperatorCallExpr>(
                  cast<CUDAKernelCallExpr>(step.call)->getConfig()->getArg(kStream)->IgnoreParenImpCasts());
     });
@@ -181,12 +168,12 @@ private:
 
 } // namespace
 
-std::vector<Finding> checkHostStall(const HostView &view) {
-  std::vector<Finding> findings;
+std::vector<HostDiagnosis> checkHostStall(const HostView &view) {
+  std::vector<HostDiagnosis> findings;
   for (const Program &program : view.programs) {
     llvm::append_range(findings, findMapsInLoops(view, program));
-    for (const Program::Loop *loop : longLoopsOf(view, program))
-      if (std::optional<Finding> finding = Round(view, program, *loop).judge())
+    for (const Program::Loop *loop : longLoopsOf(program))
+      if (std::optional<HostDiagnosis> finding = Round(view, program, *loop).judge())
         findings.push_back(std::move(*finding));
   }
   return findings;

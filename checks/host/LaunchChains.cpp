@@ -32,7 +32,7 @@ public:
     return true;
   }
 
-  std::optional<Finding> judge() const {
+  std::optional<HostDiagnosis> judge() const {
     // Two launches may well be kept apart for the sake of what lies between them, unless nothing else needs that.
     constexpr size_t kFewestWithoutTemporary = 3;
     const auto isTemporary = [&](TermId start) { return program.isPrivateTo(start, steps); };
@@ -45,7 +45,7 @@ public:
     const auto paces = llvm::map_range(works, [&](const Workload &work) { return paceOf(work, view.target); });
     const double total = llvm::sum_of(paces), longest = *llvm::max_element(paces);
 
-    Finding finding = view.findingAt(*steps[1].call);
+    HostDiagnosis finding = view.findingAt(*steps[1].call);
     weighRound(view, finding, works, total, std::max(total * left / passes, longest));
     if (finding.experiment && !finding.experiment->recordedTimes.empty())
       finding.experiment = {.change = steps.size() == 2 ? "the longer of the two recorded kernels alone"
@@ -54,6 +54,8 @@ public:
                             .recordedTimes = {total, longest}};
     for (const HostStep &later : steps.drop_front(2))
       finding.also.push_back(view.findingAt(*later.call).place);
+    finding.program = &program;
+    llvm::append_range(finding.steps, llvm::make_pointer_range(steps));
     const bool isPair = steps.size() == 2;
     finding.cause = isPair ? Cause::Temporary : Cause::Chain;
     finding.message =
@@ -105,8 +107,8 @@ private:
 
 } // namespace
 
-std::vector<Finding> findChains(const HostView &view, const Program &program) {
-  std::vector<Finding> findings;
+std::vector<HostDiagnosis> findChains(const HostView &view, const Program &program) {
+  std::vector<HostDiagnosis> findings;
   const llvm::ArrayRef<HostStep> steps = program.steps;
   const auto goesOn = [&](size_t at) {
     return at + 1 < steps.size() && isa<CUDAKernelCallExpr>(steps[at].call) &&
@@ -122,7 +124,7 @@ std::vector<Finding> findChains(const HostView &view, const Program &program) {
     while (at + 1 < steps.size() && isa<CUDAKernelCallExpr>(steps[at + 1].call) &&
            steps[at].scope == steps[at + 1].scope && chain.add(steps[at + 1]))
       ++at;
-    if (std::optional<Finding> finding = chain.judge())
+    if (std::optional<HostDiagnosis> finding = chain.judge())
       findings.push_back(std::move(*finding));
   }
   return findings;

@@ -50,7 +50,7 @@ bool isUsedOnHost(const Stmt *stmt, const ValueDecl *array) {
          llvm::any_of(stmt->children(), [&](const Stmt *child) { return isUsedOnHost(child, array); });
 }
 
-std::optional<Finding> judge(const Program &program, const Program::Loop &loop, const HostView &view) {
+std::optional<HostDiagnosis> judge(const Program &program, const Program::Loop &loop, const HostView &view) {
   std::vector<const HostStep *> launches, maps;
   for (const HostStep &step : program.stepsOf(loop))
     if (!Program::isGuarded(step, loop) &&
@@ -87,7 +87,7 @@ std::optional<Finding> judge(const Program &program, const Program::Loop &loop, 
       lost += (directions & direction) != 0 ? latency + bytes / rates.hostBytes : 0;
   }
 
-  Finding finding = view.findingAt(*copied.front());
+  HostDiagnosis finding = view.findingAt(*copied.front());
   finding.speedup = (busy + lost) / busy;
   finding.cause = Cause::Map;
   const auto names = llvm::map_range(copied, [&](const CallExpr *map) { return spell(*map->getArg(0), view.ast); });
@@ -103,10 +103,10 @@ std::optional<Finding> judge(const Program &program, const Program::Loop &loop, 
 
 } // namespace
 
-std::vector<Finding> findMapsInLoops(const HostView &view, const Program &program) {
-  std::vector<Finding> findings;
-  for (const Program::Loop *loop : longLoopsOf(view, program))
-    if (std::optional<Finding> finding = judge(program, *loop, view))
+std::vector<HostDiagnosis> findMapsInLoops(const HostView &view, const Program &program) {
+  std::vector<HostDiagnosis> findings;
+  for (const Program::Loop *loop : longLoopsOf(program))
+    if (std::optional<HostDiagnosis> finding = judge(program, *loop, view))
       findings.push_back(std::move(*finding));
   return findings;
 }

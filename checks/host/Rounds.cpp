@@ -12,6 +12,24 @@
 namespace warplint {
 using namespace clang;
 
+/// The greatest bound that its function's callers give it. Unset unless all of them give a number.
+static std::optional<int64_t> boundFromCallers(const Program::Loop &loop, const UnitIndex &index) {
+  const auto *counting = dyn_cast<ForStmt>(loop.stmt);
+  const Expr *bound = counting ? boundOf(*counting) : nullptr;
+  const auto *site = llvm::find_if(index.hostCalls(), [&](const CallSite &own) { return own.loop == loop.stmt; });
+  if (!bound || site == index.hostCalls().end() || index.callersOf(*site->caller).empty())
+    return std::nullopt;
+  int64_t greatest = 0;
+  for (const CallTrace &way : CallTracer(index).trace(
+           *site, [&](HostEvaluator &host) { return std::vector{HostValue::of(host.scalar(bound))}; })) {
+    const std::optional<int64_t> number = way.terms.constantValue(way.values.front().scalars.at(0));
+    if (!number || way.hasUnreadWays)
+      return std::nullopt;
+    greatest = std::max(greatest, *number);
+  }
+  return greatest;
+}
+
 std::vector<Program> programsOf(const HostView &view) {
   const llvm::ArrayRef<CallSite> calls = view.index.hostCalls().take_front(view.index.kernels().empty() ? 0 : SIZE_MAX);
   llvm::SetVector<const CallExpr *> launching;
@@ -32,30 +50,16 @@ std::vector<Program> programsOf(const HostView &view) {
     }
   std::vector<Program> programs;
   for (const FunctionDecl *entry : entries)
-    programs.push_back(Program::of(*entry, view.index));
+    for (Program::Loop &loop : programs.emplace_back(Program::of(*entry, view.index)).loops)
+      if (loop.function == entry && !loop.rounds && loop.first < loop.end)
+        loop.rounds = boundFromCallers(loop, view.index);
   return programs;
 }
 
-/// Whether each of its function's callers gives it a bound that is small.
-static bool isKeptShort(const Program::Loop &loop, const UnitIndex &index) {
-  const auto *counting = dyn_cast<ForStmt>(loop.stmt);
-  const Expr *bound = counting && !loop.rounds ? boundOf(*counting) : nullptr;
-  const auto *site = llvm::find_if(index.hostCalls(), [&](const CallSite &own) { return own.loop == loop.stmt; });
-  if (!bound || site == index.hostCalls().end() || index.callersOf(*site->caller).empty())
-    return false;
-  const std::vector<CallTrace> ways = CallTracer(index).trace(
-      *site, [&](HostEvaluator &host) { return std::vector{HostValue::of(host.scalar(bound))}; });
-  return llvm::all_of(ways, [](const CallTrace &way) {
-    return !way.hasUnreadWays &&
-           way.terms.constantValue(way.values.front().scalars.at(0)).value_or(kFewestRounds) < kFewestRounds;
-  });
-}
-
-std::vector<const Program::Loop *> longLoopsOf(const HostView &view, const Program &program) {
+std::vector<const Program::Loop *> longLoopsOf(const Program &program) {
   std::vector<const Program::Loop *> loops;
   for (const Program::Loop &loop : program.loops)
-    if (loop.function == program.entry && loop.rounds.value_or(kFewestRounds) >= kFewestRounds &&
-        loop.first < loop.end && !isKeptShort(loop, view.index))
+    if (loop.function == program.entry && loop.rounds.value_or(kFewestRounds) >= kFewestRounds && loop.first < loop.end)
       loops.push_back(&loop);
   return loops;
 }

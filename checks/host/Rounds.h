@@ -12,7 +12,7 @@ using HostStep = Program::Step;
 /// Of the functions that launch in a loop, or twice in a row, whether themselves or through others.
 std::vector<Program> programsOf(const HostView &view);
 /// The entry's own loops that are not known to make few rounds.
-std::vector<const Program::Loop *> longLoopsOf(const HostView &view, const Program &program);
+std::vector<const Program::Loop *> longLoopsOf(const Program &program);
 
 bool mentions(const clang::Stmt *code, const clang::ValueDecl *variable);
 

@@ -62,7 +62,8 @@ bool areRowsIndependent(const CallExpr &launch, const Workload &work, const Stmt
   return writes;
 }
 
-std::optional<Finding> launchForEachRow(const HostView &view, const Program &program, const Program::Loop &round) {
+std::optional<HostDiagnosis> launchForEachRow(const HostView &view, const Program &program,
+                                              const Program::Loop &round) {
   const Stmt &loop = *round.stmt;
   const llvm::ArrayRef<HostStep> steps = program.stepsOf(round);
   const auto isOther = [&](const HostStep &step) {
@@ -84,8 +85,9 @@ std::optional<Finding> launchForEachRow(const HostView &view, const Program &pro
   const double pace = paceOf(*work, view.target);
   const auto rounds =
       static_cast<double>(work->recorded ? work->recorded->count : round.rounds.value_or(kFewestRounds));
-  Finding finding = view.findingAt(*step->call);
+  HostDiagnosis finding = view.findingAt(*step->call);
   weighRound(view, finding, *work, pace, work->busyMicroseconds + pace / rounds);
+  std::tie(finding.program, finding.loop, finding.steps) = std::tuple(&program, &round, std::vector{step});
   finding.cause = Cause::LaunchPerRow;
   finding.message = llvm::formatv(
       "each round launches {0} blocks for a row of its own, so starting the kernel costs more than its work",
@@ -97,11 +99,11 @@ std::optional<Finding> launchForEachRow(const HostView &view, const Program &pro
 
 } // namespace
 
-std::vector<Finding> checkUnfusedLaunches(const HostView &view) {
-  std::vector<Finding> findings;
+std::vector<HostDiagnosis> checkUnfusedLaunches(const HostView &view) {
+  std::vector<HostDiagnosis> findings;
   for (const Program &program : view.programs) {
-    for (const Program::Loop *loop : longLoopsOf(view, program))
-      if (std::optional<Finding> finding =
+    for (const Program::Loop *loop : longLoopsOf(program))
+      if (std::optional<HostDiagnosis> finding =
               isa<ForStmt, CXXForRangeStmt>(loop->stmt) ? launchForEachRow(view, program, *loop) : std::nullopt)
         findings.push_back(std::move(*finding));
     llvm::append_range(findings, findChains(view, program));

@@ -58,12 +58,14 @@ bool KernelName::mayBe(const KernelName &other) const {
 
 bool KernelName::succeeds(const KernelName &other) const {
   unsigned count = 0;
-  const std::string longer = llvm::to_integer(other.parameters, count)
-                                 ? std::to_string(count + 1)
-                                 : StringRef(other.parameters).rsplit(')').first.str() +
-                                       (other.parameters == "()" ? "" : ", ") + "unsigned int)";
+  const auto longer = [&](const std::string &own) {
+    return llvm::to_integer(own, count)
+               ? std::to_string(count + 1)
+               : StringRef(own).rsplit(')').first.str() + (own == "()" ? "" : ", ") + "unsigned int)";
+  };
   return qualified == other.qualified && arguments == other.arguments &&
-         (parameters == other.parameters || parameters == longer);
+         (parameters == other.parameters || parameters == longer(other.parameters) ||
+          parameters == longer(longer(other.parameters)));
 }
 
 std::string symbolOf(const FunctionDecl &kernel) {

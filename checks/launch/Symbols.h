@@ -15,7 +15,7 @@ struct KernelName {
   bool operator==(const KernelName &) const = default;
   /// Whether they differ only in the numbers of lambdas in one function, which compilers may count differently.
   bool mayBe(const KernelName &other) const;
-  /// Whether it is the other, or what that becomes when an edit gives it one more `unsigned` parameter.
+  /// Whether it is the other, or what that becomes when an edit adds one or two `unsigned` parameters.
   bool succeeds(const KernelName &other) const;
 
   /// `space::scale`; each of `float` and `4`; and `(float*, int)`.

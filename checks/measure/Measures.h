@@ -129,6 +129,9 @@ struct Measures {
   /// What each site asks of the pipes, its accesses aside.
   std::map<SiteId, Demand> work;
   double instructions = 0;
+  /// Of the first warp: the instructions in the code that it runs, and how many it fetches from L2 if it finds none
+  /// cached.
+  double codeSize = 0, fetched = 0;
   /// Instructions times their active lanes; floating-point operations on the lanes, and on the matrix units.
   double laneInstructions = 0, laneFlops = 0, matrixFlops = 0;
 };

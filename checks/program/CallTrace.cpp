@@ -115,14 +115,15 @@ bool CallTracer::follow(std::vector<CallSite> chain, TraceReader read, std::vect
       traced |= caller.caller != chain[chain.size() - 2].caller && follow(chain, read, traces);
       chain.pop_back();
     }
+  const bool isCalledIndirectly = index.hasIndirectCallers(outermost);
   // Every call of it is behind a condition that is false.
-  if (isCalled && !traced && !hasUnreadWays && !index.hasHiddenCallers(outermost) &&
+  if (isCalled && !traced && !hasUnreadWays && !isCalledIndirectly && !outermost.isExternallyVisible() &&
       llvm::none_of(index.callersOf(outermost), [&](const CallSite &site) { return site.caller == &outermost; })) {
     if (chain.size() > givenCalls)
       return false;
     host.conditions.push_back(host.terms.constant(0, kBool));
   }
-  if (!traced) {
+  if (!traced || isCalledIndirectly) {
     CallTrace found = extract(host, std::move(values), needed);
     if (llvm::none_of(traces, [&](const CallTrace &known) { return sameValues(known, found); }))
       traces.push_back(std::move(found));

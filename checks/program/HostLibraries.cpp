@@ -285,8 +285,15 @@ std::optional<HostValue> HostEvaluator::evaluateLibraryCall(const CallExpr &call
     return HostValue{.scalars = ByOffset(terms.pointer()), .pointees = ByOffset(*owned)};
   if (callee.isInStdNamespace() && (name == "make_unique" || name == "make_shared"))
     return makeOwned(call);
-  if (callee.isInStdNamespace() && call.getNumArgs() == 1 && (name == "forward" || name == "move"))
-    return evaluate(call.getArg(0));
+  if (callee.isInStdNamespace() && call.getNumArgs() == 1 && (name == "forward" || name == "move")) {
+    HostValue value = evaluate(call.getArg(0));
+    // What is moved from may be left empty, though what it held lives on.
+    if (const std::optional<Slot> source =
+            call.isXValue() && (isSmartPointer(call.getType()) || isVector(call.getType())) ? slotOf(call.getArg(0))
+                                                                                            : std::nullopt)
+      setPart(*source, HostValue::of(terms.unknown(kLong)), call.getType());
+    return value;
+  }
   if (std::optional<HostValue> result = libraryOf(callee) == "std" ? callStandard(call) : std::nullopt)
     return result;
   if (StringRef rest = name; rest.consume_front("cublasLt"))

@@ -81,6 +81,7 @@ void HostEvaluator::surveyLoop(const Stmt &loop, const Expr *condition, const St
   const auto *step = counting ? dyn_cast_or_null<CompoundAssignOperator>(counting->getInc()) : nullptr;
   const llvm::SaveAndRestore ownConditions(conditions, conditions);
   const llvm::SaveAndRestore ownScope(scope);
+  const auto firstTerm = static_cast<TermId>(terms.size());
   forgetWrites(&loop);
   const size_t own = program->loops.size();
   if (repeats(loop)) {
@@ -89,7 +90,10 @@ void HostEvaluator::surveyLoop(const Stmt &loop, const Expr *condition, const St
     // A counter that doubles or halves makes only a few trips.
     if (step && step->getOpcode() != BO_AddAssign && step->getOpcode() != BO_SubAssign)
       rounds = std::bit_width<uint16_t>(rounds.value_or(1)) / 2;
-    program->loops.push_back({&loop, active.back(), scope, rounds, program->steps.size()});
+    else if (const std::optional<int64_t> stride = step ? facts.constantOf(*step->getRHS()) : std::nullopt;
+             rounds && stride > 1)
+      rounds = llvm::divideCeilSigned(*rounds, *stride);
+    program->loops.push_back({&loop, active.back(), scope, rounds, firstTerm, program->steps.size()});
     scope.loop = own;
   } else if (isa<SwitchStmt>(loop)) {
     scope.arm = ++arms;

@@ -41,9 +41,56 @@ std::optional<Program::Step::Kind> kindOfStep(const CallExpr &call, const ASTCon
   return isPlain && !isUserCode(callee.getLocation(), ast) ? std::nullopt : std::optional(Kind::Unknown);
 }
 
+static bool followsPointer(const Stmt &part, const ASTContext &ast) {
+  if (const auto *call = dyn_cast<CallExpr>(&part)) {
+    const FunctionDecl *callee = call->getDirectCallee();
+    return !kindOfStep(*call, ast) && !plainName(*callee).starts_with("cuda") &&
+           !plainName(*callee).starts_with("hip") && !plainName(*callee).ends_with("printf") &&
+           llvm::any_of(call->arguments(), [](const Expr *argument) {
+             const QualType type = argument->getType()->getPointeeType();
+             return argument->isPRValue() && !type.isNull() && !type->isCharType() && !type->isFunctionType();
+           });
+  }
+  if (const auto *name = dyn_cast<DeclRefExpr>(&part))
+    return isa<VarDecl>(name->getDecl()) && name->getDecl()->hasAttr<CUDADeviceAttr>() &&
+           !cast<VarDecl>(name->getDecl())->getType().isConstQualified();
+  const auto *element = dyn_cast<ArraySubscriptExpr>(&part);
+  const auto *unary = dyn_cast<UnaryOperator>(&part);
+  const auto *member = dyn_cast<MemberExpr>(&part);
+  return ((element && !element->getBase()->IgnoreParenImpCasts()->getType()->isArrayType()) ||
+          (unary && unary->getOpcode() == UO_Deref) || (member && member->isArrow() && !member->isImplicitAccess())) &&
+         !cast<Expr>(part).getType()->isPointerType();
+}
+
+static bool mayReach(const Stmt *code, const ASTContext &ast, llvm::SmallPtrSetImpl<const FunctionDecl *> &seen) {
+  if (!code)
+    return false;
+  // An element's address is only arithmetic.
+  if (const auto *address = dyn_cast<UnaryOperator>(code); address && address->getOpcode() == UO_AddrOf)
+    code = address->getSubExpr()->IgnoreParens();
+  else if (followsPointer(*code, ast))
+    return true;
+  const FunctionDecl *callee = isa<CallExpr>(code)           ? cast<CallExpr>(code)->getDirectCallee()
+                               : isa<CXXConstructExpr>(code) ? cast<CXXConstructExpr>(code)->getConstructor()
+                                                             : nullptr;
+  return (callee && !isKernel(*callee) && isUserCode(callee->getLocation(), ast) && seen.insert(callee).second &&
+          mayReach(callee->getBody(), ast, seen)) ||
+         llvm::any_of(code->children(), [&](const Stmt *child) { return mayReach(child, ast, seen); });
+}
+
+bool mayReachDeviceMemory(const Stmt &code, const ASTContext &ast) {
+  llvm::SmallPtrSet<const FunctionDecl *, 8> seen;
+  return mayReach(&code, ast, seen);
+}
+
 Program Program::of(const FunctionDecl &entry, const UnitIndex &index) {
   Facts facts(index.context);
   return HostEvaluator(facts, index).survey(entry);
+}
+
+bool Program::isInvariant(TermId value, const Loop &loop) const {
+  const llvm::SmallBitVector parts = terms.partsOf(value);
+  return llvm::none_of(parts.set_bits(), [&](TermId part) { return part >= loop.firstTerm && terms[part].isOpen(); });
 }
 
 std::optional<Program::BufferId> Program::bufferOf(TermId pointer) const {

@@ -44,6 +44,11 @@ struct Program {
       Unknown
     };
 
+    /// Of a launch; unset where it is not written.
+    std::optional<TermId> stream() const {
+      return configuration.size() > 3 ? std::optional(configuration[3]) : std::nullopt;
+    }
+
     Kind kind;
     const clang::CallExpr *call;
     const clang::FunctionDecl *caller;
@@ -55,8 +60,10 @@ struct Program {
     const clang::Stmt *stmt;
     const clang::FunctionDecl *function;
     Scope scope;
-    /// Unset where the number is not known.
+    /// The most; unset where that is not known.
     std::optional<int64_t> rounds;
+    /// What it changes has terms from this one on.
+    TermId firstTerm = 0;
     /// Its steps, up to but not including `end`.
     size_t first = 0, end = 0;
   };
@@ -67,6 +74,7 @@ struct Program {
   /// Whether a branch in the loop decides that a step of it is made.
   static bool isGuarded(const Step &step, const Loop &loop) { return step.scope.arm != loop.scope.arm; }
   bool isNested(const Step &step, const Loop &loop) const { return &loops[step.scope.loop.value_or(0)] != &loop; }
+  bool isInvariant(TermId value, const Loop &loop) const;
   /// Unset for a number, and for a pointer that may lead into several buffers.
   std::optional<BufferId> bufferOf(TermId pointer) const;
   /// Whether the program allocates the buffer, and nothing but these steps uses it.
@@ -84,5 +92,9 @@ struct Program {
 
 /// Unset for a call that is nothing to the GPU. `Unknown` also for the user's functions, which may be looked into.
 std::optional<Program::Step::Kind> kindOfStep(const clang::CallExpr &call, const clang::ASTContext &ast);
+
+/// Whether host code, or a function that it calls, follows a pointer or names a managed variable. Managed and mapped
+/// memory are reached so, with no step.
+bool mayReachDeviceMemory(const clang::Stmt &code, const clang::ASTContext &ast);
 
 } // namespace warplint

@@ -4,6 +4,7 @@
 #include "checks/ast/Source.h"
 #include "checks/program/Offload.h"
 
+#include <clang/AST/ASTLambda.h>
 #include <clang/AST/Attr.h>
 #include <clang/AST/DeclTemplate.h>
 #include <clang/AST/ExprCXX.h>
@@ -89,7 +90,7 @@ static bool handsOn(const FunctionDecl &function, const CXXRecordDecl &closure,
     if (!isa<Expr, ReturnStmt>(use) || isClosure(&use) || llvm::none_of(use.children(), isClosure))
       return;
     const FunctionDecl *callee = isa<CallExpr>(use) ? cast<CallExpr>(use).getDirectCallee() : nullptr;
-    if (callee == closure.getLambdaCallOperator())
+    if (isLambdaCallOperator(callee) && callee->getParent() == &closure)
       return;
     escapes |= !callee || !callee->hasBody() || !isUserCode(callee->getLocation(), callee->getASTContext()) ||
                handsOn(*callee->getDefinition(), closure, seen);
@@ -120,8 +121,8 @@ llvm::ArrayRef<CallSite> UnitIndex::callersOf(const FunctionDecl &function) cons
   return found == callers.end() ? llvm::ArrayRef<CallSite>() : found->second;
 }
 
-bool UnitIndex::hasHiddenCallers(const FunctionDecl &function) const {
-  return function.isExternallyVisible() || mentions.lookup(function.getCanonicalDecl()) > callersOf(function).size();
+bool UnitIndex::hasIndirectCallers(const FunctionDecl &function) const {
+  return handedOn.contains(&function) || mentions.lookup(function.getCanonicalDecl()) > callersOf(function).size();
 }
 
 void UnitIndex::indexScope(const DeclContext &scope) {
@@ -161,8 +162,13 @@ void UnitIndex::indexCalls(const Stmt *stmt, const FunctionDecl &caller, const S
   if (!stmt)
     return;
   if (const auto *lambda = dyn_cast<LambdaExpr>(stmt); lambda && lambda->isGenericLambda()) {
-    for (const FunctionDecl *instance : lambda->getDependentCallOperator()->specializations())
+    llvm::SmallPtrSet<const FunctionDecl *, 4> readers;
+    const bool isHandedOn = handsOn(caller, *lambda->getLambdaClass(), readers);
+    for (const FunctionDecl *instance : lambda->getDependentCallOperator()->specializations()) {
+      if (isHandedOn)
+        handedOn.insert(instance);
       indexCalls(instance->getBody(), *instance);
+    }
     return;
   }
   const auto *name = dyn_cast<DeclRefExpr>(stmt);

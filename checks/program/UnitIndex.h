@@ -26,8 +26,8 @@ public:
   /// Calls in host code, launches included. None is in a template pattern.
   llvm::ArrayRef<CallSite> hostCalls() const { return calls; }
   llvm::ArrayRef<CallSite> callersOf(const clang::FunctionDecl &function) const;
-  /// Whether it may have callers that `callersOf` does not list: in another file, or through a pointer.
-  bool hasHiddenCallers(const clang::FunctionDecl &function) const;
+  /// Whether this unit may call it in a way that `callersOf` does not list: through a pointer, or from a library.
+  bool hasIndirectCallers(const clang::FunctionDecl &function) const;
   /// The innermost in its function; null if there is none.
   const clang::Stmt *loopAround(const clang::Stmt &loop) const { return outerLoops.lookup(&loop); }
 
@@ -57,6 +57,8 @@ private:
   llvm::DenseMap<const clang::FunctionDecl *, size_t> mentions;
   llvm::DenseMap<const clang::Stmt *, const clang::Stmt *> outerLoops;
   llvm::DenseSet<const clang::Decl *> seen;
+  /// The instances of generic lambdas that code out of view may call.
+  llvm::DenseSet<const clang::FunctionDecl *> handedOn;
 };
 
 bool isKernel(const clang::FunctionDecl &function);

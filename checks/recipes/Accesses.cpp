@@ -259,4 +259,10 @@ void tiledProduct(Planner &planner) {
                  [&](Draft &draft) { stageInTiles(draft, side); });
 }
 
+void productOnTensorCores(Planner &planner) {
+  // Only a GPU can tell whether TF32 is precise enough, so that is left to `tune`.
+  planner.plan("make the product on the tensor cores, from tiles in shared memory",
+               [&](Draft &draft) { stageInFragments(draft, /*mayLowerPrecision=*/!planner.finding); });
+}
+
 } // namespace warplint::recipes

@@ -21,6 +21,7 @@ llvm::ArrayRef<Recipe> allRecipes() {
       {blocksShareLoop, {{SerialWork, FewThreads}, {LowOccupancy, SmallGrid}}, true},
       {firstWarpSharesLoop, {{SerialWork, IdleThreads}}},
       {tiledProduct, {{TensorCoreUnused, Naive}, {UncoalescedAccess, ThreadPerRow}}, true},
+      {productOnTensorCores, {{TensorCoreUnused, None}}, true},
       {otherBlocks, {{LowOccupancy, SmallGrid}, {LowOccupancy, PartialWarp}, {LowOccupancy, ShortBlocks}}, true},
       {noIdleBlocks, {{LowOccupancy, IdleBlocks}}},
       {wideAccesses, {{NarrowAccess, None}}, true},

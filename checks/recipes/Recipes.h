@@ -55,6 +55,7 @@ void staticTables(Planner &planner);
 void paddedTile(Planner &planner);
 void swizzledArray(Planner &planner);
 void tiledProduct(Planner &planner);
+void productOnTensorCores(Planner &planner);
 
 // Fewer accesses.
 void distinctBuffers(Planner &planner);

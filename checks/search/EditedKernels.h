@@ -8,7 +8,7 @@ namespace warplint {
 
 class EditedKernels {
 public:
-  /// `addsParameter` says that the edits give the kernel one more.
+  /// `addsParameter` says that the edits give the kernel more.
   EditedKernels(ParsedUnit &unit, bool addsParameter)
       : unit(unit), addsParameter(addsParameter), index(unit.ast, unit.commandLine) {}
 

@@ -63,6 +63,16 @@ bool isLoneTotal(const Observations &run) {
 
 } // namespace
 
+bool spendTrial(size_t &trialsLeft, Finding &finding) {
+  if (trialsLeft == 0) {
+    finding.refusedFix = "its file has had its share of trials; --diff, --fix and --thorough try every fix";
+    finding.isFixUntried = true;
+    return false;
+  }
+  --trialsLeft;
+  return true;
+}
+
 Fix fixOf(const Plan &plan, const KernelView &view, const Surroundings &surroundings) {
   const auto nameOf = [](const FunctionDecl &kernel) { return StringRef(kernelNameOf(kernel)).split('<').first.str(); };
   std::set<std::string> names{nameOf(view.kernel)};
@@ -91,12 +101,8 @@ const Plan *Search::offerFix(const KernelView &view, const Surroundings &surroun
     planner.plans = {*outcome.plan};
   if (!isKnown && !isOver)
     makePlans(planner);
-  if (!planner.plans.empty() && trialsLeft == 0 && !isKnown) {
-    finding.refusedFix = "its file has had its share of trials; --diff, --fix and --thorough try every fix";
-    finding.isFixUntried = true;
+  if (!planner.plans.empty() && (trialsLeft > 0 || !isKnown) && !spendTrial(trialsLeft, finding))
     return nullptr;
-  }
-  trialsLeft -= !planner.plans.empty() && trialsLeft > 0 ? 1 : 0;
 
   const std::optional<Observations> run = planner.plans.empty() ? std::nullopt : runToTime(planner);
   const Trial trial{view, surroundings, run ? *run : planner.run, finding.cause == Cause::FewThreads, compared};

@@ -37,6 +37,9 @@ private:
   std::map<std::vector<Edit>, std::optional<Refusal>> compared;
 };
 
+/// Takes one of a unit's trials for the finding. If none is left, it gives false, and the finding says so.
+bool spendTrial(size_t &trialsLeft, Finding &finding);
+
 /// The plan's fix, with the names of the kernels that run any text which it edits.
 Fix fixOf(const Plan &plan, const KernelView &view, const Surroundings &surroundings);
 

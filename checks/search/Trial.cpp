@@ -65,14 +65,14 @@ bool holdsUnreadCode(const FunctionDecl &kernel, const ParseErrors &errors) {
          });
 }
 
+} // namespace
+
 bool hasNewError(const ParseErrors &before, const ParseErrors &after) {
   llvm::StringMap<int> counts;
   for (const ParseErrors::Error &error : before.all())
     ++counts[error.message];
   return llvm::any_of(after.all(), [&](const ParseErrors::Error &error) { return --counts[error.message] < 0; });
 }
-
-} // namespace
 
 Scenario relaunched(Scenario scenario, const Plan &plan, const KernelView &view) {
   if (!plan.editsLaunch(view.launch ? view.launch->place : Place()))

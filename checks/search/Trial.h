@@ -20,6 +20,8 @@ struct Trial {
   std::map<std::vector<Edit>, std::optional<Refusal>> &compared;
 };
 
+bool hasNewError(const ParseErrors &before, const ParseErrors &after);
+
 /// A scenario of the view's launch, as the plan leaves it.
 Scenario relaunched(Scenario scenario, const Plan &plan, const KernelView &view);
 

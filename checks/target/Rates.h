@@ -42,6 +42,8 @@ struct Rates {
   /// A float atomic on shared memory is a loop around a compare-and-swap.
   /// Where a whole block meets at one word, most turns fail and are made again.
   double sharedFloatAtomic = 0, contendedFloatAtomic = 0;
+  /// To fetch an instruction from L2, and how many the caches ahead of that hold.
+  double fetch = 0, cachedInstructions = 0;
   /// To start a block.
   double blockStart = 0;
   /// Dense 16-bit multiply-adds in a cycle.

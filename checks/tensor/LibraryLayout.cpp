@@ -77,8 +77,8 @@ Experiment experimentOn(const Gemm &gemm, GemmInput input) {
           .change = "the same product, padded and aligned"};
 }
 
-std::optional<Finding> checkGemm(const HostView &view, const Gemm &gemm) {
-  Finding finding = view.findingAt(*gemm.call);
+std::optional<HostDiagnosis> checkGemm(const HostView &view, const Gemm &gemm) {
+  HostDiagnosis finding = view.findingAt(*gemm.call);
   if (gemm.inputType() == kFp8 && !view.target.multiplies(kFp8)) {
     finding.cause = Cause::Target;
     finding.message =
@@ -125,7 +125,7 @@ std::optional<Finding> checkGemm(const HostView &view, const Gemm &gemm) {
   return finding;
 }
 
-std::optional<Finding> checkConvolution(const HostView &view, const Convolution &convolution) {
+std::optional<HostDiagnosis> checkConvolution(const HostView &view, const Convolution &convolution) {
   // Measured: a first layer's few channels cost nothing, and a 1x1 filter hardly minds either fault.
   constexpr int64_t kFewChannels = 8;
   constexpr double kHalfSlowdown = 1.6, kFloatSlowdown = 1.4;
@@ -138,7 +138,7 @@ std::optional<Finding> checkConvolution(const HostView &view, const Convolution 
   const bool isPointwise = convolution.height.constant == 1 && convolution.width.constant == 1;
   if (!isRagged && (!isPlanar || isPointwise))
     return std::nullopt;
-  Finding finding = view.findingAt(*convolution.call);
+  HostDiagnosis finding = view.findingAt(*convolution.call);
   weighSlowdown(finding, convolution.product(), convolution.isHalf() && !isPointwise ? kHalfSlowdown : kFloatSlowdown,
                 view.target);
   finding.caveat = convolution.isHalf() && !isPointwise ? Caveat::None : Caveat::Small;
@@ -200,13 +200,13 @@ std::string faultOfTensorMap(const Arguments &arguments) {
 
 } // namespace
 
-std::vector<Finding> checkLibraryLayout(const HostView &view) {
-  std::vector<Finding> findings;
+std::vector<HostDiagnosis> checkLibraryLayout(const HostView &view) {
+  std::vector<HostDiagnosis> findings;
   for (const Gemm &gemm : readGemms(view))
-    if (std::optional<Finding> finding = checkGemm(view, gemm))
+    if (std::optional<HostDiagnosis> finding = checkGemm(view, gemm))
       findings.push_back(std::move(*finding));
   for (const Convolution &convolution : readConvolutions(view))
-    if (std::optional<Finding> finding = checkConvolution(view, convolution))
+    if (std::optional<HostDiagnosis> finding = checkConvolution(view, convolution))
       findings.push_back(std::move(*finding));
   for (const CallSite &site : view.index.hostCalls())
     for (const Arguments &arguments :

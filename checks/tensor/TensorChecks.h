@@ -6,9 +6,9 @@ namespace warplint {
 
 /// The two sides of `tensor-core-layout`.
 std::vector<Diagnosis> checkInstructionLayout(const KernelView &view);
-std::vector<Finding> checkLibraryLayout(const HostView &view);
+std::vector<HostDiagnosis> checkLibraryLayout(const HostView &view);
 
-std::vector<Finding> checkTensorCorePrecision(const HostView &view);
+std::vector<HostDiagnosis> checkTensorCorePrecision(const HostView &view);
 std::vector<Diagnosis> checkTensorCoreUnused(const KernelView &view);
 
 } // namespace warplint

@@ -22,12 +22,12 @@ void weigh(const HostView &view, const LibraryProduct &product, double measuredS
   finding.caveat = keepsResults ? Caveat::None : Caveat::Inherent;
 }
 
-std::optional<Finding> checkGemm(const HostView &view, const Gemm &gemm) {
+std::optional<HostDiagnosis> checkGemm(const HostView &view, const Gemm &gemm) {
   const MatrixType type = gemm.inputType().value_or(kFp64);
   const bool isHalf = type == kHalf || type == kBFloat;
   if (!view.target.multiplies(type) || gemm.isSmall() || !(isHalf ? gemm.isPedantic() : gemm.isPlainFp32()))
     return std::nullopt;
-  Finding finding = view.findingAt(*gemm.call);
+  HostDiagnosis finding = view.findingAt(*gemm.call);
   weigh(view, gemm.product(), isHalf ? kPedanticSlowdown : kFp32Slowdown, isHalf, finding);
   finding.cause = gemm.isPedantic() ? Cause::Pedantic : Cause::Fp32;
   finding.message = llvm::formatv(
@@ -51,11 +51,11 @@ std::optional<Finding> checkGemm(const HostView &view, const Gemm &gemm) {
   return finding;
 }
 
-std::optional<Finding> checkConvolution(const HostView &view, const Convolution &convolution) {
+std::optional<HostDiagnosis> checkConvolution(const HostView &view, const Convolution &convolution) {
   if (!convolution.isOnLanes(view.target) ||
       !(convolution.isHalf() || (convolution.type.constant == cudnn::Float && view.target.multiplies(kTf32))))
     return std::nullopt;
-  Finding finding = view.findingAt(*convolution.call);
+  HostDiagnosis finding = view.findingAt(*convolution.call);
   const bool isDefault = convolution.math == cudnn::DefaultMath;
   weigh(view, convolution.product(),
         convolution.format.constant == cudnn::Nhwc ? kInterleavedSlowdown : kPlanarSlowdown, convolution.isHalf(),
@@ -84,7 +84,7 @@ bool hasPrecisionFlags(const CallExpr &build) {
 }
 
 /// TensorRT's builders, where the unit names no lower precision and does not leave the types to the network.
-void checkEngineBuilds(const HostView &view, std::vector<Finding> &findings) {
+void checkEngineBuilds(const HostView &view, std::vector<HostDiagnosis> &findings) {
   const std::vector<std::string> choices{"kFP16", "kBF16", "kINT8", "kFP8", "kSTRONGLY_TYPED"};
   for (const CallSite &site : view.index.hostCalls()) {
     if (!llvm::is_contained({"buildSerializedNetwork", "buildEngineWithConfig"}, calleeName(*site.call)) ||
@@ -107,16 +107,16 @@ void checkEngineBuilds(const HostView &view, std::vector<Finding> &findings) {
 
 } // namespace
 
-std::vector<Finding> checkTensorCorePrecision(const HostView &view) {
-  std::vector<Finding> findings;
+std::vector<HostDiagnosis> checkTensorCorePrecision(const HostView &view) {
+  std::vector<HostDiagnosis> findings;
   // CDNA multiplies FP32 on its matrix units as it is, and the other modes are NVIDIA's.
   if (!view.target.isNvidia())
     return findings;
   for (const Gemm &gemm : readGemms(view))
-    if (std::optional<Finding> finding = checkGemm(view, gemm))
+    if (std::optional<HostDiagnosis> finding = checkGemm(view, gemm))
       findings.push_back(std::move(*finding));
   for (const Convolution &convolution : readConvolutions(view))
-    if (std::optional<Finding> finding = checkConvolution(view, convolution))
+    if (std::optional<HostDiagnosis> finding = checkConvolution(view, convolution))
       findings.push_back(std::move(*finding));
   checkEngineBuilds(view, findings);
   return findings;

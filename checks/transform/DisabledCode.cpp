@@ -163,13 +163,15 @@ bool isSameInEveryBuild(const Expr &expr, const FunctionDecl &caller, const Surr
   return llvm::none_of(names.keys(), [&](StringRef name) { return isSettable(name, ast, surroundings); });
 }
 
-BuildDependence dependenceOnDisabledCode(const FunctionDecl &function, const Surroundings &surroundings) {
+BuildDependence dependenceOnDisabledCode(const FunctionDecl &function, const Surroundings &surroundings,
+                                         const Stmt *part) {
   const ASTContext &ast = function.getASTContext();
+  const Stmt *code = part ? part : function.getBody();
   llvm::StringSet<> locals, outer;
   locals.insert_range(std::array{"threadIdx", "__shared__"});
-  forEachStmt(function.getBody(), [&](const Stmt &stmt) { collectNames(stmt, ast, locals, outer); });
+  forEachStmt(code, [&](const Stmt &stmt) { collectNames(stmt, ast, locals, outer); });
   // Macros and types in declarations are in no statement.
-  const SourceRange own = ast.getSourceManager().getExpansionRange(function.getBody()->getSourceRange()).getAsRange();
+  const SourceRange own = ast.getSourceManager().getExpansionRange(code->getSourceRange()).getAsRange();
   const std::vector<StringRef> spelled = rawWordsOf(own, ast);
   for (const StringRef word : spelled)
     if (isMacro(word, ast) && !word.starts_with("__"))

@@ -17,7 +17,9 @@ enum class BuildDependence : uint8_t {
   Code,
 };
 
-BuildDependence dependenceOnDisabledCode(const clang::FunctionDecl &function, const Surroundings &surroundings);
+/// Of the function's body, or of a `part` of it.
+BuildDependence dependenceOnDisabledCode(const clang::FunctionDecl &function, const Surroundings &surroundings,
+                                         const clang::Stmt *part = nullptr);
 
 /// Whether a host expression in `caller` has its value in every build.
 bool isSameInEveryBuild(const clang::Expr &expr, const clang::FunctionDecl &caller, const Surroundings &surroundings);

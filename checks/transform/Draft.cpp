@@ -22,19 +22,6 @@ const FunctionDecl &instanceIn(const FunctionDecl &kernel, const FunctionDecl &w
   return **found;
 }
 
-/// Where its text starts, with a template's head and a macro that gives its attributes.
-SourceLocation startOf(const Decl &decl) {
-  const FunctionDecl *function = decl.getAsFunction();
-  const FunctionDecl *pattern = function ? function->getTemplateInstantiationPattern(/*ForDefinition=*/true) : nullptr;
-  function = pattern ? pattern : function;
-  const Decl &whole = !function                                  ? decl
-                      : function->getDescribedFunctionTemplate() ? *function->getDescribedFunctionTemplate()
-                                                                 : static_cast<const Decl &>(*function);
-  const auto *linkage = dyn_cast<LinkageSpecDecl>(whole.getLexicalDeclContext());
-  return decl.getASTContext().getSourceManager().getExpansionLoc(
-      linkage && !linkage->hasBraces() ? linkage->getBeginLoc() : whole.getBeginLoc());
-}
-
 /// The first function of a file from which no directive parts `function`, or the namespace that holds it.
 SourceLocation placeForHelper(const FunctionDecl &function) {
   const SourceManager &sources = function.getASTContext().getSourceManager();
@@ -48,6 +35,21 @@ SourceLocation placeForHelper(const FunctionDecl &function) {
         !StringRef(sources.getCharacterData(start), own.getRawEncoding() - start.getRawEncoding()).contains("#e"))
       return start;
   return own;
+}
+
+/// A launch may stand ahead of the definition, or outside its namespace.
+SourceLocation placeAheadOfLaunches(const FunctionDecl &kernel) {
+  const FunctionDecl *pattern = kernel.getTemplateInstantiationPattern();
+  const Decl *outermost = (pattern ? pattern : &kernel)->getFirstDecl();
+  if (const FunctionTemplateDecl *primary = pattern ? nullptr : kernel.getPrimaryTemplate())
+    outermost = primary->getTemplatedDecl()->getFirstDecl();
+  while (!outermost->getLexicalDeclContext()->isTranslationUnit())
+    outermost = cast<Decl>(outermost->getLexicalDeclContext());
+  const auto *function = outermost->getAsFunction();
+  if (!function || function->isThisDeclarationADefinition())
+    return startOf(*outermost);
+  return function->getDescribedFunctionTemplate() ? function->getDescribedFunctionTemplate()->getBeginLoc()
+                                                  : function->getBeginLoc();
 }
 
 /// A header's helpers bear its name, since one unit may include several that have such, and another only one of them.
@@ -224,6 +226,16 @@ void Draft::addParameter(const std::string &declaration) {
   }
 }
 
+void Draft::include(StringRef header) {
+  const SourceLocation place = placeAheadOfLaunches(kernel);
+  const auto [file, offset] = ast.getSourceManager().getDecomposedExpansionLoc(place);
+  const std::string line = "#include <" + header.str() + ">";
+  if (!ast.getSourceManager().getBufferData(file).take_front(offset).contains("\n" + line)) {
+    text.editor.insertAbove(place, {line, ""});
+    plan.helpers.push_back(header.str());
+  }
+}
+
 Size Draft::constant(StringRef words, int64_t value, StringRef meaning) {
   const std::string plain = text.habits.constantNameOf((plainName(kernel) + " " + words).str());
   std::string name = plain;
@@ -237,20 +249,7 @@ Size Draft::constant(StringRef words, int64_t value, StringRef meaning) {
     };
     require(!mentions(kernel.getBody()) && llvm::none_of(original.ownLaunches(), mentions), Refusal::AlreadyMade);
   }
-  // A launch may stand ahead of the definition, or outside its namespace.
-  const FunctionDecl *pattern = kernel.getTemplateInstantiationPattern();
-  const FunctionDecl &first = *(pattern ? pattern : &kernel)->getFirstDecl();
-  const Decl *outermost = &first;
-  if (const FunctionTemplateDecl *primary = pattern ? nullptr : kernel.getPrimaryTemplate())
-    outermost = primary->getTemplatedDecl()->getFirstDecl();
-  while (!outermost->getLexicalDeclContext()->isTranslationUnit())
-    outermost = cast<Decl>(outermost->getLexicalDeclContext());
-  const auto *function = outermost->getAsFunction();
-  text.editor.insertAbove(function && !function->isThisDeclarationADefinition()
-                              ? (function->getDescribedFunctionTemplate()
-                                     ? function->getDescribedFunctionTemplate()->getBeginLoc()
-                                     : function->getBeginLoc())
-                              : startOf(*outermost),
+  text.editor.insertAbove(placeAheadOfLaunches(kernel),
                           {llvm::formatv("constexpr int {0} = {1}; // {2}", name, value, meaning), ""});
   return {name, value};
 }

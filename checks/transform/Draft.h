@@ -44,6 +44,8 @@ public:
   void relaunchOwn(Relaunch relaunch);
   /// After the last, in every declaration of the kernel.
   void addParameter(const std::string &declaration);
+  /// A header of the toolkit, ahead of the kernel.
+  void include(llvm::StringRef header);
   /// Declares a constant ahead of the kernel, for it and its launches.
   Size constant(llvm::StringRef words, int64_t value, llvm::StringRef meaning);
   /// Adds a function ahead of the file's device code, unless an earlier edit has. Gives its name, which is `@` in

@@ -12,6 +12,7 @@ std::string wordsFor(Assumption assumption, const std::string &detail) {
   case OrderOfSums: return "changes the order of sums";
   case Rounding: return "changes the rounding";
   case LowerPrecision: return "lowers the precision";
+  case LaterErrors: return "reports a kernel's failure later";
   case OtherCallers: return "does so for every caller of `" + detail + "`";
   case SpeedOfOthers: return "may slow other kernels that read it";
   case NoOtherLaunch: return "no other file launches the kernel";
@@ -35,6 +36,9 @@ std::string wordsFor(Assumption assumption, const std::string &detail) {
   case IndicesInArray: return "no index passes the end of `" + detail + "`";
   case SharedRoom: return "every instance and launch has the shared memory to spare";
   case LengthIsMultiple: return "its length is a multiple of " + detail + " in every instance";
+  case HostObjectsApart: return "the host's objects are not in managed or mapped memory";
+  case LoopRuns: return "the size is valid even if the loop makes no trip";
+  case BuiltForTensorCores: return "every build is for " + detail + " or later";
   }
   return "";
 }

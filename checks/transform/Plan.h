@@ -15,6 +15,7 @@ enum class Assumption : uint8_t {
   OrderOfSums,
   Rounding,
   LowerPrecision,
+  LaterErrors,
   OtherCallers,
   SpeedOfOthers,
   NoOtherLaunch,
@@ -38,6 +39,9 @@ enum class Assumption : uint8_t {
   IndicesInArray,
   SharedRoom,
   LengthIsMultiple,
+  HostObjectsApart,
+  LoopRuns,
+  BuiltForTensorCores,
 };
 
 struct Plan {

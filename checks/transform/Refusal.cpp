@@ -29,6 +29,12 @@ llvm::StringRef messageOf(Refusal refusal) {
   case IrregularUse: return "a use of the array depends on its layout";
   case SharedLimit: return "the block has too little shared memory left";
   case OutOfRange: return "a value may not fit the narrower type";
+  case InHelper: return "the call is in another function, or in a template";
+  case ResultIsUsed: return "the call's statement does more than check its result";
+  case NeedsWait: return "other code in the loop may need the wait";
+  case ChangesInLoop: return "an argument may change from one round to the next";
+  case WorkBetween: return "other code stands between the launches";
+  case OthersElement: return "a thread may need what another thread of an earlier launch leaves";
   case DoesNotCompile: return "it does not compile";
   case UnreadCode: return "a part of the kernel did not compile, or is called through a pointer";
   case NotFaster: return "the model does not find it faster";

@@ -33,6 +33,13 @@ enum class Refusal : uint8_t {
   IrregularUse,
   SharedLimit,
   OutOfRange,
+  // The host.
+  InHelper,
+  ResultIsUsed,
+  NeedsWait,
+  ChangesInLoop,
+  WorkBetween,
+  OthersElement,
   // The trial.
   DoesNotCompile,
   UnreadCode,

@@ -100,6 +100,8 @@ struct Record {
 void stageRecords(Draft &draft, llvm::ArrayRef<Record> records, int64_t threads);
 /// A block keeps tiles of a product's operands in shared memory, and each thread a square of sums in registers.
 void stageInTiles(Draft &draft, int64_t side);
+/// The same on the tensor cores. Operands in `float` are cut to TF32, if `mayLowerPrecision`.
+void stageInFragments(Draft &draft, bool mayLowerPrecision);
 bool canPrefetch(const clang::Expr &load);
 /// Each of these loads also asks for the address that is so many bytes on.
 void stageForLaterBlocks(Draft &draft, llvm::ArrayRef<std::pair<const clang::Expr *, int64_t>> distances);

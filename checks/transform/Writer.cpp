@@ -55,6 +55,18 @@ std::set<std::string> spellingsOf(QualType type, const FunctionDecl &function) {
 
 } // namespace
 
+SourceLocation startOf(const Decl &decl) {
+  const FunctionDecl *function = decl.getAsFunction();
+  const FunctionDecl *pattern = function ? function->getTemplateInstantiationPattern(/*ForDefinition=*/true) : nullptr;
+  function = pattern ? pattern : function;
+  const Decl &whole = !function                                  ? decl
+                      : function->getDescribedFunctionTemplate() ? *function->getDescribedFunctionTemplate()
+                                                                 : static_cast<const Decl &>(*function);
+  const auto *linkage = dyn_cast<LinkageSpecDecl>(whole.getLexicalDeclContext());
+  return decl.getASTContext().getSourceManager().getExpansionLoc(
+      linkage && !linkage->hasBraces() ? linkage->getBeginLoc() : whole.getBeginLoc());
+}
+
 Writer::Writer(const FunctionDecl &function, const ParentMap &parents)
     : habits(function), editor(function.getASTContext()), function(function), parents(parents) {
   const ASTContext &ast = function.getASTContext();

@@ -12,6 +12,9 @@
 
 namespace warplint {
 
+/// Where its text starts, with a template's head and a macro that gives its attributes.
+clang::SourceLocation startOf(const clang::Decl &decl);
+
 class Writer {
 public:
   /// `parents` covers the function and its helpers.

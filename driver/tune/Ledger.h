@@ -28,7 +28,7 @@ struct Attempt {
 struct TunedKernel {
   /// Whether it is one of its instances, as they are or after an edit.
   bool has(const KernelName &instance) const;
-  /// In microseconds.
+  /// In microseconds. Host code has no instances, and gets the time of all kernels and of the waits in their loops.
   double timeIn(llvm::ArrayRef<RecordedLaunch> launches) const;
 
   /// With its scope, and without template arguments. An overload or a specialisation is another kernel of that name.
@@ -54,6 +54,8 @@ struct Ledger {
 
   /// The longest first.
   std::vector<TunedKernel> kernels;
+  /// The warnings in host code, each named by its check.
+  std::vector<TunedKernel> hostCode;
   /// The program's, in seconds.
   double wallBefore = 0, wallAfter = 0;
   /// What timing the edits took of the GPU.

@@ -19,8 +19,7 @@ double totalOf(const Session::Outcome &run) {
 
 class Rebuilds {
 public:
-  Rebuilds(Ledger &ledger, Session::Seconds round, Session &session, Sources &sources)
-      : ledger(ledger), session(session), round(round), sources(sources) {}
+  Rebuilds(Ledger &ledger, Session &session, Sources &sources) : ledger(ledger), session(session), sources(sources) {}
 
   llvm::Error run(const Session::Outcome &first) {
     for (TunedKernel &kernel : ledger.kernels)
@@ -77,6 +76,7 @@ private:
     }
     if (!baseline.failure.empty())
       return llvm::createStringError("the program failed when it was run again: " + baseline.describe());
+    session.latest = baseline;
     for (TunedKernel &kernel : ledger.kernels)
       kernel.before = kernel.after = kernel.timeIn(baseline.launches);
     ledger.wallBefore = ledger.wallAfter = baseline.time.count();
@@ -204,7 +204,7 @@ private:
 
   Ledger &ledger;
   Session &session;
-  const Session::Seconds round;
+  const Session::Seconds round = session.round;
   Sources &sources;
   Session::Outcome baseline;
   Session::Seconds longestWall{};
@@ -215,9 +215,8 @@ private:
 
 } // namespace
 
-llvm::Error applyWinners(Ledger &ledger, const Session::Outcome &first, Session::Seconds round, Session &session,
-                         Sources &sources) {
-  return Rebuilds(ledger, round, session, sources).run(first);
+llvm::Error applyWinners(Ledger &ledger, const Session::Outcome &first, Session &session, Sources &sources) {
+  return Rebuilds(ledger, session, sources).run(first);
 }
 
 } // namespace warplint

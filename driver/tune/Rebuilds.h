@@ -7,8 +7,7 @@
 
 namespace warplint {
 
-/// `first` is the run that was captured, and `round` about what one build and run take.
-llvm::Error applyWinners(Ledger &ledger, const Session::Outcome &first, Session::Seconds round, Session &session,
-                         Sources &sources);
+/// `first` is the run that was captured.
+llvm::Error applyWinners(Ledger &ledger, const Session::Outcome &first, Session &session, Sources &sources);
 
 } // namespace warplint

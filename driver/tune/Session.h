@@ -46,9 +46,11 @@ public:
 
   const Options &options;
   const std::string folder;
+  /// To build, run and check the program once.
+  Seconds round{};
   /// Spent on the GPU, other than in the program and its check.
   Seconds timing{};
-  /// The run that showed the edits so far to be sound; unset until one is kept.
+  /// The last run of the program with the edits that are kept, and with no capture.
   std::optional<Outcome> latest;
   /// What the original prints; unset where a check judges the program.
   std::optional<Printout> printout;

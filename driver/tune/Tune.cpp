@@ -7,6 +7,7 @@
 #include "driver/commands/Toolkit.h"
 #include "driver/project/Paths.h"
 #include "driver/tune/Heats.h"
+#include "driver/tune/HostRound.h"
 #include "driver/tune/Rebuilds.h"
 #include "driver/unit/Interrupt.h"
 #include "driver/unit/Worker.h"
@@ -119,7 +120,8 @@ llvm::Expected<Ledger> runRound(const Ledger *earlier, Session &session, Sources
   if (llvm::Error error = keepCaptures(*captures, launchFile, first->launches))
     return error;
 
-  const Session::Seconds round = built.time + first->time + checked.time, reserve = round + first->time;
+  session.round = built.time + first->time + checked.time;
+  const Session::Seconds reserve = session.round + first->time;
   Ledger ledger{
       .wallBefore = first->time.count(), .wallAfter = first->time.count(), .gpu = first->launches.front().gpu};
   session.say("looking for edits");
@@ -133,7 +135,7 @@ llvm::Expected<Ledger> runRound(const Ledger *earlier, Session &session, Sources
   if (llvm::Error error = timeCandidates(ledger.kernels, first->launches.front().arch, session, reserve))
     return error;
   ledger.timingSeconds = std::exchange(session.timing, {}).count();
-  if (llvm::Error error = applyWinners(ledger, *first, round, session, sources))
+  if (llvm::Error error = applyWinners(ledger, *first, session, sources))
     return error;
   return ledger;
 }
@@ -152,7 +154,7 @@ bool deservesRound(const Ledger &ledger) {
 llvm::Expected<Ledger> tuneIn(Session &session) {
   // Each round has texts of its own to go back to, and the last goes back first.
   constexpr size_t kMostRounds = 4;
-  std::array<Sources, kMostRounds> sources;
+  std::array<Sources, kMostRounds + 1> sources;
   Session::Seconds leftBefore = session.left();
   llvm::Expected<Ledger> ledger = runRound(nullptr, session, sources[0]);
   if (!ledger)
@@ -167,6 +169,13 @@ llvm::Expected<Ledger> tuneIn(Session &session) {
     if (llvm::Error error = runRound(&last, session, sources[round]).moveInto(last))
       return error;
     ledger->add(last);
+  }
+  if (interruptSignal() == 0 && session.left() > 2 * session.round) {
+    const std::string launchFile = joinPath(session.folder, "latest.jsonl");
+    if (llvm::Error error = writeWithHashes(session.latest->launches, launchFile, session.options))
+      return error;
+    if (llvm::Error error = tuneHostCode(*ledger, launchFile, session, sources.back()))
+      return error;
   }
   if (interruptSignal() != 0)
     return llvm::createStringError("interrupted");

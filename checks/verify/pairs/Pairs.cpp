@@ -68,6 +68,17 @@ public:
     return comparisons;
   }
 
+  Results runOnly(llvm::StringRef name) {
+    const auto isNamed = [&](const Pair &pair) {
+      return pair.before && pair.after && pair.after->program.name == name;
+    };
+    if (llvm::count_if(pairs, isNamed) != 1)
+      return Results::Unknown;
+    Pair &pair = *llvm::find_if(pairs, isNamed);
+    compare(pair);
+    return pair.comparison->results;
+  }
+
 private:
   static bool isDecided(const Pair &pair) { return pair.comparison && pair.comparison->results != Results::Unknown; }
 
@@ -136,6 +147,11 @@ private:
 std::vector<Comparison> compareUnits(ParsedUnit &before, ParsedUnit &after, const Target &target,
                                      bool wantsOnlyWitnesses) {
   return UnitComparison(before, after, target, wantsOnlyWitnesses).run();
+}
+
+Results compareEntry(ParsedUnit &before, ParsedUnit &after, const Target &target, llvm::StringRef name,
+                     bool wantsOnlyWitnesses) {
+  return UnitComparison(before, after, target, wantsOnlyWitnesses).runOnly(name);
 }
 
 } // namespace warplint::verify

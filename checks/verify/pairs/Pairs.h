@@ -13,4 +13,8 @@ namespace warplint::verify {
 std::vector<Comparison> compareUnits(ParsedUnit &before, ParsedUnit &after, const Target &target,
                                      bool wantsOnlyWitnesses);
 
+/// Of the one entry with that name, whatever its callers give it.
+Comparison::Results compareEntry(ParsedUnit &before, ParsedUnit &after, const Target &target, llvm::StringRef name,
+                                 bool wantsOnlyWitnesses);
+
 } // namespace warplint::verify

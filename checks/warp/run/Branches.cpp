@@ -208,7 +208,12 @@ Provenance Branches::branch(const Stmt &stmt, const Expr &condition, std::array<
     const bool isWorthSeeing = body && !isBareJump(body);
     const llvm::SaveAndRestore seldom(warp.writer.isUncertain, warp.writer.isUncertain || arm == rare);
     if (isWorthSeeing && (decision.maybe != 0 || isChosenByBlock(from)))
-      speculate(site, arm, [&] { runArm(arm); });
+      speculate(site, arm, [&] {
+        // Lanes that are known to go the other way stay out.
+        if (decision.maybe != 0)
+          warp.writer.setActive(decision.maybe);
+        runArm(arm);
+      });
     else if (decision.maybe == 0 && (isWorthSeeing || alwaysJumps(arms[1 - arm].stmt)))
       warp.conditions.noteAlternative(site, arm);
   }

@@ -16,6 +16,16 @@ Op mirrored(Op op) {
   }
 }
 
+/// A number that all lanes share, whatever it is, equals only one of the indices that they have.
+LaneMask lanesThatMayBeEqual(const TestedPair &test, Warp &warp) {
+  const auto &[index, other] =
+      test.left.from.isExact() ? std::tie(test.left, test.right) : std::tie(test.right, test.left);
+  if (!index.from.isExact() || other.mayVary() || other.from.followsThread() || warp.writer.active == 0)
+    return warp.writer.active;
+  const Value first = constantValue(index.at(std::countr_zero(warp.writer.active)));
+  return warp.writer.active & warp.lanes.nonZero(warp.lanes.apply(Op::Eq, index, first, kLong));
+}
+
 } // namespace
 
 void Conditions::shareComparisons(size_t first, bool isAll) {
@@ -77,11 +87,16 @@ Decision Conditions::decide(const Expr *condition) {
   }
   const auto *binary = dyn_cast<BinaryOperator>(condition);
   if (!binary || !binary->isLogicalOp()) {
+    const size_t known = comparisons.size();
     const Value value = warp.expressions.valueOf(condition);
     if (value.from.freeArgument())
       comparisons.push_back({Op::Ne, value, constantValue(0)});
-    return value.from.isExact() ? Decision{warp.lanes.nonZero(value) & warp.writer.active, 0, value.from}
-                                : Decision{0, warp.writer.active, value.from};
+    if (value.from.isExact())
+      return {warp.lanes.nonZero(value) & warp.writer.active, 0, value.from};
+    const LaneMask equal = binary && binary->isEqualityOp() && comparisons.size() > known
+                               ? lanesThatMayBeEqual(comparisons.back(), warp)
+                               : warp.writer.active;
+    return {binary && binary->getOpcode() == BO_NE ? warp.writer.active & ~equal : 0, equal, value.from};
   }
 
   const bool isAnd = binary->getOpcode() == BO_LAnd;

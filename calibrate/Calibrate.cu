@@ -91,6 +91,19 @@ __global__ void spin(long long cycles) {
   }
 }
 
+/// Too long for any instruction cache.
+constexpr int kLongCode = 16384;
+__global__ void longCode(float *out, float y, int trips) {
+  float values[4] = {y + threadIdx.x, y + 1, y + 2, y + 3};
+#pragma unroll 1
+  for (int trip = 0; trip < trips; ++trip)
+#pragma unroll
+    for (int at = 0; at < kLongCode; ++at)
+      values[at % 4] = fmaf(values[at % 4], y, y);
+  if (values[0] + values[1] + values[2] + values[3] == -7)
+    *out = 1;
+}
+
 __constant__ int constants[1024];
 
 } // namespace
@@ -125,6 +138,8 @@ void arithmetic() {
   OPERATION("shared float atomic on one word", float, 0.f, atomicAdd((float *)&table[0], 0x1p-10f) * 0 + x);
   OPERATION("barrier", int, 0, (__syncthreads(), x + y));
   OPERATION("constant load by lane", int, 0, constants[x] + x);
+  print("long code", "cycles an instruction",
+        cyclesOf([] { longCode<<<processors, 32>>>((float *)memory, 0.5f, 64); }) / 64 / kLongCode);
 }
 
 void loads() {

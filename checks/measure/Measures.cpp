@@ -1,6 +1,7 @@
 #include "checks/measure/Measures.h"
 
 #include "checks/measure/Divergence.h"
+#include "checks/measure/Fetch.h"
 #include "checks/measure/Traffic.h"
 #include "checks/measure/Unrolling.h"
 #include "checks/measure/Work.h"
@@ -12,6 +13,8 @@ Measures measureBlock(llvm::ArrayRef<Trace> traces, const Target &target) {
   Traffic traffic(target);
   for (const Trace &trace : traces) {
     const std::vector<double> work = measureWork(trace, target, measures);
+    if (&trace == traces.begin())
+      measures.fetchedShare = measureFetchedShare(trace, work, target.rates);
     measureDivergence(trace, work, measures);
     traffic.add(requestsOf(trace), measures);
   }

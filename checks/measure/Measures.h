@@ -129,9 +129,8 @@ struct Measures {
   /// What each site asks of the pipes, its accesses aside.
   std::map<SiteId, Demand> work;
   double instructions = 0;
-  /// Of the first warp: the instructions in the code that it runs, and how many it fetches from L2 if it finds none
-  /// cached.
-  double codeSize = 0, fetched = 0;
+  /// Of the first warp's instructions, the share that the caches cannot keep.
+  double fetchedShare = 0;
   /// Instructions times their active lanes; floating-point operations on the lanes, and on the matrix units.
   double laneInstructions = 0, laneFlops = 0, matrixFlops = 0;
 };

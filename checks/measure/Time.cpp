@@ -34,7 +34,12 @@ void priceLatency(Profile &profile) {
         stretches = std::move(chains.stretches);
     }
   }
-  const double joined = std::max(longest, llvm::sum_of(stretches));
+  // A warp goes no faster than its code comes.
+  const Rates &rates = profile.target.rates;
+  double fetching = 0;
+  for (const Demand &demand : llvm::make_second_range(profile.work))
+    fetching += demand[Unit::Issue] / rates.issue / profile.warps() * profile.measures.fetchedShare * rates.fetch;
+  const double joined = std::max({longest, llvm::sum_of(stretches), fetching});
   for (const auto [site, cycles] : waits)
     profile.work[site][Unit::Latency] += cycles * joined / longest;
 }

@@ -3,6 +3,7 @@
 #include "checks/target/Target.h"
 
 #include <algorithm>
+#include <limits>
 
 namespace warplint {
 namespace {
@@ -45,6 +46,9 @@ void setPipes(const Figures &figure, const Target &target, Rates &rates) {
   rates.constantAddress = figure("constant load by lane, throughput") / 32;
   rates.sharedFloatAtomic = figure("shared float atomic, throughput");
   rates.contendedFloatAtomic = figure("shared float atomic on one word, throughput") / 32;
+  rates.fetch = figure("long code, cycles an instruction");
+  // The rate falls between 7168 and 9216 instructions, which is at 128 KiB. Other makes' caches were not measured.
+  rates.cachedInstructions = target.isNvidia() ? 8192 : std::numeric_limits<double>::infinity();
   rates.blockStart = figure("block of 256, cycles of an SM");
   rates.matrixProducts = 1e6 / 2 * target.gpu.matrixTeraflops / target.gpu.processors / target.gpu.megahertz;
 }

@@ -230,10 +230,8 @@ void Draft::include(StringRef header) {
   const SourceLocation place = placeAheadOfLaunches(kernel);
   const auto [file, offset] = ast.getSourceManager().getDecomposedExpansionLoc(place);
   const std::string line = "#include <" + header.str() + ">";
-  if (!ast.getSourceManager().getBufferData(file).take_front(offset).contains("\n" + line)) {
+  if (!ast.getSourceManager().getBufferData(file).take_front(offset).contains("\n" + line))
     text.editor.insertAbove(place, {line, ""});
-    plan.helpers.push_back(header.str());
-  }
 }
 
 Size Draft::constant(StringRef words, int64_t value, StringRef meaning) {

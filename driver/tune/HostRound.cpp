@@ -2,11 +2,14 @@
 
 #include "driver/commands/Lint.h"
 #include "driver/tune/Rebuilds.h"
+#include "driver/unit/Worker.h"
 
 namespace warplint {
-namespace {
 
-llvm::Expected<std::vector<Finding>> hostWarnings(const std::string &launchFile, Options options, bool wantsFixes) {
+static llvm::Expected<std::vector<Finding>> hostWarnings(const std::string &launchFile, const Session &session,
+                                                         bool wantsFixes) {
+  Workers workers;
+  Options options = session.optionsFor(workers, 2 * session.round);
   options.command = Options::Command::Lint;
   options.format = wantsFixes ? Format::Json : Format::Text;
   options.launches = launchFile;
@@ -20,45 +23,50 @@ llvm::Expected<std::vector<Finding>> hostWarnings(const std::string &launchFile,
   return std::move(summary->findings);
 }
 
-/// A fix may bring a kernel of its own, and leave others unlaunched.
-void countKernels(Ledger &ledger, llvm::ArrayRef<RecordedLaunch> launches) {
-  for (const RecordedLaunch &launch : launches)
-    if (const KernelName name(launch.kernel);
-        llvm::none_of(ledger.kernels, [&](const TunedKernel &kernel) { return kernel.has(name); }))
-      ledger.kernels.push_back(
-          {.name = name.qualified, .instances = {name}, .reason = "an edit of host code added it"});
-  for (TunedKernel &kernel : ledger.kernels)
-    kernel.after = kernel.timeIn(launches);
+static TunedKernel entryFor(const Finding &finding, bool allowsUnsafe) {
+  TunedKernel entry{.name = nameOf(finding.check).str(), .place = finding.place, .reason = finding.refusedFix};
+  if (finding.fix && (finding.fix->isSafe || allowsUnsafe))
+    entry.winners = {{finding.help, *finding.fix, finding.place.file}};
+  else if (entry.reason.empty())
+    entry.reason = finding.fix ? "its edit needs --unsafe-fixes" : "no recipe fits it";
+  return entry;
 }
 
-} // namespace
-
-llvm::Error tuneHostCode(Ledger &ledger, const std::string &launchFile, Session &session, Sources &sources) {
+llvm::Expected<HostRound> HostRound::run(const Session::Outcome &first, const std::string &launchFile, Session &session,
+                                         Sources &sources) {
   // Few programs have such a warning, and the search for fixes takes longer than the checks.
-  llvm::Expected<std::vector<Finding>> warnings = hostWarnings(launchFile, session.options, false);
-  if (warnings && !warnings->empty())
-    warnings = hostWarnings(launchFile, session.options, true);
-  if (!warnings)
-    return warnings.takeError();
-  Ledger own;
-  for (const Finding &finding : *warnings) {
-    TunedKernel &code =
-        own.kernels.emplace_back(TunedKernel{.name = nameOf(finding.check).str(), .place = finding.place});
-    code.reason = finding.refusedFix.empty() ? "no recipe fits it" : finding.refusedFix;
-    if (finding.fix && (finding.fix->isSafe || session.options.allowsUnsafeFixes))
-      code.winners = {
-          {llvm::StringRef(finding.fix->description).split(", which").first.str(), *finding.fix, finding.place.file}};
-    else if (finding.fix)
-      code.reason = "its edit needs --unsafe-fixes";
+  llvm::Expected<std::vector<Finding>> findings = hostWarnings(launchFile, session, false);
+  if (findings && !findings->empty())
+    findings = hostWarnings(launchFile, session, true);
+  if (!findings)
+    return findings.takeError();
+  Ledger ledger;
+  for (const Finding &finding : *findings)
+    ledger.kernels.push_back(entryFor(finding, session.options.allowsUnsafeFixes));
+  HostRound round;
+  if (llvm::any_of(ledger.kernels, [](const TunedKernel &entry) { return !entry.winners.empty(); })) {
+    if (llvm::Error error = timeOriginal(first, session))
+      return error;
+    const Session::Outcome original = *session.latest;
+    if (llvm::Error error = applyWinners(ledger, first, session, sources))
+      return error;
+    round.original = sources.areEdited() ? std::optional(original) : std::nullopt;
   }
-  if (llvm::Error error = applyWinners(own, Session::Outcome(*session.latest), session, sources))
-    return error;
-  if (sources.areEdited()) {
-    ledger.wallAfter = own.wallAfter;
-    countKernels(ledger, session.latest->launches);
-  }
-  ledger.hostCode = std::move(own.kernels);
-  return llvm::Error::success();
+  round.warnings = std::move(ledger.kernels);
+  return round;
+}
+
+void HostRound::addTo(Ledger &later) const {
+  later.hostCode = warnings;
+  if (!original)
+    return;
+  later.wallBefore = original->time.count();
+  for (const RecordedLaunch &launch : original->launches)
+    if (const KernelName name(launch.kernel);
+        llvm::none_of(later.kernels, [&](const TunedKernel &kernel) { return kernel.has(name); }))
+      later.kernels.push_back({.name = name.qualified, .instances = {name}, .reason = "a new kernel does its work"});
+  for (TunedKernel &kernel : later.kernels)
+    kernel.before = kernel.timeIn(original->launches);
 }
 
 } // namespace warplint

@@ -70,9 +70,7 @@ static json::Value toJSON(const TunedKernel &kernel) {
 static std::string remarkOn(const TunedKernel &kernel) {
   if (!kernel.edits.empty())
     return "edited";
-  if ((kernel.before == 0) != (kernel.after == 0))
-    return kernel.before == 0 ? "new" : "no longer launched";
-  return "left alone: " + kernel.reason;
+  return kernel.before > 0 && kernel.after == 0 ? kernel.reason : "left alone: " + kernel.reason;
 }
 
 void writeLedger(const Ledger &ledger, bool asJson, llvm::raw_ostream &out) {
@@ -107,7 +105,7 @@ void writeLedger(const Ledger &ledger, bool asJson, llvm::raw_ostream &out) {
     return;
   }
   for (const TunedKernel &kernel : ledger.kernels)
-    if (!kernel.edits.empty() || std::max(kernel.before, kernel.after) >= kLeastTunedShare * all.before) {
+    if (!kernel.edits.empty() || kernel.before == 0 || kernel.before >= kLeastTunedShare * all.before) {
       addRow(kernel, remarkOn(kernel));
     } else {
       rest.name = ++others == 1 ? kernel.name : llvm::formatv("{0} other kernels", others).str();
@@ -118,14 +116,17 @@ void writeLedger(const Ledger &ledger, bool asJson, llvm::raw_ostream &out) {
   if (others > 0)
     addRow(rest, "left alone: " + rest.reason);
   addRow(all, "");
-  for (const TunedKernel &code : ledger.hostCode)
-    addRow({.name = "with waits, " + fileAndLine(code.place), .before = code.before, .after = code.after},
-           remarkOn(code));
+  if (const auto code = llvm::find_if(ledger.hostCode, [](const TunedKernel &own) { return !own.edits.empty(); });
+      code != ledger.hostCode.end())
+    addRow({.name = "kernels and waits", .before = code->before, .after = code->after}, "by the edits of host code");
   addRow({.name = "the program", .before = 1e6 * ledger.wallBefore, .after = 1e6 * ledger.wallAfter}, "");
   table.writeText(out);
   for (const TunedKernel &kernel : llvm::concat<const TunedKernel>(ledger.kernels, ledger.hostCode))
     for (const std::string &edit : kernel.edits)
       out << '\n' << printable(fileAndLine(kernel.place) + ": `" + kernel.name + "`: " + edit) << '\n';
+  for (const TunedKernel &code : ledger.hostCode)
+    if (code.edits.empty())
+      out << '\n' << printable(fileAndLine(code.place) + ": `" + code.name + "`: " + remarkOn(code)) << '\n';
 }
 
 } // namespace warplint

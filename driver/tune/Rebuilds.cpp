@@ -25,7 +25,7 @@ public:
     for (TunedKernel &kernel : ledger.kernels)
       if (llvm::Error error = enter(kernel))
         return error;
-    if (llvm::Error error = interruptSignal() == 0 ? runBaseline(first) : llvm::Error::success())
+    if (llvm::Error error = interruptSignal() == 0 ? takeBaseline(first) : llvm::Error::success())
       return error;
     for (bool isFirst = true; !pending.empty() && interruptSignal() == 0 && (isFirst || session.left() > 2 * round);
          isFirst = false)
@@ -65,25 +65,14 @@ private:
     return llvm::Error::success();
   }
 
-  /// Capturing takes time of its own. A second run also shows which of the output stays the same.
-  llvm::Error runBaseline(const Session::Outcome &first) {
-    if (session.latest) {
-      baseline = *session.latest;
-    } else {
-      session.say("timing the program as it is");
-      if (llvm::Error error = session.record(Session::Seconds::max()).moveInto(baseline))
-        return error;
-    }
-    if (!baseline.failure.empty())
-      return llvm::createStringError("the program failed when it was run again: " + baseline.describe());
-    session.latest = baseline;
+  llvm::Error takeBaseline(const Session::Outcome &first) {
+    if (llvm::Error error = timeOriginal(first, session))
+      return error;
+    baseline = *session.latest;
     for (TunedKernel &kernel : ledger.kernels)
       kernel.before = kernel.after = kernel.timeIn(baseline.launches);
     ledger.wallBefore = ledger.wallAfter = baseline.time.count();
     longestWall = std::max(first.time, baseline.time);
-    // Every round is held to the original, so that small differences cannot add up.
-    if (session.options.check.empty() && !session.printout)
-      session.printout.emplace(first.output, baseline.output);
     return llvm::Error::success();
   }
 
@@ -214,6 +203,20 @@ private:
 };
 
 } // namespace
+
+llvm::Error timeOriginal(const Session::Outcome &first, Session &session) {
+  if (session.latest)
+    return llvm::Error::success();
+  session.say("timing the program as it is");
+  if (llvm::Error error = session.record(Session::Seconds::max()).moveInto(session.latest))
+    return error;
+  if (!session.latest->failure.empty())
+    return llvm::createStringError("the program failed when it was run again: " + session.latest->describe());
+  // Every round is held to the original, so that small differences cannot add up.
+  if (session.options.check.empty())
+    session.printout.emplace(first.output, session.latest->output);
+  return llvm::Error::success();
+}
 
 llvm::Error applyWinners(Ledger &ledger, const Session::Outcome &first, Session &session, Sources &sources) {
   return Rebuilds(ledger, session, sources).run(first);

@@ -7,6 +7,10 @@
 
 namespace warplint {
 
+/// Sets the session's latest run, unless it has one. `first` will not do, since capturing takes time of its own. A
+/// second run also shows which of the output stays the same.
+llvm::Error timeOriginal(const Session::Outcome &first, Session &session);
+
 /// `first` is the run that was captured.
 llvm::Error applyWinners(Ledger &ledger, const Session::Outcome &first, Session &session, Sources &sources);
 

@@ -3,6 +3,7 @@
 #include "driver/commands/Recorder.h"
 #include "driver/project/Paths.h"
 #include "driver/unit/Interrupt.h"
+#include "driver/unit/Worker.h"
 #include "record/library/Tally.h"
 
 #include <llvm/ADT/ScopeExit.h>
@@ -33,6 +34,13 @@ std::string Session::Outcome::describe() const {
 
 Session::Session(const Options &options, std::string folder)
     : options(options), folder(std::move(folder)), deadline(start + std::chrono::seconds(options.budget)) {}
+
+Options Session::optionsFor(Workers &workers, Seconds reserve) const {
+  workers.deadline = deadline - std::chrono::duration_cast<Clock::duration>(reserve);
+  Options own = options;
+  own.workers = &workers;
+  return own;
+}
 
 void Session::say(const llvm::Twine &progress) const {
   llvm::errs() << llvm::formatv("warplint: [{0:f0} s] {1}\n", Seconds(Clock::now() - start).count(), progress.str());

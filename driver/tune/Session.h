@@ -42,6 +42,8 @@ public:
 
   /// Of the budget. Waiting for the GPU costs none.
   Seconds left() const { return deadline - Clock::now(); }
+  /// For a lint whose workers stop when only `reserve` is left.
+  Options optionsFor(Workers &workers, Seconds reserve) const;
   void say(const llvm::Twine &progress) const;
 
   const Options &options;

@@ -18,18 +18,24 @@
 namespace warplint {
 namespace {
 
+/// The run that a round starts from.
+struct Start {
+  Session::Outcome run;
+  /// With its captures, and without.
+  std::string launchFile, plainFile;
+};
+
 /// The hashes make the times count. They need no capture, on which the model would take long.
-llvm::Error writeWithHashes(std::vector<RecordedLaunch> launches, const std::string &launchFile, Options options) {
-  std::vector<std::string> captures;
-  captures.reserve(launches.size());
+llvm::Error writeWithHashes(const Start &start, Options options) {
+  std::vector<RecordedLaunch> launches = start.run.launches;
   for (RecordedLaunch &launch : launches)
-    captures.push_back(std::exchange(launch.capture, ""));
+    launch.capture.clear();
   options.command = Options::Command::Record;
-  if (llvm::Error error = writeLaunches(launches, launchFile, options))
+  if (llvm::Error error = writeLaunches(launches, start.plainFile, options))
     return error;
-  for (const auto [launch, capture] : llvm::zip(launches, captures))
-    launch.capture = capture;
-  return writeText(launchFile, llvm::join(llvm::map_range(launches, toLine), ""));
+  for (const auto [launch, captured] : llvm::zip(launches, start.run.launches))
+    launch.capture = captured.capture;
+  return writeText(start.launchFile, llvm::join(llvm::map_range(launches, toLine), ""));
 }
 
 /// Null if it is in none of the files.
@@ -45,16 +51,10 @@ const KernelResult *resultFor(const KernelName &name, llvm::ArrayRef<KernelResul
 }
 
 /// Gives the recorded kernels, each with its candidates or the reason why it has none.
-llvm::Expected<std::vector<TunedKernel>> search(llvm::ArrayRef<RecordedLaunch> launches, const std::string &launchFile,
-                                                Session &session, Session::Seconds reserve) {
+llvm::Expected<std::vector<TunedKernel>> search(const Start &start, Session &session, Session::Seconds reserve) {
   Workers workers;
-  workers.deadline =
-      Session::Clock::now() + std::chrono::duration_cast<Session::Clock::duration>(session.left() - reserve);
-  Options options = session.options;
-  options.workers = &workers;
-  if (llvm::Error error = writeWithHashes(launches.vec(), launchFile, options))
-    return error;
-  options.launches = launchFile;
+  Options options = session.optionsFor(workers, reserve);
+  options.launches = start.launchFile;
   llvm::Expected<Summary> summary = lint(options);
   if (!summary)
     return summary.takeError();
@@ -63,7 +63,7 @@ llvm::Expected<std::vector<TunedKernel>> search(llvm::ArrayRef<RecordedLaunch> l
     session.say(failure.file + " was not analysed: " + failure.reason);
 
   std::map<std::pair<std::string, const KernelResult *>, TunedKernel> found;
-  for (const RecordedLaunch &launch : launches) {
+  for (const RecordedLaunch &launch : start.run.launches) {
     const KernelName name(launch.kernel);
     TunedKernel &kernel = found[{name.qualified, resultFor(name, summary->recorded)}];
     if (!llvm::is_contained(kernel.instances, name))
@@ -93,8 +93,7 @@ llvm::Expected<std::vector<TunedKernel>> search(llvm::ArrayRef<RecordedLaunch> l
   return kernels;
 }
 
-/// A round gives each kernel one edit. `earlier` is null for the first.
-llvm::Expected<Ledger> runRound(const Ledger *earlier, Session &session, Sources &sources) {
+llvm::Expected<Start> buildAndRecord(Session &session) {
   const Options &options = session.options;
   session.say("building the program");
   const Session::Outcome built = session.run(options.build);
@@ -121,21 +120,33 @@ llvm::Expected<Ledger> runRound(const Ledger *earlier, Session &session, Sources
     return error;
 
   session.round = built.time + first->time + checked.time;
-  const Session::Seconds reserve = session.round + first->time;
-  Ledger ledger{
-      .wallBefore = first->time.count(), .wallAfter = first->time.count(), .gpu = first->launches.front().gpu};
+  Start start{std::move(*first), launchFile, joinPath(session.folder, "plain.jsonl")};
+  Workers workers;
+  if (llvm::Error error = writeWithHashes(start, session.optionsFor(workers, session.round + start.run.time)))
+    return error;
+  return start;
+}
+
+/// A round gives each kernel one edit. `earlier` is null for the first.
+llvm::Expected<Ledger> runRound(llvm::Expected<Start> start, const Ledger *earlier, Session &session,
+                                Sources &sources) {
+  if (!start)
+    return start.takeError();
+  const Session::Outcome &first = start->run;
+  const Session::Seconds reserve = session.round + first.time;
+  Ledger ledger{.wallBefore = first.time.count(), .wallAfter = first.time.count(), .gpu = first.launches.front().gpu};
   session.say("looking for edits");
-  if (llvm::Error error = search(first->launches, launchFile, session, reserve).moveInto(ledger.kernels))
+  if (llvm::Error error = search(*start, session, reserve).moveInto(ledger.kernels))
     return error;
   for (TunedKernel &kernel : ledger.kernels)
     if (earlier && llvm::none_of(earlier->kernels, [&](const TunedKernel &own) {
           return own.awaitsRound && own.has(kernel.instances.front());
         }))
       kernel.candidates.clear();
-  if (llvm::Error error = timeCandidates(ledger.kernels, first->launches.front().arch, session, reserve))
+  if (llvm::Error error = timeCandidates(ledger.kernels, first.launches.front().arch, session, reserve))
     return error;
   ledger.timingSeconds = std::exchange(session.timing, {}).count();
-  if (llvm::Error error = applyWinners(ledger, *first, session, sources))
+  if (llvm::Error error = applyWinners(ledger, first, session, sources))
     return error;
   return ledger;
 }
@@ -156,27 +167,28 @@ llvm::Expected<Ledger> tuneIn(Session &session) {
   constexpr size_t kMostRounds = 4;
   std::array<Sources, kMostRounds + 1> sources;
   Session::Seconds leftBefore = session.left();
-  llvm::Expected<Ledger> ledger = runRound(nullptr, session, sources[0]);
+  llvm::Expected<Start> start = buildAndRecord(session);
+  // Host code comes first, since kernels that have been edited apart can no longer be fused.
+  llvm::Expected<HostRound> host =
+      start ? HostRound::run(start->run, start->plainFile, session, sources[0]) : start.takeError();
+  if (!host)
+    return host.takeError();
+  llvm::Expected<Ledger> ledger =
+      runRound(sources[0].areEdited() ? buildAndRecord(session) : std::move(*start), nullptr, session, sources[1]);
   if (!ledger)
     return ledger;
   Ledger last = *ledger;
   for (size_t round = 1; round < kMostRounds && interruptSignal() == 0; ++round) {
     const Session::Seconds lastRound = leftBefore - session.left();
-    if (!sources[round - 1].areEdited() || 2 * lastRound >= session.left() || !deservesRound(last))
+    if (!sources[round].areEdited() || 2 * lastRound >= session.left() || !deservesRound(last))
       break;
     leftBefore = session.left();
     session.say("trying more edits on top of those");
-    if (llvm::Error error = runRound(&last, session, sources[round]).moveInto(last))
+    if (llvm::Error error = runRound(buildAndRecord(session), &last, session, sources[round + 1]).moveInto(last))
       return error;
     ledger->add(last);
   }
-  if (interruptSignal() == 0 && session.left() > 2 * session.round) {
-    const std::string launchFile = joinPath(session.folder, "latest.jsonl");
-    if (llvm::Error error = writeWithHashes(session.latest->launches, launchFile, session.options))
-      return error;
-    if (llvm::Error error = tuneHostCode(*ledger, launchFile, session, sources.back()))
-      return error;
-  }
+  host->addTo(*ledger);
   if (interruptSignal() != 0)
     return llvm::createStringError("interrupted");
   llvm::for_each(sources, std::mem_fn(&Sources::keep));

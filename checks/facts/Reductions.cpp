@@ -25,6 +25,10 @@ public:
     const Expr *expr = isa<Expr>(stmt) ? cast<Expr>(stmt).IgnoreImplicit()->IgnoreParens() : nullptr;
     if (const auto *unary = dyn_cast_or_null<UnaryOperator>(expr); unary && unary->isIncrementDecrementOp())
       return Reduction{.mentions = {unary->getSubExpr()->IgnoreParens()}};
+    if (const auto *call = dyn_cast_or_null<CXXOperatorCallExpr>(expr);
+        call && call->getOperator() == OO_PlusEqual && isShortFloat(call->getType()) && call->getDirectCallee() &&
+        isBuiltIn(*call->getDirectCallee()) && variableNamedBy(*call->getArg(0)))
+      return Reduction{.mentions = {call->getArg(0)}};
     const auto *assignment = dyn_cast_or_null<BinaryOperator>(expr);
     if (!assignment || !llvm::is_contained({BO_Assign, BO_AddAssign, BO_SubAssign}, assignment->getOpcode()))
       return std::nullopt;
@@ -183,7 +187,8 @@ std::vector<Reduction> reductionsOf(const CountedLoop &loop, llvm::ArrayRef<Over
     const Expr &accumulator = reduction.accumulator();
     const QualType type = accumulator.getType();
     const Location location = forms.locationOf(accumulator);
-    if (!type->isArithmeticType() || type.isVolatileQualified() || sizeOf(type, ast) < 4 ||
+    const bool isNumber = type->isArithmeticType() ? sizeOf(type, ast) >= 4 : isShortFloat(type) && location.isOwn;
+    if (!isNumber || type.isVolatileQualified() ||
         mentionsOf(accumulator, body, ast).size() != reduction.mentions.size())
       continue;
     reduction.variable = location.variable;

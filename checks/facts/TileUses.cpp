@@ -22,17 +22,22 @@ public:
     ++uses.count;
     const Expr *element = &name;
     bool isRowFixed = false;
-    while (const ConstantArrayType *array = ast.getAsConstantArrayType(element->getType())) {
+    while (const ArrayType *array = ast.getAsArrayType(element->getType())) {
       const auto *subscript =
           dyn_cast_or_null<ArraySubscriptExpr>(parents.getParentIgnoreParenImpCasts(const_cast<Expr *>(element)));
       if (!subscript)
         return false;
-      setBlock(isRowFixed);
       // Whole rows keep their order, so only the last subscript can stray.
-      rowLength = array->getSExtSize();
+      rowLength = isa<ConstantArrayType>(array) ? cast<ConstantArrayType>(array)->getSExtSize() : 0;
       if (!subscript->getType()->isArrayType()) {
-        if (element != &name && !bounds.of(*subscript->getIdx()).isWithin(0, rowLength - 1))
+        const auto mayStray = [&](bool isStrict) {
+          setBlock(isStrict);
+          return element != &name && !bounds.of(*subscript->getIdx()).isWithin(0, rowLength - 1);
+        };
+        // That is how a tile is walked as one long row.
+        if (isRowFixed && mayStray(/*isStrict=*/false))
           return false;
+        uses.mayLeaveRow |= mayStray(isRowFixed);
         uses.indices.push_back(subscript->getIdx());
       }
       isRowFixed = constantOf(*subscript->getIdx(), ast).has_value();
@@ -117,7 +122,7 @@ private:
 } // namespace
 
 std::optional<TileUses> usesOf(const VarDecl &tile, const Dim3 &block, const Dim3 &assumed) {
-  const auto *function = dyn_cast<FunctionDecl>(tile.getDeclContext());
+  const auto *function = dyn_cast<FunctionDecl>(tile.getLexicalDeclContext());
   if (!function || !function->getBody())
     return std::nullopt;
   UseReader reader(*function, block, assumed);
@@ -131,7 +136,7 @@ std::optional<TileUses> usesOf(const VarDecl &tile, const Dim3 &block, const Dim
 
 size_t mentionsOf(const VarDecl &tile) {
   using namespace ast_matchers;
-  const auto *function = cast<FunctionDecl>(tile.getDeclContext());
+  const auto *function = cast<FunctionDecl>(tile.getLexicalDeclContext());
   const FunctionDecl *pattern = function->getTemplateInstantiationPattern();
   std::set<const Stmt *> mentions;
   for (const BoundNodes &found :

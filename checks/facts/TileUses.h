@@ -15,6 +15,8 @@ struct TileUses {
   std::vector<const clang::Expr *> pitches;
   /// The last subscript of each use.
   std::vector<const clang::Expr *> indices;
+  /// Whether some index is not shown to stay in its row.
+  bool mayLeaveRow = false;
   /// How many places name the tile.
   size_t count = 0;
 };

@@ -1,6 +1,7 @@
 #include "checks/ast/Bounds.h"
 #include "checks/ast/Source.h"
 #include "checks/ast/Types.h"
+#include "checks/facts/Mutations.h"
 #include "checks/facts/Statements.h"
 #include "checks/host/HostChecks.h"
 #include "checks/host/Rounds.h"
@@ -82,6 +83,12 @@ std::optional<HostDiagnosis> launchForEachRow(const HostView &view, const Progra
   if (!work || static_cast<double>(work->grid[0] * work->grid[1] * work->grid[2]) > view.target.gpu.processors ||
       !areRowsIndependent(*step->call, *work, loop, view.ast))
     return std::nullopt;
+  // Buffers that take turns carry one round's results to the next.
+  for (const unsigned index : llvm::make_first_range(work->buffers))
+    if (const VarDecl *pointer = variableNamedBy(*step->call->getArg(index)->IgnoreParenCasts());
+        pointer && pointer->hasLocalStorage() && !declares(loop, *pointer) &&
+        !program.isInvariant(step->arguments[index], round) && pointer != counterOf(loop))
+      return std::nullopt;
   const double pace = paceOf(*work, view.target);
   const auto rounds =
       static_cast<double>(work->recorded ? work->recorded->count : round.rounds.value_or(kFewestRounds));

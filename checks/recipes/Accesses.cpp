@@ -139,6 +139,35 @@ void wideAccesses(Planner &planner) {
                });
 }
 
+void rowsInVectors(Planner &planner) {
+  constexpr double kFewestTrips = 16;
+  const std::map<SiteId, LoopObservation> all = measureIterations(planner.run.traces);
+  llvm::SetVector<const ForStmt *> loops;
+  int64_t widest = 1;
+  for (const auto &[site, access] : planner.run.accesses) {
+    const std::pair<const SiteId, LoopObservation> *innermost = nullptr;
+    for (const auto &loop : all)
+      if (loop.second.sites.contains(site) && (!innermost || loop.second.sites.size() < innermost->second.sites.size()))
+        innermost = &loop;
+    const auto *written = innermost ? dyn_cast<ForStmt>(planner.view.site(innermost->first).stmt) : nullptr;
+    if (written && access.space == Space::Global && access.ratio() > 2 && access.runLength > 2 &&
+        innermost->second.trips >= kFewestTrips && holds(planner.kernel.getBody(), *written)) {
+      loops.insert(written);
+      widest = std::max<int64_t>(widest, access.worst.width);
+    }
+  }
+  // Of two loops in a nest, the outer one is rewritten.
+  const auto outermost = llvm::to_vector(llvm::make_filter_range(loops, [&](const ForStmt *loop) {
+    return llvm::none_of(loops, [&](const ForStmt *other) { return other != loop && holds(other, *loop); });
+  }));
+  for (const int64_t bytes : {2 * kWidest, kWidest})
+    if (!outermost.empty() && bytes > widest)
+      planner.plan(llvm::formatv("move {0} elements of each row as one vector", bytes / widest), [&](Draft &draft) {
+        for (const ForStmt *loop : outermost)
+          stageRowInVectors(draft, draft.own(*loop), bytes / widest);
+      });
+}
+
 void alignedBuffers(Planner &planner) {
   const Observations &run = planner.run;
   if (const VarDecl *array = planner.variableAtFault(); array && array->isFileVarDecl())
@@ -245,12 +274,13 @@ void paddedTile(Planner &planner) {
 void swizzledArray(Planner &planner) {
   constexpr int64_t kBankBytes = 4, kBanks = 32;
   const VarDecl *array = planner.variableAtFault();
-  if (!array || !array->isLocalVarDecl() || array->hasExternalStorage())
+  if (!array || !array->isLocalVarDecl())
     return;
   const int64_t width = planner.run.accesses.at(planner.finding->sites.front()).worst.width;
-  planner.planIn(
-      *cast<FunctionDecl>(array->getDeclContext()), llvm::formatv("swizzle the indices of `{0}`", array->getName()),
-      [&](Draft &draft) { relayoutWithSwizzle(draft, *array, kBanks * kBankBytes / std::max(width, kBankBytes)); });
+  planner.planIn(*cast<FunctionDecl>(array->getLexicalDeclContext()),
+                 llvm::formatv("swizzle the indices of `{0}`", array->getName()), [&](Draft &draft) {
+                   relayoutWithSwizzle(draft, *array, kBanks * kBankBytes / std::max(width, kBankBytes));
+                 });
 }
 
 void tiledProduct(Planner &planner) {

@@ -45,6 +45,29 @@ void sumsAheadOfAtomics(Planner &planner) {
   }
 }
 
+void totalsOverBlocks(Planner &planner) {
+  constexpr double kMostBlocks = 32, kFewestBlocks = 4;
+  const Scenario &scenario = planner.run.scenario;
+  llvm::SetVector<const CallExpr *> calls;
+  for (const auto &[site, access] : planner.run.accesses)
+    if (const auto *call = dyn_cast<CallExpr>(planner.view.site(site).stmt);
+        builtinNameOf(call) == "atomicAdd" && access.space == Space::Global && access.from.isExact() &&
+        !access.from.followsBlock() && !access.from.followsThread() && &planner.functionAt(site) == &planner.kernel)
+      calls.insert(call);
+  // The blocks that are left must fill the GPU.
+  const double room =
+      std::min(static_cast<double>(scenario.blocks() * scenario.threads()) / planner.view.target.threadCapacity(),
+               static_cast<double>(scenario.grid[0]));
+  const auto blocks = static_cast<int64_t>(
+      std::bit_floor(static_cast<uint64_t>(scenario.gridSampled ? kFewestBlocks : std::min(room, kMostBlocks))));
+  if (!calls.empty() && static_cast<double>(blocks) >= kFewestBlocks)
+    planner.plan(
+        llvm::formatv("let each block do the work of {0}, and add to the total once", blocks), [&](Draft &draft) {
+          privatiseTotals(draft, llvm::map_to_vector(calls, [&](const CallExpr *call) { return &draft.own(*call); }),
+                          blocks);
+        });
+}
+
 void privateTable(Planner &planner) {
   constexpr double kLargestBytes = 32 << 10, kUpdatesOfEntry = 8, kMostBlocks = 64;
   // Made-up data may reach only a few of them.

@@ -35,15 +35,24 @@ void floatConstants(Planner &planner) {
   });
 }
 
-void productsForPowers(Planner &planner) {
-  if (llvm::none_of(planner.finding->sites, [&](SiteId site) {
-        return isWholePower(*cast<CallExpr>(planner.view.site(site).stmt), planner.view.ast());
+/// Plans `replace` for those of the finding's powers that it fits, if there are any.
+static void planForPowers(Planner &planner, const Twine &action, bool (*fits)(const CallExpr &, const ASTContext &),
+                          void (*replace)(Draft &, const CallExpr &)) {
+  if (llvm::any_of(planner.finding->sites, [&](SiteId site) {
+        return fits(*cast<CallExpr>(planner.view.site(site).stmt), planner.view.ast());
       }))
-    return;
-  planForSites(planner, "multiply in place of the power", [](Draft &draft, const Expr &power) {
-    if (isWholePower(cast<CallExpr>(power), draft.ast))
-      replaceWithProducts(draft, cast<CallExpr>(power));
-  });
+    planForSites(planner, action, [&](Draft &draft, const Expr &power) {
+      if (fits(cast<CallExpr>(power), draft.ast))
+        replace(draft, cast<CallExpr>(power));
+    });
+}
+
+void productsForPowers(Planner &planner) {
+  planForPowers(planner, "multiply in place of the power", isWholePower, replaceWithProducts);
+}
+
+void exponentialsForPowers(Planner &planner) {
+  planForPowers(planner, "call `exp2` in place of the power", isPowerOfTwo, replaceWithExponential);
 }
 
 void reciprocalsForDivisions(Planner &planner) {

@@ -93,6 +93,7 @@ Lines warpSumOf(const Lines &sums, const Lines &atomics, Draft &draft) {
 } // namespace
 
 void combineAtConvergence(Draft &draft, llvm::ArrayRef<const CallExpr *> atomics) {
+  draft.tolerate(BuildDependence::Settable);
   draft.requireShuffles();
   Writer &text = draft.text;
   struct Sums {

@@ -94,6 +94,7 @@ Lines peerSumOf(StringRef parameters, const Lines &naming) {
 } // namespace
 
 void combineAmongPeers(Draft &draft, llvm::ArrayRef<const CallExpr *> atomics) {
+  draft.tolerate(BuildDependence::Settable);
   // A build for another GPU gets the plain atomic.
   require(draft.original.view.target.isNvidia() && !draft.function.hasAttr<CUDAHostAttr>(), Refusal::NoShuffles);
   // A helper that shuffles has added up already.

@@ -78,6 +78,15 @@ bool definesNumber(llvm::ArrayRef<StringRef> words, bool isCalledByName, const A
          });
 }
 
+/// Whether the macro at that word is defined as just the one that its arm tests for, which only a build can set.
+bool passesOnSetting(llvm::ArrayRef<StringRef> words, size_t at) {
+  const StringRef value = words[at + 1];
+  const llvm::ArrayRef<StringRef> head = words.take_front(std::max<size_t>(at, 2) - 2).take_back(3);
+  const bool isTested = head.size() == 3 && ((head[1] == "ifdef" && head[2] == value) ||
+                                             (head[0] == "(" && head[1] == value && head[2] == ")"));
+  return isTested && (at + 2 == words.size() || words[at + 2] == "#");
+}
+
 /// The words of a disabled range, but for an arm under `#if 0`, which no build has.
 std::vector<StringRef> wordsOfOtherBuilds(SourceRange range, const ASTContext &ast) {
   std::vector<StringRef> words = rawWordsOf(range, ast);
@@ -198,6 +207,10 @@ BuildDependence dependenceOnDisabledCode(const FunctionDecl &function, const Sur
           llvm::is_contained({"=", ";", "("}, after) && llvm::isAlpha(before.front()) && before != "return";
       if (!outer.contains(words[at]) || (before != "define" && !isDeclared))
         continue;
+      if (before == "define" && passesOnSetting(words, at)) {
+        dependence = std::max(dependence, BuildDependence::Settable);
+        continue;
+      }
       if (before == "define"
               ? !definesNumber(llvm::ArrayRef(words).drop_front(at), llvm::is_contained(spelled, words[at]), ast)
               : after == "(" || !isArithmeticType(before))

@@ -47,7 +47,7 @@ void requireIndependentBlocks(const Effects &whole, Draft &draft) {
 
 /// Gives the effects of the whole kernel.
 static Effects requireUnfenced(Draft &draft) {
-  draft.tolerate(BuildDependence::Settable);
+  draft.tolerate(BuildDependence::Numbers);
   Effects whole = Effects::of(*draft.kernel.getBody(), draft.forms);
   require(!whole.isOpaque &&
               llvm::none_of(Reach(draft.kernel).functions,

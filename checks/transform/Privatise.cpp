@@ -1,6 +1,7 @@
 #include "checks/ast/Source.h"
 #include "checks/ast/Types.h"
 #include "checks/facts/Statements.h"
+#include "checks/facts/ThreadPlace.h"
 #include "checks/transform/Hazards.h"
 #include "checks/transform/Steps.h"
 
@@ -116,6 +117,21 @@ void privatise(Draft &draft, llvm::ArrayRef<const Expr *> elements, const Counte
                                                     : draft.text.habits.block(test, copies.stores));
 }
 
+/// The atomic adds to a variable in its place, from `first` to `last`.
+static void sumInVariable(Draft &draft, const CallExpr &atomic, const Stmt &first, const Stmt &last) {
+  Writer &text = draft.text;
+  const QualType type = atomic.getType();
+  const Expr &address = *atomic.getArg(0), &value = *atomic.getArg(1);
+  const std::string name = text.name("sum"), typeName = text.spell(address.getType()->getPointeeType());
+  // The atomic would have cut each term off, and not the sum.
+  require(type->isFloatingType() || !value.IgnoreImpCasts()->getType()->isFloatingType(), Refusal::OtherForm);
+  // Where nothing was added, the address may not exist.
+  const std::string total = llvm::formatv("if ({0} != 0) atomicAdd({1}, {0});", name, text.spell(address));
+  text.rewrite(atomic, name + " += " + text.spell(value));
+  text.surround(first, last, {typeName + " " + name + " = 0;"}, {total});
+  draft.assume(Assumption::BuffersApart);
+}
+
 void privatiseAtomic(Draft &draft, const CallExpr &atomic) {
   const Expr &address = *atomic.getArg(0);
   const Stmt *nest = nullptr;
@@ -126,19 +142,20 @@ void privatiseAtomic(Draft &draft, const CallExpr &atomic) {
   }
   require(nest != nullptr, Refusal::OtherForm);
   requireUnobserved(atomic, nest, draft);
-
-  Writer &text = draft.text;
-  const QualType type = atomic.getType();
-  const Expr &value = *atomic.getArg(1);
-  const std::string name = text.name("sum"), typeName = text.spell(address.getType()->getPointeeType());
-  // The atomic would have cut each term off, and not the sum.
-  require(type->isFloatingType() || !value.IgnoreImpCasts()->getType()->isFloatingType(), Refusal::OtherForm);
-  // Where nothing was added, the address may not exist.
-  const std::string last = llvm::formatv("if ({0} != 0) atomicAdd({1}, {0});", name, text.spell(address));
-  text.rewrite(atomic, name + " += " + text.spell(value));
-  text.surround(*nest, *nest, {typeName + " " + name + " = 0;"}, {last});
-  draft.assume(Assumption::BuffersApart);
+  sumInVariable(draft, atomic, *nest, *nest);
   draft.plan.isProved = false;
+}
+
+void privatiseTotals(Draft &draft, llvm::ArrayRef<const CallExpr *> atomics, int64_t blocks) {
+  bindToBlockLoop(draft, 0, blocks);
+  const std::vector<const Stmt *> body = statementsOf(*draft.kernel.getBody());
+  for (const CallExpr *atomic : atomics) {
+    requireUnobserved(*atomic, {}, draft);
+    const Location target = draft.forms.targetOf(*atomic->getArg(0));
+    require(isOfParameters(*atomic->getArg(0), draft.forms) && target.buffer.root && !isShared(*target.buffer.root),
+            Refusal::OtherForm);
+    sumInVariable(draft, *atomic, *body.front(), *body.back());
+  }
 }
 
 } // namespace warplint::steps

@@ -101,6 +101,7 @@ std::string entryHelper(Draft &draft) {
 } // namespace
 
 void privatiseTable(Draft &draft, const Buffer &buffer, int64_t bytes, int64_t blocks) {
+  draft.tolerate(BuildDependence::Settable);
   const Stmt &body = *draft.kernel.getBody();
   draft.requireWholeText();
   // Its barriers would not pair with the new ones, and its shared memory may leave no room.

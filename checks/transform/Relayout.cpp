@@ -38,18 +38,42 @@ auto variantsOfInstance(const Draft &draft) {
                                  [&draft](const Variant &variant) { return variant.kernel == &draft.kernel; });
 }
 
+/// All dynamic arrays are one memory, so the kernel may have no other.
+const VarDecl &loneDynamicArrayOf(const Draft &draft) {
+  const Reach reach(draft.kernel);
+  const auto dynamic = llvm::to_vector(
+      llvm::make_filter_range(reach.sharedVariables, [](const VarDecl *own) { return own->hasExternalStorage(); }));
+  require(!reach.isOpen && dynamic.size() == 1 && dynamic.front()->isLocalVarDecl(), Refusal::IrregularUse);
+  return *dynamic.front();
+}
+
+/// Whether no size that the array is known to have leaves a remainder.
+bool mayBeMultipleOf(int64_t bytes, const VarDecl &array, const Draft &draft) {
+  if (!array.hasExternalStorage())
+    return sizeOf(array.getType(), draft.ast) % bytes == 0;
+  return llvm::all_of(variantsOfInstance(draft), [&](const Variant &variant) {
+    const Launch *launch = variant.launch;
+    return !launch || !launch->sharedBytes ||
+           launch->terms.constantValue(*launch->sharedBytes).value_or(0) % bytes == 0;
+  });
+}
+
 /// Whether this parse has seen every instance that a build can make.
 bool isEveryInstanceKnown(const Draft &draft) {
   return !isSharedWithOtherUnits(draft.function) &&
          (draft.original.view.launch || !draft.function.isTemplateInstantiation());
 }
 
-TileUses usesUnderEveryLaunch(const VarDecl &tile, const Draft &draft) {
+TileUses usesUnderEveryLaunch(const VarDecl &tile, Draft &draft) {
   const Dim3 assumed = draft.original.view.exploration.plainRuns().front().scenario.block;
   std::optional<TileUses> uses;
   for (const Variant &variant : variantsOfInstance(draft)) {
     uses = usesOf(tile, draft.original.blockOf(variant), assumed);
     require(uses && uses->count == mentionsOf(tile), Refusal::IrregularUse);
+    if (uses->mayLeaveRow) {
+      draft.assume(Assumption::IndicesInRow);
+      draft.plan.isProved = false;
+    }
   }
   return *uses;
 }
@@ -103,17 +127,18 @@ void relayoutWithPadding(Draft &draft, const VarDecl &written, int64_t elements)
 }
 
 void relayoutWithSwizzle(Draft &draft, const VarDecl &written, int64_t stretch) {
-  draft.tolerate(BuildDependence::None);
+  draft.tolerate(BuildDependence::Settable);
   std::vector<const Expr *> indices;
   const VarDecl *array = nullptr;
-  for (const VarDecl *own : instancesOf(written, draft)) {
-    const ConstantArrayType *type = draft.ast.getAsConstantArrayType(own->getType());
-    const std::optional<TileUses> uses =
-        type && !type->getElementType()->isArrayType() && type->getSExtSize() % stretch == 0
-            ? usesOf(*own, {}, {1, 1, 1})
-            : std::nullopt;
-    require(uses && uses->alignment == 1 && uses->count == mentionsOf(*own), Refusal::IrregularUse);
-    if (own->getDeclContext() == &draft.function)
+  for (const VarDecl *own :
+       written.hasExternalStorage() ? std::vector{&loneDynamicArrayOf(draft)} : instancesOf(written, draft)) {
+    require(own->getType()->isArrayType(), Refusal::OtherForm);
+    const QualType element = draft.ast.getAsArrayType(own->getType())->getElementType();
+    const int64_t bytes = stretch * sizeOf(element, draft.ast);
+    const std::optional<TileUses> uses = element->isArrayType() ? std::nullopt : usesOf(*own, {}, {1, 1, 1});
+    require(uses && uses->alignment == 1 && uses->count == mentionsOf(*own) && mayBeMultipleOf(bytes, *own, draft),
+            Refusal::IrregularUse);
+    if (own->getLexicalDeclContext() == &draft.function)
       std::tie(array, indices) = std::tie(own, uses->indices);
   }
   const std::vector<const Stmt *> body = statementsOf(*draft.function.getBody());
@@ -126,7 +151,8 @@ void relayoutWithSwizzle(Draft &draft, const VarDecl &written, int64_t stretch) 
       {llvm::formatv("const auto {0} = [](unsigned i) {{ return i ^ (i / {1} % {1}); };", name, stretch)});
   for (const Expr *index : llvm::SetVector<const Expr *>(llvm::from_range, indices))
     draft.text.editor.wrap(index->getSourceRange(), name + "(", ")");
-  if (draft.function.isTemplateInstantiation() && !isEveryInstanceKnown(draft))
+  if (written.hasExternalStorage() || draft.original.dependence != BuildDependence::None ||
+      (draft.function.isTemplateInstantiation() && !isEveryInstanceKnown(draft)))
     draft.assume(Assumption::LengthIsMultiple, Twine(stretch));
   draft.plan.isProved = false;
 }

@@ -67,6 +67,27 @@ void replaceBody(Draft &draft, const Lines &lines) {
 
 bool isWholePower(const CallExpr &power, const ASTContext &ast) { return wholeExponentOf(power, ast) != 0; }
 
+bool isPowerOfTwo(const CallExpr &power, const ASTContext &ast) {
+  const Expr &base = *power.getArg(0)->IgnoreParenCasts();
+  return power.getNumArgs() == 2 && isa<IntegerLiteral, FloatingLiteral>(base) && base.getBeginLoc().isFileID() &&
+         toReal(convert(constantOf(base, ast).value_or(0), scalarTypeOf(base.getType(), ast), kDouble)) == 2;
+}
+
+void replaceWithExponential(Draft &draft, const CallExpr &power) {
+  const bool isSingle = sizeOf(power.getType(), draft.ast) == 4;
+  require(power.getType()->isRealFloatingType() && (builtinNameOf(&power) == "powf" || !hasOpenType(power, draft)),
+          Refusal::UnknownType);
+  const Expr &exponent = *power.getArg(1);
+  // With a `float` the overloads of `exp2` would give a `float`.
+  const bool needsCast =
+      !isSingle && !ASTContext::hasSameUnqualifiedType(exponent.IgnoreImpCasts()->getType(), power.getType());
+  const std::string code = draft.text.spell(exponent);
+  draft.text.rewrite(power, isSingle    ? "exp2f(" + code + ")"
+                            : needsCast ? "exp2(double(" + code + "))"
+                                        : "exp2(" + code + ")");
+  draft.assume(Assumption::Rounding);
+}
+
 void replaceWithProducts(Draft &draft, const CallExpr &power) {
   constexpr int kMostSpelled = 4;
   draft.tolerate(BuildDependence::Settable);

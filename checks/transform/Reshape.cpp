@@ -199,16 +199,19 @@ void reshapeToItems(Draft &draft) {
   const Expr *count = Items::of(draft.kernel, draft.forms).axes[0].count;
   const auto *parameter =
       count ? dyn_cast_or_null<ParmVarDecl>(variableNamedBy(*count->IgnoreParenImpCasts())) : nullptr;
-  require(parameter != nullptr, Refusal::Unguarded);
+  const std::optional<int64_t> fixed = count ? constantOf(*count, draft.ast) : std::nullopt;
+  require(parameter || (fixed && !draft.kernel.isTemplateInstantiation()), Refusal::Unguarded);
   const Effects whole = Effects::of(*draft.kernel.getBody(), draft.forms);
   require(!whole.isOpaque && readsOf(Forms::GridSize, 0, *draft.kernel.getBody()).empty() &&
               !Cooperation(draft.kernel).hidesBlock,
           Refusal::KnowsItsPlace);
-  draft.relaunchOwn([index = parameter->getFunctionScopeIndex()](Extents &launch) {
-    // One block more than a whole number needs, so that a count of 0 still makes a launch.
-    if (index < launch.arguments.size())
-      launch.grid[0] = launch.arguments[index] / launch.block[0] + 1;
-  });
+  const Size written(parameter ? "" : draft.text.operand(*count), fixed.value_or(0));
+  draft.relaunchOwn(
+      [written, index = parameter ? std::optional(parameter->getFunctionScopeIndex()) : std::nullopt](Extents &launch) {
+        // One block more than a whole number needs, so that a count of 0 still makes a launch.
+        if (index < launch.arguments.size())
+          launch.grid[0] = (index ? launch.arguments[*index] : written) / launch.block[0] + 1;
+      });
   draft.assume(Assumption::GridCoversItems);
   draft.plan.hasNewGrid = draft.plan.movesItems = true;
 }

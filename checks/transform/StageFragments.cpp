@@ -1,5 +1,6 @@
 // The tensor cores make a tile's sums. Each of the block's eight warps has two rows of four fragments, and hands them
 // to its lanes through shared memory at the end.
+#include "checks/ast/Source.h"
 #include "checks/ast/Types.h"
 #include "checks/facts/Statements.h"
 #include "checks/transform/Steps.h"
@@ -26,36 +27,46 @@ const Expr &unwidened(const Expr &written) {
     return unwidened(*call->getImplicitObjectArgument());
   if (llvm::is_contained({"__half2float", "__bfloat162float"}, builtinNameOf(dyn_cast<CallExpr>(&expr))))
     return unwidened(*cast<CallExpr>(expr).getArg(0));
+  if (const auto *temporary = dyn_cast<MaterializeTemporaryExpr>(&expr))
+    return unwidened(*temporary->getSubExpr());
   return isa<FullExpr>(expr) ? unwidened(*cast<FullExpr>(expr).getSubExpr()) : expr;
 }
 
-/// Whether the loop is only `sum += a * b`, in `float`.
+/// Of a built-in operator, or of one for halves.
+std::optional<std::array<const Expr *, 2>> operandsOf(const Expr &written, BinaryOperatorKind kind) {
+  const Expr &expr = unwidened(written);
+  if (const auto *binary = dyn_cast<BinaryOperator>(&expr); binary && binary->getOpcode() == kind)
+    return std::array{&unwidened(*binary->getLHS()), &unwidened(*binary->getRHS())};
+  if (const auto *call = dyn_cast<CXXOperatorCallExpr>(&expr);
+      call && call->getOperator() == BinaryOperator::getOverloadedOperator(kind) && call->getNumArgs() == 2 &&
+      call->getDirectCallee() && isBuiltIn(*call->getDirectCallee()))
+    return std::array{&unwidened(*call->getArg(0)), &unwidened(*call->getArg(1))};
+  return std::nullopt;
+}
+
+/// Whether the loop is only `sum += a * b`, in no more than a `float`.
 bool isPlainProduct(const Contraction &product) {
   const Reduction &sum = product.loop.reductions.front();
   const std::vector<const Stmt *> body = statementsOf(*product.loop.loop->getBody());
-  const auto *update = body.size() == 1 && isa<Expr>(body.front())
-                           ? dyn_cast<BinaryOperator>(&unwidened(*cast<Expr>(body.front())))
-                           : nullptr;
-  if (!update || product.operands.size() != 2 ||
-      !sum.accumulator().getType()->isSpecificBuiltinType(BuiltinType::Float))
+  const QualType type = sum.accumulator().getType();
+  if (body.size() != 1 || !isa<Expr>(body.front()) || product.operands.size() != 2 ||
+      (!type->isSpecificBuiltinType(BuiltinType::Float) && !isShortFloat(type)))
     return false;
-  const auto isSum = [&](const Expr *expr) { return llvm::is_contained(sum.mentions, &unwidened(*expr)); };
-  const auto areOperands = [&](const Expr *a, const Expr *b) {
-    return std::ranges::is_permutation(std::array{&unwidened(*a), &unwidened(*b)},
-                                       std::array{product.operands[0].mentions[0], product.operands[1].mentions[0]});
-  };
+  const std::array factors{product.operands[0].mentions[0], product.operands[1].mentions[0]};
   const auto isTerm = [&](const Expr *expr) {
-    const auto *term = dyn_cast<BinaryOperator>(&unwidened(*expr));
-    return term && term->getOpcode() == BO_Mul && areOperands(term->getLHS(), term->getRHS());
+    const auto own = operandsOf(*expr, BO_Mul);
+    return own && std::ranges::is_permutation(*own, factors);
   };
-  if (update->getOpcode() != BO_Assign)
-    return update->getOpcode() == BO_AddAssign && isTerm(update->getRHS());
-  const Expr &value = unwidened(*update->getRHS());
-  if (const auto *call = dyn_cast<CallExpr>(&value); builtinNameOf(call) == "fmaf")
-    return areOperands(call->getArg(0), call->getArg(1)) && isSum(call->getArg(2));
-  const auto *total = dyn_cast<BinaryOperator>(&value);
-  return total && total->getOpcode() == BO_Add &&
-         (isSum(total->getLHS()) ? isTerm(total->getRHS()) : isTerm(total->getLHS()) && isSum(total->getRHS()));
+  const auto isSum = [&](const Expr *expr) { return llvm::is_contained(sum.mentions, expr); };
+  if (const auto update = operandsOf(*cast<Expr>(body.front()), BO_AddAssign))
+    return isTerm(update->back());
+  const auto update = operandsOf(*cast<Expr>(body.front()), BO_Assign);
+  if (const auto *call = update ? dyn_cast<CallExpr>(update->back()) : nullptr; builtinNameOf(call) == "fmaf")
+    return std::ranges::is_permutation(std::array{&unwidened(*call->getArg(0)), &unwidened(*call->getArg(1))},
+                                       factors) &&
+           isSum(&unwidened(*call->getArg(2)));
+  const auto terms = update ? operandsOf(*update->back(), BO_Add) : std::nullopt;
+  return terms && llvm::any_of(*terms, isSum) && llvm::any_of(*terms, isTerm);
 }
 
 class FragmentTiling : public Tiling {

@@ -20,6 +20,8 @@ struct Sweep {
   std::vector<const Stmt *> work;
   /// What grows by 1 from one index to the next.
   Symbol step;
+  /// Whether one thread ran them all in this order, as it still will.
+  bool isOwnLoop = false;
 };
 
 /// Elements of which each index uses its own.
@@ -45,25 +47,28 @@ bool isReachedAsDataDecides(const Expr &mention, const Sweep &sweep, Draft &draf
 
 std::vector<Stream> streamsOf(const Sweep &sweep, Draft &draft) {
   std::vector<MemoryAccess> accesses;
+  llvm::SetVector<const VarDecl *> changed;
   for (const Stmt *stmt : sweep.work) {
     const Effects effects = Effects::of(*stmt, draft.forms);
     require(!effects.isOpaque && !jumpsOutOf(*stmt).any(), Refusal::LeavesLoop);
     llvm::append_range(accesses, effects.accesses);
-    // Each element must start as a thread of its own did.
-    for (const VarDecl *variable : effects.changed)
-      require(llvm::any_of(sweep.work, [&](const Stmt *own) { return declares(*own, *variable); }),
-              Refusal::CarriedInVariable);
+    changed.insert_range(effects.changed);
   }
+  const auto isInner = [&](const VarDecl *variable) {
+    return llvm::any_of(sweep.work, [&](const Stmt *stmt) { return declares(*stmt, *variable); });
+  };
+  // Each element must start as a thread of its own did.
+  require(sweep.isOwnLoop || llvm::all_of(changed, isInner), Refusal::CarriedInVariable);
   const auto isStream = [&](const MemoryAccess &access) {
     const auto *element = dyn_cast<ArraySubscriptExpr>(access.site->IgnoreParenImpCasts());
     const Effects address = element ? Effects::of(*element, draft.forms) : Effects();
     return element && access.operation.empty() && std::has_single_bit<uint64_t>(access.bytes) &&
            address.accesses.empty() && address.isPure() && usesIn(element->getIdx(), *sweep.index) == 1 &&
-           !address.differsByThread && access.buffer.root && !isShared(*access.buffer.root) &&
+           usesIn(element->getBase(), *sweep.index) == 0 && (sweep.isOwnLoop || !address.differsByThread) &&
+           access.buffer.root && !isShared(*access.buffer.root) &&
            access.offset.coefficientOf(sweep.step) == Polynomial::constant(access.bytes) &&
-           llvm::none_of(address.used, [&](const VarDecl *variable) {
-             return llvm::any_of(sweep.work, [&](const Stmt *stmt) { return declares(*stmt, *variable); });
-           });
+           llvm::none_of(address.used,
+                         [&](const VarDecl *variable) { return isInner(variable) || changed.contains(variable); });
   };
   std::vector<Stream> streams;
   for (const MemoryAccess &access : llvm::make_filter_range(accesses, isStream)) {
@@ -90,6 +95,10 @@ std::vector<Stream> streamsOf(const Sweep &sweep, Draft &draft) {
     require(mentions == stream.mentions.size(), Refusal::IrregularUse);
     if (llvm::any_of(stream.mentions, runs))
       continue;
+    if (sweep.isOwnLoop) {
+      stream.mentions.clear();
+      continue;
+    }
     // An element behind a test of an index or of a pointer may well not exist.
     require(variableNamedBy(*cast<ArraySubscriptExpr>(stream.element)->getIdx()->IgnoreParenImpCasts()) ==
                     sweep.index &&
@@ -98,6 +107,7 @@ std::vector<Stream> streamsOf(const Sweep &sweep, Draft &draft) {
     stream.isLoaded = true;
     draft.assume(Assumption::BuffersCoverItems);
   }
+  std::erase_if(streams, [](const Stream &stream) { return stream.mentions.empty(); });
   require(!streams.empty(), Refusal::OtherForm);
   return streams;
 }
@@ -248,7 +258,42 @@ void widenLoop(Draft &draft, const ForStmt &written, const Size &items) {
   draft.plan.stridesOverGrid = true;
 }
 
+/// Whether each use of the counter is in a loop that gives it a new start.
+bool isOnlyCounter(const VarDecl &counter, const Stmt &code, Forms &forms) {
+  const auto *loop = dyn_cast<ForStmt>(&code);
+  if (const std::optional<CountedLoop> own = loop ? CountedLoop::read(*loop, forms) : std::nullopt;
+      own && own->counter == &counter)
+    return usesIn(own->start, counter) == 0;
+  return variableNamedBy(code) != &counter &&
+         llvm::all_of(code.children(), [&](const Stmt *part) { return !part || isOnlyCounter(counter, *part, forms); });
+}
+
 } // namespace
+
+void stageRowInVectors(Draft &draft, const ForStmt &written, int64_t items) {
+  draft.tolerate(BuildDependence::Settable);
+  draft.requireWholeText();
+  Forms &forms = draft.forms;
+  const std::optional<CountedLoop> loop = CountedLoop::read(written, forms);
+  require(loop && !loop->step && !loop->isInclusive && sizeOf(loop->counter->getType(), draft.ast) >= 4 &&
+              isInvariant(*loop->bound, written, draft.overlaps, forms) &&
+              isOnlyCounter(*loop->counter, *draft.function.getBody(), forms),
+          Refusal::UncountedLoop);
+  require(!Effects::of(*written.getBody(), forms).synchronises, Refusal::ThreadsCooperate);
+  const Sweep sweep{loop->counter, loop->bound, statementsOf(*written.getBody()), forms.symbolOf(*loop->counter),
+                    /*isOwnLoop=*/true};
+  require(!sweep.work.empty(), Refusal::OtherForm);
+  // A helper's pointers may be one buffer in some call, and a lambda may hold the counter.
+  require(&draft.function == &draft.kernel && Effects::of(written, forms).indirect.count(loop->counter) == 0,
+          Refusal::OtherForm);
+  Writer &text = draft.text;
+  Widening widening(sweep, items, draft);
+  const std::string head =
+      llvm::formatv("for ({0} {1} = {2}; {1} < {3}; {1} += {4})", text.spell(loop->counter->getType()), widening.first,
+                    text.spell(*loop->start), text.operand(*loop->bound, Size::Binding::Sum), items);
+  text.replace(written, written, text.habits.block(head, widening.lines()));
+  draft.assume(Assumption::BuffersApart);
+}
 
 void stageInVectors(Draft &draft, const ForStmt *loop, int64_t items) {
   draft.tolerate(BuildDependence::Settable);

@@ -84,6 +84,8 @@ void privatise(Draft &draft, llvm::ArrayRef<const clang::Expr *> elements, const
                const std::string &storer = "");
 /// A thread adds up what a loop gives one address, and makes one atomic after it.
 void privatiseAtomic(Draft &draft, const clang::CallExpr &atomic);
+/// Each block does the work of several, and its threads add to the grid's totals once, at their end.
+void privatiseTotals(Draft &draft, llvm::ArrayRef<const clang::CallExpr *> atomics, int64_t blocks);
 /// A block keeps the table's first `bytes` in shared memory, and does the work of `blocks` to repay that.
 void privatiseTable(Draft &draft, const Buffer &buffer, int64_t bytes, int64_t blocks);
 
@@ -91,6 +93,8 @@ void privatiseTable(Draft &draft, const Buffer &buffer, int64_t bytes, int64_t b
 
 /// Each thread takes neighbouring items, and moves them as one vector. `loop` is null where it had one item.
 void stageInVectors(Draft &draft, const clang::ForStmt *loop, int64_t items);
+/// A loop along a thread's own rows keeps its order, and moves so many iterations' elements as one vector.
+void stageRowInVectors(Draft &draft, const clang::ForStmt &written, int64_t items);
 /// Elements that a thread stores, and how many of their numbers lie from its first to its neighbour's.
 struct Record {
   std::vector<const clang::Expr *> elements;
@@ -138,6 +142,9 @@ void replaceBody(Draft &draft, const Lines &lines);
 /// Whether its exponent is written as a small whole number.
 bool isWholePower(const clang::CallExpr &power, const clang::ASTContext &ast);
 void replaceWithProducts(Draft &draft, const clang::CallExpr &power);
+/// Whether its base is written as 2.
+bool isPowerOfTwo(const clang::CallExpr &power, const clang::ASTContext &ast);
+void replaceWithExponential(Draft &draft, const clang::CallExpr &power);
 /// For a function that only tests its parameter against masks or small numbers, and returns constants.
 void replaceWithTable(Draft &draft);
 /// For a function that adds its second parameter to what its first points to, with compare-and-swaps.

@@ -14,7 +14,9 @@ Code codeOf(const Trace &trace, EventId first, EventId end, llvm::ArrayRef<doubl
     const Event &event = trace[id];
     const Loop *loop = event.kind == Event::Kind::Loop ? &trace.loops[event.detail] : nullptr;
     if (!loop || loop->iterations.empty() || loop->isUnrolled || loop->end <= id) {
-      code.size += event.weight > 0 ? (work[id + 1] - work[id]) / event.weight : 0;
+      // An unrolled iteration that stands for several is laid out as often.
+      const double once = std::min(event.weight, trace[first].weight);
+      code.size += once > 0 ? (work[id + 1] - work[id]) / once : 0;
       code.fetched += work[id + 1] - work[id];
       continue;
     }

@@ -10,6 +10,8 @@
 #include <llvm/ADT/SetOperations.h>
 #include <llvm/ADT/SmallVectorExtras.h>
 
+#include <numeric>
+
 namespace warplint::recipes {
 namespace {
 
@@ -144,6 +146,7 @@ void rowsInVectors(Planner &planner) {
   const std::map<SiteId, LoopObservation> all = measureIterations(planner.run.traces);
   llvm::SetVector<const ForStmt *> loops;
   int64_t widest = 1;
+  uint64_t grain = 0;
   for (const auto &[site, access] : planner.run.accesses) {
     const std::pair<const SiteId, LoopObservation> *innermost = nullptr;
     for (const auto &loop : all)
@@ -153,6 +156,7 @@ void rowsInVectors(Planner &planner) {
     if (written && access.space == Space::Global && access.ratio() > 2 && access.runLength > 2 &&
         innermost->second.trips >= kFewestTrips && holds(planner.kernel.getBody(), *written)) {
       loops.insert(written);
+      grain = std::gcd(grain, access.worst.grain);
       widest = std::max<int64_t>(widest, access.worst.width);
     }
   }
@@ -160,8 +164,9 @@ void rowsInVectors(Planner &planner) {
   const auto outermost = llvm::to_vector(llvm::make_filter_range(loops, [&](const ForStmt *loop) {
     return llvm::none_of(loops, [&](const ForStmt *other) { return other != loop && holds(other, *loop); });
   }));
+  // Rows that are not all aligned alike would mostly go one element at a time.
   for (const int64_t bytes : {2 * kWidest, kWidest})
-    if (!outermost.empty() && bytes > widest)
+    if (!outermost.empty() && bytes > widest && grain % bytes == 0)
       planner.plan(llvm::formatv("move {0} elements of each row as one vector", bytes / widest), [&](Draft &draft) {
         for (const ForStmt *loop : outermost)
           stageRowInVectors(draft, draft.own(*loop), bytes / widest);

@@ -255,3 +255,9 @@ __global__ void channel_for_each_block(float *out, const float *in) {
   out[ID * 128 + blockIdx.y] = value;
 }
 void channels_last(float *out, const float *in) { channel_for_each_block<<<dim3(1024, 128), 256>>>(out, in); }
+
+// Only one lane's index can be the label.
+__global__ void picksLabel(float *x, const int *labels, int n) {
+  if (static_cast<int>(threadIdx.x) == labels[blockIdx.x])
+    x[threadIdx.x * 64 + blockIdx.x * 64 * n] += 1;
+}

@@ -55,3 +55,16 @@ void decayEach(const Weights (&all)[400], Weights one) {
   for ([[maybe_unused]] const Weights &weights : all)
     decay<<<4, 256>>>(one);
 }
+
+__global__ void nextCell(const float *now, float *next, int cell) { next[cell * 512 + I] = now[cell * 512 + I] + 1; }
+void takeTurns(float *now, float *next, int cells) {
+  for (int cell = 0; cell < cells; ++cell) {
+    nextCell<<<2, 256>>>(now, next, cell);
+    float *last = now;
+    now = next;
+    next = last;
+  }
+  // Its step leaves it two rounds.
+  for (int row = 0; row < 512; row += 256)
+    ownRow<<<2, 256>>>(now, row);
+}

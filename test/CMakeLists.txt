@@ -8,6 +8,10 @@ target_include_directories(warplint-unit SYSTEM PRIVATE /usr/local/cuda/include)
 add_test(NAME unit COMMAND warplint-unit)
 
 # The entry points are always compiled, so that they cannot rot; only a sanitizer build links and runs them.
+if(WARPLINT_FUZZ)
+  # Only what is fuzzed counts its branches, since that slows every other test.
+  target_compile_options(warplint_project PRIVATE -fsanitize=fuzzer-no-link)
+endif()
 foreach(subject CompilerFlags Config)
   add_library(warplint-fuzz-${subject}-entry OBJECT fuzz/${subject}Fuzzer.cpp)
   if(WARPLINT_FUZZ)

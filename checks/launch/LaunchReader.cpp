@@ -173,7 +173,7 @@ std::vector<CallTrace> traceLaunch(llvm::ArrayRef<CallSite> chain, CallTracer &t
   if (kernelBehind(call))
     return tracer.trace(chain, [&](HostEvaluator &host) { return readOffload(host, call); });
   const StringRef name = call.getDirectCallee() ? plainName(*call.getDirectCallee()) : "";
-  if ((name == "cudaLaunchKernel" || name == "cudaLaunchCooperativeKernel") && call.getNumArgs() > FirstArgument)
+  if (launchesByPointer(name) && call.getNumArgs() > FirstArgument)
     return tracer.trace(chain, [&](HostEvaluator &host) { return readPointerLaunch(host, call); });
   if (kernelOperandOf(call))
     return tracer.trace(chain, [&](HostEvaluator &host) { return readConfiguredLaunch(host, call); });

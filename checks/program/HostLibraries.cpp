@@ -3,6 +3,7 @@
 // A vector's value is its size, and behind that its first elements, one at each offset.
 #include "checks/ast/Types.h"
 #include "checks/program/HostEvaluator.h"
+#include "checks/program/Offload.h"
 #include "checks/target/Target.h"
 
 #include <clang/AST/StmtCXX.h>
@@ -299,7 +300,7 @@ std::optional<HostValue> HostEvaluator::evaluateLibraryCall(const CallExpr &call
   if (StringRef rest = name; rest.consume_front("cublasLt"))
     return callDescriptor(call, rest);
   // It only reads what its arguments' pointers lead to.
-  if ((name == "cudaLaunchKernel" || name == "cudaLaunchCooperativeKernel") && !call.HasSideEffects(context, false))
+  if (launchesByPointer(name) && !call.HasSideEffects(context, false))
     return unknown(call.getType());
   if (name == "clSetKernelArg" && call.getNumArgs() == 4) {
     const HostValue pointer = evaluate(call.getArg(3));

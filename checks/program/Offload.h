@@ -26,4 +26,9 @@ std::optional<unsigned> requiredSubGroupOf(const clang::FunctionDecl &kernel);
 /// A function object goes by its class. A lambda goes by the one function that it calls, else by the one that holds it.
 std::string kernelNameOf(const clang::FunctionDecl &kernel);
 
+/// Whether a function of that name takes a kernel's address, a grid, a block and an array of its arguments.
+inline bool launchesByPointer(llvm::StringRef name) {
+  return name == "cudaLaunchKernel" || name == "cudaLaunchCooperativeKernel";
+}
+
 } // namespace warplint

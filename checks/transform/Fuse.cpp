@@ -211,7 +211,7 @@ private:
           return;
         if (own != parameter)
           continue;
-        const bool isCovered = llvm::all_of(llvm::seq(axes), [&](unsigned axis) {
+        const bool isCovered = llvm::all_of(llvm::seq(3U), [&](unsigned axis) {
           return !countOf(filler, axis) || countOf(filler, axis) == countOf(part, axis);
         });
         if (!isCovered || (part.inVariables[index] = mentionsOf(part, index)).empty())

@@ -40,6 +40,9 @@ public:
       moveDeclaration(*pointer);
     move(maker, before);
     const Stmt &releaser = statementOf(release, pointer);
+    // What leaves a round early takes the buffer along.
+    for (const Stmt *between : llvm::make_range(llvm::find(body, &maker), llvm::find(body, &releaser)))
+      require(!jumpsOutOf(*between).breaks && !jumpsOutOf(*between).continues, Refusal::LeavesLoop);
     if (keepsWait) {
       llvm::append_range(after, linesOf(releaser));
       draft.text.editor.replace(release.call->getSourceRange(), "cudaDeviceSynchronize()");
@@ -75,7 +78,8 @@ public:
       const VarDecl *variable = variableNamedBy(part);
       const FunctionDecl *callee = isa<CallExpr>(part) ? cast<CallExpr>(part).getDirectCallee() : nullptr;
       if (isa<CXXThisExpr>(part) || (variable && variable->getType()->isReferenceType()) ||
-          (isa<CXXMemberCallExpr>(part) && callee && isUserCode(callee->getLocation(), draft.ast)))
+          (callee && !isKernel(*callee) &&
+           (isa<CXXMethodDecl>(callee) || isUserCode(callee->getLocation(), draft.ast))))
         draft.assume(Assumption::HostObjectsApart);
     });
     draft.assume(Assumption::LaterErrors);
@@ -119,6 +123,9 @@ private:
       return step.kind == Kind::Free && variableNamedBy(*step.call->getArg(0)->IgnoreParenCasts()) == &pointer;
     };
     const Step *release = llvm::find_if(steps, releases);
+    // Buffers that took turns would now need their memory at once.
+    require(std::none_of(release, steps.end(), [](const Step &step) { return step.kind == Kind::Allocate; }),
+            Refusal::OtherForm);
     require(llvm::count_if(steps, releases) == 1 && &allocation < release && nameOf(*release) == "cudaFree",
             Refusal::OtherForm);
     return *release;

@@ -4,6 +4,7 @@
 #include "checks/ast/Reach.h"
 #include "checks/ast/Source.h"
 #include "checks/ast/Types.h"
+#include "checks/facts/Effects.h"
 #include "checks/facts/Statements.h"
 #include "checks/launch/LaunchReader.h"
 #include "checks/transform/DisabledCode.h"
@@ -64,7 +65,13 @@ bool HostDraft::onlyChecks(const Stmt &stmt) {
     needsVariable |=
         isa<CXXThisExpr>(part) || (variable && isUserCode(variable->getLocation(), ast) && !declares(stmt, *variable));
   });
-  return isa<NullStmt>(stmt) || (isCheck && !needsVariable && !isa<DeclStmt>(stmt) && !mayReachDeviceMemory(stmt, ast));
+  // A helper that checks may also count its calls.
+  const bool setsGlobal = llvm::any_of(Effects::of(stmt, forms).accesses, [&](const MemoryAccess &access) {
+    return access.kind != MemoryAccess::Kind::Read && access.buffer.root &&
+           isUserCode(access.buffer.root->getLocation(), ast);
+  });
+  return isa<NullStmt>(stmt) ||
+         (isCheck && !needsVariable && !setsGlobal && !isa<DeclStmt>(stmt) && !mayReachDeviceMemory(stmt, ast));
 }
 
 bool HostDraft::isSteady(const Stmt &code, const Stmt &loop, llvm::ArrayRef<const VarDecl *> exempt) {

@@ -36,8 +36,8 @@ std::string wordsFor(Assumption assumption, const std::string &detail) {
   case IndicesInArray: return "no index passes the end of `" + detail + "`";
   case SharedRoom: return "every instance and launch has the shared memory to spare";
   case LengthIsMultiple: return "its length is a multiple of " + detail + " in every instance, launch and build";
-  case HostObjectsApart: return "the host's objects are not in managed or mapped memory";
-  case LoopRuns: return "the size is valid even if the loop makes no trip";
+  case HostObjectsApart: return "the host's objects keep nothing in managed or mapped memory";
+  case LoopRuns: return "allocating does no harm if the loop makes no trip";
   case BuiltForTensorCores: return "every build is for " + detail + " or later";
   }
   return "";

@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Regex.h>
 
 #include <cstring>
 
@@ -96,6 +97,14 @@ bool mayLaunch(StringRef text) {
   // Every file of a repository is asked, and most have none of this.
   return holdsAny(text, {"<<<"}) || (holdsAny(text, {"NDRange"}) && holdsAny(text, {"clEnqueueNDRange"})) ||
          (holdsAny(text, {"Launch"}) && holdsAny(text, {"cudaLaunch", "hipLaunch"}));
+}
+
+bool mayNameKernel(StringRef text, StringRef name) {
+  const std::string word = llvm::Regex::escape(name);
+  return declaresKernel(text, name) ||
+         (text.contains("__global__") &&
+          llvm::Regex("[^A-Za-z0-9_]" + word + "[[:space:]]*(<<<|<[^;]*>[[:space:]]*<<<)|[A-Z_][(] *" + word + " *[,)]")
+              .match(text));
 }
 
 /// `ending` is what follows a kernel's head.

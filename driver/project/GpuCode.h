@@ -31,6 +31,9 @@ inline llvm::StringRef unqualified(llvm::StringRef name) { return name.substr(na
 /// The names that follow `__global__` and have a body.
 std::vector<std::string> kernelsDefinedIn(llvm::StringRef text);
 bool declaresKernel(llvm::StringRef text, llvm::StringRef name);
+/// Whether it declares or launches a kernel of that name, or hands the name to a macro that may. A variable does not
+/// count.
+bool mayNameKernel(llvm::StringRef text, llvm::StringRef name);
 /// Each macro's name and text, whatever conditions it stands under.
 using MacroTexts = std::vector<std::pair<std::string, std::string>>;
 MacroTexts macrosDefinedIn(llvm::StringRef text);

@@ -208,9 +208,9 @@ bool Repository::mayLink(const std::string &launcher, llvm::StringRef kernel, co
   const llvm::StringRef home = programFolderOf(definition), other = programFolderOf(launcher);
   const auto declares = [&](const std::string &file) {
     const std::string text = textOrNothing(file);
-    // A macro may spell the declaration, so in the definition's own program the name is enough.
+    // A macro may spell the declaration, so in the definition's own program a header's word for it is enough.
     if (home.empty() || isWithin(file, home) || llvm::is_contained(filesReadBy(definition), file))
-      return holdsWord(text, kernel) && (file != launcher || llvm::StringRef(text).contains("__global__"));
+      return holdsWord(text, kernel) && (file != launcher || mayNameKernel(text, kernel));
     return other.empty() && declaresKernel(text, kernel);
   };
   return llvm::none_of(index().definers.lookup(kernel), isRead) && !(hasMain(launcher) && hasMain(definition)) &&

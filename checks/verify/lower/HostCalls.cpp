@@ -1,6 +1,7 @@
 // Launches, printing, and the calls that go to the run's own library.
 #include "checks/ast/Source.h"
 #include "checks/ast/Types.h"
+#include "checks/program/Offload.h"
 #include "checks/verify/lower/Lowering.h"
 #include "checks/verify/run/Library.h"
 
@@ -139,7 +140,7 @@ std::optional<Register> lowerHostCall(Lowering &lowering, const CallExpr &call, 
   }
   if (name == "cudaGetDeviceProperties")
     return describeDevice(lowering, call);
-  if ((name == "cudaLaunchKernel" || name == "cudaLaunchCooperativeKernel") && arguments.size() >= 4) {
+  if (launchesByPointer(name) && arguments.size() >= 4) {
     std::vector<Register> operands =
         configurationOf(lowering, *arguments[0], *arguments[1], *arguments[2], arguments.drop_front(4));
     operands.push_back(lowering.value(*arguments[3]));

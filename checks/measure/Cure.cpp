@@ -79,6 +79,8 @@ void changeAccesses(const Cure &cure, Profile &profile) {
     profile.timingOf(site).isRemoved = true;
   for (const SiteId site : cure.dropped)
     profile.scales[site] = 0;
+  const double warpsLeft = std::ceil(static_cast<double>(profile.shape.threads) * cure.packing / target.warpSize) /
+                           (profile.warps() * cure.packing);
   for (auto &[site, transfer] : profile.transfers) {
     Flow &flow = transfer.flow;
     if (cure.ideal.contains(site))
@@ -91,6 +93,12 @@ void changeAccesses(const Cure &cure, Profile &profile) {
     if (cure.removed.contains(site))
       transfer.issuedShare = transfer.sentShare = std::min(flow.distinct / std::max(transfer.seen->actual, 1.0), 1.0);
     transfer.isSummed = cure.combined.contains(site);
+    // The compiler makes one request of a warp's integers for one address, so fuller warps make fewer.
+    if (const AccessObservation &seen = *transfer.seen; seen.kind == Event::Kind::Atomic && !seen.isFloat &&
+                                                        seen.from.isExact() && !seen.from.followsThread() &&
+                                                        !seen.from.followsBlock())
+      for (double *count : {&flow.turns, &flow.sectors, &flow.lines})
+        *count *= std::min(warpsLeft, 1.0);
   }
 }
 

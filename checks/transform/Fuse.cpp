@@ -214,7 +214,8 @@ private:
         const bool isCovered = llvm::all_of(llvm::seq(3U), [&](unsigned axis) {
           return !countOf(filler, axis) || countOf(filler, axis) == countOf(part, axis);
         });
-        if (!isCovered || (part.inVariables[index] = mentionsOf(part, index)).empty())
+        part.inVariables[index] = mentionsOf(part, index);
+        if (!isCovered || part.inVariables[index].empty())
           return;
       }
     for (const auto [part, own] : llvm::zip(parts, changed))

@@ -40,7 +40,8 @@ const Stmt &HostDraft::statementOf(const Program::Step &step) const {
   for (const Stmt *outer = parentOf(*stmt); outer; stmt = outer, outer = parentOf(*outer)) {
     const auto *test = dyn_cast<IfStmt>(outer);
     const bool isOfMacro = outer->getBeginLoc().isMacroID() && sources.getExpansionLoc(outer->getBeginLoc()) == start;
-    if (!isa<Expr>(outer) && !isOfMacro && !(test && test->getCond() == stmt && !test->getElse()))
+    const bool isTested = test && test->getCond() == stmt && !test->getElse();
+    if (!isa<Expr>(outer) && !isOfMacro && !isTested)
       break;
   }
   const Jumps jumps = jumpsOutOf(*stmt);

@@ -18,6 +18,6 @@ void hoist(HostDraft &draft, const Program::Loop &loop, HostSteps stalls, bool k
 /// Each thread does its part of one launch after another.
 void fuse(HostDraft &draft, HostSteps launches);
 /// The rounds of a loop become an axis of the grid.
-void fuseRounds(HostDraft &draft, const Program::Loop &loop, const Program::Step &launch);
+void fuseRounds(HostDraft &draft, const Program::Loop &round, const Program::Step &step);
 
 } // namespace warplint::steps

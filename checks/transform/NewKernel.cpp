@@ -13,7 +13,10 @@ namespace {
 using namespace clang;
 
 const Decl &outermostOf(const Decl &decl) {
-  return decl.getLexicalDeclContext()->isRecord() ? outermostOf(*cast<Decl>(decl.getLexicalDeclContext())) : decl;
+  const Decl *outer = &decl;
+  while (outer->getLexicalDeclContext()->isRecord())
+    outer = cast<Decl>(outer->getLexicalDeclContext());
+  return *outer;
 }
 
 /// With no `__restrict__`, since one launch now does the work of several.

@@ -15,7 +15,7 @@ public:
   NewKernel(HostDraft &draft, llvm::StringRef words);
 
   /// Adds a parameter that the launch gives `code`, unless there is one of that type. Gives its number.
-  size_t parameterFor(const std::string &code, clang::QualType type, llvm::StringRef name,
+  size_t parameterFor(const std::string &code, clang::QualType type, llvm::StringRef hint,
                       const clang::FunctionDecl &user);
   const std::string &nameOf(size_t parameter) const { return parameters[parameter].name; }
   /// The parameter, a pointer, becomes a variable for one of its elements.

@@ -284,7 +284,7 @@ void stageRowInVectors(Draft &draft, const ForStmt &written, int64_t items) {
                     /*isOwnLoop=*/true};
   require(!sweep.work.empty(), Refusal::OtherForm);
   // A helper's pointers may be one buffer in some call, and a lambda may hold the counter.
-  require(&draft.function == &draft.kernel && Effects::of(written, forms).indirect.count(loop->counter) == 0,
+  require(&draft.function == &draft.kernel && !Effects::of(written, forms).indirect.contains(loop->counter),
           Refusal::OtherForm);
   Writer &text = draft.text;
   Widening widening(sweep, items, draft);

@@ -73,3 +73,14 @@ void run(float *x, int n, int threads) {
   staged<<<n, 1024, 96 << 10>>>(x);
   staged<<<64, 64, 96 << 10>>>(x);
 }
+
+// Full warps would also take fewer turns at the counter.
+__global__ void appends(const float *scores, int *count, int *list) {
+  const int item = blockIdx.x * 6 + threadIdx.x;
+  if (scores[item] > 0.1F)
+    list[atomicAdd(count, 1)] = item;
+}
+void appendAll(const float *scores, int *count, int *list) {
+  // CHECK: finding [[@LINE+1]]: warning: a block of 6 threads
+  appends<<<50000, 6>>>(scores, count, list);
+}

@@ -6,7 +6,9 @@ namespace warplint {
 namespace {
 
 TEST(GpuCode, TellsAKernelsNameFromAVariables) {
-  const auto names = [](const std::string &code) { return mayNameKernel("__global__ void other() {}\n" + code, "sum"); };
+  const auto names = [](const std::string &code) {
+    return mayNameKernel("__global__ void other() {}\n" + code, "sum");
+  };
   EXPECT_TRUE(names("__global__ void sum(float *);"));
   EXPECT_TRUE(names("void run() { sum <<<1, 32>>>(); }"));
   EXPECT_TRUE(names("void run() { sum<float, 4><<<1, 32>>>(); }"));

@@ -192,6 +192,8 @@ Provenance Branches::branch(const Stmt &stmt, const Expr &condition, std::array<
   if (decision.maybe != 0 && from.isLoaded() && leavesAtMismatch(condition, arms[0].stmt, warp) &&
       !warp.stack.frame->breakables.empty())
     warp.stack.frame->breakables.back().mismatch.dependOn(from);
+  // Lanes that are known to go the other way stay out of an arm that is run on the side.
+  const LaneMask undecided = decision.maybe != 0 ? decision.maybe : warp.writer.active;
   const auto runArm = [&](unsigned arm) {
     warp.stack.guards.push_back({site, arm, from, /*isLoop=*/false, splits, warp.writer.nextId()});
     run(arms[arm].stmt);
@@ -209,9 +211,7 @@ Provenance Branches::branch(const Stmt &stmt, const Expr &condition, std::array<
     const llvm::SaveAndRestore seldom(warp.writer.isUncertain, warp.writer.isUncertain || arm == rare);
     if (isWorthSeeing && (decision.maybe != 0 || isChosenByBlock(from)))
       speculate(site, arm, [&] {
-        // Lanes that are known to go the other way stay out.
-        if (decision.maybe != 0)
-          warp.writer.setActive(decision.maybe);
+        warp.writer.setActive(undecided);
         runArm(arm);
       });
     else if (decision.maybe == 0 && (isWorthSeeing || alwaysJumps(arms[1 - arm].stmt)))

@@ -7,11 +7,14 @@ target_precompile_headers(warplint-unit REUSE_FROM warplint_precompiled)
 target_include_directories(warplint-unit SYSTEM PRIVATE /usr/local/cuda/include)
 add_test(NAME unit COMMAND warplint-unit)
 
-# The entry points are always compiled, so that they cannot rot; only a sanitizer build links and runs them.
+# Only what is fuzzed counts its branches, since that slows every other test. The precompiled header would refuse
+# `-fsanitize=fuzzer-no-link`, so these are the counters that it stands for.
 if(WARPLINT_FUZZ)
-  # Only what is fuzzed counts its branches, since that slows every other test.
-  target_compile_options(warplint_project PRIVATE -fsanitize=fuzzer-no-link)
+  target_compile_options(warplint_project PRIVATE
+    -fsanitize-coverage=inline-8bit-counters,pc-table,trace-cmp,indirect-calls)
 endif()
+
+# The entry points are always compiled, so that they cannot rot; only a sanitizer build links and runs them.
 foreach(subject CompilerFlags Config)
   add_library(warplint-fuzz-${subject}-entry OBJECT fuzz/${subject}Fuzzer.cpp)
   if(WARPLINT_FUZZ)

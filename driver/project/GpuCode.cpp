@@ -103,7 +103,9 @@ bool mayNameKernel(StringRef text, StringRef name) {
   const std::string word = llvm::Regex::escape(name);
   return declaresKernel(text, name) ||
          (text.contains("__global__") &&
-          llvm::Regex("[^A-Za-z0-9_]" + word + "[[:space:]]*(<<<|<[^;]*>[[:space:]]*<<<)|[A-Z_][(] *" + word + " *[,)]")
+          llvm::Regex("[^A-Za-z0-9_]" + word +
+                      "[[:space:]]*(<<<|<[^;]*>[[:space:]]*<<<)|[A-Z_][(]([^()]*,)?[[:space:]]*" + word +
+                      "[[:space:]]*[,)]")
               .match(text));
 }
 

@@ -209,7 +209,7 @@ void reshapeToItems(Draft &draft) {
   draft.relaunchOwn(
       [written, index = parameter ? std::optional(parameter->getFunctionScopeIndex()) : std::nullopt](Extents &launch) {
         // One block more than a whole number needs, so that a count of 0 still makes a launch.
-        if (index < launch.arguments.size())
+        if (!index || *index < launch.arguments.size())
           launch.grid[0] = (index ? launch.arguments[*index] : written) / launch.block[0] + 1;
       });
   draft.assume(Assumption::GridCoversItems);
